@@ -1,0 +1,32 @@
+"""Warped language models for fairseq.
+
+Importing this package is cheap: it loads neither torch nor fairseq. Tasks, models and criterions
+are registered if fairseq is already loaded, as it is under `--user-dir`, and otherwise by `load`
+or `import fairseq_wlm.plugin`.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from fairseq_wlm.errors import WlmError
+
+if TYPE_CHECKING:
+    from fairseq_wlm.inference.labeler import Labeler
+    from fairseq_wlm.inference.language_model import LanguageModel
+
+__all__ = ["WlmError", "load"]
+
+
+def load(path: str | os.PathLike[str], device: str = "cpu") -> Labeler | LanguageModel:
+    """Load a checkpoint: a `Labeler` if it was fine-tuned, else a `LanguageModel`."""
+    from fairseq_wlm.inference.loading import load_checkpoint
+
+    return load_checkpoint(path, device)
+
+
+if "fairseq" in sys.modules:
+    importlib.import_module("fairseq_wlm.plugin")

@@ -1,0 +1,4 @@
+from fairseq_wlm.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""`wlm evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import fairseq_wlm
+from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device, ExactIntents, Strict
+from fairseq_wlm.cli.report import print_json, print_scores, print_table
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.prepared import is_prepared
+
+
+def evaluate(
+    checkpoint: CheckpointPath,
+    data: Annotated[Path, Argument(help="A labelled split; for a language model, text.")],
+    split: Annotated[
+        str | None, Option(help="Which to use, if DATA is prepared.  [default: test]")
+    ] = None,
+    exact_intents: ExactIntents = False,
+    strict: Strict = False,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Score a checkpoint: intents and slots, or perplexity and accuracy."""
+    from fairseq_wlm.inference.labeler import Labeler
+
+    if split is not None and not is_prepared(data):
+        raise WlmError(f"--split chooses within a prepared folder, and {data} is not one.")
+    model = fairseq_wlm.load(checkpoint, device)
+    if isinstance(model, Labeler):
+        print_scores(model.evaluate(data, exact_intents, strict, split or "test"), as_json)
+        return
+    if exact_intents or strict:
+        raise WlmError(f"{checkpoint} is a language model. Leave out --exact-intents and --strict.")
+    scores = model.evaluate(data, split or "test")
+    if as_json:
+        print_json(scores)
+        return
+    rows: dict[str, Any] = {"15% masked": scores, "own objective": scores["objective"]}
+    rows |= {f"  {name}": each for name, each in scores["objective"]["operations"].items()}
+    columns = ["perplexity", "accuracy", "labels"]
+    print_table([["", *columns], *([name, *map(row.get, columns)] for name, row in rows.items())])

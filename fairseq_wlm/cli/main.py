@@ -1,0 +1,57 @@
+"""`wlm`: the table of commands, and how errors and warnings reach the user."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from fairseq_wlm.cli import demo, download, evaluate, path, predict, prepare, score, train, warp
+from fairseq_wlm.errors import WlmError
+
+app = typer.Typer(
+    help="Warped language models: understanding that survives speech recognition errors.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(demo.demo)
+app.command()(warp.warp)
+app.command()(download.download)
+app.command()(prepare.prepare_text)
+app.command()(prepare.prepare_labels)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    train.train
+)
+app.command()(evaluate.evaluate)
+app.command()(predict.predict)
+app.command()(score.score)
+app.command()(path.path)
+
+
+class _MessageFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+
+
+def _log_to_standard_error() -> None:
+    """Done first, this also stops fairseq's modules from sending their logs to standard output."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_MessageFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("fairseq_wlm").setLevel(logging.INFO)
+
+
+def main() -> None:
+    _log_to_standard_error()
+    try:
+        app(prog_name="wlm")
+    except WlmError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        if error.errno is None:
+            raise
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"error: {where}{os.strerror(error.errno)}.")

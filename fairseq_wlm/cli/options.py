@@ -1,0 +1,17 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+CheckpointPath = Annotated[Path, Argument(metavar="CKPT", help="A checkpoint file.")]
+InputFile = Annotated[
+    Path, Argument(metavar="[FILE]", help="One text on each line; - is standard input.")
+]
+OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+Device = Annotated[str, Option(help="Where the model runs: cpu, cuda, cuda:1, ...")]
+ExactIntents = Annotated[bool, Option("--exact-intents", help="Count a#b and b#a as different.")]
+Strict = Annotated[bool, Option("--strict", help="Count only slots that begin with a B- tag.")]

@@ -1,0 +1,34 @@
+"""Print results: as JSON for programs, or as aligned columns for people."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False), flush=True)
+
+
+def print_table(rows: Sequence[Sequence[Any]]) -> None:
+    """The first column holds names, and the others figures."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for name, *figures in cells:
+        aligned = (figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=True))
+        print(name.ljust(widths[0]), *aligned, sep="  ")
+
+
+def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(scores)
+    else:
+        names = (name.replace("_", " ").replace("f1", "F1") for name in scores)
+        print_table(list(zip(names, scores.values(), strict=True)))
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:,.2f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,103 @@
+"""What surrounds a run of fairseq's commands when `user_dir` names this plugin."""
+
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.utils import get_args
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import OmegaConf, open_dict
+from omegaconf.errors import OmegaConfBaseException
+
+from fairseq_wlm.errors import WlmError
+
+LOG_NAME = "train.log"
+
+
+@contextmanager
+def launching(cfg: Any) -> Iterator[None]:
+    """Give each hydra job its own folder and log, and report bad input without a traceback."""
+    # fairseq triggers these on every run, and a user can do nothing about them.
+    warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
+    warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
+    under_hydra = "job_logging_cfg" in cfg
+    if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
+        _move_to_own_folder(cfg, _sweep_job_name())
+    save_dir = Path(cfg.checkpoint.save_dir)
+    was_there = save_dir.exists()
+    try:
+        if under_hydra:
+            _log_to_file(cfg, save_dir / LOG_NAME)
+        yield
+    except (WlmError, OmegaConfBaseException) as error:
+        if not was_there:
+            _remove_unless_used(save_dir)
+        sys.exit(f"error: {describe_error(error)}")
+
+
+def describe_error(error: Exception) -> str:
+    """One line for an error of ours, of hydra's or of omegaconf's."""
+    if isinstance(error, WlmError):
+        return str(error)
+    if isinstance(error.__cause__, OmegaConfBaseException):
+        return f"{error}: {describe_error(error.__cause__)}"
+    if isinstance(error, OmegaConfBaseException):
+        problem = str(error).splitlines()[0]
+        return f"{problem} (option {error.full_key})" if error.full_key else problem
+    return " ".join(str(error).partition("Config search path:")[0].split())
+
+
+def _sweep_job_name() -> str:
+    """The values that set this job apart, such as `warp-mlm_common.seed-2`."""
+    parser = OverridesParser.create()
+    given = parser.parse_overrides(get_args().overrides)
+    swept = {override.key_or_group for override in given if override.is_sweep_override()}
+    name = "_".join(
+        f"{override.key_or_group}-{override.get_value_element_as_str()}"
+        for override in parser.parse_overrides(list(HydraConfig.get().overrides.task))
+        if override.key_or_group in swept
+    )
+    # Hydra would read "=" or "," in the name as syntax when it is given back as a path.
+    return re.sub(r"[^\w.-]+", "-", re.sub(r"[\[\]'\"]", "", name)) or str(
+        HydraConfig.get().job.num
+    )
+
+
+def _move_to_own_folder(cfg: Any, name: str) -> None:
+    """Jobs that share a `save_dir` would resume from one another's checkpoints."""
+    shared = Path(cfg.checkpoint.save_dir)
+    cfg.checkpoint.save_dir = str(shared / name)
+    if cfg.common.tensorboard_logdir:
+        events = Path(cfg.common.tensorboard_logdir)
+        inside = events.is_relative_to(shared)
+        own = shared / name / events.relative_to(shared) if inside else events / name
+        cfg.common.tensorboard_logdir = str(own)
+
+
+def _log_to_file(cfg: Any, path: Path) -> None:
+    """`fairseq_cli.train.main` applies `job_logging_cfg` on the first worker."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise WlmError(
+            f"cannot make {path.parent}: {error.strerror}. Choose another checkpoint.save_dir."
+        ) from error
+    settings = cfg.job_logging_cfg
+    handler = {"class": "logging.FileHandler", "formatter": "simple", "filename": str(path)}
+    with open_dict(settings):
+        settings.handlers["save_dir"] = handler
+        settings.root.handlers.append("save_dir")
+
+
+def _remove_unless_used(save_dir: Path) -> None:
+    with suppress(OSError):
+        if {path.name for path in save_dir.iterdir()} <= {LOG_NAME}:
+            logging.shutdown()
+            (save_dir / LOG_NAME).unlink(missing_ok=True)
+            save_dir.rmdir()

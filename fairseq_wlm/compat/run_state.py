@@ -1,0 +1,29 @@
+"""State of a training run that fairseq keeps out of a task's reach."""
+
+import sys
+from typing import Any
+
+from fairseq import checkpoint_utils
+from fairseq.logging import progress_bar
+from omegaconf import DictConfig
+
+
+def whole_config(task_cfg: Any) -> Any | None:
+    """The run's config, of which `tasks.setup_task` hands over one branch; None outside a run."""
+    if not isinstance(task_cfg, DictConfig):
+        return None
+    root = task_cfg._get_root()
+    return root if "checkpoint" in root else None
+
+
+def forget_previous_run() -> None:
+    """Clear what fairseq keeps in globals, which the jobs of a sweep would otherwise share.
+
+    With the last job's best score in `save_checkpoint`, a job may never write checkpoint_best.pt;
+    with its writers in `progress_bar`, the curves go to the last job's TensorBoard folder.
+    """
+    vars(checkpoint_utils.save_checkpoint).pop("best", None)
+    if train := sys.modules.get("fairseq_cli.train"):
+        vars(train.should_stop_early).clear()
+    progress_bar._close_writers()
+    progress_bar._tensorboard_writers.clear()

@@ -1,0 +1,64 @@
+"""Cross-entropy on the labelled positions of warped text."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from fairseq.criterions import register_criterion
+from fairseq.dataclass import FairseqDataclass
+from torch import Tensor
+from torch.nn import functional
+
+from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
+from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
+from fairseq_wlm.text.warp import OPERATIONS, Operation, shift_labels
+
+
+@register_criterion("label_shift", dataclass=FairseqDataclass)
+class LabelShiftCriterion(SummedCriterion):
+    """The target is the original token: one place earlier after a DROP, `<insert>` for INSERT."""
+
+    def forward(
+        self, model: Any, sample: Mapping[str, Any], reduce: bool = True
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        operations = sample["operations"]
+        insert = self.task.vocabulary.insert
+        targets = shift_labels(sample["original"], operations, sample["origins"], insert)
+        logits = model(**sample["net_input"])[0]
+        nats = functional.cross_entropy(logits.float(), targets, reduction="none")
+        loss = nats.sum()
+
+        with torch.no_grad():
+            per_label = torch.stack(
+                [torch.ones_like(nats), logits.argmax(dim=1) == targets, nats], 1
+            )
+            counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(
+                0, operations, per_label
+            )
+        log = {
+            "loss": loss.detach(),
+            "sample_size": len(targets),
+            "ntokens": sample["ntokens"],
+            "nsentences": sample["nsentences"],
+        }
+        for operation in OPERATIONS:
+            keys = (count_key(operation, count) for count in COUNTS)
+            log.update(zip(keys, counts[operation.value], strict=True))
+        return loss, len(targets), log
+
+    @classmethod
+    def derived_metrics(cls, sums: Sums) -> Mapping[str, Metric]:
+        groups: dict[str, Sequence[Operation]] = {"": OPERATIONS}
+        for operation in OPERATIONS:
+            if sums[count_key(operation, "labels")]:
+                groups[f"{operation.name.lower()}_"] = [operation]
+        return {
+            f"{prefix}{name}": partial(_metric, attribute, operations)
+            for prefix, operations in groups.items()
+            for name, attribute in (("ppl", "perplexity"), ("accuracy", "accuracy"))
+        }
+
+
+def _metric(attribute: str, operations: Sequence[Operation], sums: Sums) -> float | None:
+    return getattr(TokenCounts.read(sums, operations), attribute)

@@ -1,0 +1,45 @@
+"""The base of our criterions, which log counts and derive each metric from their sums."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from fairseq.criterions import FairseqCriterion
+from fairseq.logging import metrics
+
+Sums = Mapping[str, float]
+Metric = Callable[[Sums], float | None]
+
+
+class SummedCriterion(FairseqCriterion):
+    """fairseq reduces a batch at a time, so a logged ratio would be a mean of the batches' ratios.
+
+    Every worker must log the same keys in the same order, zeros included.
+    """
+
+    @classmethod
+    def derived_metrics(cls, sums: Sums) -> Mapping[str, Metric]:
+        """The metrics to log for a batch that has these counts."""
+        raise NotImplementedError
+
+    @classmethod
+    def reduce_metrics(cls, logging_outputs: Sequence[Mapping[str, Any]]) -> None:
+        sums = {key: float(sum(log[key] for log in logging_outputs)) for key in logging_outputs[0]}
+        size = sums["sample_size"]
+        metrics.log_scalar("loss", sums["loss"] / (size or 1) / math.log(2), size, round=3)
+        for key, value in sums.items():
+            metrics.log_scalar_sum(f"_{key}", value)
+        for name, metric in cls.derived_metrics(sums).items():
+            metrics.log_derived(name, _from_meters(metric))
+
+    @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True
+
+
+def _from_meters(metric: Metric) -> Callable[[Any], float | None]:
+    def derive(meters: Any) -> float | None:
+        value = metric({key[1:]: meter.sum for key, meter in meters.items() if key[0] == "_"})
+        return None if value is None else round(value, 3)
+
+    return derive

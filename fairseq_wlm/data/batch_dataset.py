@@ -1,0 +1,55 @@
+"""The base of our datasets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from fairseq.data import FairseqDataset
+
+from fairseq_wlm.text.warp import Ints
+
+Batch = dict[str, Any]
+
+
+class BatchDataset(FairseqDataset):
+    """Builds a whole batch in a few array operations, so an item is only its index.
+
+    `sizes` bounds each item's length. fairseq trusts it when it fills `--max-tokens`.
+    """
+
+    def __init__(self, sizes: Ints, seed: int) -> None:
+        self.sizes = sizes
+        self.seed = seed
+        self.epoch = 1
+
+    def batch(self, indices: Ints) -> Batch:
+        raise NotImplementedError
+
+    def collater(self, samples: Sequence[int]) -> Batch:
+        # A worker that has run out of batches gets an empty one.
+        return self.batch(np.array(samples, np.int64)) if len(samples) else {}
+
+    def __getitem__(self, index: int) -> int:
+        return range(len(self))[index]
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def size(self, index: int) -> int:
+        return int(self.sizes[index])
+
+    num_tokens = size
+
+    def num_tokens_vec(self, indices: Ints) -> Ints:
+        return self.sizes[indices]
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    @property
+    def can_reuse_epoch_itr_across_epochs(self) -> bool:
+        """`FairseqTask.get_batch_iterator` would keep its workers, and they their first epoch."""
+        return False
+
+    def ordered_indices(self) -> Ints:
+        return np.random.default_rng([self.seed % 2**64, self.epoch]).permutation(len(self))

@@ -1,0 +1,84 @@
+"""Lines of token ids in one flat array, so that a batch is gathered in one step."""
+
+import itertools
+import struct
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from fairseq.data.indexed_dataset import MMapIndexedDataset
+from numpy.typing import NDArray
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, UNK
+from fairseq_wlm.text.warp import Ints
+
+
+class TokenLines:
+    """Stored as fairseq stores them, each followed by `</s>`. Positions count the text only."""
+
+    def __init__(self, lengths: Ints, stored: NDArray[Any]) -> None:
+        self.lengths = lengths
+        self.ends = np.cumsum(lengths)
+        self._stored = stored
+
+    @classmethod
+    def of_lists(cls, lines: Sequence[Sequence[int]]) -> "TokenLines":
+        ended = itertools.chain.from_iterable((*line, EOS) for line in lines)
+        return cls(np.array([len(line) for line in lines], np.int64), np.fromiter(ended, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def sentences(self, starts: Ints, lengths: Ints) -> Ints:
+        """Padded rows of `<s>`, the text from each of `starts`, and `</s>`."""
+        columns = np.arange(lengths.max() + 2)
+        is_text = (columns > 0) & (columns <= lengths[:, None])
+        positions = (starts[:, None] + columns - 1)[is_text]
+        lines = np.searchsorted(self.ends, starts, "right")
+        if np.array_equal(lines, np.searchsorted(self.ends, starts + lengths - 1, "right")):
+            line_ends_before = np.repeat(lines, lengths)
+        else:
+            line_ends_before = np.searchsorted(self.ends, positions, "right")
+
+        rows = np.full(is_text.shape, PAD, np.int64)
+        # fairseq-preprocess gives a literal "<s>", "<pad>" or "</s>" in the text the symbol's id.
+        rows[is_text] = np.maximum(self._stored[positions + line_ends_before], UNK)
+        rows[:, 0] = BOS
+        rows[np.arange(len(rows)), lengths + 1] = EOS
+        return rows
+
+
+class BinarizedLines(TokenLines):
+    """The output of `fairseq-preprocess`, mapped into memory."""
+
+    def __init__(self, index_file: Path) -> None:
+        self._data_file = index_file.with_suffix(".bin")
+        try:
+            index = MMapIndexedDataset.Index(str(index_file))
+        except (AssertionError, KeyError, ValueError, struct.error) as error:
+            raise WlmError(
+                f"{index_file} is damaged, or not in fairseq's default (mmap) format. "
+                "Prepare the data again, without --dataset-impl."
+            ) from error
+        self._dtype = np.dtype(index.dtype)
+        self.lengths = index.sizes.astype(np.int64) - 1
+        self.ends = np.cumsum(self.lengths)
+
+        expected = (int(self.lengths.sum()) + len(self.lengths)) * self._dtype.itemsize
+        found = self._data_file.stat().st_size if self._data_file.exists() else 0
+        if found != expected:
+            raise WlmError(
+                f"{self._data_file} has {found:,} bytes, but its index describes {expected:,}. "
+                "Copy or prepare the data again."
+            )
+
+    @cached_property
+    def _stored(self) -> NDArray[Any]:  # type: ignore[override]
+        return np.asarray(np.memmap(self._data_file, self._dtype, mode="r"))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A spawned loader worker maps the file again, rather than receive a copy."""
+        return {name: value for name, value in vars(self).items() if name != "_stored"}

@@ -1,0 +1,47 @@
+"""Blocks of text, warped as they are read."""
+
+import numpy as np
+import torch
+
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
+from fairseq_wlm.data.blocks import Blocks
+from fairseq_wlm.data.token_lines import TokenLines
+from fairseq_wlm.text.row_random import RowRandom
+from fairseq_wlm.text.warp import Ints, Warp
+from fairseq_wlm.text.warper import Warper
+
+
+class WarpDataset(BatchDataset):
+    """A block's warp depends on (seed, epoch, index) alone: not on its batch, nor on its worker."""
+
+    def __init__(self, lines: TokenLines, blocks: Blocks, warper: Warper, seed: int) -> None:
+        super().__init__(blocks.lengths + 2 + warper.rates.most_insertions(blocks.lengths), seed)
+        self.lines = lines
+        self.blocks = blocks
+        self.warper = warper
+
+    def warp(self, indices: Ints) -> Warp:
+        lengths = self.blocks.lengths[indices]
+        original = self.lines.sentences(self.blocks.starts[indices], lengths)
+        return self.warper(original, lengths + 2, RowRandom(self.seed, self.epoch, indices))
+
+    def batch(self, indices: Ints) -> Batch:
+        warp = self.warp(indices)
+        labelled, operations, origins = warp.labelled()
+        return {
+            "id": torch.from_numpy(indices),
+            "nsentences": len(indices),
+            "ntokens": int(warp.lengths.sum()),
+            "net_input": {
+                "src_tokens": torch.from_numpy(warp.tokens),
+                "masked_tokens": torch.from_numpy(labelled),
+            },
+            "original": torch.from_numpy(warp.original),
+            "operations": torch.from_numpy(operations),
+            "origins": torch.from_numpy(origins),
+        }
+
+    def ordered_indices(self) -> Ints:
+        """By length, so that batches hold little padding; at random within a length."""
+        shuffled = super().ordered_indices()
+        return shuffled[np.argsort(self.sizes[shuffled], kind="stable")]

@@ -1,0 +1,60 @@
+"""Unlabelled text in any supported form, recognised from its first line."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats import mediawiki, seq_folder, wikiextractor
+from fairseq_wlm.formats.document import Document
+from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.formats.prepared import is_prepared
+from fairseq_wlm.progress import Advance
+
+
+def corpus_files(inputs: Iterable[Path]) -> list[Path]:
+    """Expand folders, in name order and without hidden files. A labelled split gives its words."""
+    files = []
+    for path in inputs:
+        if not path.exists():
+            raise WlmError(f"{path} does not exist. Check the path.")
+        found = list(_files_under(path))
+        if not found:
+            raise WlmError(f"{path} holds no files. Name a text file, or a folder of them.")
+        files += found
+    return files
+
+
+def _files_under(path: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+    elif seq_folder.is_split(path):
+        yield path / seq_folder.WORDS
+    elif is_prepared(path):
+        raise WlmError(f"{path} is already prepared. Name the text that it was made from.")
+    else:
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith("."):
+                yield from _files_under(child)
+
+
+def read_documents(
+    path: Path, left_out: Counter[str], advance: Advance | None = None
+) -> Iterator[Document]:
+    """Stream a file's documents; in plain text each line is one. Count skips in `left_out`."""
+    lines = itertools.dropwhile(lambda line: not line[1].strip(), read_lines(path, advance))
+    first = next(lines, None)
+    if first is None:
+        return
+    opening = first[1].lstrip()
+    lines_again = itertools.chain([first], lines)
+    if opening.startswith(("<?xml", "<mediawiki", "<!DOCTYPE mediawiki")):
+        yield from mediawiki.read_dump(path, lines_again, left_out)
+    elif wikiextractor.DOC_START.match(opening):
+        yield from wikiextractor.read_doc_elements(path, lines_again)
+    elif re.match(r'\{\s*"[^"]*"\s*:', opening):
+        yield from wikiextractor.read_json(path, lines_again)
+    else:
+        yield from (Document(line) for _, line in lines_again if line.strip())

@@ -1,0 +1,67 @@
+"""Output appears whole or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fairseq_wlm.errors import WlmError
+
+
+@contextmanager
+def staged_folder(
+    out: Path,
+    overwrite: bool = False,
+    is_ours: Callable[[Path], bool] = lambda _: False,
+    inputs: Iterable[Path] = (),
+) -> Iterator[Path]:
+    """Yield an empty folder that becomes `out` if the block succeeds.
+
+    `overwrite` replaces only a folder that `is_ours` and holds none of `inputs`, so that a slip
+    cannot delete other work.
+    """
+    require_replaceable(out, overwrite, is_ours)
+    target = out.resolve()
+    for path in inputs:
+        if path.resolve().is_relative_to(target):
+            raise WlmError(f"{out} holds the input {path}. Name another folder for the output.")
+    with _scratch_beside(target) as scratch:
+        new = scratch / "new"
+        new.mkdir()
+        yield new
+        if target.exists() and not any(target.iterdir()):
+            # It may be a mount point or somebody's working directory, so it stays.
+            for child in sorted(new.iterdir()):
+                shutil.move(child, target)
+            return
+        if target.exists():
+            target.rename(scratch / "old")
+        new.rename(target)
+
+
+def require_replaceable(out: Path, overwrite: bool, is_ours: Callable[[Path], bool]) -> None:
+    if not out.exists():
+        return
+    if not out.is_dir():
+        raise WlmError(f"{out} is a file. Name a folder for the output.")
+    if not any(out.iterdir()):
+        return
+    if not is_ours(out):
+        raise WlmError(f"{out} already holds other files. Name a new or empty folder.")
+    if not overwrite:
+        raise WlmError(f"{out} already exists. Add --overwrite to replace it, or name another.")
+
+
+@contextmanager
+def _scratch_beside(target: Path) -> Iterator[Path]:
+    """On the same file system as `target`, so that the last step is a rename."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = tempfile.TemporaryDirectory(prefix=f".{target.name}.partial-", dir=target.parent)
+    except OSError as error:
+        raise WlmError(
+            f"cannot write in {target.parent}: {error.strerror}. Name another place for the output."
+        ) from error
+    with scratch as path:
+        yield Path(path)

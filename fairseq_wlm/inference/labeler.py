@@ -1,0 +1,114 @@
+"""Intents and slots from raw text."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import overload
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from fairseq_wlm.data.labelled_dataset import pad_rows
+from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.formats.predictions import Prediction, describe
+from fairseq_wlm.inference.windows import Window, windows
+from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances
+from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
+from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.vocabulary import PAD, Vocabulary
+
+Words = tuple[str, ...]
+Labelled = tuple[Utterance, float | None]  # With the intent's probability.
+
+TOKENS_PER_BATCH = 4096
+
+
+class Labeler:
+    """A fine-tuned model. Words are what whitespace separates."""
+
+    def __init__(self, model: LabelingModel, vocabulary: Vocabulary) -> None:
+        self.model = model
+        self.vocabulary = vocabulary
+        self.labels = model.labels
+
+    @overload
+    def predict(self, text: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, text: Iterable[str]) -> list[Prediction]: ...
+    def predict(self, text: str | Iterable[str]) -> Prediction | list[Prediction]:
+        """What `wlm predict` prints, for one text or for each of several."""
+        if isinstance(text, str):
+            return self.predict([text])[0]
+        texts = list(text)
+        labelled = self._label([tuple(each.split()) for each in texts])
+        return [describe(each, *labels) for each, labels in zip(texts, labelled, strict=True)]
+
+    def stream(self, texts: Iterable[str], chunk_size: int = 2048) -> Iterator[Prediction]:
+        """Predict in order, holding `chunk_size` texts at a time."""
+        remaining = iter(texts)
+        while chunk := list(islice(remaining, chunk_size)):
+            yield from self.predict(chunk)
+
+    def evaluate(
+        self,
+        data: str | os.PathLike[str],
+        exact_intents: bool = False,
+        strict: bool = False,
+        split: str = "test",
+    ) -> LabelingScores:
+        """What `wlm evaluate` prints for a labelled split, or for `split` of a prepared folder."""
+        gold = read_utterances(Path(data), split)
+        predicted = [utterance for utterance, _ in self._label([each.words for each in gold])]
+        return score_utterances(gold, predicted, exact_intents, strict)
+
+    @torch.inference_mode()
+    def _label(self, sentences: Sequence[Words]) -> list[Labelled]:
+        limit = self.model.max_positions()
+        cut = [list(windows(self.vocabulary.encode_words(words), limit)) for words in sentences]
+        results: dict[int, Labelled] = {}
+        for batch in _similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
+            if len(cut[batch[-1]]) == 1:
+                intents, tags = self._forward([cut[index][0] for index in batch])
+            else:
+                intents, tags = self._forward_long([cut[index] for index in batch])
+            utterances = self.model.label([sentences[index] for index in batch], intents, tags)
+            confidences = [None] * len(batch)
+            if intents is not None:
+                confidences = intents.float().softmax(dim=1).amax(dim=1).tolist()
+            results.update(zip(batch, zip(utterances, confidences, strict=True), strict=True))
+        return [results[index] for index in range(len(sentences))]
+
+    def _forward(self, batch: Sequence[Window]) -> LabelLogits:
+        device = next(self.model.parameters()).device
+        tokens = pad_rows([window.tokens for window in batch], PAD)
+        positions = pad_rows([window.word_positions for window in batch], 0)
+        return self.model(tokens.to(device), positions.to(device))
+
+    def _forward_long(self, texts: Sequence[Sequence[Window]]) -> LabelLogits:
+        """Average each text's intent logits over its windows, and join its words' tag logits."""
+        intents: list[Tensor] = []
+        tags: list[Tensor] = []
+        for parts in texts:
+            outputs = [self._forward([window]) for window in parts]
+            if self.labels.intents:
+                intents.append(torch.cat([output.intents for output in outputs]).mean(dim=0))  # type: ignore[misc]
+            if self.labels.tags:
+                tags.append(torch.cat([output.tags for output in outputs], dim=1)[0])  # type: ignore[misc]
+        return LabelLogits(
+            torch.stack(intents) if intents else None,
+            pad_sequence(tags, batch_first=True) if tags else None,
+        )
+
+
+def _similar_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Batches of indices, shortest first, that pad to at most TOKENS_PER_BATCH."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > TOKENS_PER_BATCH:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,100 @@
+"""A pre-trained model."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import torch
+from fairseq.utils import apply_to_sample
+
+from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
+from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.corpus import corpus_files, read_documents
+from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
+from fairseq_wlm.metrics.language_model import TokenCounts
+from fairseq_wlm.tasks.warped_lm import WarpedLMTask
+from fairseq_wlm.text.warp import OPERATIONS, Operation
+from fairseq_wlm.text.warp_rates import ALL_MASKED
+from fairseq_wlm.text.warper import Warper
+
+EVALUATION_SEED = 0
+TOKENS_PER_BATCH = 4096
+
+
+class TokenScores(TypedDict):
+    perplexity: float | None
+    accuracy: float | None  # In percent.
+    labels: int
+
+
+class ObjectiveScores(TokenScores):
+    operations: dict[str, TokenScores]
+
+
+class LanguageModelScores(TokenScores):
+    """With 15% of the pieces masked, which compares any two models; then `objective`, its own."""
+
+    objective: ObjectiveScores
+
+
+class LanguageModel:
+    def __init__(self, model: Any, task: WarpedLMTask) -> None:
+        self.model = model
+        self.vocabulary = task.vocabulary
+        self._task = task
+
+    def evaluate(self, data: str | os.PathLike[str], split: str = "test") -> LanguageModelScores:
+        """What `wlm evaluate` prints for text in any corpus format, or a prepared `split`."""
+        lines = self._read(Path(data), split)
+        masked = self._sums(lines, Warper(self.vocabulary, ALL_MASKED))
+        if not TokenCounts.read(masked).labels:
+            raise WlmError(f"{data} has too little text to mask any of it. Give more.")
+        own = self._sums(
+            lines, Warper(self.vocabulary, self._task.rates, self._task.cfg.whole_words)
+        )
+        operations = {each.name: _scores(own, [each]) for each in OPERATIONS}
+        used = {name: scores for name, scores in operations.items() if scores["labels"]}
+        return {**_scores(masked), "objective": {**_scores(own), "operations": used}}
+
+    def _read(self, data: Path, split: str) -> TokenLines:
+        lines: TokenLines
+        if is_prepared(data):
+            folder = PreparedFolder(data).shards()[0]
+            self.vocabulary.require_same("the checkpoint", folder.vocabulary, data)
+            lines = BinarizedLines(folder.index_file(split))
+        else:
+            documents = (
+                doc for file in corpus_files([data]) for doc in read_documents(file, Counter())
+            )
+            text = [line for document in documents for line in document.lines()]
+            lines = TokenLines.of_lists(self.vocabulary.encode_lines(text))
+        if not lines.lengths.any():
+            raise WlmError(f"{data} has no text. Check that it is the right file.")
+        return lines
+
+    @torch.inference_mode()
+    def _sums(self, lines: TokenLines, warper: Warper) -> Counter[str]:
+        limit = min(self._task.max_positions(), self.model.max_positions())
+        dataset = self._task.warp_lines(lines, warper, EVALUATION_SEED, limit)
+        criterion = LabelShiftCriterion(self._task)
+        device = next(self.model.parameters()).device
+        sums: Counter[str] = Counter()
+        for indices in dataset.batch_by_size(
+            dataset.ordered_indices(), max(TOKENS_PER_BATCH, limit)
+        ):
+            batch = apply_to_sample(lambda tensor: tensor.to(device), dataset.batch(indices))
+            _, _, log = criterion(self.model, batch)
+            sums.update({key: float(value) for key, value in log.items()})
+        return sums
+
+
+def _scores(sums: Counter[str], operations: Sequence[Operation] = OPERATIONS) -> TokenScores:
+    counts = TokenCounts.read(sums, operations)
+    return {
+        "perplexity": counts.perplexity,
+        "accuracy": counts.accuracy,
+        "labels": int(counts.labels),
+    }

@@ -1,0 +1,38 @@
+"""From a checkpoint file to a model that is ready to use."""
+
+import os
+from pathlib import Path
+
+import torch
+from fairseq import checkpoint_utils
+
+import fairseq_wlm.plugin  # noqa: F401
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.inference.labeler import Labeler
+from fairseq_wlm.inference.language_model import LanguageModel
+from fairseq_wlm.tasks.checkpoint import Checkpoint
+
+
+def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Labeler | LanguageModel:
+    try:
+        torch.empty(0, device=device)
+    except (AssertionError, RuntimeError) as error:
+        raise WlmError(f"the device {device!r} is not available here. Use cpu.") from error
+    checkpoint = Checkpoint.read(Path(path))
+    # Building the model draws its random start, which should not move the caller's generator.
+    with torch.random.fork_rng(devices=[]):
+        (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
+            [str(path)], state=checkpoint.contents
+        )
+    model.eval().to(device)
+    return Labeler(model, task.vocabulary) if task.labels else LanguageModel(model, task)
+
+
+def load_labeler(path: Path, device: str = "cpu") -> Labeler:
+    loaded = load_checkpoint(path, device)
+    if not isinstance(loaded, Labeler):
+        raise WlmError(
+            f"{path} is a language model, with no intents or slots. "
+            "Fine-tune it first, with `wlm train finetune`."
+        )
+    return loaded

@@ -1,0 +1,1 @@
+"""Every metric is summed counts and one division. No torch, no fairseq."""

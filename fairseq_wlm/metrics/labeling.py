@@ -1,0 +1,97 @@
+"""Intent accuracy, conlleval's slot F1 and joint accuracy."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
+
+logger = logging.getLogger(__name__)
+
+
+class LabelingScores(TypedDict):
+    """In percent. A score is None where there is nothing of its kind to compare."""
+
+    intent_accuracy: float | None
+    slot_f1: float | None
+    joint_accuracy: float | None
+    utterances: int
+
+
+@dataclass
+class LabelingCounts:
+    """Counts add up across batches and workers, which scores do not."""
+
+    utterances: int = 0
+    wholly_correct: int = 0
+    with_intent: int = 0
+    correct_intents: int = 0
+    with_tags: int = 0
+    gold_spans: int = 0
+    predicted_spans: int = 0
+    correct_spans: int = 0
+
+    def add(
+        self,
+        gold: Utterance,
+        predicted: Utterance,
+        exact_intents: bool = False,
+        strict: bool = False,
+    ) -> None:
+        """Count what `gold` is labelled with. A label that `predicted` lacks is wrong."""
+        intent_right = slots_right = True
+        if gold.intent is not None:
+            key = str if exact_intents else intent_key
+            intent_right = predicted.intent is not None and key(predicted.intent) == key(
+                gold.intent
+            )
+            self.with_intent += 1
+            self.correct_intents += intent_right
+        if gold.tags is not None:
+            wanted, found = set(spans(gold.tags, strict)), set(spans(predicted.tags or (), strict))
+            slots_right = wanted == found
+            self.with_tags += 1
+            self.gold_spans += len(wanted)
+            self.predicted_spans += len(found)
+            self.correct_spans += len(wanted & found)
+        self.utterances += 1
+        self.wholly_correct += intent_right and slots_right
+
+    def scores(self) -> LabelingScores:
+        slot_f1 = _percent(2 * self.correct_spans, self.gold_spans + self.predicted_spans)
+        return LabelingScores(
+            intent_accuracy=_percent(self.correct_intents, self.with_intent),
+            slot_f1=(slot_f1 or 0.0) if self.with_tags else None,
+            joint_accuracy=_percent(self.wholly_correct, self.utterances),
+            utterances=self.utterances,
+        )
+
+
+def score_utterances(
+    gold: Sequence[Utterance],
+    predicted: Sequence[Utterance],
+    exact_intents: bool = False,
+    strict: bool = False,
+) -> LabelingScores:
+    """Score a corpus on the kinds of label that both sides have."""
+    wanted, given = kinds_of_label(gold), kinds_of_label(predicted)
+    if not wanted & given:
+        raise WlmError(
+            f"the gold data has {' and '.join(sorted(wanted)) or 'no labels'} and the predictions "
+            f"have {' and '.join(sorted(given)) or 'no labels'}. Give both the same kind of label."
+        )
+    for kind in wanted - given:
+        logger.warning("the predictions have no %s, so joint accuracy leaves them out.", kind)
+    counts = LabelingCounts()
+    for truth, guess in zip(gold, predicted, strict=True):
+        tags = truth.tags if "slots" in given else None
+        intent = truth.intent if "intents" in given else None
+        counts.add(Utterance(truth.words, tags, intent), guess, exact_intents, strict)
+    return counts.scores()
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None

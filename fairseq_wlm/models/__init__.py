@@ -1,0 +1,1 @@
+"""One encoder, and the heads and models around it."""

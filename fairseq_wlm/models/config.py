@@ -1,0 +1,98 @@
+"""The model's options, its named shapes, and how a checkpoint settles those left open."""
+
+# ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Optional
+
+from fairseq.dataclass import FairseqDataclass
+
+from fairseq_wlm.errors import WlmError
+
+
+def _option(description: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"help": description})
+
+
+@dataclass
+class WlmConfig(FairseqDataclass):
+    """An option left at None comes from the checkpoint that the run starts from, if any."""
+
+    encoder_layers: Optional[int] = _option("number of layers")
+    encoder_embed_dim: Optional[int] = _option("width of each layer")
+    encoder_ffn_embed_dim: Optional[int] = _option("feed-forward width (default: 4 x width)")
+    encoder_attention_heads: Optional[int] = _option("number of attention heads")
+    max_positions: Optional[int] = _option("longest input, in pieces (default: 512)")
+    untie_output: Optional[bool] = _option("give the output layer its own matrix")
+    dropout: float = _option("dropout on embeddings, sublayers and heads", 0.1)
+    attention_dropout: float = field(
+        default="${model.dropout}",  # type: ignore[assignment]
+        metadata={"help": "dropout on attention weights (default: the same as dropout)"},
+    )
+    crf: bool = _option("tag slots with a conditional random field", False)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Everything that must agree between a model and the weights loaded into it."""
+
+    encoder_layers: int
+    encoder_embed_dim: int
+    encoder_attention_heads: int
+    encoder_ffn_embed_dim: int
+    max_positions: int = 512
+    untie_output: bool = False
+
+
+ARCHITECTURES = {
+    "wlm_tiny": {"encoder_layers": 2, "encoder_embed_dim": 128, "encoder_attention_heads": 2},
+    "wlm_small": {"encoder_layers": 4, "encoder_embed_dim": 256, "encoder_attention_heads": 4},
+    "wlm_paper": {"encoder_layers": 12, "encoder_embed_dim": 512, "encoder_attention_heads": 16},
+}
+
+
+def is_wlm(cfg: Any) -> bool:
+    return cfg._name == "wlm" or cfg._name in ARCHITECTURES
+
+
+def chosen_options(cfg: Any) -> dict[str, Any]:
+    """The shape as far as the architecture's name and the options fix it."""
+    given = {option.name: getattr(cfg, option.name, None) for option in fields(Shape)}
+    named = ARCHITECTURES.get(cfg._name, {})
+    return named | {name: value for name, value in given.items() if value is not None}
+
+
+def shape_of(cfg: Any) -> Shape:
+    """What is left open is as in wlm_tiny."""
+    options: dict[str, Any] = ARCHITECTURES["wlm_tiny"] | chosen_options(cfg)
+    options.setdefault("encoder_ffn_embed_dim", 4 * options["encoder_embed_dim"])
+    for name, value in options.items():
+        if type(value) is int and value < 1:
+            raise WlmError(f"{name} is {value}. Give a number above 0.")
+    shape = Shape(**options)
+    if shape.encoder_embed_dim % shape.encoder_attention_heads:
+        raise WlmError(
+            f"encoder_embed_dim {shape.encoder_embed_dim} cannot be divided among "
+            f"{shape.encoder_attention_heads} heads. Make it a multiple of encoder_attention_heads."
+        )
+    return shape
+
+
+def shape_from_checkpoint(cfg: Any, saved_cfg: Any, checkpoint: object) -> Shape:
+    """The checkpoint's shape. The head count shows in no weight, so loading alone cannot check."""
+    saved, chosen = vars(shape_of(saved_cfg)), chosen_options(cfg)
+    # A model may use only the first of the checkpoint's positions.
+    positions = min(chosen.get("max_positions", saved["max_positions"]), saved["max_positions"])
+    usable = saved | {"max_positions": positions}
+    conflicts = [
+        f"{name} is {value} here and {saved[name]} there"
+        for name, value in chosen.items()
+        if value != usable[name]
+    ]
+    if conflicts:
+        raise WlmError(
+            f"architecture {cfg._name} disagrees with the checkpoint {checkpoint}: "
+            f"{'; '.join(conflicts)}. To take the checkpoint's shape, use `--arch wlm` "
+            "(in a recipe, model=auto) without shape options."
+        )
+    return Shape(**usable)

@@ -1,0 +1,115 @@
+"""A post-LayerNorm transformer encoder that spends nothing on padding outside attention.
+
+States are packed, [tokens, width], and are spread into a padded batch only to attend. The caller
+says which positions it will read, and the last layer computes no others.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fairseq_wlm.models.config import Shape
+from fairseq_wlm.text.vocabulary import PAD
+
+INIT_STD = 0.02
+
+
+class Packing:
+    """Where the real tokens of a padded batch are. Positions index the flattened batch."""
+
+    def __init__(self, tokens: Tensor) -> None:
+        self.batch, self.length = tokens.shape
+        self.is_real = tokens != PAD
+        self.positions = self.is_real.flatten().nonzero()[:, 0]
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """[tokens, width] to [batch, length, width]."""
+        padded = packed.new_zeros(self.batch * self.length, packed.shape[1])
+        return padded.index_copy_(0, self.positions, packed).view(self.batch, self.length, -1)
+
+    def rows(self, positions: Tensor) -> Tensor:
+        """Where `positions` are in the packed states."""
+        return self.is_real.flatten().cumsum(0)[positions] - 1
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, shape: Shape, dropout: float, attention_dropout: float) -> None:
+        super().__init__()
+        width = shape.encoder_embed_dim
+        self.heads = shape.encoder_attention_heads
+        self.attention_dropout = attention_dropout
+        self.dropout = nn.Dropout(dropout)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.attention_output = nn.Linear(width, width)
+        self.attention_norm = nn.LayerNorm(width)
+        self.expand = nn.Linear(width, shape.encoder_ffn_embed_dim)
+        self.contract = nn.Linear(shape.encoder_ffn_embed_dim, width)
+        self.output_norm = nn.LayerNorm(width)
+
+    def forward(self, states: Tensor, packing: Packing, wanted: Tensor | None = None) -> Tensor:
+        attended = self._attend(states, packing)
+        if wanted is None:
+            attended = attended.index_select(0, packing.positions)
+        else:
+            attended = attended.index_select(0, wanted)
+            states = states.index_select(0, packing.rows(wanted))
+        states = self.attention_norm(states + self.dropout(self.attention_output(attended)))
+        update = self.contract(functional.gelu(self.expand(states)))
+        return self.output_norm(states + self.dropout(update))
+
+    def _attend(self, states: Tensor, packing: Packing) -> Tensor:
+        """[tokens, width] to [batch * length, width]."""
+        projected = packing.pad(self.query_key_value(states)).unflatten(2, (3, self.heads, -1))
+        query, key, value = projected.permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(
+            query,
+            key,
+            value,
+            attn_mask=packing.is_real[:, None, None, :],
+            dropout_p=self.attention_dropout if self.training else 0.0,
+        )
+        return attended.transpose(1, 2).reshape(-1, states.shape[1])
+
+
+class Encoder(nn.Module):
+    def __init__(
+        self, shape: Shape, symbols: int, dropout: float, attention_dropout: float
+    ) -> None:
+        super().__init__()
+        self.tokens = nn.Embedding(symbols, shape.encoder_embed_dim)
+        self.positions = nn.Embedding(shape.max_positions, shape.encoder_embed_dim)
+        self.embedding_norm = nn.LayerNorm(shape.encoder_embed_dim)
+        self.dropout = nn.Dropout(dropout)
+        self.layers = nn.ModuleList(
+            EncoderLayer(shape, dropout, attention_dropout) for _ in range(shape.encoder_layers)
+        )
+        self.apply(initialize)
+        with torch.no_grad():
+            self.positions.weight.copy_(_sinusoids(*self.positions.weight.shape))
+
+    def forward(self, tokens: Tensor, wanted: Tensor) -> Tensor:
+        """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""
+        packing = Packing(tokens)
+        states = self.tokens(tokens.flatten()[packing.positions])
+        states = states + self.positions(packing.positions % packing.length)
+        states = self.dropout(self.embedding_norm(states))
+        *earlier, last = self.layers
+        for layer in earlier:
+            states = layer(states, packing)
+        return last(states, packing, wanted)
+
+
+def initialize(module: nn.Module) -> None:
+    if isinstance(module, nn.Linear | nn.Embedding):
+        nn.init.normal_(module.weight, std=INIT_STD)
+    if isinstance(module, nn.Linear):
+        nn.init.zeros_(module.bias)
+
+
+def _sinusoids(length: int, width: int) -> Tensor:
+    """A start for the learned positions in which neighbours are already alike."""
+    columns = torch.arange(width)
+    angles = torch.arange(length)[:, None] / length ** (columns // 2 * 2 / width)
+    return torch.sin(angles + columns % 2 * math.pi / 2) * INIT_STD * math.sqrt(2)

@@ -1,0 +1,34 @@
+"""What sits on the encoder's states."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fairseq_wlm.models.config import Shape
+from fairseq_wlm.models.encoder import INIT_STD, initialize
+
+
+class TokenHead(nn.Module):
+    """Scores every symbol, by default with the encoder's own embedding matrix."""
+
+    def __init__(self, shape: Shape, symbols: int) -> None:
+        super().__init__()
+        self.bias = nn.Parameter(torch.zeros(symbols))
+        self.weight: nn.Parameter | None = None
+        if shape.untie_output:
+            self.weight = nn.Parameter(torch.randn(symbols, shape.encoder_embed_dim) * INIT_STD)
+
+    def forward(self, states: Tensor, embeddings: Tensor) -> Tensor:
+        weight = embeddings if self.weight is None else self.weight
+        return functional.linear(states, weight, self.bias)
+
+
+class LabelHead(nn.Module):
+    def __init__(self, shape: Shape, labels: int, dropout: float) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(shape.encoder_embed_dim, labels)
+        self.apply(initialize)
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self.output(self.dropout(states))

@@ -1,0 +1,140 @@
+"""The encoder with the heads that its task needs: one for tokens, or for intents and slots."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
+from torch import Tensor
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
+from fairseq_wlm.models.crf import Crf
+from fairseq_wlm.models.encoder import Encoder
+from fairseq_wlm.models.heads import LabelHead, TokenHead
+from fairseq_wlm.text.utterance import LabelSet, Utterance
+
+
+@register_model("wlm", dataclass=WlmConfig)
+class WlmModel(BaseFairseqModel):
+    def __init__(self, cfg: WlmConfig, symbols: int) -> None:
+        super().__init__()
+        for name in ("dropout", "attention_dropout"):
+            if not 0 <= getattr(cfg, name) < 1:
+                raise WlmError(
+                    f"{name} is {getattr(cfg, name)}. Give a fraction from 0 to below 1."
+                )
+        self.shape = shape_of(cfg)
+        self.encoder = Encoder(self.shape, symbols, cfg.dropout, cfg.attention_dropout)
+        self._heads_to_load: Collection[str] | None = None
+
+    @classmethod
+    def build_model(cls, cfg: WlmConfig, task: Any) -> "WlmModel":
+        symbols = len(task.source_dictionary)
+        labels = getattr(task, "labels", None)
+        if cfg.crf and not (labels and labels.tags):
+            raise WlmError("a CRF needs slot tags, and this data has none. Leave the option off.")
+        return LabelingModel(cfg, symbols, labels) if labels else WarpedModel(cfg, symbols)
+
+    def max_positions(self) -> int:
+        return self.shape.max_positions
+
+    def expect_pretrained_weights(self, usable_heads: Collection[str]) -> None:
+        """Have the next load take the encoder and any of `usable_heads`. Others start afresh."""
+        self._heads_to_load = usable_heads
+
+    def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
+        positions = "encoder.positions.weight"
+        state_dict[positions] = state_dict[positions][: self.max_positions()]
+        if self._heads_to_load is None:
+            return
+        own = self.state_dict()
+        loaded = {"encoder", *self._heads_to_load} & _modules(own) & _modules(state_dict)
+        for key in [key for key in state_dict if _module(key) not in loaded]:
+            del state_dict[key]
+        state_dict.update({key: value for key, value in own.items() if _module(key) not in loaded})
+        self._heads_to_load = None
+
+
+class WarpedModel(WlmModel):
+    """Called as fairseq's RoBERTa is, so that `label_shift` trains either."""
+
+    def __init__(self, cfg: WlmConfig, symbols: int) -> None:
+        super().__init__(cfg, symbols)
+        self.token_head = TokenHead(self.shape, symbols)
+
+    def forward(
+        self, src_tokens: Tensor, masked_tokens: Tensor, **unused: Any
+    ) -> tuple[Tensor, dict[str, Any]]:
+        """Logits [labels, symbols] where `masked_tokens` [batch, length] is true."""
+        states = self.encoder(src_tokens, masked_tokens.flatten().nonzero()[:, 0])
+        return self.token_head(states, self.encoder.tokens.weight), {}
+
+
+class LabelLogits(NamedTuple):
+    """Either kind is None if the data had no such labels."""
+
+    intents: Tensor | None  # [batch, intents]
+    tags: Tensor | None  # [batch, words, tags]
+
+
+class LabelingModel(WlmModel):
+    """Reads the intent at `<s>`, and each word's tag at its first piece."""
+
+    def __init__(self, cfg: WlmConfig, symbols: int, labels: LabelSet) -> None:
+        super().__init__(cfg, symbols)
+        self.labels = labels
+        intents, tags = len(labels.intents), len(labels.tags)
+        self.intent_head = LabelHead(self.shape, intents, cfg.dropout) if intents else None
+        self.slot_head = LabelHead(self.shape, tags, cfg.dropout) if tags else None
+        self.crf = Crf(tags) if cfg.crf else None
+
+    def forward(self, src_tokens: Tensor, word_positions: Tensor) -> LabelLogits:
+        """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0."""
+        batch, length = src_tokens.shape
+        row_starts = torch.arange(batch, device=src_tokens.device) * length
+        if self.slot_head is None:
+            word_positions = word_positions[:, :0]
+        words = word_positions.flatten().nonzero()[:, 0]
+        wanted = (row_starts[:, None] + word_positions).flatten()[words]
+        states = self.encoder(src_tokens, torch.cat([row_starts, wanted]))
+
+        intents = tags = None
+        if self.intent_head is not None:
+            intents = self.intent_head(states[:batch])
+        if self.slot_head is not None:
+            packed = self.slot_head(states[batch:])
+            tags = packed.new_zeros(word_positions.numel(), packed.shape[1])
+            tags = tags.index_copy_(0, words, packed).view(*word_positions.shape, packed.shape[1])
+        return LabelLogits(intents, tags)
+
+    def label(
+        self, sentences: Sequence[tuple[str, ...]], intents: Tensor | None, tags: Tensor | None
+    ) -> list[Utterance]:
+        """Give the words of `sentences` the likeliest labels, from the logits of `forward`."""
+        named_intents: list[str | None] = [None] * len(sentences)
+        named_tags: list[tuple[str, ...] | None] = [None] * len(sentences)
+        if intents is not None:
+            named_intents = [self.labels.intents[id_] for id_ in intents.argmax(dim=1).tolist()]
+        if tags is not None:
+            lengths = [len(words) for words in sentences]
+            is_word = (torch.arange(tags.shape[1]) < torch.tensor(lengths)[:, None]).to(tags.device)
+            best = tags.argmax(dim=2) if self.crf is None else self.crf.decode(tags, is_word)
+            named_tags = [
+                tuple(self.labels.tags[id_] for id_ in row[:length])
+                for row, length in zip(best.tolist(), lengths, strict=True)
+            ]
+        return list(map(Utterance, sentences, named_tags, named_intents))
+
+
+def _module(key: str) -> str:
+    return key.partition(".")[0]
+
+
+def _modules(state_dict: dict[str, Tensor]) -> set[str]:
+    return set(map(_module, state_dict))
+
+
+for _name in ARCHITECTURES:
+    # shape_of applies the name, since under hydra fairseq would do so too late to be checked.
+    register_model_architecture("wlm", _name)(lambda cfg: None)

@@ -1,0 +1,196 @@
+"""What our tasks share: data folders, a checkpoint that stands alone, and the start of a run."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from fairseq.data import Dictionary
+from fairseq.dataclass import FairseqDataclass
+from fairseq.tasks import FairseqTask
+from omegaconf import II, MISSING, DictConfig, OmegaConf
+
+from fairseq_wlm.compat.run_state import forget_previous_run, whole_config
+from fairseq_wlm.data.batch_dataset import BatchDataset
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
+from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.tasks.checkpoint import TaskState
+from fairseq_wlm.tasks.run_options import (
+    require_criterion,
+    settle_best_metric,
+    settle_learning_rate,
+    settle_total_updates,
+)
+from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
+from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, Vocabulary
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class WlmTaskConfig(FairseqDataclass):
+    data: str = field(default=MISSING, metadata={"help": "prepared folder, or shards as a:b:c"})
+    seed: int = II("common.seed")
+
+
+class WlmTask(FairseqTask):
+    """Reads its data folder only when it must, so that a loaded checkpoint never does."""
+
+    criterion_name: ClassVar[str]
+
+    def __init__(self, cfg: WlmTaskConfig, **kwargs: Any) -> None:
+        super().__init__(cfg, **kwargs)
+        self._run = whole_config(cfg)
+        self._source: object = "the checkpoint"
+        self._model_positions: float = math.inf
+
+    # What each task supplies.
+
+    def read_labels(self) -> LabelSet | None:
+        return None
+
+    def read_split(self, folder: PreparedFolder, split: str) -> BatchDataset:
+        raise NotImplementedError
+
+    def tiny_learning_rate(self, from_pretrained: bool) -> float:
+        raise NotImplementedError
+
+    def validation_metrics(self) -> Mapping[str, bool]:
+        """The metrics that can choose the best checkpoint, and whether higher is better."""
+        raise NotImplementedError
+
+    # State.
+
+    @cached_property
+    def shards(self) -> list[PreparedFolder]:
+        if isinstance(self.cfg, DictConfig) and OmegaConf.is_missing(self.cfg, "data"):
+            raise WlmError("no data was given. Add task.data=DIR.")
+        return open_shards(self.cfg.data)
+
+    @cached_property
+    def task_state(self) -> TaskState:
+        self._source = self.shards[0].path
+        return TaskState(self.shards[0].vocabulary, self.read_labels())
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.task_state.vocabulary
+
+    @property
+    def labels(self) -> LabelSet | None:
+        return self.task_state.labels
+
+    @cached_property
+    def source_dictionary(self) -> Dictionary:
+        dictionary = Dictionary()
+        for symbol in self.vocabulary.symbols[len(LEADING_SYMBOLS) :]:
+            dictionary.add_symbol(symbol, overwrite=True)
+        return dictionary
+
+    @property
+    def target_dictionary(self) -> Dictionary:
+        return self.source_dictionary
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.task_state.to_plain()
+
+    def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
+        self.task_state = TaskState.from_plain(state_dict, self._source)
+
+    # Data.
+
+    def has_sharded_data(self, split: str) -> bool:
+        return len(self.shards) > 1
+
+    def load_dataset(
+        self, split: str, combine: bool = False, epoch: int = 1, **kwargs: Any
+    ) -> None:
+        """An epoch is one shard. Validation is always epoch 1, so it is in the first."""
+        first = self.shards[0]
+        self.vocabulary.require_same(self._source, first.vocabulary, first.path)
+        folder = self.shards[(epoch - 1) % len(self.shards)]
+        options = self._run and self._run.dataset
+        # fairseq loads the validation split even when validation is off.
+        is_unused = options and options.disable_validation and split != options.train_subset
+        if is_unused and not folder.has_split(split):
+            return
+        if combine and folder.has_split(f"{split}1"):
+            raise WlmError(
+                f"{folder.path} has {split}1 beside {split}, and splits are not combined. "
+                "Name each in valid_subset, or give training parts as shards (a:b)."
+            )
+        self.datasets.pop(split, None)
+        self.datasets[split] = dataset = self.read_split(folder, split)
+        if len(dataset) == 0:
+            raise WlmError(
+                f"the {split} split of {folder.path} is empty. Prepare it with some text."
+            )
+        logger.info("%s: %s examples from %s", split, f"{len(dataset):,}", folder.path)
+
+    def get_batch_iterator(
+        self, dataset: BatchDataset, max_tokens: int | None = None, **kwargs: Any
+    ) -> Any:
+        """Refuse what does not fit. In training, fairseq would drop it with a warning."""
+        longest = int(dataset.sizes.argmax())
+        limits = {"the model's max_positions": self._model_positions, "max_tokens": max_tokens}
+        for name, limit in limits.items():
+            if limit is not None and dataset.size(longest) > limit:
+                split = next(
+                    (key for key, each in self.datasets.items() if each is dataset), "data"
+                )
+                raise WlmError(
+                    f"{self.cfg.data}, {split} example {longest + 1}: it takes "
+                    f"{dataset.size(longest)} positions, but {name} is {limit}. "
+                    "Raise that limit, or split the example."
+                )
+        return super().get_batch_iterator(dataset, max_tokens=max_tokens, **kwargs)
+
+    # The start of a run.
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        """Training calls this once, before it builds the optimizer or restores a checkpoint."""
+        if from_checkpoint or self._run is None:
+            return self._build_model(cfg, from_checkpoint)
+        forget_previous_run()
+        require_criterion(self._run, self.criterion_name)
+        start = StartingPoint.find(self._run.checkpoint)
+        if start:
+            self._adopt(start)
+        else:
+            logger.info("starting from random weights")
+        settle_shape(cfg, start)
+        model = self._build_model(cfg, from_checkpoint)
+        takes_weights = start is not None and not start.resumes
+        if start and takes_weights and isinstance(model, WlmModel):
+            model.expect_pretrained_weights(start.usable_heads(self.labels))
+
+        pretrained = takes_weights or self._run.checkpoint.finetune_from_model is not None
+        settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
+        settle_best_metric(self._run, self.validation_metrics())
+        self.settle_length(self._run)
+        return model
+
+    def settle_length(self, run: Any) -> None:
+        settle_total_updates(run, self._first_epoch)
+
+    def _first_epoch(self) -> BatchDataset:
+        assert self._run is not None
+        return self.read_split(self.shards[0], self._run.dataset.train_subset)
+
+    def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
+        model = super().build_model(cfg, from_checkpoint)
+        self._model_positions = model.max_positions()
+        return model
+
+    def _adopt(self, start: StartingPoint) -> None:
+        saved = start.checkpoint.task_state.vocabulary
+        saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
+        if start.resumes:
+            start.require_same_job(self._run, self.labels)
+        if self.vocabulary.tokenizer is None:
+            # A plain fairseq folder has none, and the new checkpoint should still read raw text.
+            self.task_state = TaskState(saved, self.labels)

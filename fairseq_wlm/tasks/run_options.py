@@ -1,0 +1,68 @@
+"""Check a run's options, and fill in those that depend on the model or the data."""
+
+import logging
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from fairseq_wlm.data.batch_dataset import BatchDataset
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.optim.learning_rate import suitable_learning_rate
+
+logger = logging.getLogger(__name__)
+
+# fairseq's default. Nothing trains with Adam at this rate, so it means that none was given.
+_NO_LEARNING_RATE = [0.25]
+
+
+def require_criterion(run: Any, name: str) -> None:
+    if run.criterion._name != name:
+        raise WlmError(
+            f"the task {run.task._name} cannot be trained with the criterion "
+            f"{run.criterion._name}. Add `--criterion {name}`."
+        )
+
+
+def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
+    if run.optimizer is None:
+        raise WlmError("no optimizer was given. Add `--optimizer adam`.")
+    if list(run.optimization.lr) != _NO_LEARNING_RATE or run.optimizer._name != "adam":
+        return
+    layers, width = model_cfg.encoder_layers, model_cfg.encoder_embed_dim
+    rate = suitable_learning_rate(layers, width, for_tiny)
+    logger.info("learning rate %g, the default for %d layers of width %d", rate, layers, width)
+    # fairseq has already copied the rate to the other two.
+    for options in (run.optimization, run.optimizer, run.lr_scheduler):
+        if hasattr(options, "lr"):
+            options.lr = [rate]
+
+
+def settle_best_metric(run: Any, higher_is_better: Mapping[str, bool]) -> None:
+    """fairseq finds a wrong name only after an epoch, and minimises whatever it is given."""
+    metric = run.checkpoint.best_checkpoint_metric
+    if metric not in higher_is_better:
+        raise WlmError(
+            f"best_checkpoint_metric is {metric!r}, which this run does not measure. "
+            f"Choose from {', '.join(higher_is_better)}."
+        )
+    run.checkpoint.maximize_best_checkpoint_metric = higher_is_better[metric]
+
+
+def settle_total_updates(run: Any, first_epoch: Callable[[], BatchDataset]) -> None:
+    """Tell `linear_decay` where the run ends: at max_update or max_epoch, whichever is first."""
+    if run.lr_scheduler._name != "linear_decay" or run.lr_scheduler.total_updates:
+        return
+    limits = [run.optimization.max_update]
+    if run.optimization.max_epoch:
+        dataset = first_epoch()
+        batches = dataset.batch_by_size(
+            dataset.ordered_indices(),
+            # An example that is too long gets its own error later.
+            run.dataset.max_tokens and max(run.dataset.max_tokens, dataset.sizes.max()),
+            run.dataset.batch_size,
+            run.dataset.required_batch_size_multiple,
+        )
+        per_worker = math.ceil(len(batches) / run.distributed_training.distributed_world_size)
+        per_epoch = math.ceil(per_worker / run.optimization.update_freq[-1])
+        limits.append(per_epoch * run.optimization.max_epoch)
+    run.lr_scheduler.total_updates = min(filter(None, limits), default=0)

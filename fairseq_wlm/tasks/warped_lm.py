@@ -1,0 +1,96 @@
+"""Pre-training: restore text that has been warped."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from fairseq.tasks import register_task
+
+from fairseq_wlm.data.blocks import cut_blocks
+from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
+from fairseq_wlm.data.warp_dataset import WarpDataset
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.tasks.base import WlmTask, WlmTaskConfig
+from fairseq_wlm.text.warp import OPERATIONS
+from fairseq_wlm.text.warp_rates import WarpRates
+from fairseq_wlm.text.warper import Warper
+
+logger = logging.getLogger(__name__)
+
+
+def _option(default: Any, description: str) -> Any:
+    return field(default=default, metadata={"help": description})
+
+
+@dataclass
+class WarpedLMConfig(WlmTaskConfig):
+    warp_rate: float = _option(WarpRates.warp_rate, "fraction of tokens selected")
+    mask_share: float = _option(WarpRates.mask_share, "of those, the fraction masked")
+    keep_share: float = _option(WarpRates.keep_share, "the fraction kept, and still predicted")
+    rand_share: float = _option(WarpRates.rand_share, "the fraction replaced at random")
+    insert_share: float = _option(WarpRates.insert_share, "the fraction that are insertions")
+    drop_share: float = _option(WarpRates.drop_share, "the fraction dropped")
+    whole_words: bool = _option(False, "warp whole words rather than pieces")
+    tokens_per_sample: int = _option(128, "longest block, with <s>, </s> and insertions")
+    pack_lines: bool = _option(False, "fill each block with consecutive lines, not one")
+    passes: int = _option(0, "stop after this many passes over all shards; an epoch is one shard")
+
+
+@register_task("warped_lm", dataclass=WarpedLMConfig)
+class WarpedLMTask(WlmTask):
+    """With no INSERT or DROP this is BERT's masked language model, on the same code."""
+
+    criterion_name = "label_shift"
+
+    def __init__(self, cfg: WarpedLMConfig, **kwargs: Any) -> None:
+        super().__init__(cfg, **kwargs)
+        self.rates = WarpRates(*(getattr(cfg, rate.name) for rate in fields(WarpRates)))
+        if self.rates.warp_rate == 0:
+            raise WlmError("warp_rate is 0, which leaves nothing to predict. Raise it.")
+
+    def max_positions(self) -> int:
+        return self.cfg.tokens_per_sample
+
+    def read_split(self, folder: PreparedFolder, split: str) -> WarpDataset:
+        limits = [self.cfg.tokens_per_sample, self._model_positions]
+        if options := self._run and self._run.dataset:
+            is_training = split == options.train_subset
+            limits += filter(
+                None, [options.max_tokens, not is_training and options.max_tokens_valid]
+            )
+        limit = int(min(limits))
+        if limit < self.cfg.tokens_per_sample:
+            logger.info("cutting blocks of %d, to fit max_tokens and the model", limit)
+        warper = Warper(self.vocabulary, self.rates, self.cfg.whole_words)
+        return self.warp_lines(
+            BinarizedLines(folder.index_file(split)), warper, self.cfg.seed, limit
+        )
+
+    def warp_lines(self, lines: TokenLines, warper: Warper, seed: int, limit: int) -> WarpDataset:
+        """Blocks that take at most `limit` positions, however they are warped."""
+        longest = warper.rates.longest_text(limit)
+        if longest == 0:
+            raise WlmError(
+                f"blocks of {limit} have no room for text beside <s>, </s> and an insertion. "
+                "Raise tokens_per_sample, max_tokens or max_positions."
+            )
+        return WarpDataset(lines, cut_blocks(lines, longest, self.cfg.pack_lines), warper, seed)
+
+    def tiny_learning_rate(self, from_pretrained: bool) -> float:
+        return 5e-4 if from_pretrained else 3e-3
+
+    def validation_metrics(self) -> Mapping[str, bool]:
+        used = (each.name.lower() for each in OPERATIONS)
+        prefixes = ["", *(f"{name}_" for name in used if getattr(self.rates, f"{name}_share"))]
+        metrics = {"loss": False}
+        for prefix in prefixes:
+            metrics |= {f"{prefix}ppl": False, f"{prefix}accuracy": True}
+        return metrics
+
+    def settle_length(self, run: Any) -> None:
+        if self.cfg.passes > 0:
+            epochs = self.cfg.passes * len(self.shards)
+            run.optimization.max_epoch = min(epochs, run.optimization.max_epoch or epochs)
+        super().settle_length(run)

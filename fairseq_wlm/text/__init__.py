@@ -1,0 +1,1 @@
+"""Words, pieces, labels and warps. No torch, no fairseq."""

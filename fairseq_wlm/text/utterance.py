@@ -1,0 +1,67 @@
+"""A labelled sentence, and the labels that a model can give one."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+# The target of a label that training never saw: torch's cross-entropy ignores it.
+UNSEEN = -100
+
+
+@dataclass(frozen=True)
+class Utterance:
+    words: tuple[str, ...]
+    tags: tuple[str, ...] | None = None  # One for each word.
+    intent: str | None = None
+
+
+def kinds_of_label(utterances: Sequence[Utterance]) -> set[str]:
+    present = {
+        "intents": any(each.intent is not None for each in utterances),
+        "slots": any(each.tags is not None for each in utterances),
+    }
+    return {kind for kind, found in present.items() if found}
+
+
+def intent_key(intent: str) -> frozenset[str]:
+    """`a#b` and `b#a` are one intent."""
+    return frozenset(intent.split("#"))
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """A model's outputs, in order. Data with intents only has no tags, and the reverse."""
+
+    intents: tuple[str, ...]
+    tags: tuple[str, ...]
+
+    @classmethod
+    def of_utterances(cls, utterances: Sequence[Utterance]) -> "LabelSet":
+        spellings = Counter(each.intent for each in utterances if each.intent is not None)
+        commonest: dict[frozenset[str], str] = {}
+        for intent, _ in spellings.most_common():
+            commonest.setdefault(intent_key(intent), intent)
+        tags = {tag for each in utterances for tag in each.tags or ()}
+        return cls(tuple(sorted(commonest.values())), tuple(sorted(tags)))
+
+    def intent_id(self, intent: str | None) -> int:
+        return UNSEEN if intent is None else self._intent_ids.get(intent_key(intent), UNSEEN)
+
+    def tag_id(self, tag: str) -> int:
+        return self._tag_ids.get(tag, UNSEEN)
+
+    def state(self) -> dict[str, list[str]]:
+        return {"intents": list(self.intents), "tags": list(self.tags)}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Sequence[str]]) -> "LabelSet":
+        return cls(tuple(state["intents"]), tuple(state["tags"]))
+
+    @cached_property
+    def _intent_ids(self) -> dict[frozenset[str], int]:
+        return {intent_key(intent): id_ for id_, intent in enumerate(self.intents)}
+
+    @cached_property
+    def _tag_ids(self) -> dict[str, int]:
+        return {tag: id_ for id_, tag in enumerate(self.tags)}

@@ -1,0 +1,116 @@
+"""A model's ids: fairseq's four symbols, the entries of dict.txt, then `<mask>` and `<insert>`."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.tokenizers import WORD_MARK, Tokenizer, tokenizer_class
+from fairseq_wlm.text.warp import Ints, Mask
+
+LEADING_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
+TRAILING_SYMBOLS = ("<mask>", "<insert>")
+BOS, PAD, EOS, UNK = range(len(LEADING_SYMBOLS))
+
+# fairseq-preprocess pads a dictionary with these.
+_FILLER = re.compile(r"madeupword\d{4}")
+
+
+class Vocabulary:
+    """Text to ids. Without a tokenizer, as for a plain fairseq folder, each word is one entry."""
+
+    def __init__(self, entries: Sequence[str], tokenizer: Tokenizer | None = None) -> None:
+        self.entries = list(entries)
+        self.tokenizer = tokenizer
+        # A corpus may hold "<mask>" as a word. It keeps its own id, under an escaped name.
+        escaped = (f"\\{entry}" if entry in TRAILING_SYMBOLS else entry for entry in entries)
+        self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
+        self.mask, self.insert = len(self.symbols) - 2, len(self.symbols) - 1
+
+    @classmethod
+    def of_tokenizer(cls, tokenizer: Tokenizer) -> "Vocabulary":
+        return cls([symbol for symbol in tokenizer.symbols() if symbol is not None], tokenizer)
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+    def __str__(self) -> str:
+        return f"{len(self):,} symbols, fingerprint {self.fingerprint}"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256("\n".join(self.entries).encode()).hexdigest()[:16]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """What fairseq-preprocess reads as each id that text can have."""
+        return [*LEADING_SYMBOLS, *self.entries]
+
+    @cached_property
+    def ordinary_ids(self) -> Ints:
+        """The ids that a warp may put into a sentence."""
+        ids = [id_ for entry, id_ in self._ids.items() if not _FILLER.fullmatch(entry)]
+        return np.array(sorted(ids), np.int64)
+
+    def word_beginnings(self) -> Mask:
+        """For each id, whether it begins a word."""
+        if self.tokenizer is None:
+            begins = np.array([symbol.startswith(WORD_MARK) for symbol in self.symbols])
+        else:
+            begins = np.zeros(len(self), bool)
+            begins[self._tokenizer_ids] = self.tokenizer.word_beginnings()
+        if not begins.any():
+            raise WlmError(
+                "whole-word warping needs to know where words begin, and this data has neither a "
+                "tokenizer nor SentencePiece's word marks. Prepare it with `wlm prepare-text`, or "
+                "leave the option off: if each symbol is a word, warps are whole words already."
+            )
+        return begins
+
+    def encode_lines(self, lines: Sequence[str]) -> list[list[int]]:
+        if self.tokenizer is None:
+            return [[self._ids.get(word, UNK) for word in line.split()] for line in lines]
+        ids = self._tokenizer_ids
+        return [[ids[own] for own in line] for line in self.tokenizer.encode_lines(lines)]
+
+    def encode_words(self, words: Sequence[str]) -> list[list[int]]:
+        """Each word's pieces. One that normalises to nothing is `<unk>`, so it keeps its tag."""
+        if self.tokenizer is None:
+            return [[self._ids.get(word, UNK)] for word in words]
+        ids, encode = self._tokenizer_ids, self.tokenizer.encode_word
+        return [
+            [ids[own] for own in encode(word, position == 0)] or [UNK]
+            for position, word in enumerate(words)
+        ]
+
+    def require_same(self, name: object, other: "Vocabulary", other_name: object) -> None:
+        """Two vocabularies of one size would load without complaint, and give nonsense."""
+        if self.entries != other.entries:
+            raise WlmError(
+                f"{other_name} ({other}) was made with another vocabulary than {name} ({self}). "
+                "Prepare the data again, with the latter as --tokenizer."
+            )
+
+    def state(self) -> dict[str, Any]:
+        """Plain values only, which a checkpoint can hold and still load safely."""
+        tokenizer = self.tokenizer and {"kind": self.tokenizer.kind, "model": self.tokenizer.model}
+        return {"entries": self.entries, "tokenizer": tokenizer}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "Vocabulary":
+        stored = state["tokenizer"]
+        return cls(state["entries"], stored and tokenizer_class(stored["kind"])(stored["model"]))
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {entry: id_ for id_, entry in enumerate(self.entries, len(LEADING_SYMBOLS))}
+
+    @cached_property
+    def _tokenizer_ids(self) -> list[int]:
+        """Our id for each of the tokenizer's own."""
+        assert self.tokenizer is not None
+        return [self._ids.get(symbol or "", UNK) for symbol in self.tokenizer.symbols()]

@@ -1,0 +1,61 @@
+"""Warped text, and the record of how it was warped.
+
+    input       <s>  i  saying  that  tablet    i  <mask>  apples  </s>
+    operation           DROP          INSERT       MASK
+    origin      0    1  3       4     none      5  6       7       8
+    target              was           <insert>     like
+
+DROP marks the token *after* the gap, so its target lies one place before its origin.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+ArrayOrTensor = TypeVar("ArrayOrTensor", bound=Any)
+
+NO_ORIGIN = -1
+
+
+class Operation(IntEnum):
+    NONE = 0
+    MASK = 1
+    KEEP = 2
+    RAND = 3
+    INSERT = 4
+    DROP = 5
+
+
+OPERATIONS = tuple(operation for operation in Operation if operation is not Operation.NONE)
+
+
+@dataclass(frozen=True)
+class Warp:
+    """A padded batch of warped sentences, a row each, from `<s>` to `</s>`."""
+
+    original: Ints  # [batch, length before]
+    tokens: Ints  # [batch, length after]
+    operations: Ints  # [batch, length after]
+    origins: Ints  # [batch, length after]: a column of `original`, or NO_ORIGIN
+    lengths: Ints  # [batch]: of `tokens`, without padding
+
+    def labelled(self) -> tuple[Mask, Ints, Ints]:
+        """Where the labels are; then their operations, and origins in the flattened original."""
+        mask = self.operations != Operation.NONE.value
+        rows, columns = np.nonzero(mask)
+        origins = rows * self.original.shape[1] + self.origins[rows, columns]
+        return mask, self.operations[rows, columns], origins
+
+
+def shift_labels(
+    original: ArrayOrTensor, operations: ArrayOrTensor, origins: ArrayOrTensor, insert: int
+) -> ArrayOrTensor:
+    """The target of each label from `Warp.labelled`, on numpy arrays or torch tensors alike."""
+    targets = original.reshape(-1)[origins - 1 * (operations == Operation.DROP.value)]
+    targets[operations == Operation.INSERT.value] = insert
+    return targets

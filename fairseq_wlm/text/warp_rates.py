@@ -1,0 +1,57 @@
+"""How often each operation happens."""
+
+import math
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.warp import Ints
+
+_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class WarpRates:
+    """`warp_rate` of the tokens are selected, and the shares divide them. Defaults: the paper's."""
+
+    warp_rate: float = 0.15
+    mask_share: float = 0.6
+    keep_share: float = 0.1
+    rand_share: float = 0.1
+    insert_share: float = 0.1
+    drop_share: float = 0.1
+
+    def __post_init__(self) -> None:
+        shares = asdict(self)
+        for name, value in shares.items():
+            if not 0 <= value <= 1:
+                raise WlmError(f"{name} is {value}. Give a fraction from 0 to 1.")
+        del shares["warp_rate"]
+        if abs(sum(shares.values()) - 1) > _TOLERANCE:
+            listed = ", ".join(f"{name} {value:g}" for name, value in shares.items())
+            raise WlmError(
+                f"the shares add up to {sum(shares.values()):.10g} ({listed}). Make them add up to 1."
+            )
+        occupied = self.warp_rate * (1 - self.insert_share + self.drop_share)
+        if occupied > 1 + _TOLERANCE:
+            raise WlmError(
+                f"warp_rate {self.warp_rate:g} with drop_share {self.drop_share:g} cannot be "
+                "placed legally: each DROP needs an untouched token after it, so the operations "
+                f"would take {occupied:.1%} of the text. Lower warp_rate or drop_share."
+            )
+
+    def most_insertions(self, length: Ints) -> Ints:
+        """No warp of `length` tokens inserts more than this."""
+        return np.ceil(length * (self.warp_rate * self.insert_share)).astype(np.int64)
+
+    def longest_text(self, limit: int) -> int:
+        """The most tokens that fit in `limit` positions with `<s>`, `</s>` and insertions."""
+        length = math.floor((limit - 2) / (1 + self.warp_rate * self.insert_share)) + 1
+        while length > 0 and length + 2 + self.most_insertions(np.array(length)) > limit:
+            length -= 1
+        return max(length, 0)
+
+
+# What XLM, on which the paper built, evaluates with: it compares models of any objective.
+ALL_MASKED = WarpRates(0.15, mask_share=1, keep_share=0, rand_share=0, insert_share=0, drop_share=0)

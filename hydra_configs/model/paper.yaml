@@ -1,0 +1,3 @@
+# @package _group_
+# 12 layers x 512, 16 heads.
+_name: wlm_paper

@@ -1,0 +1,46 @@
+# @package _group_
+# Pre-train on one CPU or GPU, from random weights or from checkpoint.finetune_from_model.
+#   wlm train pretrain task.data=DIR model=tiny warp=wlm checkpoint.save_dir=OUT
+
+defaults:
+  - shared: base
+  - model: auto
+  - warp: wlm
+
+task:
+  _name: warped_lm
+  data: ???
+  whole_words: false
+  tokens_per_sample: 128
+  pack_lines: false
+  passes: 0
+
+criterion:
+  _name: label_shift
+
+dataset:
+  max_tokens: 4096
+  required_batch_size_multiple: 1
+  num_workers: 0
+
+# With no optimization.lr, the task picks one that suits the model's size.
+optimization:
+  max_update: 10000
+  clip_norm: 1.0
+
+optimizer:
+  _name: adam
+  adam_betas: (0.9, 0.98)
+  adam_eps: 1.0e-6
+  weight_decay: 0.01
+
+# It does not depend on max_update, so a run can be extended.
+lr_scheduler:
+  _name: inverse_sqrt
+  warmup_updates: 300
+
+checkpoint:
+  save_dir: checkpoints/pretrain
+  save_interval_updates: 1000
+  keep_interval_updates: 1
+  no_epoch_checkpoints: true

@@ -1,0 +1,1 @@
+"""Raw corpora to fairseq's binary format. Installed as fairseq_wlm.preprocess."""

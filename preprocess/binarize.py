@@ -1,0 +1,79 @@
+"""Write lines of pieces, and hand them to fairseq-preprocess."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fairseq_wlm.formats.prepared import DICTIONARY
+from fairseq_wlm.text.vocabulary import UNK, Vocabulary
+
+from .cores import usable_cores
+
+logger = logging.getLogger(__name__)
+
+_BYTES_PER_WORKER = 1 << 20
+_MANY_UNKNOWN = 0.02
+
+
+@dataclass
+class PieceFile:
+    """One split of one folder, on its way from ids to `.bin` and `.idx`."""
+
+    folder: Path  # It holds dict.txt.
+    split: str
+    vocabulary: Vocabulary
+    lines: int = 0
+    pieces: int = 0
+    unknown: int = 0
+
+    @property
+    def _path(self) -> Path:
+        return self.folder / f"{self.split}.pieces"
+
+    def append(self, lines: Iterable[Sequence[int]]) -> None:
+        symbols = self.vocabulary.spellings
+        with self._path.open("a", encoding="utf-8") as file:
+            for ids in lines:
+                file.write(" ".join([symbols[id_] for id_ in ids]) + "\n")
+                self.lines += 1
+                self.pieces += len(ids)
+                self.unknown += ids.count(UNK)
+
+    def binarize(self) -> None:
+        from fairseq import options
+        from fairseq_cli import preprocess
+
+        # FileBinarizer does one worker's part after all the others, so small parts pay.
+        workers = min(4 * usable_cores() + 1, self._path.stat().st_size // _BYTES_PER_WORKER + 1)
+        arguments = [
+            "--only-source",
+            f"--{self.split}pref={self._path}",
+            f"--srcdict={self.folder / DICTIONARY}",
+            f"--destdir={self.folder}",
+            f"--workers={min(workers, self.lines // 100 + 1)}",
+        ]
+        preprocess.logger.setLevel(logging.WARNING)
+        try:
+            preprocess.main(options.get_preprocessing_parser().parse_args(arguments))
+        finally:
+            while preprocess.logger.handlers:
+                preprocess.logger.handlers.pop().close()
+        (self.folder / "preprocess.log").unlink()
+        self._path.unlink()
+
+
+def summarize(files: Iterable[PieceFile]) -> dict[str, dict[str, int]]:
+    """The size of each split, over all shards."""
+    splits: dict[str, dict[str, int]] = {}
+    for file in files:
+        totals = splits.setdefault(file.split, dict.fromkeys(("lines", "pieces", "unknown"), 0))
+        for name in totals:
+            totals[name] += getattr(file, name)
+    for split, totals in splits.items():
+        if totals["unknown"] > _MANY_UNKNOWN * totals["pieces"]:
+            share = f"{totals['unknown'] / totals['pieces']:.0%}"
+            logger.warning(
+                "%s of the pieces in %s are <unk>: the vocabulary fits badly.", share, split
+            )
+    return splits

@@ -1,0 +1,100 @@
+"""Fetch public corpora, and check them against their checksums."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import pooch
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.output import staged_folder
+
+# JointBERT's copy, at a fixed commit, has the 4,478 / 500 / 893 split that the paper uses.
+ATIS_ADDRESS = "https://raw.githubusercontent.com/monologg/JointBERT/00324f60dda4a491b2913bc3065ae93966caea3f/data/atis"
+ATIS_SHA256 = {
+    "train/seq.in": "3a670980841b21ab39088b2595efc17d487cdc45769c075a3e5f9458bba28c7f",
+    "train/seq.out": "14c7131bd66562f797dbd7189bc7358f0cf354c6afb0785a9ab973c35b58f34c",
+    "train/label": "d0a771547665eecbdf9f96ea015ef07d1f6ee9f063e861020dafabb3c2a04377",
+    "dev/seq.in": "c7435b96e7948393608c34819628e863c5338f11ca68e8f896d2cc041d8e17f8",
+    "dev/seq.out": "83ccff3e36f83a993f8e5b5b82adf3256076f234abda4d784051381d7ac76922",
+    "dev/label": "06957cfe6fdffac84f8280bc3a1f8ca85c85631b363817aa4543aac611f8addf",
+    "test/seq.in": "4b2119fc59c37f9398c6605db435d4f467505009e6ee3e5af04fed09f39dc397",
+    "test/seq.out": "a4690d6bceadc06876d1ff99bc401744aa981cb321e598ae12a3859d7be53254",
+    "test/label": "ce4bfe6590d9498e1078f30b4137d3e8b3e94277b444b26360c0bf2e9e282761",
+}
+WIKIPEDIA_ADDRESS = "https://dumps.wikimedia.org"
+
+# Wikimedia turns away clients that do not name themselves.
+_HEADERS = {"User-Agent": "fairseq_wlm (wlm download)"}
+_TIMEOUT_SECONDS = 60
+
+
+def download_atis(out: Path, mirror: str | None = None) -> Path:
+    """Make `out` hold train/, dev/ and test/. A complete copy is left as it is."""
+    if all(_matches(out / name, f"sha256:{digest}") for name, digest in ATIS_SHA256.items()):
+        return out
+    with staged_folder(out) as folder:
+        for name, digest in ATIS_SHA256.items():
+            _fetch(
+                f"{(mirror or ATIS_ADDRESS).rstrip('/')}/{name}", folder / name, f"sha256:{digest}"
+            )
+    return out
+
+
+def download_wikipedia(
+    out: Path, language: str, date: str = "latest", mirror: str | None = None
+) -> Path:
+    """Put the dump of the articles in `out`, and return its path."""
+    if not re.fullmatch(r"[a-z]+([-_][a-z]+)*", language):
+        raise WlmError(
+            f"{language!r} is not a Wikipedia language code. Give one like en or simple."
+        )
+    if not re.fullmatch(r"latest|\d{8}", date):
+        raise WlmError(f"{date!r} is not the date of a dump. Give YYYYMMDD, or latest.")
+    wiki = f"{language.replace('-', '_')}wiki"
+    site = f"{(mirror or WIKIPEDIA_ADDRESS).rstrip('/')}/{wiki}"
+
+    checksums = f"{site}/{date}/{wiki}-{date}-sha1sums.txt"
+    with tempfile.TemporaryDirectory() as scratch:
+        listing = _fetch(checksums, Path(scratch, "sums"), None).read_text(errors="replace")
+    # The list gives dated names. Fetching by date is safe even if "latest" moves on meanwhile.
+    entry = re.search(
+        rf"^([0-9a-f]{{40}}) +({wiki}-(\d{{8}})-pages-articles\.xml\.bz2)\s*$",
+        listing,
+        re.MULTILINE,
+    )
+    if entry is None:
+        raise WlmError(
+            f"{checksums} lists no dump of the articles; it may be unfinished. Give an earlier --date."
+        )
+    digest, name, dated = entry.groups()
+    # A folder of its own, or prepare-text would read an older dump beside this one.
+    if not _matches(out / name, f"sha1:{digest}"):
+        with staged_folder(out) as folder:
+            _fetch(f"{site}/{dated}/{name}", folder / name, f"sha1:{digest}", show_progress=True)
+    return out / name
+
+
+def _matches(path: Path, checksum: str) -> bool:
+    algorithm, digest = checksum.split(":")
+    return path.is_file() and pooch.file_hash(str(path), algorithm) == digest
+
+
+def _fetch(url: str, path: Path, checksum: str | None, show_progress: bool = False) -> Path:
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(show_progress, headers=_HEADERS, timeout=_TIMEOUT_SECONDS)
+    try:
+        pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
+    except OSError as error:  # The errors of requests are among these.
+        response = getattr(error, "response", None)
+        cause = f"HTTP {response.status_code}" if response is not None else type(error).__name__
+        raise WlmError(
+            f"cannot fetch {url}: {error.strerror or cause}. Check the name and the connection, "
+            "or give a --mirror."
+        ) from error
+    except ValueError as error:
+        raise WlmError(
+            f"{url} does not match its checksum ({checksum}), so it was discarded. Try again, "
+            "or give another --mirror."
+        ) from error
+    return path

@@ -1,0 +1,85 @@
+"""Get a vocabulary: learn one with SentencePiece, or take it from earlier work."""
+
+import io
+import logging
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from sentencepiece import SentencePieceTrainer
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, TRAILING_SYMBOLS, UNK, Vocabulary
+
+from .cores import usable_cores
+from .spool import Spool
+
+logger = logging.getLogger(__name__)
+
+# SentencePiece holds its input in memory, so it learns from an even sample of about this size.
+SAMPLE_BYTES = 20_000_000
+# It also skips long lines, so they are cut, between words where there are any.
+_PART = re.compile(r".{1,1000}(?: |$)|.{1,1000}")
+_SMALLEST_VOCABULARY = 16
+
+
+def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
+    """BPE on the training split. `size` counts every symbol of the model."""
+    if size < _SMALLEST_VOCABULARY:
+        raise WlmError(f"--vocab-size {size} cannot hold an alphabet. Try 8000.")
+    logger.info("Learning a vocabulary of %s symbols", f"{size:,}")
+    model = io.BytesIO()
+    try:
+        SentencePieceTrainer.train(
+            sentence_iterator=_sample(spool),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=size - len(TRAILING_SYMBOLS),
+            hard_vocab_limit=False,
+            character_coverage=0.9999,
+            normalization_rule_name="nmt_nfkc" if cased else "nmt_nfkc_cf",
+            bos_id=BOS,
+            pad_id=PAD,
+            eos_id=EOS,
+            unk_id=UNK,
+            num_threads=min(usable_cores(), 128),
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        if needed := re.search(r"smaller than required_chars\. \d+ vs (\d+)", str(error)):
+            least = int(needed[1]) + len(TRAILING_SYMBOLS)
+            problem = f"--vocab-size {size} cannot hold this text's alphabet. Give {least} or more."
+        else:
+            problem = f"SentencePiece cannot learn from this text ({error}). Give more text."
+        raise WlmError(problem) from error
+    vocabulary = Vocabulary.of_tokenizer(SentencePieceTokenizer(model.getvalue()))
+    if len(vocabulary) < size:
+        logger.warning("the text has only enough variety for %d symbols.", len(vocabulary))
+    return vocabulary
+
+
+def read_vocabulary(source: Path) -> Vocabulary:
+    """From a prepared folder or a checkpoint."""
+    if not source.exists():
+        raise WlmError(
+            f"--tokenizer {source} does not exist. Name a prepared folder or checkpoint."
+        )
+    if source.is_dir() and not any(source.glob("checkpoint*.pt")):
+        vocabulary = PreparedFolder(source).vocabulary
+    else:
+        from fairseq_wlm.tasks.checkpoint import Checkpoint  # Loads torch.
+
+        vocabulary = Checkpoint.read(source).task_state.vocabulary
+    if vocabulary.tokenizer is None:
+        logger.warning("%s has no tokenizer, so each word is looked up whole.", source)
+    return vocabulary
+
+
+def _sample(spool: Spool) -> Iterator[str]:
+    stride = math.ceil(spool.size / SAMPLE_BYTES)
+    training = (line for split, lines in spool.read() if split == "train" for line in lines)
+    parts = (part for line in training for part in _PART.findall(line))
+    return (part for number, part in enumerate(parts) if number % stride == 0)

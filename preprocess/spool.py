@@ -1,0 +1,78 @@
+"""A corpus's clean text, kept on disk between passes, and its division into splits."""
+
+import hashlib
+import heapq
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.corpus import read_documents
+from fairseq_wlm.formats.document import Document
+from fairseq_wlm.progress import Advance, progress_bar
+
+from .cores import chunks, parallel_map
+
+HELD_OUT_SHARE = 0.01
+MOST_HELD_OUT = 5000
+_CHUNK_CHARACTERS = 1 << 18
+
+
+class Spool:
+    """One document on each line: a hash of its text, then its lines, with tabs between.
+
+    The documents with the lowest hashes are held out. So the splits do not depend on the order of
+    the input, and copies of a document fall on the same side.
+    """
+
+    def __init__(self, path: Path, files: Sequence[Path]) -> None:
+        self._path = path
+        self.documents = 0
+        self.left_out: Counter[str] = Counter()
+        lowest = self._write(files)
+        if len(lowest) < 3:
+            raise WlmError(
+                f"{', '.join(map(str, files[:3]))}: {len(lowest)} different documents (in plain text, "
+                "lines), and train, valid and test need one each. Give more text."
+            )
+        held = max(1, min(round(self.documents * HELD_OUT_SHARE), MOST_HELD_OUT, len(lowest) // 3))
+        self._splits = dict.fromkeys(lowest[:held], "valid")
+        self._splits |= dict.fromkeys(lowest[held : 2 * held], "test")
+        self.size = path.stat().st_size
+
+    def read(self, advance: Advance | None = None) -> Iterator[tuple[str, list[str]]]:
+        """Yield each document's split and lines."""
+        with self._path.open("rb") as file:
+            for record in file:
+                key, *lines = record[:-1].decode().split("\t")
+                yield self._splits.get(key, "train"), lines
+                if advance:
+                    advance(len(record))
+
+    def _write(self, files: Sequence[Path]) -> list[str]:
+        """Return the lowest of the distinct hashes, in order."""
+        lowest: set[str] = set()
+        total = sum(file.stat().st_size for file in files)
+        with progress_bar("Reading", total) as advance, self._path.open("wb") as spool:
+            documents = (
+                document
+                for file in files
+                for document in read_documents(file, self.left_out, advance)
+            )
+            batches = chunks(documents, lambda document: len(document.source), _CHUNK_CHARACTERS)
+            for cleaned in parallel_map(_clean, batches):
+                for key, text in cleaned:
+                    if not text:
+                        self.left_out["documents with no running text"] += 1
+                        continue
+                    spool.write(b"%b\t%b\n" % (key.encode(), text))
+                    self.documents += 1
+                    lowest.add(key)
+                if len(lowest) > 12 * MOST_HELD_OUT:
+                    lowest = set(heapq.nsmallest(3 * MOST_HELD_OUT, lowest))
+        return sorted(lowest)
+
+
+def _clean(documents: list[Document]) -> list[tuple[str, bytes]]:
+    texts = ("\t".join(document.lines()).encode() for document in documents)
+    return [(hashlib.blake2b(text, digest_size=8).hexdigest(), text) for text in texts]
