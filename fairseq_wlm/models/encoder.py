@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.models.config import Shape
+from fairseq_wlm.models.dropout import Dropout
 from fairseq_wlm.text.vocabulary import PAD
 
 INIT_STD = 0.02
@@ -39,8 +40,8 @@ class EncoderLayer(nn.Module):
         super().__init__()
         width = shape.encoder_embed_dim
         self.heads = shape.encoder_attention_heads
-        self.attention_dropout = attention_dropout
-        self.dropout = nn.Dropout(dropout)
+        self.attention_dropout = Dropout(attention_dropout)
+        self.dropout = Dropout(dropout)
         self.query_key_value = nn.Linear(width, 3 * width)
         self.attention_output = nn.Linear(width, width)
         self.attention_norm = nn.LayerNorm(width)
@@ -63,13 +64,15 @@ class EncoderLayer(nn.Module):
         """[tokens, width] to [batch * length, width]."""
         projected = packing.pad(self.query_key_value(states)).unflatten(2, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(
-            query,
-            key,
-            value,
-            attn_mask=packing.is_real[:, None, None, :],
-            dropout_p=self.attention_dropout if self.training else 0.0,
-        )
+        is_real, dropout = packing.is_real[:, None, None, :], self.attention_dropout
+        if dropout.is_active and states.is_cpu:
+            # torch has no fused kernel for this case, and its fallback draws slow masks.
+            scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
+            scores += torch.where(is_real, 0, -math.inf)
+            attended = dropout(scores.softmax(dim=3)) @ value
+        else:
+            rate = dropout.rate if dropout.is_active else 0.0
+            attended = functional.scaled_dot_product_attention(query, key, value, is_real, rate)
         return attended.transpose(1, 2).reshape(-1, states.shape[1])
 
 
@@ -81,7 +84,7 @@ class Encoder(nn.Module):
         self.tokens = nn.Embedding(symbols, shape.encoder_embed_dim)
         self.positions = nn.Embedding(shape.max_positions, shape.encoder_embed_dim)
         self.embedding_norm = nn.LayerNorm(shape.encoder_embed_dim)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.layers = nn.ModuleList(
             EncoderLayer(shape, dropout, attention_dropout) for _ in range(shape.encoder_layers)
         )

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.models.config import Shape
+from fairseq_wlm.models.dropout import Dropout
 from fairseq_wlm.models.encoder import INIT_STD, initialize
 
 
@@ -26,7 +27,7 @@ class TokenHead(nn.Module):
 class LabelHead(nn.Module):
     def __init__(self, shape: Shape, labels: int, dropout: float) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = nn.Linear(shape.encoder_embed_dim, labels)
         self.apply(initialize)
 

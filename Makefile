@@ -1,0 +1,45 @@
+# Each target first does whatever set-up is missing, in .venv.
+
+SUPPORTED := import sys; sys.exit(not (3, 10) <= sys.version_info[:2] <= (3, 12))
+PYTHON ?= $(shell for name in python3 python3.12 python3.11 python3.10; do \
+	$$name -c '$(SUPPORTED)' 2>/dev/null && echo $$name && exit; done; echo python3)
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --use-pep517 --constraint constraints.txt
+
+.PHONY: demo test lint install
+
+demo: install
+	$(BIN)/wlm demo --out runs/demo --overwrite
+
+test: $(VENV)/.dev
+	$(BIN)/pytest
+
+# mypy and import-linter get the tree as it is installed, with preprocess inside the package.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@rm -rf build/lint && mkdir -p build/lint && cp -R fairseq_wlm pyproject.toml build/lint
+	@cp -R preprocess build/lint/fairseq_wlm
+	cd build/lint && "$(abspath $(BIN))/mypy" --cache-dir ../../.mypy_cache fairseq_wlm
+	cd build/lint && "$(abspath $(BIN))/lint-imports" --no-cache
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/compat/fairseq_wlm.pth
+	@$(PYTHON) -c '$(SUPPORTED)' 2>/dev/null || { echo "Install Python 3.10, 3.11 or 3.12" \
+		"(and name it, as in make PYTHON=python3.11): fairseq runs on no other." >&2; exit 1; }
+	@command -v $(firstword $(CXX)) >/dev/null || { echo "Install a C++ compiler (apt install g++," \
+		"or xcode-select --install on macOS): fairseq is built from source." >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip, sysconfig; open(sysconfig.get_path("include") + "/Python.h")' \
+		2>/dev/null || { echo "Install Python's headers and venv module (apt install python3-dev" \
+		"python3-venv): fairseq is built from source." >&2; exit 1; }
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(INSTALL) pip
+	@echo "Installing torch and building fairseq, which takes a few minutes the first time."
+	$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.installed
+	$(INSTALL) --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,11 @@
+import os
+import sys
+
+from hypothesis import settings
+
+# The models are too small to gain from threads, and some tests run two processes.
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")

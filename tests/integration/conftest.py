@@ -1,0 +1,34 @@
+import pytest
+
+from fairseq_wlm.demo.corpus import write_corpus
+from support import run
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """A corpus, prepared, with a pre-trained and a fine-tuned model. Tests only read it."""
+    folder = tmp_path_factory.mktemp("project")
+    write_corpus(folder / "corpus", text_lines=1500)
+    run("wlm prepare-text corpus/text.txt --vocab-size 300 --out text", folder)
+    run("wlm prepare-labels corpus/labelled --tokenizer text --out labels", folder)
+    run(
+        "wlm train pretrain task.data=text model=tiny warp=wlm checkpoint.save_dir=pretrained "
+        "optimization.max_update=60 dataset.max_tokens=1024 lr_scheduler.warmup_updates=20",
+        folder,
+    )
+    run(
+        "wlm train finetune task.data=labels checkpoint.save_dir=finetuned optimization.max_epoch=6 "
+        "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt",
+        folder,
+    )
+    return folder
+
+
+@pytest.fixture
+def here(project, tmp_path):
+    """A working directory of the test's own, with the project's files under short names."""
+    for name in ("corpus", "text", "labels"):
+        (tmp_path / name).symlink_to(project / name)
+    (tmp_path / "lm.pt").symlink_to(project / "pretrained" / "checkpoint_best.pt")
+    (tmp_path / "nlu.pt").symlink_to(project / "finetuned" / "checkpoint_best.pt")
+    return tmp_path
