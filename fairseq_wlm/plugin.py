@@ -1,13 +1,18 @@
 """Importing this module registers every task, model, criterion and scheduler with fairseq."""
 
+# ruff: noqa: E402
+
 from fairseq_wlm.compat import startup
 
 # A checkout that was never installed has no .pth file to do this.
 startup.install()
 
-import fairseq_wlm.criterions.label_shift  # noqa: E402
-import fairseq_wlm.criterions.sentence_labeling  # noqa: E402
-import fairseq_wlm.models.wlm  # noqa: E402
-import fairseq_wlm.optim.linear_decay  # noqa: E402
-import fairseq_wlm.tasks.sentence_labeling  # noqa: E402
-import fairseq_wlm.tasks.warped_lm  # noqa: E402, F401
+import fairseq_wlm.criterions.label_shift
+import fairseq_wlm.criterions.sentence_labeling
+import fairseq_wlm.models.wlm
+import fairseq_wlm.optim.linear_decay
+import fairseq_wlm.tasks.sentence_labeling
+import fairseq_wlm.tasks.warped_lm  # noqa: F401
+from fairseq_wlm.compat.gather import replace_all_gather_list
+
+replace_all_gather_list()

@@ -37,7 +37,7 @@ optimizer:
 # It does not depend on max_update, so a run can be extended.
 lr_scheduler:
   _name: inverse_sqrt
-  warmup_updates: 300
+  warmup_updates: 500
 
 checkpoint:
   save_dir: checkpoints/pretrain

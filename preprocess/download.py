@@ -65,7 +65,8 @@ def download_wikipedia(
     )
     if entry is None:
         raise WlmError(
-            f"{checksums} lists no dump of the articles; it may be unfinished. Give an earlier --date."
+            f"{checksums} lists no dump of the articles; it may be unfinished. "
+            "Give an earlier --date."
         )
     digest, name, dated = entry.groups()
     # A folder of its own, or prepare-text would read an older dump beside this one.

@@ -1,6 +1,7 @@
 """Get a vocabulary: learn one with SentencePiece, or take it from earlier work."""
 
 import io
+import itertools
 import logging
 import math
 import re
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 SAMPLE_BYTES = 20_000_000
 # It also skips long lines, so they are cut, between words where there are any.
 _PART = re.compile(r".{1,1000}(?: |$)|.{1,1000}")
+# And it passes over the names of its symbols, whose letters could then be missing.
+_SYMBOL_START = re.compile(r"<(?=(/?s|pad|unk)>)", re.IGNORECASE)
 _SMALLEST_VOCABULARY = 16
 
 
@@ -82,4 +85,4 @@ def _sample(spool: Spool) -> Iterator[str]:
     stride = math.ceil(spool.size / SAMPLE_BYTES)
     training = (line for split, lines in spool.read() if split == "train" for line in lines)
     parts = (part for line in training for part in _PART.findall(line))
-    return (part for number, part in enumerate(parts) if number % stride == 0)
+    return (_SYMBOL_START.sub("< ", part) for part in itertools.islice(parts, 0, None, stride))

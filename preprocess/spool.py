@@ -32,7 +32,8 @@ class Spool:
         lowest = self._write(files)
         if len(lowest) < 3:
             raise WlmError(
-                f"{', '.join(map(str, files[:3]))}: {len(lowest)} different documents (in plain text, "
+                f"{', '.join(map(str, files[:3]))}: "
+                f"{len(lowest)} different documents (in plain text, "
                 "lines), and train, valid and test need one each. Give more text."
             )
         held = max(1, min(round(self.documents * HELD_OUT_SHARE), MOST_HELD_OUT, len(lowest) // 3))

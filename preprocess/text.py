@@ -57,7 +57,8 @@ def prepare_text(
         spool_path.unlink()
         if documents["train"] < shards:
             raise WlmError(
-                f"{documents['train']} training documents cannot fill {shards} shards. Lower --shards."
+                f"{documents['train']} training documents cannot fill {shards} shards. "
+                "Lower --shards."
             )
 
         with progress_bar("Binarizing", sum(file.pieces for file in piece_files)) as advance:

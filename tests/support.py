@@ -1,6 +1,7 @@
 """Run the project's and fairseq's commands, and look into what they write."""
 
 import json
+import logging
 import multiprocessing
 import os
 import subprocess
@@ -77,6 +78,7 @@ def _call(name, arguments, cwd, streams):
         os.dup2(os.open(stream, os.O_RDWR), descriptor)
     sys.stdin = os.fdopen(0)
     os.chdir(cwd)
+    logging.root.handlers.clear()  # Left by loading fairseq ahead of the command.
     multiprocessing.set_start_method(None, force=True)
     sys.argv = [name, *arguments]
     (script,) = entry_points(group="console_scripts", name=name)

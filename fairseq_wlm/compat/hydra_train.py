@@ -28,7 +28,8 @@ def hydra_train(recipes: Path, recipe: str, arguments: Sequence[str]) -> None:
         cli_main()
     except (HydraException, OmegaConfBaseException) as error:
         raise WlmError(
-            f"{describe_error(error).rstrip('.')}. `wlm train {recipe} --cfg job` lists the options."
+            f"{describe_error(error).rstrip('.')}. "
+            f"`wlm train {recipe} --cfg job` lists the options."
         ) from error
 
 

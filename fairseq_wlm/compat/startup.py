@@ -100,7 +100,7 @@ def find_plugin_by_name(fairseq_utils: Any) -> None:
         # A folder that exists wins, as in fairseq; a mistyped path gets fairseq's error.
         if PACKAGE not in sys.modules and (
             os.path.isdir(args.user_dir) or args.user_dir != PACKAGE
-        ):  # noqa: PTH112
+        ):
             import_user_module(args)
         importlib.import_module(f"{PACKAGE}.plugin")
 
@@ -124,10 +124,10 @@ def launch_through_plugin(distributed_utils: Any) -> None:
 
 def _names_plugin(args: Any) -> bool:
     user_dir = getattr(args, "user_dir", None)
-    return user_dir is not None and os.path.normpath(user_dir).split(os.sep)[-1] == PACKAGE  # noqa: PTH206
+    return user_dir is not None and os.path.normpath(user_dir).split(os.sep)[-1] == PACKAGE
 
 
-BEFORE_IMPORT = {
+BEFORE_IMPORT: dict[str, list[Callable[[Any], None]]] = {
     "fairseq.dataclass.configs": [hash_classes_by_identity],
     "fairseq.models.transformer.transformer_config": [hash_classes_by_identity],
     "hydra.conf": [hash_classes_by_identity],
@@ -156,6 +156,10 @@ class RepairingFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if sys.meta_path[0] is not self:
+            # pytest puts a finder in front, which would load hydra, a pytest plugin, unrepaired.
+            sys.meta_path.remove(self)
+            sys.meta_path.insert(0, self)
         if name not in BEFORE_IMPORT and name not in AFTER_IMPORT:
             return None
         spec = PathFinder.find_spec(name, path, target)

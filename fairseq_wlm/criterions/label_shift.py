@@ -48,11 +48,9 @@ class LabelShiftCriterion(SummedCriterion):
         return loss, len(targets), log
 
     @classmethod
-    def derived_metrics(cls, sums: Sums) -> Mapping[str, Metric]:
+    def derived_metrics(cls) -> Mapping[str, Metric]:
         groups: dict[str, Sequence[Operation]] = {"": OPERATIONS}
-        for operation in OPERATIONS:
-            if sums[count_key(operation, "labels")]:
-                groups[f"{operation.name.lower()}_"] = [operation]
+        groups |= {f"{operation.name.lower()}_": [operation] for operation in OPERATIONS}
         return {
             f"{prefix}{name}": partial(_metric, attribute, operations)
             for prefix, operations in groups.items()

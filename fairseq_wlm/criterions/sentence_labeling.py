@@ -60,13 +60,9 @@ class SentenceLabelingCriterion(SummedCriterion):
         return loss, size, log
 
     @classmethod
-    def derived_metrics(cls, sums: Sums) -> Mapping[str, Metric]:
-        needs = {
-            "intent_accuracy": "with_intent",
-            "slot_f1": "with_tags",
-            "joint_accuracy": "utterances",
-        }
-        return {name: partial(_score, name) for name, count in needs.items() if sums.get(count)}
+    def derived_metrics(cls) -> Mapping[str, Metric]:
+        names = ("intent_accuracy", "slot_f1", "joint_accuracy")
+        return {name: partial(_score, name) for name in names}
 
 
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
@@ -76,5 +72,5 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def _score(name: str, sums: Sums) -> float | None:
-    counts = LabelingCounts(*(int(sums[count.name]) for count in fields(LabelingCounts)))
+    counts = LabelingCounts(*(int(sums.get(count.name, 0)) for count in fields(LabelingCounts)))
     return counts.scores()[name]  # type: ignore[literal-required]

@@ -18,8 +18,8 @@ class SummedCriterion(FairseqCriterion):
     """
 
     @classmethod
-    def derived_metrics(cls, sums: Sums) -> Mapping[str, Metric]:
-        """The metrics to log for a batch that has these counts."""
+    def derived_metrics(cls) -> Mapping[str, Metric]:
+        """By name, in the order to show them. Each gives None while it has nothing to count."""
         raise NotImplementedError
 
     @classmethod
@@ -29,8 +29,9 @@ class SummedCriterion(FairseqCriterion):
         metrics.log_scalar("loss", sums["loss"] / (size or 1) / math.log(2), size, round=3)
         for key, value in sums.items():
             metrics.log_scalar_sum(f"_{key}", value)
-        for name, metric in cls.derived_metrics(sums).items():
-            metrics.log_derived(name, _from_meters(metric))
+        for place, (name, metric) in enumerate(cls.derived_metrics().items()):
+            if metric(sums) is not None:
+                metrics.log_derived(name, _from_meters(metric), priority=20 + place)
 
     @staticmethod
     def logging_outputs_can_be_summed() -> bool:

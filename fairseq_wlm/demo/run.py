@@ -46,7 +46,8 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.explain("Fine-tune it for intents and slots.")
         wlm.run(
             "train finetune task.data=labels checkpoint.save_dir=finetuned "
-            "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt optimization.max_epoch=10",
+            "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
+            "optimization.max_epoch=10",
             _validation_only,
         )
         wlm.explain("Score it on phrasings that it has not seen, and try it.")

@@ -47,7 +47,8 @@ def read_lines(path: Path, advance: Advance | None = None) -> NumberedLines:
                     raise LineError(
                         name,
                         number,
-                        f"byte 0x{ord(bad[0]) & 0xFF:02x} is not UTF-8 text. Save the file as UTF-8.",
+                        f"byte 0x{ord(bad[0]) & 0xFF:02x} is not UTF-8 text. "
+                        "Save the file as UTF-8.",
                     )
                 yield number, line.rstrip("\n").lstrip("\ufeff")
                 if advance and number % 256 == 0 and raw.seekable():

@@ -25,10 +25,7 @@ class WlmConfig(FairseqDataclass):
     max_positions: Optional[int] = _option("longest input, in pieces (default: 512)")
     untie_output: Optional[bool] = _option("give the output layer its own matrix")
     dropout: float = _option("dropout on embeddings, sublayers and heads", 0.1)
-    attention_dropout: float = field(
-        default="${model.dropout}",  # type: ignore[assignment]
-        metadata={"help": "dropout on attention weights (default: the same as dropout)"},
-    )
+    attention_dropout: Optional[float] = _option("on attention weights (default: as dropout)")
     crf: bool = _option("tag slots with a conditional random field", False)
 
 

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fairseq_wlm.errors import WlmError
+
 _LEVELS = 1 << 16
 
 
@@ -15,6 +17,10 @@ class Dropout(nn.Module):
 
     def __init__(self, rate: float) -> None:
         super().__init__()
+        if not 0 <= rate < 1:
+            raise WlmError(
+                f"a dropout of {rate} is not possible. Give a fraction from 0 to below 1."
+            )
         self.rate = rate
 
     @property

@@ -12,9 +12,12 @@ from torch.nn import functional
 
 from fairseq_wlm.models.config import Shape
 from fairseq_wlm.models.dropout import Dropout
+from fairseq_wlm.models.initialization import (
+    attend_to_neighbours,
+    embedding_std,
+    initialize_linears,
+)
 from fairseq_wlm.text.vocabulary import PAD
-
-INIT_STD = 0.02
 
 
 class Packing:
@@ -88,9 +91,10 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(
             EncoderLayer(shape, dropout, attention_dropout) for _ in range(shape.encoder_layers)
         )
-        self.apply(initialize)
-        with torch.no_grad():
-            self.positions.weight.copy_(_sinusoids(*self.positions.weight.shape))
+        initialize_linears(self, shape.encoder_embed_dim)
+        nn.init.normal_(self.tokens.weight, std=embedding_std(shape.encoder_embed_dim))
+        projections = [layer.get_parameter("query_key_value.weight") for layer in self.layers]
+        attend_to_neighbours(self.positions.weight, projections, shape.encoder_attention_heads)
 
     def forward(self, tokens: Tensor, wanted: Tensor) -> Tensor:
         """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""
@@ -102,17 +106,3 @@ class Encoder(nn.Module):
         for layer in earlier:
             states = layer(states, packing)
         return last(states, packing, wanted)
-
-
-def initialize(module: nn.Module) -> None:
-    if isinstance(module, nn.Linear | nn.Embedding):
-        nn.init.normal_(module.weight, std=INIT_STD)
-    if isinstance(module, nn.Linear):
-        nn.init.zeros_(module.bias)
-
-
-def _sinusoids(length: int, width: int) -> Tensor:
-    """A start for the learned positions in which neighbours are already alike."""
-    columns = torch.arange(width)
-    angles = torch.arange(length)[:, None] / length ** (columns // 2 * 2 / width)
-    return torch.sin(angles + columns % 2 * math.pi / 2) * INIT_STD * math.sqrt(2)

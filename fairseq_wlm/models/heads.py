@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from fairseq_wlm.models.config import Shape
 from fairseq_wlm.models.dropout import Dropout
-from fairseq_wlm.models.encoder import INIT_STD, initialize
+from fairseq_wlm.models.initialization import embedding_std, initialize_linears
 
 
 class TokenHead(nn.Module):
@@ -17,7 +17,8 @@ class TokenHead(nn.Module):
         self.bias = nn.Parameter(torch.zeros(symbols))
         self.weight: nn.Parameter | None = None
         if shape.untie_output:
-            self.weight = nn.Parameter(torch.randn(symbols, shape.encoder_embed_dim) * INIT_STD)
+            width = shape.encoder_embed_dim
+            self.weight = nn.Parameter(torch.randn(symbols, width) * embedding_std(width))
 
     def forward(self, states: Tensor, embeddings: Tensor) -> Tensor:
         weight = embeddings if self.weight is None else self.weight
@@ -29,7 +30,7 @@ class LabelHead(nn.Module):
         super().__init__()
         self.dropout = Dropout(dropout)
         self.output = nn.Linear(shape.encoder_embed_dim, labels)
-        self.apply(initialize)
+        initialize_linears(self, shape.encoder_embed_dim)
 
     def forward(self, states: Tensor) -> Tensor:
         return self.output(self.dropout(states))

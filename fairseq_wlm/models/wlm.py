@@ -19,13 +19,9 @@ from fairseq_wlm.text.utterance import LabelSet, Utterance
 class WlmModel(BaseFairseqModel):
     def __init__(self, cfg: WlmConfig, symbols: int) -> None:
         super().__init__()
-        for name in ("dropout", "attention_dropout"):
-            if not 0 <= getattr(cfg, name) < 1:
-                raise WlmError(
-                    f"{name} is {getattr(cfg, name)}. Give a fraction from 0 to below 1."
-                )
+        attention_dropout = cfg.dropout if cfg.attention_dropout is None else cfg.attention_dropout
         self.shape = shape_of(cfg)
-        self.encoder = Encoder(self.shape, symbols, cfg.dropout, cfg.attention_dropout)
+        self.encoder = Encoder(self.shape, symbols, cfg.dropout, attention_dropout)
         self._heads_to_load: Collection[str] | None = None
 
     @classmethod

@@ -13,7 +13,7 @@ from fairseq.tasks import FairseqTask
 from omegaconf import II, MISSING, DictConfig, OmegaConf
 
 from fairseq_wlm.compat.run_state import forget_previous_run, whole_config
-from fairseq_wlm.data.batch_dataset import BatchDataset
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
 from fairseq_wlm.models.wlm import WlmModel
@@ -148,6 +148,13 @@ class WlmTask(FairseqTask):
                     "Raise that limit, or split the example."
                 )
         return super().get_batch_iterator(dataset, max_tokens=max_tokens, **kwargs)
+
+    def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Any, int, Batch]:
+        # Unlike the trainer, fairseq-validate passes on the empty batch of a worker that ran out.
+        return super().valid_step(sample, model, criterion) if sample else (0.0, 0, {})
+
+    def reduce_metrics(self, logging_outputs: list[Batch], criterion: Any) -> None:
+        super().reduce_metrics([log for log in logging_outputs if log], criterion)
 
     # The start of a run.
 

@@ -26,7 +26,8 @@ class SentenceLabelingTask(WlmTask):
     def read_labels(self) -> LabelSet:
         if self._run and not is_wlm(self._run.model):
             raise WlmError(
-                f"architecture {self._run.model._name} has no intent and slot heads. Use `--arch wlm`."
+                f"architecture {self._run.model._name} has no intent and slot heads. "
+                "Use `--arch wlm`."
             )
         if len(self.shards) > 1 and "labels" in self.shards[0].manifest:
             raise WlmError(f"{self.cfg.data} names several folders. Prepare the labels as one.")
@@ -38,7 +39,8 @@ class SentenceLabelingTask(WlmTask):
         rows = folder.labelled_rows(split)
         if lines.lengths.tolist() != [sum(row.piece_counts) for row in rows]:
             raise WlmError(
-                f"{folder.path}: the labels of {split} do not match its text. Prepare the data again."
+                f"{folder.path}: the labels of {split} do not match its text. "
+                "Prepare the data again."
             )
         return LabelledDataset(lines, rows, self.labels, self.cfg.seed)
 

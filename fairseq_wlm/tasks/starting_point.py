@@ -66,7 +66,7 @@ class StartingPoint:
 
 def settle_shape(model_cfg: Any, start: StartingPoint | None) -> None:
     """Write the whole shape into the config, so that the next checkpoint records it."""
-    saved = start and start.checkpoint.cfg.model
+    saved: Any = start.checkpoint.cfg.model if start else None
     if start and is_wlm(saved) != is_wlm(model_cfg):
         raise WlmError(
             f"architecture {model_cfg._name} cannot load {start.checkpoint.path}, which is a "

@@ -31,7 +31,8 @@ class WarpRates:
         if abs(sum(shares.values()) - 1) > _TOLERANCE:
             listed = ", ".join(f"{name} {value:g}" for name, value in shares.items())
             raise WlmError(
-                f"the shares add up to {sum(shares.values()):.10g} ({listed}). Make them add up to 1."
+                f"the shares add up to {sum(shares.values()):.10g} ({listed}). "
+                "Make them add up to 1."
             )
         occupied = self.warp_rate * (1 - self.insert_share + self.drop_share)
         if occupied > 1 + _TOLERANCE:

@@ -29,5 +29,5 @@ model:
   max_positions: null
   untie_output: null
   dropout: 0.1
-  attention_dropout: ${model.dropout}
+  attention_dropout: null  # As dropout.
   crf: false

@@ -17,7 +17,8 @@ def project(tmp_path_factory):
         folder,
     )
     run(
-        "wlm train finetune task.data=labels checkpoint.save_dir=finetuned optimization.max_epoch=6 "
+        "wlm train finetune task.data=labels checkpoint.save_dir=finetuned "
+        "optimization.max_epoch=6 "
         "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt",
         folder,
     )

@@ -7,7 +7,7 @@ from fairseq_wlm.formats.corpus import read_documents
 from fairseq_wlm.formats.wikitext import strip_wikitext
 from support import SHARED, needs_shared
 
-DUMP = """<mediawiki><siteinfo><namespaces><namespace key="6">Datei</namespace></namespaces></siteinfo>
+DUMP = """<mediawiki><namespaces><namespace key="6">Datei</namespace></namespaces>
 <page><ns>0</ns><revision><text>old</text></revision><revision><text>'''One''' &amp;amp; two
 [[Datei:x.png|a picture]]
 three</text></revision></page>

@@ -75,6 +75,17 @@ def test_both_heads_train_the_whole_encoder():
         assert all(gradient.any() for gradient in gradients)
 
 
+@pytest.mark.parametrize("name", ["wlm_tiny", "wlm_small"])
+def test_two_heads_start_out_looking_left_and_right(name):
+    torch.manual_seed(1)
+    encoder = WarpedModel(WlmConfig(_name=name), 500).encoder
+    states = encoder.embedding_norm(encoder.tokens.weight[:100] + encoder.positions.weight[:100])
+    layer = encoder.layers[0]
+    query, key, _ = layer.query_key_value(states).view(100, 3, layer.heads, -1).permute(1, 2, 0, 3)
+    offsets = (query @ key.transpose(1, 2)).argmax(dim=2) - torch.arange(100)
+    assert offsets[:2].mode().values.tolist() == [-1, 1]
+
+
 def test_dropout_has_its_rate_keeps_the_mean_and_follows_torchs_seed():
     dropout, ones = Dropout(0.1), torch.ones(999, 1001)
     torch.manual_seed(1)
