@@ -103,7 +103,11 @@ def read_checkpoint(path):
 def assert_same_weights(first, second, tolerance=0):
     import torch
 
-    one, other = (read_checkpoint(path)["model"] for path in (first, second))
+    # fairseq's RoBERTa overwrites its unused copies, such as fc1_bias, whenever it loads.
+    one, other = (
+        {key: value for key, value in weights.items() if not key.endswith(("_weight", "_bias"))}
+        for weights in (read_checkpoint(path)["model"] for path in (first, second))
+    )
     torch.testing.assert_close(one, other, atol=tolerance, rtol=0)
 
 

@@ -48,7 +48,7 @@ class BatchDataset(FairseqDataset):
 
     @property
     def can_reuse_epoch_itr_across_epochs(self) -> bool:
-        """`FairseqTask.get_batch_iterator` would keep its workers, and they their first epoch."""
+        """Each epoch has batches of its own."""
         return False
 
     def ordered_indices(self) -> Ints:

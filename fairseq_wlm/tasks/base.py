@@ -12,6 +12,8 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks import FairseqTask
 from omegaconf import II, MISSING, DictConfig, OmegaConf
 
+from fairseq_wlm.compat.dead_weights import freeze_dead_weights
+from fairseq_wlm.compat.loader_workers import end_workers_with_epoch
 from fairseq_wlm.compat.run_state import forget_previous_run, whole_config
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
@@ -147,7 +149,7 @@ class WlmTask(FairseqTask):
                     f"{dataset.size(longest)} positions, but {name} is {limit}. "
                     "Raise that limit, or split the example."
                 )
-        return super().get_batch_iterator(dataset, max_tokens=max_tokens, **kwargs)
+        return end_workers_with_epoch(super().get_batch_iterator(dataset, max_tokens, **kwargs))
 
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Any, int, Batch]:
         # Unlike the trainer, fairseq-validate passes on the empty batch of a worker that ran out.
@@ -190,6 +192,7 @@ class WlmTask(FairseqTask):
 
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         model = super().build_model(cfg, from_checkpoint)
+        freeze_dead_weights(model)
         self._model_positions = model.max_positions()
         return model
 

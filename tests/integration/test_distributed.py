@@ -19,7 +19,8 @@ def on_two_workers(command, here, name):
     )
     with ThreadPoolExecutor(2) as pool:
         commands = [f"{command} {options} --distributed-rank {rank}" for rank in (0, 1)]
-        first, _ = pool.map(lambda each: run(each, here), commands)
+        first, second = pool.map(lambda each: run(each, here, check=False), commands)
+    assert first.code == second.code == 0, first.stderr + second.stderr
     return first
 
 

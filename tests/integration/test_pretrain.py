@@ -1,6 +1,7 @@
 import math
+import multiprocessing
 import shutil
-from types import SimpleNamespace
+from argparse import Namespace
 
 import pytest
 import torch
@@ -68,10 +69,14 @@ def test_warps_change_with_the_epoch_and_not_with_the_workers(project):
             )
         return epochs
 
+    earlier_children = multiprocessing.active_children()
     first, second, third = alone = three_epochs(0)
     for other in (second, third):
         assert sum(first[index] == other[index] for index in first) < len(first) / 10
     assert three_epochs(1) == three_epochs(2) == alone
+    for worker in set(multiprocessing.active_children()) - set(earlier_children):
+        worker.join(2)
+        assert not worker.is_alive()
 
 
 @pytest.mark.parametrize("insert_share", [0.1, 1.0])
@@ -90,7 +95,7 @@ def test_the_criterion_is_cross_entropy_against_the_restored_text(project):
     dataset = task.dataset("train")
     batch = dataset.collater(range(40))
     logits = torch.randn(len(batch["operations"]), len(task.vocabulary))
-    criterion = task.build_criterion(SimpleNamespace(criterion="label_shift"))
+    criterion = task.build_criterion(Namespace(criterion="label_shift"))
     loss, size, log = criterion(lambda **inputs: (logits, {}), batch)
 
     targets, warp = [], dataset.warp(batch["id"].numpy())
@@ -140,6 +145,14 @@ def test_one_word_lines_and_overlong_lines_give_a_finite_loss(here):
         result = run(f"{command} {limit} --no-save", here)
         assert math.isfinite(result.logged("train")[0]["loss"])
         assert "skipped" not in result.stdout
+
+
+def test_every_trained_weight_of_roberta_gets_a_gradient(project):
+    task = make_task(project)
+    shape = {"encoder_layers": 1, "encoder_embed_dim": 24, "encoder_ffn_embed_dim": 48}
+    model = task.build_model(Namespace(arch="roberta", **shape))
+    model(**task.dataset("train").collater(range(9))["net_input"])[0].sum().backward()
+    assert all(weight.grad is not None for weight in model.parameters() if weight.requires_grad)
 
 
 def test_every_option_trains(here):

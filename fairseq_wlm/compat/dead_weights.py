@@ -1,0 +1,12 @@
+"""fairseq's encoder layer keeps a second copy of its weights, for an unused fast path."""
+
+from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
+from torch import nn
+
+
+def freeze_dead_weights(model: nn.Module) -> None:
+    """They get no gradient, and the default distributed back end would wait for one."""
+    for layer in model.modules():
+        if isinstance(layer, TransformerEncoderLayerBase):
+            for copy in layer.parameters(recurse=False):
+                copy.requires_grad = False
