@@ -24,3 +24,5 @@ class _TransientWorkers(EpochBatchIterator):
     def dataloader(self, loader: Any) -> None:
         """fairseq assigns each new loader here, before it starts the workers."""
         vars(loader)["persistent_workers"] = False
+        # The sampler has its batches already, and this reference to us would make a cycle.
+        loader.batch_sampler.ordered_batches = None
