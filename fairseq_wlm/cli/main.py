@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from fairseq_wlm.cli import demo, download, evaluate, path, predict, prepare, score, train, warp
+from fairseq_wlm.cli import (
+    convert,
+    demo,
+    download,
+    evaluate,
+    fill,
+    path,
+    predict,
+    prepare,
+    score,
+    train,
+    warp,
+)
 from fairseq_wlm.errors import WlmError
 
 app = typer.Typer(
@@ -20,6 +32,8 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(warp.warp)
 app.command()(download.download)
+app.command()(convert.import_hf)
+app.command()(convert.import_fairseq)
 app.command()(prepare.prepare_text)
 app.command()(prepare.prepare_labels)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
@@ -28,6 +42,9 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.command()(evaluate.evaluate)
 app.command()(predict.predict)
 app.command()(score.score)
+app.command()(fill.fill)
+app.command()(convert.export_hf)
+app.command()(convert.export_onnx)
 app.command()(path.path)
 
 

@@ -1,6 +1,9 @@
 """`wlm predict`."""
 
 import sys
+from typing import Annotated
+
+from typer import Option
 
 from fairseq_wlm.cli.options import CheckpointPath, Device, InputFile
 from fairseq_wlm.cli.report import print_json
@@ -8,13 +11,19 @@ from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_lines
 
 
 def predict(
-    checkpoint: CheckpointPath, file: InputFile = STANDARD_INPUT, device: Device = "cpu"
+    checkpoint: CheckpointPath,
+    file: InputFile = STANDARD_INPUT,
+    reject_below: Annotated[
+        float, Option(metavar="P", help="Give no intent where its confidence is lower.")
+    ] = 0,
+    device: Device = "cpu",
 ) -> None:
     """Print the intent and slots of each line, as a line of JSON."""
     lines = read_checked_lines(file)
+    from fairseq_wlm.inference.labeler import CHUNK_SIZE
     from fairseq_wlm.inference.loading import load_labeler
 
     labeler = load_labeler(checkpoint, device)
     is_typed = file == STANDARD_INPUT and sys.stdin.isatty()
-    for prediction in map(labeler.predict, lines) if is_typed else labeler.stream(lines):
+    for prediction in labeler.stream(lines, 1 if is_typed else CHUNK_SIZE, reject_below):
         print_json(prediction)

@@ -50,7 +50,7 @@ def read_lines(path: Path, advance: Advance | None = None) -> NumberedLines:
                         f"byte 0x{ord(bad[0]) & 0xFF:02x} is not UTF-8 text. "
                         "Save the file as UTF-8.",
                     )
-                yield number, line.rstrip("\n").lstrip("\ufeff")
+                yield number, line.rstrip("\n").removeprefix("\ufeff" if number == 1 else "")
                 if advance and number % 256 == 0 and raw.seekable():
                     advance(raw.tell() - reported)
                     reported = raw.tell()

@@ -40,6 +40,21 @@ def staged_folder(
         new.rename(target)
 
 
+@contextmanager
+def staged_file(out: Path, overwrite: bool = False, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a path whose file becomes `out` if the block succeeds."""
+    target = out.resolve()
+    if target in (path.resolve() for path in inputs):
+        raise WlmError(f"{out} is also the input. Name another file for the output.")
+    if out.is_dir():
+        raise WlmError(f"{out} is a folder. Name a file for the output.")
+    if out.exists() and not overwrite:
+        raise WlmError(f"{out} already exists. Add --overwrite to replace it, or name another.")
+    with _scratch_beside(target) as scratch:
+        yield scratch / "new"
+        (scratch / "new").replace(target)
+
+
 def require_replaceable(out: Path, overwrite: bool, is_ours: Callable[[Path], bool]) -> None:
     if not out.exists():
         return

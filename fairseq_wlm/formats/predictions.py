@@ -64,6 +64,8 @@ def _utterance(record: dict[str, Any], path: Path, line: int) -> Utterance:
         check_tags(words, tags, path, line)
     if intent is not None and not isinstance(intent, str):
         raise LineError(path, line, '"intent" is not a string. Give its name, or null.')
+    if intent is None and record.get("confidence") is not None:
+        intent = ""  # Rejected, which is a wrong answer. A model without intents has no confidence.
     return Utterance(tuple(words), None if tags is None else tuple(tags), intent)
 
 

@@ -58,7 +58,7 @@ class PreparedFolder:
             model = self.path / tokenizer_class(kind).file_name
             try:
                 tokenizer = tokenizer_class(kind)(model.read_bytes())
-            except (OSError, RuntimeError) as error:
+            except (OSError, RuntimeError, ValueError) as error:
                 raise WlmError(f"{model} is missing or damaged. Prepare the data again.") from error
         vocabulary = Vocabulary(read_dictionary(dictionary), tokenizer)
         if self.manifest.get("fingerprint", vocabulary.fingerprint) != vocabulary.fingerprint:

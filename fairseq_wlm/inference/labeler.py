@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_wlm.data.labelled_dataset import pad_rows
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.predictions import Prediction, describe
 from fairseq_wlm.inference.windows import Window, windows
@@ -22,6 +23,7 @@ from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 Words = tuple[str, ...]
 Labelled = tuple[Utterance, float | None]  # With the intent's probability.
 
+CHUNK_SIZE = 2048
 TOKENS_PER_BATCH = 4096
 
 
@@ -34,22 +36,39 @@ class Labeler:
         self.labels = model.labels
 
     @overload
-    def predict(self, text: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    def predict(self, text: str, reject_below: float = 0) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
-    def predict(self, text: Iterable[str]) -> list[Prediction]: ...
-    def predict(self, text: str | Iterable[str]) -> Prediction | list[Prediction]:
-        """What `wlm predict` prints, for one text or for each of several."""
+    def predict(self, text: Iterable[str], reject_below: float = 0) -> list[Prediction]: ...
+    def predict(
+        self, text: str | Iterable[str], reject_below: float = 0
+    ) -> Prediction | list[Prediction]:
+        """What `wlm predict` prints, for one text or for each of several.
+
+        The intent is None where its confidence is under `reject_below`.
+        """
         if isinstance(text, str):
-            return self.predict([text])[0]
+            return self.predict([text], reject_below)[0]
+        if not 0 <= reject_below <= 1:
+            raise WlmError(f"reject_below is {reject_below}. Give a probability, from 0 to 1.")
+        if reject_below and not self.labels.intents:
+            raise WlmError("this model has no intents to reject. Leave out --reject-below.")
         texts = list(text)
         labelled = self._label([tuple(each.split()) for each in texts])
-        return [describe(each, *labels) for each, labels in zip(texts, labelled, strict=True)]
+        predictions = [
+            describe(each, *labels) for each, labels in zip(texts, labelled, strict=True)
+        ]
+        for prediction in predictions:
+            if (prediction["confidence"] or 0) < reject_below:
+                prediction["intent"] = None
+        return predictions
 
-    def stream(self, texts: Iterable[str], chunk_size: int = 2048) -> Iterator[Prediction]:
+    def stream(
+        self, texts: Iterable[str], chunk_size: int = CHUNK_SIZE, reject_below: float = 0
+    ) -> Iterator[Prediction]:
         """Predict in order, holding `chunk_size` texts at a time."""
         remaining = iter(texts)
         while chunk := list(islice(remaining, chunk_size)):
-            yield from self.predict(chunk)
+            yield from self.predict(chunk, reject_below)
 
     def evaluate(
         self,

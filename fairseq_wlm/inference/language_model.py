@@ -14,8 +14,10 @@ from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import corpus_files, read_documents
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
+from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_filling
 from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
+from fairseq_wlm.text.vocabulary import BOS, EOS
 from fairseq_wlm.text.warp import OPERATIONS, Operation
 from fairseq_wlm.text.warp_rates import ALL_MASKED
 from fairseq_wlm.text.warper import Warper
@@ -44,7 +46,28 @@ class LanguageModel:
     def __init__(self, model: Any, task: WarpedLMTask) -> None:
         self.model = model
         self.vocabulary = task.vocabulary
+        self.rates = task.rates
         self._task = task
+
+    @torch.inference_mode()
+    def fill(self, text: str, top: int = 5) -> Filling:
+        """What `wlm fill` prints: candidates for each mask, and words that look inserted."""
+        parts = cut_around_masks(text, self.vocabulary)
+        ids = [BOS, *(id_ for part in parts for id_ in part.ids), EOS]
+        if not parts:
+            raise WlmError(
+                "the text is empty. Give some words, with <mask> for each piece to fill."
+            )
+        if len(ids) > self.model.max_positions():
+            raise WlmError(
+                f"the text takes {len(ids)} positions, and the model has "
+                f"{self.model.max_positions()}. Give a shorter one."
+            )
+        tokens = torch.tensor([ids], device=next(self.model.parameters()).device)
+        logits, _ = self.model(tokens, masked_tokens=tokens > EOS)
+        return describe_filling(
+            text, parts, logits.float().softmax(dim=1).cpu(), self.vocabulary, top
+        )
 
     def evaluate(self, data: str | os.PathLike[str], split: str = "test") -> LanguageModelScores:
         """What `wlm evaluate` prints for text in any corpus format, or a prepared `split`."""
@@ -52,9 +75,7 @@ class LanguageModel:
         masked = self._sums(lines, Warper(self.vocabulary, ALL_MASKED))
         if not TokenCounts.read(masked).labels:
             raise WlmError(f"{data} has too little text to mask any of it. Give more.")
-        own = self._sums(
-            lines, Warper(self.vocabulary, self._task.rates, self._task.cfg.whole_words)
-        )
+        own = self._sums(lines, Warper(self.vocabulary, self.rates, self._task.cfg.whole_words))
         operations = {each.name: _scores(own, [each]) for each in OPERATIONS}
         used = {name: scores for name, scores in operations.items() if scores["labels"]}
         return {**_scores(masked), "objective": {**_scores(own), "operations": used}}

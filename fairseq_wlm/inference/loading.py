@@ -36,3 +36,10 @@ def load_labeler(path: Path, device: str = "cpu") -> Labeler:
             "Fine-tune it first, with `wlm train finetune`."
         )
     return loaded
+
+
+def load_language_model(path: Path, device: str = "cpu") -> LanguageModel:
+    loaded = load_checkpoint(path, device)
+    if not isinstance(loaded, LanguageModel):
+        raise WlmError(f"{path} is fine-tuned, and predicts no words. Name a pre-trained model.")
+    return loaded

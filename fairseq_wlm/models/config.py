@@ -24,6 +24,10 @@ class WlmConfig(FairseqDataclass):
     encoder_attention_heads: Optional[int] = _option("number of attention heads")
     max_positions: Optional[int] = _option("longest input, in pieces (default: 512)")
     untie_output: Optional[bool] = _option("give the output layer its own matrix")
+    family: Optional[str] = _option("whose heads to have: xlm (default), bert or roberta")
+    position_offset: Optional[int] = _option("unused rows before the first position")
+    token_types: Optional[int] = _option("rows of segment embeddings, of which the first is used")
+    layer_norm_eps: Optional[float] = _option("epsilon of every LayerNorm (default: 1e-5)")
     dropout: float = _option("dropout on embeddings, sublayers and heads", 0.1)
     attention_dropout: Optional[float] = _option("on attention weights (default: as dropout)")
     crf: bool = _option("tag slots with a conditional random field", False)
@@ -39,7 +43,19 @@ class Shape:
     encoder_ffn_embed_dim: int
     max_positions: int = 512
     untie_output: bool = False
+    family: str = "xlm"
+    position_offset: int = 0
+    token_types: int = 0
+    layer_norm_eps: float = 1e-5
 
+    @property
+    def has_head_layers(self) -> bool:
+        """BERT and RoBERTa have a dense layer before the token and intent outputs. XLM has none."""
+        return self.family != "xlm"
+
+
+FAMILIES = ("xlm", "bert", "roberta")
+_LEAST = {"max_positions": 3, "position_offset": 0, "token_types": 0}
 
 ARCHITECTURES = {
     "wlm_tiny": {"encoder_layers": 2, "encoder_embed_dim": 128, "encoder_attention_heads": 2},
@@ -63,10 +79,13 @@ def shape_of(cfg: Any) -> Shape:
     """What is left open is as in wlm_tiny."""
     options: dict[str, Any] = ARCHITECTURES["wlm_tiny"] | chosen_options(cfg)
     options.setdefault("encoder_ffn_embed_dim", 4 * options["encoder_embed_dim"])
+    options.setdefault("position_offset", 2 if options.get("family") == "roberta" else 0)
     for name, value in options.items():
-        if type(value) is int and value < 1:
-            raise WlmError(f"{name} is {value}. Give a number above 0.")
+        if type(value) is int and value < (least := _LEAST.get(name, 1)):
+            raise WlmError(f"{name} is {value}. Give {least} or more.")
     shape = Shape(**options)
+    if shape.family not in FAMILIES:
+        raise WlmError(f"family is {shape.family!r}. Choose from {', '.join(FAMILIES)}.")
     if shape.encoder_embed_dim % shape.encoder_attention_heads:
         raise WlmError(
             f"encoder_embed_dim {shape.encoder_embed_dim} cannot be divided among "

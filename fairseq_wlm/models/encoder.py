@@ -17,25 +17,7 @@ from fairseq_wlm.models.initialization import (
     embedding_std,
     initialize_linears,
 )
-from fairseq_wlm.text.vocabulary import PAD
-
-
-class Packing:
-    """Where the real tokens of a padded batch are. Positions index the flattened batch."""
-
-    def __init__(self, tokens: Tensor) -> None:
-        self.batch, self.length = tokens.shape
-        self.is_real = tokens != PAD
-        self.positions = self.is_real.flatten().nonzero()[:, 0]
-
-    def pad(self, packed: Tensor) -> Tensor:
-        """[tokens, width] to [batch, length, width]."""
-        padded = packed.new_zeros(self.batch * self.length, packed.shape[1])
-        return padded.index_copy_(0, self.positions, packed).view(self.batch, self.length, -1)
-
-    def rows(self, positions: Tensor) -> Tensor:
-        """Where `positions` are in the packed states."""
-        return self.is_real.flatten().cumsum(0)[positions] - 1
+from fairseq_wlm.models.packing import NoPacking, Packing
 
 
 class EncoderLayer(nn.Module):
@@ -47,15 +29,15 @@ class EncoderLayer(nn.Module):
         self.dropout = Dropout(dropout)
         self.query_key_value = nn.Linear(width, 3 * width)
         self.attention_output = nn.Linear(width, width)
-        self.attention_norm = nn.LayerNorm(width)
+        self.attention_norm = nn.LayerNorm(width, shape.layer_norm_eps)
         self.expand = nn.Linear(width, shape.encoder_ffn_embed_dim)
         self.contract = nn.Linear(shape.encoder_ffn_embed_dim, width)
-        self.output_norm = nn.LayerNorm(width)
+        self.output_norm = nn.LayerNorm(width, shape.layer_norm_eps)
 
     def forward(self, states: Tensor, packing: Packing, wanted: Tensor | None = None) -> Tensor:
         attended = self._attend(states, packing)
         if wanted is None:
-            attended = attended.index_select(0, packing.positions)
+            attended = packing.pack(attended)
         else:
             attended = attended.index_select(0, wanted)
             states = states.index_select(0, packing.rows(wanted))
@@ -84,23 +66,37 @@ class Encoder(nn.Module):
         self, shape: Shape, symbols: int, dropout: float, attention_dropout: float
     ) -> None:
         super().__init__()
-        self.tokens = nn.Embedding(symbols, shape.encoder_embed_dim)
-        self.positions = nn.Embedding(shape.max_positions, shape.encoder_embed_dim)
-        self.embedding_norm = nn.LayerNorm(shape.encoder_embed_dim)
+        width = shape.encoder_embed_dim
+        self.position_offset = shape.position_offset
+        self.tokens = nn.Embedding(symbols, width)
+        self.positions = nn.Embedding(shape.position_offset + shape.max_positions, width)
+        self.token_types = nn.Embedding(shape.token_types, width) if shape.token_types else None
+        self.embedding_norm = nn.LayerNorm(width, shape.layer_norm_eps)
         self.dropout = Dropout(dropout)
         self.layers = nn.ModuleList(
             EncoderLayer(shape, dropout, attention_dropout) for _ in range(shape.encoder_layers)
         )
-        initialize_linears(self, shape.encoder_embed_dim)
-        nn.init.normal_(self.tokens.weight, std=embedding_std(shape.encoder_embed_dim))
+        initialize_linears(self, width)
+        nn.init.normal_(self.tokens.weight, std=embedding_std(width))
+        if self.token_types is not None:
+            nn.init.zeros_(self.token_types.weight)
         projections = [layer.get_parameter("query_key_value.weight") for layer in self.layers]
         attend_to_neighbours(self.positions.weight, projections, shape.encoder_attention_heads)
 
     def forward(self, tokens: Tensor, wanted: Tensor) -> Tensor:
         """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""
-        packing = Packing(tokens)
-        states = self.tokens(tokens.flatten()[packing.positions])
-        states = states + self.positions(packing.positions % packing.length)
+        return self._encode(tokens, Packing(tokens), wanted)
+
+    def every_state(self, tokens: Tensor) -> Tensor:
+        """States [batch, length, width], by steps whose shapes do not depend on the padding."""
+        return self._encode(tokens, NoPacking(tokens), None).view(*tokens.shape, -1)
+
+    def _encode(self, tokens: Tensor, packing: Packing, wanted: Tensor | None) -> Tensor:
+        columns = torch.arange(packing.length, device=tokens.device).expand_as(tokens)
+        states = self.tokens(packing.pack(tokens.flatten()))
+        if self.token_types is not None:
+            states = states + self.token_types.weight[0]
+        states = states + self.positions(packing.pack(columns.flatten()) + self.position_offset)
         states = self.dropout(self.embedding_norm(states))
         *earlier, last = self.layers
         for layer in earlier:

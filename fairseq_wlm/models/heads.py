@@ -14,15 +14,33 @@ class TokenHead(nn.Module):
 
     def __init__(self, shape: Shape, symbols: int) -> None:
         super().__init__()
+        width = shape.encoder_embed_dim
+        self.has_layer = shape.has_head_layers
+        if self.has_layer:
+            self.dense = nn.Linear(width, width)
+            self.norm = nn.LayerNorm(width, shape.layer_norm_eps)
+            initialize_linears(self, width)
         self.bias = nn.Parameter(torch.zeros(symbols))
         self.weight: nn.Parameter | None = None
         if shape.untie_output:
-            width = shape.encoder_embed_dim
             self.weight = nn.Parameter(torch.randn(symbols, width) * embedding_std(width))
 
     def forward(self, states: Tensor, embeddings: Tensor) -> Tensor:
+        if self.has_layer:
+            states = self.norm(functional.gelu(self.dense(states)))
         weight = embeddings if self.weight is None else self.weight
         return functional.linear(states, weight, self.bias)
+
+
+class Pooler(nn.Linear):
+    """The layer between `<s>` and the intent, in BERT and RoBERTa."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(shape.encoder_embed_dim, shape.encoder_embed_dim)
+        initialize_linears(self, shape.encoder_embed_dim)
+
+    def forward(self, states: Tensor) -> Tensor:
+        return super().forward(states).tanh()
 
 
 class LabelHead(nn.Module):

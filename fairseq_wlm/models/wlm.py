@@ -11,7 +11,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
-from fairseq_wlm.models.heads import LabelHead, TokenHead
+from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 
 
@@ -20,8 +20,9 @@ class WlmModel(BaseFairseqModel):
     def __init__(self, cfg: WlmConfig, symbols: int) -> None:
         super().__init__()
         attention_dropout = cfg.dropout if cfg.attention_dropout is None else cfg.attention_dropout
+        self.dropout_rates = cfg.dropout, attention_dropout
         self.shape = shape_of(cfg)
-        self.encoder = Encoder(self.shape, symbols, cfg.dropout, attention_dropout)
+        self.encoder = Encoder(self.shape, symbols, *self.dropout_rates)
         self._heads_to_load: Collection[str] | None = None
 
     @classmethod
@@ -41,11 +42,11 @@ class WlmModel(BaseFairseqModel):
 
     def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
         positions = "encoder.positions.weight"
-        state_dict[positions] = state_dict[positions][: self.max_positions()]
+        state_dict[positions] = state_dict[positions][: self.encoder.positions.num_embeddings]
         if self._heads_to_load is None:
             return
         own = self.state_dict()
-        loaded = {"encoder", *self._heads_to_load} & _modules(own) & _modules(state_dict)
+        loaded = {"encoder", "pooler", *self._heads_to_load} & _modules(own) & _modules(state_dict)
         for key in [key for key in state_dict if _module(key) not in loaded]:
             del state_dict[key]
         state_dict.update({key: value for key, value in own.items() if _module(key) not in loaded})
@@ -58,6 +59,9 @@ class WarpedModel(WlmModel):
     def __init__(self, cfg: WlmConfig, symbols: int) -> None:
         super().__init__(cfg, symbols)
         self.token_head = TokenHead(self.shape, symbols)
+        if self.shape.family == "bert":
+            # BERT comes with one trained, which is kept for fine-tuning.
+            self.pooler = Pooler(self.shape).requires_grad_(False)
 
     def forward(
         self, src_tokens: Tensor, masked_tokens: Tensor, **unused: Any
@@ -81,6 +85,7 @@ class LabelingModel(WlmModel):
         super().__init__(cfg, symbols)
         self.labels = labels
         intents, tags = len(labels.intents), len(labels.tags)
+        self.pooler = Pooler(self.shape) if intents and self.shape.has_head_layers else None
         self.intent_head = LabelHead(self.shape, intents, cfg.dropout) if intents else None
         self.slot_head = LabelHead(self.shape, tags, cfg.dropout) if tags else None
         self.crf = Crf(tags) if cfg.crf else None
@@ -97,12 +102,16 @@ class LabelingModel(WlmModel):
 
         intents = tags = None
         if self.intent_head is not None:
-            intents = self.intent_head(states[:batch])
+            intents = self.score_intents(states[:batch])
         if self.slot_head is not None:
             packed = self.slot_head(states[batch:])
             tags = packed.new_zeros(word_positions.numel(), packed.shape[1])
             tags = tags.index_copy_(0, words, packed).view(*word_positions.shape, packed.shape[1])
         return LabelLogits(intents, tags)
+
+    def score_intents(self, states: Tensor) -> Tensor:
+        assert self.intent_head is not None
+        return self.intent_head(states if self.pooler is None else self.pooler(states))
 
     def label(
         self, sentences: Sequence[tuple[str, ...]], intents: Tensor | None, tags: Tensor | None

@@ -1,12 +1,19 @@
 """Tokenizers cut text into pieces. `Vocabulary` gives the pieces their ids."""
 
+import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import Any, ClassVar, Literal
 
 from fairseq_wlm.errors import WlmError
 
 WORD_MARK = "\N{LOWER ONE EIGHTH BLOCK}"
+_BYTE_LEVEL_SPACE = "\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}"
+
+# Where a word stands: at the start of the text, after a space, or joined to what came before.
+Place = Literal["first", "later", "joined"]
 
 
 class Tokenizer(ABC):
@@ -34,8 +41,12 @@ class Tokenizer(ABC):
         """The tokenizer's own ids for each line, on all cores. Text never yields a symbol."""
 
     @abstractmethod
-    def encode_word(self, word: str, first: bool) -> list[int]:
+    def encode_word(self, word: str, place: Place) -> list[int]:
         """The tokenizer's own ids for a word, as `encode_lines` cuts it within a line."""
+
+    @abstractmethod
+    def decode(self, own: int) -> str:
+        """A piece as people read it."""
 
 
 class SentencePieceTokenizer(Tokenizer):
@@ -61,12 +72,105 @@ class SentencePieceTokenizer(Tokenizer):
     def encode_lines(self, lines: Sequence[str]) -> list[list[int]]:
         return self._processor.encode(list(lines))
 
-    def encode_word(self, word: str, first: bool) -> list[int]:
-        return self._processor.encode(word)
+    def encode_word(self, word: str, place: Place) -> list[int]:
+        return (self._without_word_mark if place == "joined" else self._processor).encode(word)
+
+    def decode(self, own: int) -> str:
+        return self._processor.decode([own]) or WORD_MARK
+
+    @cached_property
+    def _without_word_mark(self) -> Any:
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        model = ModelProto.FromString(self.model)
+        model.normalizer_spec.add_dummy_prefix = False
+        return type(self._processor)(model_proto=model.SerializeToString())
+
+
+class HuggingFaceTokenizer(Tokenizer):
+    """A `tokenizer.json`: WordPiece as in BERT, byte-level BPE as in RoBERTa, or the like."""
+
+    kind = "huggingface"
+    file_name = "tokenizer.json"
+
+    # The names that <s>, <pad>, </s>, <unk>, <mask> and <insert> go by.
+    _SPECIAL_NAMES = (
+        ("[CLS]", "<s>"),
+        ("[PAD]", "<pad>"),
+        ("[SEP]", "</s>"),
+        ("[UNK]", "<unk>"),
+        ("[MASK]", "<mask>"),
+        ("<insert>",),
+    )
+    # dict.txt cannot hold white space, nor a second entry for one of fairseq's symbols.
+    _NEEDS_ESCAPE = re.compile(r"[\s\x00\ufeff]|^<(?=(/?s|pad|unk)>$)")
+
+    def __init__(self, model: bytes) -> None:
+        import tokenizers
+
+        super().__init__(model)
+        self._backend = tokenizers.Tokenizer.from_buffer(model)
+        self._backend.encode_special_tokens = True  # That is, as text.
+
+    @cached_property
+    def special_ids(self) -> list[int | None]:
+        """Its own ids for our six symbols, of which it may lack `<insert>`."""
+        added = self._backend.get_added_tokens_decoder()
+        special = {token.content: own for own, token in added.items() if token.special}
+        ids = [
+            next((special[n] for n in names if n in special), None) for names in self._SPECIAL_NAMES
+        ]
+        if None in ids[:-1]:
+            names = " or ".join(self._SPECIAL_NAMES[ids.index(None)])
+            raise WlmError(
+                f"the tokenizer has no special token {names}. Use BERT's or RoBERTa's names."
+            )
+        return ids
+
+    def symbols(self) -> list[str | None]:
+        return [
+            None if own in self.special_ids else self._NEEDS_ESCAPE.sub(_escape, piece)
+            for own, piece in enumerate(self._pieces)
+        ]
+
+    def word_beginnings(self) -> list[bool]:
+        if prefix := json.loads(self.model)["model"].get("continuing_subword_prefix"):
+            return [not piece.startswith(prefix) for piece in self._pieces]
+        return [piece.startswith((_BYTE_LEVEL_SPACE, WORD_MARK)) for piece in self._pieces]
+
+    def encode_lines(self, lines: Sequence[str]) -> list[list[int]]:
+        encoded = self._backend.encode_batch_fast(list(lines), add_special_tokens=False)
+        return [line.ids for line in encoded]
+
+    def encode_word(self, word: str, place: Place) -> list[int]:
+        spaced = f" {word}" if place == "later" else word
+        return self._backend.encode(spaced, add_special_tokens=False).ids
+
+    def decode(self, own: int) -> str:
+        return self._backend.decode([own], skip_special_tokens=False).strip() or self._pieces[own]
+
+    @cached_property
+    def _pieces(self) -> list[str]:
+        pieces = {own: piece for piece, own in self._backend.get_vocab().items()}
+        # A line that vocab.txt repeats leaves an id without a piece.
+        return [pieces.get(own) or f"[unused{own}]" for own in range(max(pieces) + 1)]
+
+
+class Gpt2Tokenizer(HuggingFaceTokenizer):
+    """GPT-2's pieces as stock fairseq writes them, which is by number."""
+
+    kind = "gpt2"
+
+    def symbols(self) -> list[str | None]:
+        return [str(own) for own in range(len(self._pieces))]
+
+
+def _escape(character: re.Match[str]) -> str:
+    return f"\\u{ord(character[0]):04x}"
 
 
 def tokenizer_class(kind: str) -> type[Tokenizer]:
-    for known in (SentencePieceTokenizer,):
+    for known in (SentencePieceTokenizer, HuggingFaceTokenizer, Gpt2Tokenizer):
         if known.kind == kind:
             return known
     raise WlmError(f"the tokenizer is of an unknown kind, {kind!r}. Upgrade fairseq_wlm.")

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.tokenizers import WORD_MARK, Tokenizer, tokenizer_class
+from fairseq_wlm.text.tokenizers import WORD_MARK, Place, Tokenizer, tokenizer_class
 from fairseq_wlm.text.warp import Ints, Mask
 
 LEADING_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
 TRAILING_SYMBOLS = ("<mask>", "<insert>")
 BOS, PAD, EOS, UNK = range(len(LEADING_SYMBOLS))
 
-# fairseq-preprocess pads a dictionary with these.
-_FILLER = re.compile(r"madeupword\d{4}")
+# fairseq-preprocess and BERT pad their vocabularies with these.
+_FILLER = re.compile(r"madeupword\d{4}|\[unused\d+\]")
 
 
 class Vocabulary:
@@ -30,6 +30,7 @@ class Vocabulary:
         escaped = (f"\\{entry}" if entry in TRAILING_SYMBOLS else entry for entry in entries)
         self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
         self.mask, self.insert = len(self.symbols) - 2, len(self.symbols) - 1
+        self.special_ids = (BOS, PAD, EOS, UNK, self.mask, self.insert)
 
     @classmethod
     def of_tokenizer(cls, tokenizer: Tokenizer) -> "Vocabulary":
@@ -62,7 +63,7 @@ class Vocabulary:
             begins = np.array([symbol.startswith(WORD_MARK) for symbol in self.symbols])
         else:
             begins = np.zeros(len(self), bool)
-            begins[self._tokenizer_ids] = self.tokenizer.word_beginnings()
+            begins[self.tokenizer_ids] = self.tokenizer.word_beginnings()
         if not begins.any():
             raise WlmError(
                 "whole-word warping needs to know where words begin, and this data has neither a "
@@ -74,18 +75,22 @@ class Vocabulary:
     def encode_lines(self, lines: Sequence[str]) -> list[list[int]]:
         if self.tokenizer is None:
             return [[self._ids.get(word, UNK) for word in line.split()] for line in lines]
-        ids = self._tokenizer_ids
+        ids = self.tokenizer_ids
         return [[ids[own] for own in line] for line in self.tokenizer.encode_lines(lines)]
 
     def encode_words(self, words: Sequence[str]) -> list[list[int]]:
-        """Each word's pieces. One that normalises to nothing is `<unk>`, so it keeps its tag."""
+        return [self.encode_word(word, "later" if n else "first") for n, word in enumerate(words)]
+
+    def encode_word(self, word: str, place: Place) -> list[int]:
+        """A word that normalises to nothing is `<unk>`, so that it keeps its tag."""
         if self.tokenizer is None:
-            return [[self._ids.get(word, UNK)] for word in words]
-        ids, encode = self._tokenizer_ids, self.tokenizer.encode_word
-        return [
-            [ids[own] for own in encode(word, position == 0)] or [UNK]
-            for position, word in enumerate(words)
-        ]
+            return [self._ids.get(word, UNK)]
+        return [self.tokenizer_ids[own] for own in self.tokenizer.encode_word(word, place)] or [UNK]
+
+    def readable(self, id_: int) -> str:
+        if self.tokenizer is None or id_ not in self.tokenizer_ids:
+            return self.symbols[id_]
+        return self.tokenizer.decode(self.tokenizer_ids.index(id_))
 
     def require_same(self, name: object, other: "Vocabulary", other_name: object) -> None:
         """Two vocabularies of one size would load without complaint, and give nonsense."""
@@ -110,7 +115,7 @@ class Vocabulary:
         return {entry: id_ for id_, entry in enumerate(self.entries, len(LEADING_SYMBOLS))}
 
     @cached_property
-    def _tokenizer_ids(self) -> list[int]:
+    def tokenizer_ids(self) -> list[int]:
         """Our id for each of the tokenizer's own."""
         assert self.tokenizer is not None
         return [self._ids.get(symbol or "", UNK) for symbol in self.tokenizer.symbols()]

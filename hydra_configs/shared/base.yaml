@@ -28,6 +28,7 @@ model:
   encoder_attention_heads: null
   max_positions: null
   untie_output: null
+  family: null
   dropout: 0.1
   attention_dropout: null  # As dropout.
   crf: false

@@ -1,0 +1,44 @@
+"""`wlm fill`."""
+
+import logging
+from typing import Annotated
+
+from rich.console import Console
+from rich.text import Text
+from typer import Argument, Option
+
+from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device
+from fairseq_wlm.cli.report import print_json, print_table
+
+logger = logging.getLogger(__name__)
+
+
+def fill(
+    checkpoint: CheckpointPath,
+    text: Annotated[str, Argument(help="With <mask> for each piece to fill in.")],
+    top: Annotated[int, Option(min=1, help="Candidates for each mask.")] = 5,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Fill in masks, and mark the words that look inserted."""
+    from fairseq_wlm.inference.loading import load_language_model
+
+    model = load_language_model(checkpoint, device)
+    filling = model.fill(text, top)
+    if not model.rates.insert_share:
+        logger.info("This model was not trained with INSERT, so it cannot spot insertions.")
+    if as_json:
+        print_json(filling)
+        return
+    marked, shown = Text(), 0
+    for word in filling["insertions"]:
+        marked.append(text[shown : word["start"]]).append(f"[+{word['word']}+]", "bold green")
+        shown = word["end"]
+    Console(soft_wrap=True).print(marked.append(text[shown:]))
+    for word in filling["insertions"]:
+        print(f"inserted: {word['word']} ({word['probability']:.1%})")
+    for number, mask in enumerate(filling["masks"], 1):
+        print(f"\nmask {number}")
+        print_table(
+            [[f"  {each['piece']}", f"{each['probability']:.1%}"] for each in mask["candidates"]]
+        )

@@ -1,0 +1,1 @@
+"""Models in from Hugging Face and stock fairseq, and out to Hugging Face and ONNX."""

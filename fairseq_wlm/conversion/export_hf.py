@@ -1,0 +1,171 @@
+"""A checkpoint as folders that transformers loads with its stock classes."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors.torch import save_file
+from torch.nn import functional
+from transformers import AutoConfig
+
+from fairseq_wlm.conversion import model_card
+from fairseq_wlm.conversion.key_table import HUGGING_FACE, Weights, to_theirs
+from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.inference.labeler import Labeler
+from fairseq_wlm.inference.loading import load_checkpoint
+from fairseq_wlm.models.wlm import WlmModel
+
+_CLASS_PREFIXES = {"bert": "Bert", "roberta": "Roberta", "xlm": "XLM"}
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A stock class has one head and one set of labels, so intents and slots get a folder each."""
+
+    folder: str
+    class_suffix: str
+    heads: tuple[str, ...]
+    labels: Sequence[str] = ()
+
+
+def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]:
+    """Write `out`, and return what could not be carried over, which its model card also says."""
+    with staged_folder(out, overwrite, model_card.is_export, [checkpoint]) as root:
+        loaded = load_checkpoint(checkpoint)
+        model = loaded.model
+        if not isinstance(model, WlmModel):
+            raise WlmError(
+                f"{checkpoint} is fairseq's RoBERTa. Convert it with `wlm import-fairseq`."
+            )
+        tokenizer = portable_tokenizer(loaded.vocabulary)
+        notes = list(tokenizer.notes)
+        if isinstance(loaded, Labeler):
+            intents, tags = loaded.labels.intents, loaded.labels.tags
+            parts = [
+                _Part("intent", "ForSequenceClassification", ("pooler", "intent_head"), intents),
+                _Part("slots", "ForTokenClassification", ("slot_head",), tags),
+            ]
+            parts = [part for part in parts if part.labels]
+            if model.crf is not None:
+                notes.append(
+                    "The CRF is not carried, since stock classes have none: each word gets its own "
+                    "likeliest tag, which is less accurate. `wlm export-onnx` keeps it."
+                )
+        else:
+            suffix = "WithLMHeadModel" if model.shape.family == "xlm" else "ForMaskedLM"
+            parts = [_Part("", suffix, ("token_head",))]
+            if model.shape.family == "bert":
+                notes.append("BERT's pooler is not carried, since the masked-model class has none.")
+
+        weights = _fit_stock_classes(tokenizer.reorder(model.state_dict()), model)
+        for part in parts:
+            _write_part(root / part.folder, part, weights, model, tokenizer)
+        for folder in {"", *(part.folder for part in parts)}:
+            model_card.write_hf_card(root / folder, loaded, notes, folder)
+    return notes
+
+
+def _fit_stock_classes(weights: Weights, model: WlmModel) -> Weights:
+    """Add zeros where a stock class insists on weights that this model does without."""
+    shape = model.shape
+    width = shape.encoder_embed_dim
+    if shape.family != "xlm":
+        no_types = weights["encoder.tokens.weight"].new_zeros(1, width)
+        return {"encoder.token_types.weight": no_types} | weights
+    missing = 4 * width - shape.encoder_ffn_embed_dim
+    if missing < 0:
+        raise WlmError(
+            f"transformers' XLM has a feed-forward of 4 x {width}, and this model's is "
+            f"{shape.encoder_ffn_embed_dim}. Use `wlm export-onnx`, or train with --family bert."
+        )
+    padding = {"expand.weight": (0, 0, 0, missing), "expand.bias": (0, missing)}
+    padding["contract.weight"] = (0, missing)
+    return {
+        key: functional.pad(weight, padding.get(".".join(key.split(".")[-2:]), ()))
+        for key, weight in weights.items()
+    }
+
+
+def _write_part(
+    folder: Path, part: _Part, weights: Weights, model: WlmModel, tokenizer: PortableTokenizer
+) -> None:
+    family = model.shape.family
+    folder.mkdir(exist_ok=True)
+    used = {
+        key: weights[key] for key in weights if key.partition(".")[0] in ("encoder", *part.heads)
+    }
+    theirs = to_theirs(used, HUGGING_FACE[family])
+    if family != "xlm" and "token_head.weight" in used:
+        # Untying the matrix also unties the output layer's bias from the head's.
+        bias = str(HUGGING_FACE[family]["token_head.bias"])
+        theirs[bias.replace(".bias", ".decoder.bias")] = theirs[bias].clone()
+    save_file(theirs, folder / "model.safetensors", metadata={"format": "pt"})
+
+    settings = _settings(model, tokenizer)
+    settings["architectures"] = [_CLASS_PREFIXES[family] + part.class_suffix]
+    if part.labels:
+        settings["id2label"] = dict(enumerate(part.labels))
+        settings["label2id"] = {label: id_ for id_, label in enumerate(part.labels)}
+    AutoConfig.for_model(family, **settings).save_pretrained(folder)
+    _write_tokenizer(folder, tokenizer, model)
+
+
+def _settings(model: WlmModel, tokenizer: PortableTokenizer) -> dict[str, Any]:
+    shape, ids = model.shape, tokenizer.special_ids()
+    dropout, attention_dropout = model.dropout_rates
+    settings: dict[str, Any] = {
+        "vocab_size": len(tokenizer.our_ids),
+        "max_position_embeddings": shape.max_positions + shape.position_offset,
+        "layer_norm_eps": shape.layer_norm_eps,
+        "tie_word_embeddings": not shape.untie_output,
+        **{f"{name}_token_id": ids[name] for name in ("bos", "pad", "eos")},
+    }
+    if shape.position_offset != (ids["pad"] + 1 if shape.family == "roberta" else 0):
+        raise WlmError(
+            f"transformers' {shape.family} cannot count positions from {shape.position_offset}. "
+            "Use `wlm export-onnx`."
+        )
+    if shape.family == "xlm":
+        return settings | {
+            "emb_dim": shape.encoder_embed_dim,
+            "n_layers": shape.encoder_layers,
+            "n_heads": shape.encoder_attention_heads,
+            "dropout": dropout,
+            "attention_dropout": attention_dropout,
+            "mask_token_id": ids["mask"],
+            **{f"{name}_index": ids[name] for name in ("bos", "pad", "eos", "unk", "mask")},
+        }
+    return settings | {
+        "hidden_size": shape.encoder_embed_dim,
+        "num_hidden_layers": shape.encoder_layers,
+        "num_attention_heads": shape.encoder_attention_heads,
+        "intermediate_size": shape.encoder_ffn_embed_dim,
+        "hidden_dropout_prob": dropout,
+        "attention_probs_dropout_prob": attention_dropout,
+        "type_vocab_size": max(shape.token_types, 1),
+    }
+
+
+def _write_tokenizer(folder: Path, portable: PortableTokenizer, model: WlmModel) -> None:
+    portable.tokenizer.save(str(folder / "tokenizer.json"))
+    tokens = {
+        name: portable.tokenizer.id_to_token(id_) for name, id_ in portable.special_ids().items()
+    }
+    roles = {role: role for role in ("bos", "pad", "eos", "unk", "mask")} | {
+        "cls": "bos",
+        "sep": "eos",
+    }
+    # XLM would add the token embeddings of any token_type_ids that it was given.
+    types = ["token_type_ids"] if model.shape.token_types > 1 else []
+    settings = {
+        # A family's own class would rebuild the tokenizer its own way, and ignore this file's.
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "model_max_length": model.max_positions(),
+        "model_input_names": ["input_ids", *types, "attention_mask"],
+        **{f"{role}_token": tokens[name] for role, name in roles.items()},
+    }
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings, indent=2) + "\n")

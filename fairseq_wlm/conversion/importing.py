@@ -1,0 +1,68 @@
+"""The steps that every import shares: rename the weights, order their rows, write a checkpoint."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from fairseq.dataclass.configs import FairseqConfig
+from omegaconf import OmegaConf
+
+from fairseq_wlm.conversion.key_table import BY_SYMBOL, Names, Weights, their_keys, to_ours
+from fairseq_wlm.models.config import WlmConfig
+from fairseq_wlm.models.wlm import WarpedModel
+from fairseq_wlm.tasks.checkpoint import TaskState
+from fairseq_wlm.tasks.warped_lm import WarpedLMConfig
+from fairseq_wlm.text.vocabulary import Vocabulary
+
+
+def take_tied_copy(theirs: Weights, names: Names) -> bool:
+    """Remove an output matrix that only repeats the embeddings. Return whether one remains."""
+    (embeddings,), (output,) = (their_keys(key, names) for key in BY_SYMBOL[:2])
+    if (
+        output in theirs
+        and embeddings in theirs
+        and torch.equal(theirs[output], theirs[embeddings])
+    ):
+        del theirs[output]
+    return output in theirs
+
+
+def convert_weights(
+    theirs: Weights, names: Names, cfg: WlmConfig, symbols: int, rows: Sequence[int], source: object
+) -> Weights:
+    """`rows` gives their row for each of our ids. The row after their last is for a new symbol.
+
+    That one is the mean of the others. It scores below any likely token, and changes no logit.
+    """
+    with torch.device("meta"):
+        wanted = WarpedModel(cfg, symbols).state_dict()
+    ours = to_ours(theirs, wanted, names, source)
+    for key in ours.keys() & BY_SYMBOL:
+        ours[key] = torch.cat([ours[key], ours[key].mean(dim=0, keepdim=True)])[list(rows)]
+    return ours
+
+
+def write_checkpoint(
+    path: Path, weights: Weights, model: WlmConfig, vocabulary: Vocabulary
+) -> None:
+    """As fairseq's trainer would have, for a masked language model before its first update."""
+    cfg = OmegaConf.to_container(
+        OmegaConf.structured(FairseqConfig), resolve=True, enum_to_str=True
+    )
+    assert isinstance(cfg, dict)
+    task = WarpedLMConfig(data="", seed=1, mask_share=0.8, insert_share=0.0, drop_share=0.0)
+    cfg["task"] = asdict(task) | {"_name": "warped_lm"}
+    cfg["model"] = asdict(model) | {"_name": "wlm"}
+    cfg["criterion"] = {"_name": "label_shift"}
+    history = {"criterion_name": "LabelShiftCriterion", "lr_scheduler_state": {}, "num_updates": 0}
+    contents = {
+        "args": None,
+        "cfg": cfg,
+        "model": weights,
+        "optimizer_history": [history],
+        "task_state": TaskState(vocabulary, labels=None).to_plain(),
+        "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
+    }
+    with path.open("wb") as file:
+        torch.save(contents, file)

@@ -1,0 +1,157 @@
+"""Any of our vocabularies as one `tokenizer.json`, which needs only the tokenizers library."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import tokenizers
+from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers, processors
+from torch import Tensor
+
+from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, HuggingFaceTokenizer, SentencePieceTokenizer
+from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, PAD, UNK, Vocabulary
+
+_NEVER_PREDICTED = -1e4
+
+
+@dataclass
+class PortableTokenizer:
+    tokenizer: tokenizers.Tokenizer
+    our_ids: list[int]  # For each of its ids.
+    vocabulary: Vocabulary
+    notes: list[str] = field(default_factory=list)
+
+    def special_ids(self) -> dict[str, int]:
+        ours = {"bos": BOS, "pad": PAD, "eos": EOS, "unk": UNK}
+        ours |= {"mask": self.vocabulary.mask, "insert": self.vocabulary.insert}
+        return {name: self.our_ids.index(id_) for name, id_ in ours.items()}
+
+    def reorder(self, weights: Weights) -> Weights:
+        """Put the rows in this tokenizer's order."""
+        rows: dict[str, Tensor] = {
+            key: weights[key][self.our_ids] for key in weights.keys() & BY_SYMBOL
+        }
+        if "token_head.bias" in rows:
+            rows["token_head.bias"][len(self.vocabulary) :] = _NEVER_PREDICTED
+        return weights | rows
+
+
+def portable_tokenizer(vocabulary: Vocabulary) -> PortableTokenizer:
+    source = vocabulary.tokenizer
+    if isinstance(source, Gpt2Tokenizer):
+        return _from_gpt2(vocabulary, source)
+    if isinstance(source, HuggingFaceTokenizer):
+        return _with_original_ids(vocabulary, source)
+    if isinstance(source, SentencePieceTokenizer):
+        return _from_sentencepiece(vocabulary, source)
+    words = tokenizers.Tokenizer(models.WordLevel(_numbered(vocabulary.symbols), "<unk>"))
+    words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    return _with_our_ids(vocabulary, words)
+
+
+def _with_original_ids(vocabulary: Vocabulary, source: HuggingFaceTokenizer) -> PortableTokenizer:
+    """An imported model goes back with the ids that it came with, and `<insert>` after them."""
+    tokenizer = tokenizers.Tokenizer.from_str(source.model.decode())
+    our_ids = list(vocabulary.tokenizer_ids)
+    for own, ours in zip(source.special_ids, vocabulary.special_ids, strict=True):
+        if own is not None:
+            our_ids[own] = ours
+    added = sorted(set(range(len(vocabulary))) - set(our_ids))
+    tokenizer.add_special_tokens([vocabulary.symbols[id_] for id_ in added])
+    return PortableTokenizer(tokenizer, our_ids + added, vocabulary)
+
+
+def _from_gpt2(vocabulary: Vocabulary, source: Gpt2Tokenizer) -> PortableTokenizer:
+    settings = json.loads(source.model)
+    pieces = {str(own): piece for piece, own in settings["model"]["vocab"].items()}
+    names = [pieces.get(symbol, symbol) for symbol in vocabulary.symbols]
+    # fairseq writes each piece as a number, so "<s>" among the pieces is not the symbol.
+    for id_ in range(len(LEADING_SYMBOLS), vocabulary.mask):
+        if pieces.get(vocabulary.symbols[id_]) in (*LEADING_SYMBOLS, *vocabulary.symbols[-2:]):
+            names[id_] = f"\\{names[id_]}"
+    settings["model"]["vocab"] = _numbered(_with_absent(names, list(pieces.values())))
+    return _with_our_ids(vocabulary, tokenizers.Tokenizer.from_str(json.dumps(settings)))
+
+
+def _from_sentencepiece(
+    vocabulary: Vocabulary, source: SentencePieceTokenizer
+) -> PortableTokenizer:
+    from sentencepiece import sentencepiece_model_pb2 as proto
+
+    model = proto.ModelProto.FromString(source.model)
+    training, rules = model.trainer_spec, model.normalizer_spec
+    splits_words = training.split_by_whitespace and not training.treat_whitespace_as_suffix
+    if not (splits_words and rules.add_dummy_prefix and training.model_type <= training.BPE):
+        raise WlmError(
+            "this SentencePiece model cannot be written as tokenizer.json. That takes BPE or "
+            "unigram pieces, with a word mark before each word."
+        )
+    scores = {each.piece: each.score for each in model.pieces if each.type == each.NORMAL}
+    names = _with_absent(vocabulary.symbols, [piece for piece in source.symbols() if piece])
+    notes = []
+    if training.model_type == training.BPE:
+        pieces: Any = _bpe(names, scores, training.byte_fallback)
+    else:
+        lowest = min(scores.values()) - 10
+        scored = [(name, scores.get(name, lowest)) for name in names]
+        pieces = models.Unigram(scored, UNK, training.byte_fallback)
+        notes.append("Where two unigram cuts tie, as in `000`, the tokenizer may pick the other.")
+    if training.user_defined_symbols:
+        notes.append("SentencePiece's user-defined symbols are cut like any other text.")
+
+    tokenizer = tokenizers.Tokenizer(pieces)
+    if rules.precompiled_charsmap:
+        # Alone, Precompiled maps a letter and its combining marks by the letter only.
+        composed = [normalizers.NFKC()] if "nfkc" in rules.name else []
+        mapped = normalizers.Precompiled(rules.precompiled_charsmap)
+        tokenizer.normalizer = normalizers.Sequence([*composed, mapped])
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+    )
+    tokenizer.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Metaspace()])
+    return _with_our_ids(vocabulary, tokenizer, notes)
+
+
+def _bpe(names: Sequence[str], scores: dict[str, float], byte_fallback: bool) -> models.BPE:
+    """SentencePiece joins whichever two neighbours make the piece with the highest score."""
+    merges = [
+        (piece[:cut], piece[cut:])
+        for piece in sorted(scores, key=lambda piece: -scores[piece])
+        for cut in range(1, len(piece))
+        if piece[:cut] in scores and piece[cut:] in scores
+    ]
+    return models.BPE(
+        _numbered(names), merges, unk_token="<unk>", fuse_unk=True, byte_fallback=byte_fallback
+    )
+
+
+def _with_absent(names: Sequence[str], pieces: Sequence[str]) -> list[str]:
+    """A dict.txt may lack some of its tokenizer's pieces, which merges still have to name."""
+    present = set(names)
+    return [*names, *(piece for piece in pieces if piece not in present)]
+
+
+def _with_our_ids(
+    vocabulary: Vocabulary, tokenizer: tokenizers.Tokenizer, notes: Sequence[str] = ()
+) -> PortableTokenizer:
+    mask = AddedToken("<mask>", lstrip=True, normalized=False)
+    tokenizer.add_special_tokens([*LEADING_SYMBOLS, mask, "<insert>"])
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="<s> $A </s>",
+        pair="<s> $A </s> $B </s>",
+        special_tokens=[("<s>", BOS), ("</s>", EOS)],
+    )
+    our_ids, notes = list(range(len(vocabulary))), list(notes)
+    if absent := tokenizer.get_vocab_size() - len(vocabulary):
+        our_ids += [UNK] * absent
+        notes.append(
+            f"The last {absent:,} ids are pieces that dict.txt lacks. They read as `<unk>`."
+        )
+    return PortableTokenizer(tokenizer, our_ids, vocabulary, notes)
+
+
+def _numbered(names: Sequence[str]) -> dict[str, int]:
+    return {name: id_ for id_, name in enumerate(names)}
