@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fairseq_wlm.formats.prepared import DICTIONARY
-from fairseq_wlm.text.vocabulary import UNK, Vocabulary
+from fairseq_wlm.text.vocabulary import UNK, Vocabulary, warn_of_unknown
 
 from .cores import usable_cores
 
-logger = logging.getLogger(__name__)
-
 _BYTES_PER_WORKER = 1 << 20
-_MANY_UNKNOWN = 0.02
 
 
 @dataclass
@@ -71,9 +68,5 @@ def summarize(files: Iterable[PieceFile]) -> dict[str, dict[str, int]]:
         for name in totals:
             totals[name] += getattr(file, name)
     for split, totals in splits.items():
-        if totals["unknown"] > _MANY_UNKNOWN * totals["pieces"]:
-            share = f"{totals['unknown'] / totals['pieces']:.0%}"
-            logger.warning(
-                "%s of the pieces in %s are <unk>: the vocabulary fits badly.", share, split
-            )
+        warn_of_unknown(totals["unknown"], totals["pieces"], split)
     return splits

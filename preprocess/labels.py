@@ -10,8 +10,8 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import find_splits, read_utterances
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.prepared import (
+    PREPARED_FILES,
     LabelledRow,
-    has_manifest,
     write_labelled_rows,
     write_manifest,
     write_vocabulary,
@@ -41,7 +41,7 @@ def prepare_labels(
         _report_unseen(paths[split], utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
-    with staged_folder(out, overwrite, has_manifest, [source]) as folder:
+    with staged_folder(out, overwrite, PREPARED_FILES, [source]) as folder:
         write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}

@@ -13,7 +13,7 @@ from typing import Any
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import corpus_files
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.prepared import has_manifest, write_manifest, write_vocabulary
+from fairseq_wlm.formats.prepared import PREPARED_FILES, write_manifest, write_vocabulary
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.text.vocabulary import Vocabulary
 
@@ -40,7 +40,7 @@ def prepare_text(
         raise WlmError("--tokenizer fixes the vocabulary. Leave out --vocab-size and --cased.")
     files = corpus_files(inputs)
     given = None if tokenizer is None else read_vocabulary(tokenizer)
-    with staged_folder(out, overwrite, has_manifest, inputs) as root:
+    with staged_folder(out, overwrite, PREPARED_FILES, inputs) as root:
         spool_path = root / "spool"
         spool = Spool(spool_path, files)
         size = DEFAULT_VOCAB_SIZE if vocab_size is None else vocab_size

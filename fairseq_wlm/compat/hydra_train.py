@@ -37,7 +37,10 @@ def _as_hydra_reads_it(argument: str) -> str:
     key, equals, value = argument.partition("=")
     if not equals or key.startswith("-"):
         return argument
-    if key in _LISTS and value[:1].isdigit():
+    if value.startswith("~/"):
+        value = str(Path(value).expanduser())
+        argument = f"{key}={value}"
+    if key in _LISTS and not value.startswith("["):
         return f"{key}=" + ",".join(f"[{item}]" for item in value.split(","))
     try:
         OverridesParser.create().parse_overrides([argument])

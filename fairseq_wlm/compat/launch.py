@@ -15,6 +15,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
+from fairseq_wlm.compat.preflight import check_options, expand_paths
 from fairseq_wlm.errors import WlmError
 
 LOG_NAME = "train.log"
@@ -26,18 +27,20 @@ def launching(cfg: Any) -> Iterator[None]:
     # fairseq triggers these on every run, and a user can do nothing about them.
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
-    under_hydra = "job_logging_cfg" in cfg
-    if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
-        _move_to_own_folder(cfg, _sweep_job_name())
-    save_dir = Path(cfg.checkpoint.save_dir)
-    was_there = save_dir.exists()
+    made: Path | None = None
     try:
-        if under_hydra:
+        expand_paths(cfg)
+        check_options(cfg)
+        if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
+            _move_to_own_folder(cfg, _sweep_job_name())
+        save_dir = Path(cfg.checkpoint.save_dir)
+        made = None if save_dir.exists() else save_dir
+        if "job_logging_cfg" in cfg:
             _log_to_file(cfg, save_dir / LOG_NAME)
         yield
     except (WlmError, OmegaConfBaseException) as error:
-        if not was_there:
-            _remove_unless_used(save_dir)
+        if made:
+            _remove_unless_used(made)
         sys.exit(f"error: {describe_error(error)}")
 
 

@@ -19,6 +19,14 @@ from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_checkpoint
 from fairseq_wlm.models.wlm import WlmModel
 
+_FILES = (
+    "README.md",
+    "config.json",
+    "model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
+_OWN_FILES = [folder + name for folder in ("", "intent/", "slots/") for name in _FILES]
 _CLASS_PREFIXES = {"bert": "Bert", "roberta": "Roberta", "xlm": "XLM"}
 
 
@@ -34,7 +42,7 @@ class _Part:
 
 def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]:
     """Write `out`, and return what could not be carried over, which its model card also says."""
-    with staged_folder(out, overwrite, model_card.is_export, [checkpoint]) as root:
+    with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as root:
         loaded = load_checkpoint(checkpoint)
         model = loaded.model
         if not isinstance(model, WlmModel):

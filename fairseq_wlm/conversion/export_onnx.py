@@ -19,6 +19,7 @@ from fairseq_wlm.models.wlm import LabelingModel
 from fairseq_wlm.text.vocabulary import PAD, UNK
 
 OPSET = 18
+_OWN_FILES = ("README.md", "labels.json", "model.onnx", "tokenizer.json")
 
 
 class _JointGraph(nn.Module):
@@ -39,7 +40,7 @@ class _JointGraph(nn.Module):
 
 def export_onnx(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]:
     """Write `out`, and return what could not be carried over."""
-    with staged_folder(out, overwrite, model_card.is_export, [checkpoint]) as folder:
+    with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as folder:
         labeler = load_labeler(checkpoint)
         tokenizer = portable_tokenizer(labeler.vocabulary)
         _write_graph(folder / "model.onnx", labeler.model, tokenizer)

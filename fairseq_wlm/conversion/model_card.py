@@ -6,17 +6,11 @@ from pathlib import Path
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
 
-_SIGNATURE = "Exported by fairseq_wlm."
 _PIPELINES = {"intent": "text-classification", "slots": "token-classification"}
 _FIRST_PIECES = (
     "A word is what whitespace separates, and its tag is the one at its first piece. The other "
     "pieces' tags were never trained."
 )
-
-
-def is_export(folder: Path) -> bool:
-    card = folder / "README.md"
-    return card.is_file() and _SIGNATURE.encode() in card.read_bytes()
 
 
 def write_hf_card(
@@ -62,7 +56,8 @@ def _write(
     title = "Intent and slot model" if isinstance(loaded, Labeler) else "Warped language model"
     summary = (
         f"{shape.encoder_layers} layers of width {shape.encoder_embed_dim}, laid out as "
-        f"{shape.family}, for up to {shape.max_positions} pieces. {_SIGNATURE} The licences of its "
+        f"{shape.family}, for up to {shape.max_positions} pieces. Exported by fairseq_wlm. "
+        "The licences of its "
         "training data, and of any model that it started from, apply."
     )
     limits = ["## Limits", "\n".join(f"- {note}" for note in notes)] if notes else []

@@ -21,9 +21,16 @@ class WarpDataset(BatchDataset):
         self.warper = warper
 
     def warp(self, indices: Ints) -> Warp:
+        return self.warper(*self._sentences(indices), RowRandom(self.seed, self.epoch, indices))
+
+    def reachable_drops(self) -> float:
+        """The share of the configured drops that can be placed, judged on a sample."""
+        sample = np.arange(0, len(self), len(self) // 2000 + 1)
+        return self.warper.reachable_drops(*self._sentences(sample)) if len(self) else 1.0
+
+    def _sentences(self, indices: Ints) -> tuple[Ints, Ints]:
         lengths = self.blocks.lengths[indices]
-        original = self.lines.sentences(self.blocks.starts[indices], lengths)
-        return self.warper(original, lengths + 2, RowRandom(self.seed, self.epoch, indices))
+        return self.lines.sentences(self.blocks.starts[indices], lengths), lengths + 2
 
     def batch(self, indices: Ints) -> Batch:
         warp = self.warp(indices)

@@ -15,6 +15,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 
 _EXAMPLES = "examples.txt"
+_OWN_FILES = (_EXAMPLES, "corpus/*", "text/*", "labels/*", "pretrained/*", "finetuned/*")
 _REQUESTS = """\
 book a train from glasgow to new york next saturday
 um wake me up at half past nine please
@@ -24,7 +25,7 @@ _VALIDATION = re.compile(r"\[valid\].* (epoch \d+) .*?subset \| (.*?) \| (?:mask
 
 
 def run_demo(out: Path, overwrite: bool = False) -> None:
-    with staged_folder(out, overwrite, _is_demo) as folder:
+    with staged_folder(out, overwrite, _OWN_FILES) as folder:
         write_corpus(folder / "corpus")
         (folder / _EXAMPLES).write_text(_REQUESTS, encoding="utf-8")
         wlm = _Shell(folder)
@@ -47,7 +48,7 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.run(
             "train finetune task.data=labels checkpoint.save_dir=finetuned "
             "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
-            "optimization.max_epoch=10",
+            "optimization.max_epoch=20",
             _validation_only,
         )
         wlm.explain("Score it on phrasings that it has not seen, and try it.")
@@ -89,7 +90,3 @@ def _prediction_in_short(line: str) -> str:
     return (
         f"{prediction['text']}\n  {prediction['intent']} ({prediction['confidence']:.2f})  {slots}"
     )
-
-
-def _is_demo(folder: Path) -> bool:
-    return (folder / _EXAMPLES).is_file() and (folder / "corpus" / "labelled").is_dir()

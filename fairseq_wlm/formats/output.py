@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
@@ -13,15 +14,15 @@ from fairseq_wlm.errors import WlmError
 def staged_folder(
     out: Path,
     overwrite: bool = False,
-    is_ours: Callable[[Path], bool] = lambda _: False,
+    own_files: Sequence[str] = (),
     inputs: Iterable[Path] = (),
 ) -> Iterator[Path]:
     """Yield an empty folder that becomes `out` if the block succeeds.
 
-    `overwrite` replaces only a folder that `is_ours` and holds none of `inputs`, so that a slip
-    cannot delete other work.
+    `overwrite` replaces only a folder whose files all match `own_files`, and none of which is
+    among `inputs`, so that a slip cannot delete other work.
     """
-    require_replaceable(out, overwrite, is_ours)
+    _require_replaceable(out, overwrite, own_files)
     target = out.resolve()
     for path in inputs:
         if path.resolve().is_relative_to(target):
@@ -55,15 +56,17 @@ def staged_file(out: Path, overwrite: bool = False, inputs: Iterable[Path] = ())
         (scratch / "new").replace(target)
 
 
-def require_replaceable(out: Path, overwrite: bool, is_ours: Callable[[Path], bool]) -> None:
+def _require_replaceable(out: Path, overwrite: bool, own_files: Sequence[str]) -> None:
     if not out.exists():
         return
     if not out.is_dir():
         raise WlmError(f"{out} is a file. Name a folder for the output.")
     if not any(out.iterdir()):
         return
-    if not is_ours(out):
-        raise WlmError(f"{out} already holds other files. Name a new or empty folder.")
+    for path in out.rglob("*"):
+        name = path.relative_to(out)
+        if not path.is_dir() and not any(fnmatch(name.as_posix(), own) for own in own_files):
+            raise WlmError(f"{out} holds other files, such as {name}. Name a new or empty folder.")
     if not overwrite:
         raise WlmError(f"{out} already exists. Add --overwrite to replace it, or name another.")
 

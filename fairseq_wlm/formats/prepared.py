@@ -12,12 +12,19 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
-from fairseq_wlm.text.tokenizers import tokenizer_class
+from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 
 MANIFEST = "manifest.json"
 DICTIONARY = "dict.txt"
+_SPLIT_FILES = [
+    f"{split}.{kind}"
+    for split in ("train", "valid", "test")
+    for kind in ("bin", "idx", "labels.jsonl")
+]
+_FILES = [MANIFEST, DICTIONARY, *(kind.file_name for kind in TOKENIZERS), *_SPLIT_FILES]
+PREPARED_FILES = [*_FILES, *(f"shard*/{name}" for name in _FILES)]
 
 
 @dataclass(frozen=True)
@@ -28,12 +35,10 @@ class LabelledRow:
     piece_counts: Sequence[int]
 
 
-def has_manifest(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file() and (folder / DICTIONARY).is_file()
-
-
 def is_prepared(folder: Path) -> bool:
-    return has_manifest(folder) or (any(folder.glob("dict*.txt")) and any(folder.glob("*.idx")))
+    return any(folder.glob("dict*.txt")) and (
+        (folder / MANIFEST).is_file() or any(folder.glob("*.idx"))
+    )
 
 
 class PreparedFolder:

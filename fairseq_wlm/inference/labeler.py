@@ -18,7 +18,7 @@ from fairseq_wlm.inference.windows import Window, windows
 from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.vocabulary import PAD, Vocabulary
+from fairseq_wlm.text.vocabulary import PAD, UNK, Vocabulary, warn_of_unknown
 
 Words = tuple[str, ...]
 Labelled = tuple[Utterance, float | None]  # With the intent's probability.
@@ -79,6 +79,8 @@ class Labeler:
     ) -> LabelingScores:
         """What `wlm evaluate` prints for a labelled split, or for `split` of a prepared folder."""
         gold = read_utterances(Path(data), split)
+        encoded = self.vocabulary.encode_lines([" ".join(each.words) for each in gold])
+        warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
         predicted = [utterance for utterance, _ in self._label([each.words for each in gold])]
         return score_utterances(gold, predicted, exact_intents, strict)
 

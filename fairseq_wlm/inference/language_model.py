@@ -17,7 +17,7 @@ from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_filling
 from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
-from fairseq_wlm.text.vocabulary import BOS, EOS
+from fairseq_wlm.text.vocabulary import BOS, EOS, UNK, warn_of_unknown
 from fairseq_wlm.text.warp import OPERATIONS, Operation
 from fairseq_wlm.text.warp_rates import ALL_MASKED
 from fairseq_wlm.text.warper import Warper
@@ -91,7 +91,9 @@ class LanguageModel:
                 doc for file in corpus_files([data]) for doc in read_documents(file, Counter())
             )
             text = [line for document in documents for line in document.lines()]
-            lines = TokenLines.of_lists(self.vocabulary.encode_lines(text))
+            encoded = self.vocabulary.encode_lines(text)
+            warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
+            lines = TokenLines.of_lists(encoded)
         if not lines.lengths.any():
             raise WlmError(f"{data} has no text. Check that it is the right file.")
         return lines

@@ -166,7 +166,7 @@ class WlmTask(FairseqTask):
             return self._build_model(cfg, from_checkpoint)
         forget_previous_run()
         require_criterion(self._run, self.criterion_name)
-        start = StartingPoint.find(self._run.checkpoint)
+        start = StartingPoint.find(self._run)
         if start:
             self._adopt(start)
         else:
@@ -181,6 +181,10 @@ class WlmTask(FairseqTask):
         settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
         settle_best_metric(self._run, self.validation_metrics())
         self.settle_length(self._run)
+        if start and start.is_finished(self._run):
+            # fairseq checks max_update only after an update, and would train one more.
+            logger.info("%s has reached max_update already", start.checkpoint.path)
+            self._run.optimization.max_epoch = -1
         return model
 
     def settle_length(self, run: Any) -> None:

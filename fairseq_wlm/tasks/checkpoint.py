@@ -1,13 +1,11 @@
 """A checkpoint stands alone: its task's state holds the vocabulary, tokenizer and labels."""
 
-import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fairseq import checkpoint_utils
-
+from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.utterance import LabelSet
@@ -52,24 +50,3 @@ class Checkpoint:
     def read(cls, path: Path) -> "Checkpoint":
         contents = read_fairseq_checkpoint(path)
         return cls(path, contents, TaskState.from_plain(contents.get("task_state", {}), path))
-
-
-def read_fairseq_checkpoint(path: Path) -> dict[str, Any]:
-    if path.is_dir():
-        inside = [str(file) for file in sorted(path.glob("checkpoint_*.pt"), reverse=True)][:2]
-        example = f", such as {' or '.join(inside)}" if inside else ""
-        raise WlmError(f"{path} is a folder. Name a checkpoint file{example}.")
-    if not path.exists():
-        raise WlmError(f"the checkpoint {path} does not exist. Check the path.")
-    try:
-        return checkpoint_utils.load_checkpoint_to_cpu(str(path))
-    except pickle.UnpicklingError as error:
-        raise WlmError(
-            f"{path} is not a checkpoint, or holds objects that are unsafe to load. "
-            "Name a .pt file that training wrote."
-        ) from error
-    except (EOFError, IndexError, KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
-        raise WlmError(
-            f"{path} is cut short, unreadable or not a fairseq checkpoint. Copy it again, or name "
-            "a .pt file that training wrote."
-        ) from error

@@ -4,7 +4,8 @@
 is missing.
 """
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,16 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import is_wlm, shape_from_checkpoint, shape_of
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.text.warp_rates import WarpRates
+
+logger = logging.getLogger(__name__)
 
 _LAST = "checkpoint_last.pt"
+_DEFAULT_SAVE_DIR = "checkpoints"
+_DEFINING_OPTIONS = {
+    "task": ("_name", *(rate.name for rate in fields(WarpRates)), "whole_words"),
+    "common": ("seed",),
+}
 
 
 @dataclass(frozen=True)
@@ -22,36 +31,58 @@ class StartingPoint:
     resumes: bool  # Otherwise only its weights are taken.
 
     @classmethod
-    def find(cls, options: Any) -> "StartingPoint | None":
-        """Choose as `checkpoint_utils.load_checkpoint` will, from the `checkpoint` options."""
+    def find(cls, run: Any) -> "StartingPoint | None":
+        """Choose as `checkpoint_utils.load_checkpoint` will."""
+        options = run.checkpoint
         own = Path(options.save_dir, _LAST.replace(".pt", f"{options.checkpoint_suffix}.pt"))
         if options.restore_file != _LAST:
             resumed: Path | None = Path(options.restore_file)
-        elif own.exists():
-            resumed = own
         else:
-            resumed = options.continue_once and Path(options.continue_once)
-        if resumed:
-            return cls(Checkpoint.read(resumed), resumes=not options.reset_optimizer)
-        if options.finetune_from_model is not None:
-            return cls(Checkpoint.read(Path(options.finetune_from_model)), resumes=False)
-        return None
+            resumed = own if own.exists() else options.continue_once and Path(options.continue_once)
+        if not resumed:
+            pretrained = options.finetune_from_model
+            return cls(Checkpoint.read(Path(pretrained)), resumes=False) if pretrained else None
+
+        checkpoint = Checkpoint.read(resumed)
+        if checkpoint.cfg.task._name != run.task._name:
+            if resumed == own and options.save_dir == _DEFAULT_SAVE_DIR:
+                options.save_dir = str(Path(_DEFAULT_SAVE_DIR, run.task._name))
+                logger.warning(
+                    "%s is of another task, so this run saves in %s", own, options.save_dir
+                )
+                return cls.find(run)
+            if options.reset_optimizer:
+                options.reset_dataloader = options.reset_meters = True
+        return cls(checkpoint, resumes=not options.reset_optimizer)
 
     def require_same_job(self, run: Any, labels: LabelSet | None) -> None:
-        """A run can be resumed only as what it was."""
+        """Otherwise a second experiment in one save_dir would go on with the first one's weights."""
         saved = self.checkpoint.cfg
-        if saved.task._name != run.task._name:
-            difference = f"is of the task {saved.task._name}"
-        elif self.checkpoint.task_state.labels != labels:
-            difference = "has other labels than this data"
-        elif getattr(saved.model, "crf", False) != getattr(run.model, "crf", False):
-            difference = "has another crf setting"
-        else:
-            return
-        raise WlmError(
-            f"this run would resume from {self.checkpoint.path}, which {difference}. "
-            "Choose another save_dir; to start from those weights, use finetune_from_model."
-        )
+        differences = [
+            f"{group}.{name} {before}, not {now}"
+            for group, names in _DEFINING_OPTIONS.items()
+            for name in names
+            if (before := getattr(saved[group], name, None))
+            != (now := getattr(run[group], name, None))
+        ]
+        if run.checkpoint.restore_file != _LAST and saved.task._name == run.task._name:
+            differences = []  # The user named the file, and so means the change.
+        before, now = saved.checkpoint.finetune_from_model, run.checkpoint.finetune_from_model
+        if now and not (before and Path(before).resolve() == Path(now).resolve()):
+            differences.append(f"finetune_from_model {before}, not {now}")
+        if self.checkpoint.task_state.labels != labels:
+            differences.append("other labels than this data")
+        if getattr(saved.model, "crf", False) != getattr(run.model, "crf", False):
+            differences.append("another crf setting")
+        if differences:
+            raise WlmError(
+                f"this run would resume from {self.checkpoint.path}, which has {differences[0]}. "
+                "For a new run, choose another save_dir."
+            )
+
+    def is_finished(self, run: Any) -> bool:
+        updates = self.checkpoint.contents["optimizer_history"][-1]["num_updates"]
+        return self.resumes and 0 < run.optimization.max_update <= updates
 
     def usable_heads(self, labels: LabelSet | None) -> list[str]:
         """A head for other labels may have the right size, but its outputs mean something else."""

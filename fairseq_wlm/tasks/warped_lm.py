@@ -49,6 +49,8 @@ class WarpedLMTask(WlmTask):
         self.rates = WarpRates(*(getattr(cfg, rate.name) for rate in fields(WarpRates)))
         if self.rates.warp_rate == 0:
             raise WlmError("warp_rate is 0, which leaves nothing to predict. Raise it.")
+        if cfg.passes < 0:
+            raise WlmError(f"passes is {cfg.passes}. Give 1 or more, or 0 for no limit.")
 
     def max_positions(self) -> int:
         return self.cfg.tokens_per_sample
@@ -76,7 +78,14 @@ class WarpedLMTask(WlmTask):
                 f"blocks of {limit} have no room for text beside <s>, </s> and an insertion. "
                 "Raise tokens_per_sample, max_tokens or max_positions."
             )
-        return WarpDataset(lines, cut_blocks(lines, longest, self.cfg.pack_lines), warper, seed)
+        dataset = WarpDataset(lines, cut_blocks(lines, longest, self.cfg.pack_lines), warper, seed)
+        if (reached := dataset.reachable_drops()) < 0.95:
+            logger.warning(
+                "DROP will reach only %.0f%% of its rate: it needs words of one piece, and this "
+                "text has too few. Use a larger vocabulary, or leave whole_words off.",
+                100 * reached,
+            )
+        return dataset
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:
         return 5e-4 if from_pretrained else 3e-3

@@ -169,8 +169,11 @@ def _escape(character: re.Match[str]) -> str:
     return f"\\u{ord(character[0]):04x}"
 
 
+TOKENIZERS = (SentencePieceTokenizer, HuggingFaceTokenizer, Gpt2Tokenizer)
+
+
 def tokenizer_class(kind: str) -> type[Tokenizer]:
-    for known in (SentencePieceTokenizer, HuggingFaceTokenizer, Gpt2Tokenizer):
+    for known in TOKENIZERS:
         if known.kind == kind:
             return known
     raise WlmError(f"the tokenizer is of an unknown kind, {kind!r}. Upgrade fairseq_wlm.")

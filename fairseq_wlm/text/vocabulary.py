@@ -1,6 +1,7 @@
 """A model's ids: fairseq's four symbols, the entries of dict.txt, then `<mask>` and `<insert>`."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -18,6 +19,15 @@ BOS, PAD, EOS, UNK = range(len(LEADING_SYMBOLS))
 
 # fairseq-preprocess and BERT pad their vocabularies with these.
 _FILLER = re.compile(r"madeupword\d{4}|\[unused\d+\]")
+_MANY_UNKNOWN = 0.02
+
+logger = logging.getLogger(__name__)
+
+
+def warn_of_unknown(unknown: int, pieces: int, where: object) -> None:
+    if unknown > _MANY_UNKNOWN * pieces:
+        share = f"{unknown / pieces:.0%}"
+        logger.warning("%s of the pieces in %s are <unk>: the vocabulary fits badly.", share, where)
 
 
 class Vocabulary:

@@ -46,13 +46,7 @@ class Warper:
     def __call__(self, original: Ints, lengths: Ints, random: RowRandom) -> Warp:
         """Warp padded rows of `<s> ... </s>`; `lengths` counts those two symbols."""
         columns = np.arange(original.shape[1])
-        is_end = columns == lengths[:, None] - 1
-        is_text = (columns > 0) & (columns < lengths[:, None] - 1)
-        starts = is_text
-        if self._begins_word is not None:
-            starts = is_text & (self._begins_word[original] | (columns == 1))
-        boundaries = starts | is_end
-
+        is_text, starts, boundaries = self._units(original, lengths)
         units = starts.sum(axis=1, keepdims=True)
         counts = self._count(units, random)
         # With no token to spare, the last drop must put its label on </s>.
@@ -68,6 +62,21 @@ class Warper:
 
         kept = (columns < lengths[:, None]) & ~dropped
         return self._apply(original, operations, kept, inserted, random)
+
+    def reachable_drops(self, original: Ints, lengths: Ints) -> float:
+        """The share of the configured drops that fit. It is below 1 only for whole words."""
+        _, starts, boundaries = self._units(original, lengths)
+        room = ((starts & np.roll(boundaries, -1, 1)).sum(axis=1) + 1) // 2
+        wanted = starts.sum(axis=1) * self.rates.warp_rate * self.rates.drop_share
+        return np.minimum(wanted, room).sum() / wanted.sum() if wanted.any() else 1.0
+
+    def _units(self, original: Ints, lengths: Ints) -> tuple[Mask, Mask, Mask]:
+        """Where the text is; where each piece or word starts; and those places with `</s>`."""
+        columns = np.arange(original.shape[1])
+        starts = is_text = (columns > 0) & (columns < lengths[:, None] - 1)
+        if self._begins_word is not None:
+            starts = is_text & (self._begins_word[original] | (columns == 1))
+        return is_text, starts, starts | (columns == lengths[:, None] - 1)
 
     def _count(self, units: Ints, random: RowRandom) -> _Counts:
         """Round running totals with one offset, so that the sums stay within the sentence too."""

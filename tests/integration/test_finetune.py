@@ -17,6 +17,10 @@ def edited_labels(here, edit):
 
 
 def test_stock_training_as_typed_starts_from_the_pretrained_encoder(here):
+    (here / "checkpoints").mkdir()
+    shutil.copy(
+        here / "lm.pt", here / "checkpoints" / "checkpoint_last.pt"
+    )  # As pre-training left it.
     run(
         "fairseq-train labels --user-dir fairseq_wlm --task sentence_labeling --criterion "
         "sentence_labeling --arch wlm_tiny --finetune-from-model lm.pt --optimizer adam --lr 1e-3 "
@@ -24,7 +28,9 @@ def test_stock_training_as_typed_starts_from_the_pretrained_encoder(here):
         here,
         fresh=True,
     )
-    before, after = map(read_checkpoint, (here / "lm.pt", here / "checkpoints/checkpoint_best.pt"))
+    before, after = map(
+        read_checkpoint, (here / "lm.pt", here / "checkpoints/sentence_labeling/checkpoint_best.pt")
+    )
     assert after["cfg"].checkpoint.best_checkpoint_metric == "joint_accuracy"
     assert after["cfg"].checkpoint.maximize_best_checkpoint_metric
     name = "encoder.layers.0.expand.weight"
@@ -133,3 +139,6 @@ def test_data_from_another_tokenizer_of_the_same_size_is_refused(here):
     assert "lm.pt (300 symbols" in message
     validate = "fairseq-validate other --user-dir fairseq_wlm --task warped_lm --path lm.pt"
     assert "another vocabulary" in refusal(f"{validate} --max-tokens 512", here)
+    assert "of the task sentence_labeling" in refusal(
+        f"{validate} --batch-size 9 --path nlu.pt", here
+    )

@@ -71,6 +71,12 @@ def test_a_language_model_is_scored_with_masks_and_then_with_its_own_warps(here)
     assert f"{scores['perplexity']:.2f}" in run("wlm evaluate lm.pt corpus/text.txt", here).stdout
 
 
+def test_text_that_the_vocabulary_cannot_spell_gets_a_warning(here):
+    write_files(here / "greek", seq_in="παίξε λίγη τζαζ\n" * 30, label="play_music\n" * 30)
+    for checkpoint in ("lm.pt", "nlu.pt"):
+        assert "are <unk>" in run(f"wlm evaluate {checkpoint} greek", here).stderr
+
+
 def test_a_model_that_guesses_has_the_perplexity_of_its_vocabulary(here):
     model = fairseq_wlm.load(here / "lm.pt")
     for weight in model.model.parameters():

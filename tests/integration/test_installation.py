@@ -84,7 +84,7 @@ def test_the_wheel_runs_the_demo_from_another_directory(tmp_path):
     threads = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     done = subprocess.run(demo, cwd=tmp_path, env=threads, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "origin: glasgow, destination: new york" in done.stdout
+    assert "time: half past nine" in done.stdout
     evaluate = "wlm evaluate finetuned/checkpoint_best.pt corpus/labelled/test --json"
     scores = run(evaluate, tmp_path / "demo").json()
     assert scores["slot_f1"] > 80

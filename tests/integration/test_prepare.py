@@ -76,6 +76,9 @@ def test_preparing_again_leaves_nothing_stale(here):
     assert "wake_up" in (here / "out" / "manifest.json").read_text()
     assert not list((here / "out").glob("test*"))
 
+    write_files(here / "out" / "run", checkpoint_pt="a week of training")
+    assert "such as run/checkpoint.pt" in refusal(f"{command} --overwrite", here)
+
 
 @pytest.mark.parametrize(
     ("command", "message"),

@@ -56,6 +56,20 @@ def test_the_papers_recipe_passes_100_times_over_all_shards(here):
     assert read_checkpoint(here / "o" / "checkpoint_last.pt")["cfg"].optimization.max_epoch == 200
 
 
+def test_a_save_dir_resumes_only_its_own_unfinished_run(here):
+    command = f"wlm train pretrain task.data=text {SHORT} checkpoint.save_dir=o"
+    run(command, here)
+    finished = (here / "o" / "checkpoint_last.pt").read_bytes()
+    assert "reached max_update" in run(command, here).stdout
+    for change, message in {
+        "warp=mlm": "mask_share 0.6, not 0.8",
+        "common.seed=2": "seed 1, not 2",
+        "checkpoint.finetune_from_model=typo.pt": "not typo.pt",
+    }.items():
+        assert message in refusal(f"{command} {change}", here)
+    assert (here / "o" / "checkpoint_last.pt").read_bytes() == finished
+
+
 def test_paths_may_have_spaces_accents_and_brackets(here):
     (here / "my données (2)").symlink_to(here / "text")
     paths = ["task.data=my données (2)", "checkpoint.save_dir=l'été 1"]
@@ -72,6 +86,11 @@ def test_paths_may_have_spaces_accents_and_brackets(here):
         ("pretrain task.data=text task.drop=1", "task.drop"),
         ("pretrain task.data=text task.warp_rate=most", "warp_rate"),
         ("pretrain task.data=text optimization.max_update=many", "max_update"),
+        ("pretrain task.data=text lr_scheduler.warmup_updates=0", "Give 1 or more"),
+        ("pretrain task.data=text optimization.update_freq=0", "Give 1 or more"),
+        ("pretrain task.data=text task.passes=-1", "Give 1 or more"),
+        ("pretrain task.data=text checkpoint.finetune_from_model=", "is empty"),
+        ("pretrain task.data=text distributed_training.distributed_world_size=99", "update_freq"),
         ("pretrain task.data=text task.mask_share=0.9", "add up to 1.3"),
         ("finetune task.data=labels model=small checkpoint.finetune_from_model=lm.pt", "disagrees"),
     ],

@@ -127,6 +127,16 @@ def test_whole_words_share_one_operation_at_rates_that_count_words():
     assert rates == pytest.approx([0.3, 0.05, 0.05], abs=0.003)
 
 
+def test_a_shortage_of_one_piece_words_is_known_beforehand():
+    batch, rates = [[4, 34], [5]] * 20_000, WarpRates(0.5)
+    warped = warp(batch, rates, whole_words=True)
+    lengths = np.array([len(sentence) + 2 for sentence in batch])
+    assert Warper(VOCABULARY, rates, True).reachable_drops(
+        warped.original, lengths
+    ) == pytest.approx(0.5)
+    assert (warped.operations == DROP).sum() == pytest.approx(0.5 * 0.05 * len(batch), rel=0.1)
+
+
 def test_warps_differ_by_seed_epoch_and_index():
     batch = [list(range(4, 44))] * 3000
     draws = [warp(batch, WarpRates(), seed=seed, epoch=epoch) for seed, epoch in ((1, 2), (2, 1))]

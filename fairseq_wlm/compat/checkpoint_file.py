@@ -1,0 +1,30 @@
+"""`load_checkpoint_to_cpu`, with errors that name the file."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+from fairseq import checkpoint_utils
+
+from fairseq_wlm.errors import WlmError
+
+
+def read_fairseq_checkpoint(path: Path) -> dict[str, Any]:
+    if path.is_dir():
+        inside = [str(file) for file in sorted(path.glob("checkpoint_*.pt"), reverse=True)][:2]
+        example = f", such as {' or '.join(inside)}" if inside else ""
+        raise WlmError(f"{path} is a folder. Name a checkpoint file{example}.")
+    if not path.exists():
+        raise WlmError(f"the checkpoint {path} does not exist. Check the path.")
+    try:
+        return checkpoint_utils.load_checkpoint_to_cpu(str(path))
+    except pickle.UnpicklingError as error:
+        raise WlmError(
+            f"{path} is not a checkpoint, or holds objects that are unsafe to load. "
+            "Name a .pt file that training wrote."
+        ) from error
+    except (EOFError, IndexError, KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
+        raise WlmError(
+            f"{path} is cut short, unreadable or not a fairseq checkpoint. Copy it again, or name "
+            "a .pt file that training wrote."
+        ) from error
