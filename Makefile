@@ -37,7 +37,7 @@ $(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/compat/f
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(INSTALL) pip
 	@echo "Installing torch and building fairseq, which takes a few minutes the first time."
-	$(INSTALL) --editable .
+	$(INSTALL) --editable '.[hf,onnx]'
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed

@@ -24,7 +24,9 @@ FINETUNE = (
 )
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["fairseq", "torch._dynamo"])
+_FORKS.set_forkserver_preload(
+    ["fairseq", "torch._dynamo", "transformers.models.auto.tokenization_auto"]
+)
 
 
 @dataclass

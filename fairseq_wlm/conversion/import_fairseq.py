@@ -1,6 +1,5 @@
 """A RoBERTa from stock fairseq, as a checkpoint of ours with the same ids."""
 
-import logging
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -18,8 +17,7 @@ from fairseq_wlm.formats.prepared import read_dictionary
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, SentencePieceTokenizer, Tokenizer
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, PAD, Vocabulary
-
-logger = logging.getLogger(__name__)
+from fairseq_wlm.text.warp_rates import MLM, WarpRates
 
 _REQUIRED = {
     "activation_fn": "gelu",
@@ -57,7 +55,9 @@ def import_fairseq(
             untie_output=take_tied_copy(theirs, FAIRSEQ_ROBERTA),
         )
         weights = convert_weights(theirs, FAIRSEQ_ROBERTA, cfg, symbols, rows, checkpoint)
-        write_checkpoint(path, weights, cfg, vocabulary)
+        task = contents["cfg"].task
+        rates = WarpRates.of_options(task) if task._name == "warped_lm" else MLM
+        write_checkpoint(path, weights, cfg, vocabulary, rates)
 
 
 def _read_tokenizer(spm: Path | None, gpt2_bpe: Path | None) -> Tokenizer:

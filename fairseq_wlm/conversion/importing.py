@@ -14,6 +14,7 @@ from fairseq_wlm.models.wlm import WarpedModel
 from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.warp_rates import MLM, WarpRates
 
 
 def take_tied_copy(theirs: Weights, names: Names) -> bool:
@@ -44,14 +45,14 @@ def convert_weights(
 
 
 def write_checkpoint(
-    path: Path, weights: Weights, model: WlmConfig, vocabulary: Vocabulary
+    path: Path, weights: Weights, model: WlmConfig, vocabulary: Vocabulary, rates: WarpRates = MLM
 ) -> None:
-    """As fairseq's trainer would have, for a masked language model before its first update."""
+    """As fairseq's trainer would have, before the first update. `rates` are those it knows."""
     cfg = OmegaConf.to_container(
         OmegaConf.structured(FairseqConfig), resolve=True, enum_to_str=True
     )
     assert isinstance(cfg, dict)
-    task = WarpedLMConfig(data="", seed=1, mask_share=0.8, insert_share=0.0, drop_share=0.0)
+    task = WarpedLMConfig(data="", seed=1, **asdict(rates))
     cfg["task"] = asdict(task) | {"_name": "warped_lm"}
     cfg["model"] = asdict(model) | {"_name": "wlm"}
     cfg["criterion"] = {"_name": "label_shift"}

@@ -29,7 +29,7 @@ class TaskState:
         if "vocabulary" not in plain:
             raise WlmError(
                 f"{source} was not made by fairseq_wlm: it holds no vocabulary. "
-                "Name a checkpoint of the warped_lm or sentence_labeling task."
+                "If it is a RoBERTa from stock fairseq, convert it with `wlm import-fairseq`."
             )
         require_known_version(plain.get("format_version"), source)
         labels = plain["labels"] and LabelSet.from_state(plain["labels"])

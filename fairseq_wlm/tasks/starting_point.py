@@ -56,7 +56,7 @@ class StartingPoint:
         return cls(checkpoint, resumes=not options.reset_optimizer)
 
     def require_same_job(self, run: Any, labels: LabelSet | None) -> None:
-        """Otherwise a second experiment in one save_dir would go on with the first one's weights."""
+        """Otherwise a second experiment in a save_dir would go on with the first one's weights."""
         saved = self.checkpoint.cfg
         differences = [
             f"{group}.{name} {before}, not {now}"

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from fairseq.tasks import register_task
@@ -46,7 +46,7 @@ class WarpedLMTask(WlmTask):
 
     def __init__(self, cfg: WarpedLMConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
-        self.rates = WarpRates(*(getattr(cfg, rate.name) for rate in fields(WarpRates)))
+        self.rates = WarpRates.of_options(cfg)
         if self.rates.warp_rate == 0:
             raise WlmError("warp_rate is 0, which leaves nothing to predict. Raise it.")
         if cfg.passes < 0:

@@ -1,7 +1,7 @@
 """How often each operation happens."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 
@@ -21,6 +21,10 @@ class WarpRates:
     rand_share: float = 0.1
     insert_share: float = 0.1
     drop_share: float = 0.1
+
+    @classmethod
+    def of_options(cls, options: object) -> "WarpRates":
+        return cls(*(getattr(options, rate.name) for rate in fields(cls)))
 
     def __post_init__(self) -> None:
         shares = asdict(self)
@@ -54,5 +58,6 @@ class WarpRates:
         return max(length, 0)
 
 
+MLM = WarpRates(mask_share=0.8, insert_share=0.0, drop_share=0.0)
 # What XLM, on which the paper built, evaluates with: it compares models of any objective.
 ALL_MASKED = WarpRates(0.15, mask_share=1, keep_share=0, rand_share=0, insert_share=0, drop_share=0)

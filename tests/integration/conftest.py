@@ -1,6 +1,10 @@
+import os
+
 import pytest
+from tokenizers import ByteLevelBPETokenizer
 
 from fairseq_wlm.demo.corpus import write_corpus
+from hugging_face import TINY_BERT
 from support import run
 
 
@@ -33,3 +37,27 @@ def here(project, tmp_path):
     (tmp_path / "lm.pt").symlink_to(project / "pretrained" / "checkpoint_best.pt")
     (tmp_path / "nlu.pt").symlink_to(project / "finetuned" / "checkpoint_best.pt")
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def byte_pieces(project):
+    """A folder with GPT-2's kind of pieces, under transformers' names and under fairseq's."""
+    folder = project / "byte_pieces"
+    folder.mkdir()
+    pieces = ByteLevelBPETokenizer()
+    symbols = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    pieces.train([str(project / "corpus" / "text.txt")], 500, 2, False, symbols)
+    pieces.save_model(str(folder))
+    (folder / "encoder.json").symlink_to("vocab.json")
+    (folder / "vocab.bpe").symlink_to("merges.txt")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(project):
+    """The real tiny BERT, imported."""
+    result = run(f"wlm import-hf {TINY_BERT} --out bert.pt", project, check=False)
+    if "Hugging Face hub" in result.stderr and not os.environ.get("CI"):
+        pytest.skip("the Hugging Face hub cannot be reached")
+    assert result.code == 0, result.stderr
+    return project / "bert.pt"

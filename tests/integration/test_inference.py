@@ -46,6 +46,35 @@ def test_predict_answers_every_line_in_order(here):
     assert alone == {**records[0], "confidence": pytest.approx(records[0]["confidence"])}
 
 
+def test_unsure_intents_are_rejected_and_count_as_wrong(here):
+    sure = run(f"wlm predict nlu.pt {TEST}/seq.in", here).json_lines()
+    threshold = sorted(record["confidence"] for record in sure)[100]
+    result = run(f"wlm predict nlu.pt {TEST}/seq.in --reject-below {threshold}", here)
+    assert result.json_lines() == [
+        record | {"intent": None} if record["confidence"] < threshold else record for record in sure
+    ]
+    rejected = run(f"wlm predict nlu.pt {TEST}/seq.in --reject-below 1", here).stdout
+    assert run(f"wlm score {TEST} - --json", here, rejected).json()["intent_accuracy"] == 0
+
+
+def test_fill_offers_pieces_and_marks_insertions(here):
+    run(
+        "wlm train pretrain task.data=text checkpoint.finetune_from_model=lm.pt model.dropout=0 "
+        "checkpoint.save_dir=out optimization.max_update=200 optimization.lr=2e-3 "
+        "lr_scheduler.warmup_updates=20 dataset.max_tokens=1024 task.warp_rate=0.3 "
+        "task.mask_share=0.5 task.insert_share=0.5 task.keep_share=0 task.rand_share=0 "
+        "task.drop_share=0 dataset.validate_interval=99 checkpoint.save_interval=99",
+        here,
+    )
+    command = ["wlm", "fill", "out/checkpoint_last.pt", "turn the kitchen train lights <mask>"]
+    filling = run([*command, "--json"], here).json()
+    assert [(each["word"], each["start"]) for each in filling["insertions"]] == [("train", 17)]
+    probabilities = [each["probability"] for each in filling["masks"][0]["candidates"]]
+    assert len(probabilities) == 5
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert run(command, here).stdout.startswith("turn the kitchen [+train+] lights <mask>\n")
+
+
 def test_checkpoints_work_when_moved_and_their_data_is_gone(here):
     shutil.copytree(here / "labels", here / "old" / "data")
     options = "task.data=data checkpoint.save_dir=out optimization.max_update=1"
@@ -103,6 +132,8 @@ def test_score_gives_conllevals_own_result(tmp_path):
     ("command", "message"),
     [
         ("predict lm.pt", "is a language model"),
+        ("fill nlu.pt <mask>", "is fine-tuned"),
+        ("predict nlu.pt corpus/text.txt --reject-below 50", "from 0 to 1"),
         ("predict missing.pt", "does not exist"),
         ("predict cut.pt", "cut short"),
         ("predict nlu.pt bad.txt", "bad.txt, line 2"),
