@@ -59,5 +59,7 @@ def largest_logit_difference(checkpoint, model, source, their_ids=None):
         assert their_ids[tokens].tolist() == inputs["input_ids"].tolist()
         logits, _ = ours.model(tokens, tokens != PAD)
         expected = model(**inputs).logits[tokens != PAD][:, their_ids]
+        assert logits.isfinite().all()
+        assert expected.isfinite().all()
         largest = max(largest, (logits[:, : len(their_ids)] - expected).abs().max().item())
     return largest

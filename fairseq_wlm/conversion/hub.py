@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from fairseq_wlm.conversion.key_table import Weights
 from fairseq_wlm.errors import WlmError
