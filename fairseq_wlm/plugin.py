@@ -1,4 +1,4 @@
-"""Importing this module registers every task, model, criterion and scheduler with fairseq."""
+"""Importing this module registers our tasks, models and the rest with fairseq."""
 
 # ruff: noqa: E402
 
@@ -10,6 +10,7 @@ startup.install()
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling
 import fairseq_wlm.models.wlm
+import fairseq_wlm.optim.fused_adam
 import fairseq_wlm.optim.linear_decay
 import fairseq_wlm.tasks.sentence_labeling
 import fairseq_wlm.tasks.warped_lm  # noqa: F401

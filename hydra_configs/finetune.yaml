@@ -26,7 +26,7 @@ optimization:
   clip_norm: 1.0
 
 optimizer:
-  _name: adam
+  _name: fused_adam
   adam_betas: (0.9, 0.999)
   adam_eps: 1.0e-8
   weight_decay: 0.01

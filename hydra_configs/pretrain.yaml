@@ -29,7 +29,7 @@ optimization:
   clip_norm: 1.0
 
 optimizer:
-  _name: adam
+  _name: fused_adam
   adam_betas: (0.9, 0.98)
   adam_eps: 1.0e-6
   weight_decay: 0.01

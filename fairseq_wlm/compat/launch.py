@@ -15,6 +15,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
+from fairseq_wlm.compat.memory import tune_memory
 from fairseq_wlm.compat.preflight import check_options, expand_paths
 from fairseq_wlm.errors import WlmError
 
@@ -27,6 +28,7 @@ def launching(cfg: Any) -> Iterator[None]:
     # fairseq triggers these on every run, and a user can do nothing about them.
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
+    tune_memory()
     made: Path | None = None
     try:
         expand_paths(cfg)

@@ -8,9 +8,9 @@ import torch
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
-from torch.nn import functional
 
 from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
+from fairseq_wlm.kernels.token_loss import loss_of_logits
 from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
 from fairseq_wlm.text.warp import OPERATIONS, Operation, shift_labels
 
@@ -25,17 +25,12 @@ class LabelShiftCriterion(SummedCriterion):
         operations = sample["operations"]
         insert = self.task.vocabulary.insert
         targets = shift_labels(sample["original"], operations, sample["origins"], insert)
-        logits = model(**sample["net_input"])[0]
-        nats = functional.cross_entropy(logits.float(), targets, reduction="none")
-        loss = nats.sum()
+        output, _ = model(**sample["net_input"], targets=targets)
+        # fairseq's RoBERTa ignores the targets, and gives logits.
+        loss, nats, correct = loss_of_logits(output, targets) if torch.is_tensor(output) else output
 
-        with torch.no_grad():
-            per_label = torch.stack(
-                [torch.ones_like(nats), logits.argmax(dim=1) == targets, nats], 1
-            )
-            counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(
-                0, operations, per_label
-            )
+        per_label = torch.stack([torch.ones_like(nats), correct, nats], dim=1)
+        counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(0, operations, per_label)
         log = {
             "loss": loss.detach(),
             "sample_size": len(targets),

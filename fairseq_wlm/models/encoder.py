@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fairseq_wlm.kernels.dropout import Dropout
 from fairseq_wlm.models.config import Shape
-from fairseq_wlm.models.dropout import Dropout
 from fairseq_wlm.models.initialization import (
     attend_to_neighbours,
     embedding_std,

@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fairseq_wlm.kernels.dropout import Dropout
+from fairseq_wlm.kernels.token_loss import TokenLoss, token_loss
 from fairseq_wlm.models.config import Shape
-from fairseq_wlm.models.dropout import Dropout
 from fairseq_wlm.models.initialization import embedding_std, initialize_linears
 
 
@@ -25,11 +26,16 @@ class TokenHead(nn.Module):
         if shape.untie_output:
             self.weight = nn.Parameter(torch.randn(symbols, width) * embedding_std(width))
 
-    def forward(self, states: Tensor, embeddings: Tensor) -> Tensor:
+    def forward(
+        self, states: Tensor, embeddings: Tensor, targets: Tensor | None = None
+    ) -> Tensor | TokenLoss:
+        """Logits [labels, symbols]; or given `targets`, their loss, which is quicker to get."""
         if self.has_layer:
             states = self.norm(functional.gelu(self.dense(states)))
         weight = embeddings if self.weight is None else self.weight
-        return functional.linear(states, weight, self.bias)
+        if targets is None:
+            return functional.linear(states, weight, self.bias)
+        return token_loss(states, weight, self.bias, targets)
 
 
 class Pooler(nn.Linear):

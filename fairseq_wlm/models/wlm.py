@@ -8,6 +8,7 @@ from fairseq.models import BaseFairseqModel, register_model, register_model_arch
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.kernels.token_loss import TokenLoss
 from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
@@ -64,11 +65,15 @@ class WarpedModel(WlmModel):
             self.pooler = Pooler(self.shape).requires_grad_(False)
 
     def forward(
-        self, src_tokens: Tensor, masked_tokens: Tensor, **unused: Any
-    ) -> tuple[Tensor, dict[str, Any]]:
-        """Logits [labels, symbols] where `masked_tokens` [batch, length] is true."""
+        self,
+        src_tokens: Tensor,
+        masked_tokens: Tensor,
+        targets: Tensor | None = None,
+        **unused: Any,
+    ) -> tuple[Tensor | TokenLoss, dict[str, Any]]:
+        """Logits where `masked_tokens` [batch, length] is true; given `targets`, their loss."""
         states = self.encoder(src_tokens, masked_tokens.flatten().nonzero()[:, 0])
-        return self.token_head(states, self.encoder.tokens.weight), {}
+        return self.token_head(states, self.encoder.tokens.weight, targets), {}
 
 
 class LabelLogits(NamedTuple):

@@ -1,1 +1,1 @@
-"""Learning rates and their schedule."""
+"""The optimizer, learning rates and their schedule."""

@@ -26,7 +26,7 @@ def require_criterion(run: Any, name: str) -> None:
 def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
     if run.optimizer is None:
         raise WlmError("no optimizer was given. Add `--optimizer adam`.")
-    if list(run.optimization.lr) != _NO_LEARNING_RATE or run.optimizer._name != "adam":
+    if list(run.optimization.lr) != _NO_LEARNING_RATE or "adam" not in run.optimizer._name:
         return
     layers, width = model_cfg.encoder_layers, model_cfg.encoder_embed_dim
     rate = suitable_learning_rate(layers, width, for_tiny)

@@ -106,7 +106,8 @@ def test_the_recipe_takes_shape_and_learning_rate_from_the_checkpoint(here):
 def test_resuming_gives_the_same_weights(here):
     command = (
         f"fairseq-train labels {FINETUNE} --arch wlm --finetune-from-model lm.pt --batch-size 128 "
-        "--crf --slot-weight 2 --lr-scheduler linear_decay --total-updates 10"
+        "--optimizer fused_adam --crf --slot-weight 2 --lr-scheduler linear_decay --total-updates "
+        "10"
     )
     run(f"{command} --max-update 10 --save-dir straight", here)
     for updates in (4, 6, 10):

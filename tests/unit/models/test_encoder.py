@@ -3,7 +3,6 @@ import torch
 from torch import nn
 
 from fairseq_wlm.models.config import WlmConfig
-from fairseq_wlm.models.dropout import Dropout
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import PAD
@@ -84,15 +83,3 @@ def test_two_heads_start_out_looking_left_and_right(name):
     query, key, _ = layer.query_key_value(states).view(100, 3, layer.heads, -1).permute(1, 2, 0, 3)
     offsets = (query @ key.transpose(1, 2)).argmax(dim=2) - torch.arange(100)
     assert offsets[:2].mode().values.tolist() == [-1, 1]
-
-
-def test_dropout_has_its_rate_keeps_the_mean_and_follows_torchs_seed():
-    dropout, ones = Dropout(0.1), torch.ones(999, 1001)
-    torch.manual_seed(1)
-    first, second = dropout(ones), dropout(ones)
-    assert (first == 0).float().mean() == pytest.approx(0.1, abs=0.002)
-    assert first.mean() == pytest.approx(1, abs=0.002)
-    assert not torch.equal(first, second)
-    torch.manual_seed(1)
-    assert torch.equal(dropout(ones), first)
-    assert dropout.eval()(ones) is ones

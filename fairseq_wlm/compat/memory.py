@@ -1,0 +1,21 @@
+"""Settings for a process that trains on a CPU, where no two batches have quite the same shape."""
+
+import ctypes
+import os
+import platform
+
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tune_memory() -> None:
+    """The user's own environment variables come first."""
+    # oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    if platform.libc_ver()[0] == "glibc" and not any(
+        key.startswith("MALLOC_") for key in os.environ
+    ):
+        # glibc would hand each update's memory back to the kernel, then fault it in again.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)

@@ -1,0 +1,1 @@
+"""Quicker forms of torch's operations, with the same results."""

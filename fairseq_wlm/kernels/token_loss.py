@@ -1,0 +1,65 @@
+"""The output layer and its cross-entropy as one step.
+
+With a small encoder this is most of the work. Plain autograd writes four [labels, symbols]
+matrices to memory; this reuses one block that stays in the cache, and takes the gradients at once.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+_BLOCK_ELEMENTS = 1 << 22
+
+
+# The total, which alone has a gradient; each label's nats; and whether each was the likeliest.
+TokenLoss = tuple[Tensor, Tensor, Tensor]
+
+
+def token_loss(states: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> TokenLoss:
+    is_full_precision = states.dtype.itemsize >= 4 and not torch.is_autocast_enabled("cpu")
+    if states.is_cpu and is_full_precision and states.requires_grad:
+        return _BlockwiseLoss.apply(states, weight, bias, targets)
+    return loss_of_logits(functional.linear(states, weight, bias), targets)
+
+
+def loss_of_logits(logits: Tensor, targets: Tensor) -> TokenLoss:
+    nats = functional.cross_entropy(logits.float(), targets, reduction="none")
+    return nats.sum(), nats.detach(), logits.argmax(dim=1) == targets
+
+
+class _BlockwiseLoss(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, states: Tensor, weight: Tensor, bias: Tensor, targets: Tensor
+    ) -> TokenLoss:
+        # A logit's gradient is its probability, less 1 at the target. That 1 comes first.
+        to_states = -weight[targets]
+        to_weight = torch.zeros_like(weight).index_add_(0, targets, states, alpha=-1)
+        to_bias = -torch.bincount(targets, minlength=len(bias)).to(bias.dtype)
+        gaps, totals = states.new_empty(2, len(states), 1)
+
+        blocks = -(-len(states) * len(weight) // _BLOCK_ELEMENTS)
+        size = -(-len(states) // blocks) if blocks else 1
+        buffer = states.new_empty(size, len(weight))
+        for start in range(0, len(states), size):
+            rows = slice(start, start + size)
+            logits = torch.addmm(bias, states[rows], weight.T, out=buffer[: len(states[rows])])
+            logits -= logits.amax(dim=1, keepdim=True)
+            gaps[rows] = logits.gather(1, targets[rows, None])
+            # Dividing the small matrices by the total spares a pass over the large one.
+            odds = logits.exp_()
+            totals[rows] = odds.sum(dim=1, keepdim=True)
+            to_states[rows] += odds @ weight / totals[rows]
+            to_weight.addmm_(odds.T, states[rows] / totals[rows])
+            to_bias.addmv_(odds.T, 1 / totals[rows, 0])
+
+        nats, correct = (totals.log() - gaps)[:, 0], gaps[:, 0] == 0
+        ctx.save_for_backward(to_states, to_weight, to_bias)
+        ctx.mark_non_differentiable(nats, correct)
+        return nats.sum(), nats, correct
+
+    @staticmethod
+    def backward(ctx: Any, scale: Tensor, *_: Tensor) -> tuple[Tensor | None, ...]:
+        return (*(gradient * scale for gradient in ctx.saved_tensors), None)

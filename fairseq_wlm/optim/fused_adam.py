@@ -1,0 +1,81 @@
+"""AdamW in one pass over the weights."""
+
+import ast
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, List  # noqa: UP035 (fairseq's argument parser knows only this spelling)
+
+import torch
+from fairseq.dataclass import FairseqDataclass
+from fairseq.optim import FairseqOptimizer, register_optimizer
+from omegaconf import II
+from torch import Tensor
+
+from fairseq_wlm.errors import WlmError
+
+
+@dataclass
+class FusedAdamConfig(FairseqDataclass):
+    adam_betas: Any = field(default="(0.9, 0.999)", metadata={"help": "betas for Adam"})
+    adam_eps: float = field(default=1e-8, metadata={"help": "epsilon for Adam"})
+    weight_decay: float = field(default=0.0, metadata={"help": "decoupled weight decay"})
+    lr: List[float] = II("optimization.lr")  # noqa: UP006
+
+
+@register_optimizer("fused_adam", dataclass=FusedAdamConfig)
+class FusedAdam(FairseqOptimizer):
+    """torch's fused kernel, on a CPU too. It also applies the averaging and the clipping.
+
+    fairseq's trainer would make a pass over the gradients for each, and its Adam a dozen more.
+    """
+
+    def __init__(self, cfg: FusedAdamConfig, params: Iterable[Tensor]) -> None:
+        super().__init__(cfg)
+        try:
+            self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
+        except (SyntaxError, TypeError, ValueError) as error:
+            raise WlmError(
+                f"the optimizer's options are not valid: {error}. Correct them."
+            ) from error
+        self._factor: float | Tensor = 1.0
+
+    @property
+    def optimizer_config(self) -> dict[str, Any]:
+        betas = self.cfg.adam_betas
+        return {
+            "lr": self.cfg.lr[0],
+            "betas": tuple(
+                map(float, ast.literal_eval(betas) if isinstance(betas, str) else betas)
+            ),
+            "eps": self.cfg.adam_eps,
+            "weight_decay": self.cfg.weight_decay,
+        }
+
+    def multiply_grads(self, c: float | Tensor) -> None:
+        self._factor = self._factor * c
+
+    def clip_grad_norm(
+        self, max_norm: float, aggregate_norm_fn: Callable[[Tensor], Tensor] | None = None
+    ) -> Tensor:
+        gradients = [weight.grad for weight in self.params if weight.grad is not None]
+        norm = torch.nn.utils.get_total_norm(gradients, foreach=True) * self._factor
+        if aggregate_norm_fn is not None:
+            norm = aggregate_norm_fn(norm)
+        if max_norm > 0:
+            self.multiply_grads((max_norm / (norm + 1e-6)).clamp(max=1))
+        return norm
+
+    def step(self, closure: Any = None, scale: float = 1.0, groups: Any = None) -> None:
+        # The attribute through which torch's GradScaler has the kernel divide the gradients.
+        one = next(self.params).new_ones((), dtype=torch.float32)
+        self.optimizer.grad_scale = (one * scale / self._factor).float()
+        self.optimizer.step(closure)
+        self._factor = 1.0
+
+    def zero_grad(self) -> None:
+        super().zero_grad()
+        self._factor = 1.0
+
+    @property
+    def supports_flat_params(self) -> bool:
+        return True
