@@ -27,6 +27,8 @@ def fill(
     filling = model.fill(text, top)
     if not model.rates.insert_share:
         logger.info("This model was not trained with INSERT, so it cannot spot insertions.")
+    if not filling["masks"]:
+        logger.info("The text has no <mask>, so there is nothing to fill in.")
     if as_json:
         print_json(filling)
         return

@@ -72,8 +72,10 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
         weights = _fit_stock_classes(tokenizer.reorder(model.state_dict()), model)
         for part in parts:
             _write_part(root / part.folder, part, weights, model, tokenizer)
-        for folder in {"", *(part.folder for part in parts)}:
-            model_card.write_hf_card(root / folder, loaded, notes, folder)
+        if isinstance(loaded, Labeler):
+            model_card.write_labeler_cards(root, loaded, notes)
+        else:
+            model_card.write_language_model_card(root, loaded, notes)
     return notes
 
 

@@ -57,18 +57,20 @@ def _write_graph(path: Path, model: LabelingModel, tokenizer: PortableTokenizer)
     ids = torch.full((2, 3), UNK)
     free = {0: torch.export.Dim("batch"), 1: torch.export.Dim("length", max=model.max_positions())}
     with _quietly():
-        torch.onnx.export(
+        program = torch.onnx.export(
             _JointGraph(model, tokenizer).eval(),
             (ids, torch.ones_like(ids)),
-            path,
             input_names=["input_ids", "attention_mask"],
             output_names=[name for name, labels in outputs.items() if labels],
             dynamic_shapes=(free, free),
             opset_version=OPSET,
             dynamo=True,
-            external_data=False,
             verbose=False,
         )
+    assert program is not None
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # Stack traces, with the paths of the machine that exported.
+    program.save(path, external_data=False)
 
 
 def _settings(model: LabelingModel, tokenizer: PortableTokenizer) -> dict[str, Any]:

@@ -47,8 +47,12 @@ def _find(name: str, file: str) -> Path | None:
         return Path(name, file) if Path(name, file).is_file() else None
     try:
         return Path(cached_file(name, file) or "")
-    except OSError:
-        return None
+    except OSError as error:
+        # transformers wraps every failure alike, and a lost connection is not an absent file.
+        if "does not appear to have" in str(error):
+            return None
+        cause = str(error.__cause__ or error).splitlines()[0]
+        raise WlmError(f"cannot fetch {file} of {name}: {cause} Try again.") from error
 
 
 def _read_json(path: str | Path) -> dict[str, Any]:

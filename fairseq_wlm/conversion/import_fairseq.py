@@ -38,7 +38,8 @@ def import_fairseq(
     gpt2_bpe: Path | None = None,
     overwrite: bool = False,
 ) -> None:
-    with staged_file(out, overwrite, [checkpoint]) as path:
+    pieces = [spm] if spm else list(gpt2_bpe.glob("*")) if gpt2_bpe else []
+    with staged_file(out, overwrite, [checkpoint, dictionary, *pieces]) as path:
         vocabulary = Vocabulary(read_dictionary(dictionary), _read_tokenizer(spm, gpt2_bpe))
         _require_fitting_tokenizer(vocabulary, dictionary, spm or gpt2_bpe)
         contents = read_fairseq_checkpoint(checkpoint)

@@ -29,7 +29,8 @@ _UNUSED = re.compile(
 
 
 def import_hf(name: str, out: Path, overwrite: bool = False) -> None:
-    with staged_file(out, overwrite) as path:
+    own_files = [file for file in Path(name).glob("*") if file.suffix != ".pt"]
+    with staged_file(out, overwrite, own_files) as path:
         config = _read_config(name)
         tokenizer = _read_tokenizer(name, config.vocab_size)
         theirs = _tidy(hub.read_weights(name), config)
@@ -55,12 +56,18 @@ def import_hf(name: str, out: Path, overwrite: bool = False) -> None:
 def _read_config(name: str) -> Any:
     settings = hub.read_config(name)
     kind = settings.pop("model_type", None)
+    if kind is None:
+        raise WlmError(f'{name}: config.json has no "model_type". Add it, as bert or roberta.')
     if kind not in _FAMILIES:
         raise WlmError(f"{name} has the architecture {kind!r}. Name a BERT or RoBERTa model.")
     for key, required in _REQUIRED.items():
         if settings.get(key, required) != required:
             raise WlmError(f"{name} has {key} {settings[key]!r}. Name a model with {required!r}.")
-    return AutoConfig.for_model(kind, **settings)
+    try:
+        return AutoConfig.for_model(kind, **settings)
+    except Exception as error:  # Its validation errors share no other base.
+        problem = " ".join(str(error).split())
+        raise WlmError(f"{name}: config.json is not valid ({problem}). Correct it.") from error
 
 
 def _read_tokenizer(name: str, rows: int) -> HuggingFaceTokenizer:

@@ -6,34 +6,63 @@ from pathlib import Path
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
 
-_PIPELINES = {"intent": "text-classification", "slots": "token-classification"}
 _FIRST_PIECES = (
     "A word is what whitespace separates, and its tag is the one at its first piece. The other "
     "pieces' tags were never trained."
 )
+_PIPELINE = """\
+```python
+from transformers import pipeline
+
+pipeline("{}", "THIS_FOLDER")
+```"""
+_TAGGER = """\
+```python
+import re
+
+from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+tokenizer = AutoTokenizer.from_pretrained("THIS_FOLDER")
+model = AutoModelForTokenClassification.from_pretrained("THIS_FOLDER")
 
 
-def write_hf_card(
-    folder: Path, loaded: Labeler | LanguageModel, notes: Sequence[str], part: str
-) -> None:
-    if isinstance(loaded, LanguageModel):
-        rates = ", ".join(f"{name} {value:g}" for name, value in vars(loaded.rates).items())
-        tasks = {"": "fill-mask"}
-        about = (
-            f"Its last training used these warps: {rates}. It predicts `<insert>` at a token that "
-            "it takes for an insertion, if it was trained with any."
-        )
-    else:
-        labels = {"intent": loaded.labels.intents, "slots": loaded.labels.tags}
-        tasks = {f"/{name}": task for name, task in _PIPELINES.items() if labels[name]}
-        tasks = {"": _PIPELINES[part]} if part else tasks
-        about = _FIRST_PIECES if part != "intent" and labels["slots"] else ""
-    calls = "\n".join(f'pipeline("{task}", "THIS_FOLDER{path}")' for path, task in tasks.items())
-    usage = f"```python\nfrom transformers import pipeline\n\n{calls}\n```"
-    header = "library_name: transformers\n" + (
-        f"pipeline_tag: {tasks['']}\n" if "" in tasks else ""
+def tag(text):
+    text = " ".join(text.split())
+    # Give it the whole text: is_split_into_words changes some tokenizers' pieces.
+    inputs = tokenizer(text, return_offsets_mapping=True, return_tensors="pt")
+    ends = inputs.pop("offset_mapping")[0, :, 1]
+    best = model(**inputs).logits[0].argmax(dim=1)
+    words = re.finditer(r"\\S+", text)
+    first_pieces = [1 + int((ends[1:-1] < word.start()).sum()) for word in words]
+    return [model.config.id2label[int(best[piece])] for piece in first_pieces]
+```"""
+
+
+def write_language_model_card(folder: Path, loaded: LanguageModel, notes: Sequence[str]) -> None:
+    rates = ", ".join(f"{name} {value:g}" for name, value in vars(loaded.rates).items())
+    about = (
+        f"Its last training used these warps: {rates}. It predicts `<insert>` at a token that "
+        "it takes for an insertion, if it was trained with any."
     )
-    _write(folder, header, loaded, [usage, about], notes)
+    _write(folder, _header("fill-mask"), loaded, [_PIPELINE.format("fill-mask"), about], notes)
+
+
+def write_labeler_cards(root: Path, labeler: Labeler, notes: Sequence[str]) -> None:
+    """One for each of the two models, and one that points to them."""
+    contents = []
+    if labeler.labels.intents:
+        task = "text-classification"
+        _write(root / "intent", _header(task), labeler, [_PIPELINE.format(task)], notes)
+        contents.append("- `intent/` classifies an utterance.")
+    if labeler.labels.tags:
+        header = _header("token-classification")
+        _write(root / "slots", header, labeler, [_FIRST_PIECES, _TAGGER], notes)
+        contents.append("- `slots/` tags its words.")
+    _write(root, "library_name: transformers\n", labeler, ["\n".join(contents)], notes)
+
+
+def _header(task: str) -> str:
+    return f"library_name: transformers\npipeline_tag: {task}\n"
 
 
 def write_onnx_card(folder: Path, labeler: Labeler, notes: Sequence[str]) -> None:
@@ -57,8 +86,7 @@ def _write(
     summary = (
         f"{shape.encoder_layers} layers of width {shape.encoder_embed_dim}, laid out as "
         f"{shape.family}, for up to {shape.max_positions} pieces. Exported by fairseq_wlm. "
-        "The licences of its "
-        "training data, and of any model that it started from, apply."
+        "The licences of its training data, and of any model that it started from, apply."
     )
     limits = ["## Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
     blocks = [

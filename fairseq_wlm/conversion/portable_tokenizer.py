@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import tokenizers
-from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers, processors
+from tokenizers import AddedToken, Regex, decoders, models, normalizers, pre_tokenizers, processors
 from torch import Tensor
 
 from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights
@@ -103,14 +103,15 @@ def _from_sentencepiece(
         notes.append("SentencePiece's user-defined symbols are cut like any other text.")
 
     tokenizer = tokenizers.Tokenizer(pieces)
+    steps: list[Any] = []
     if rules.precompiled_charsmap:
         # Alone, Precompiled maps a letter and its combining marks by the letter only.
-        composed = [normalizers.NFKC()] if "nfkc" in rules.name else []
-        mapped = normalizers.Precompiled(rules.precompiled_charsmap)
-        tokenizer.normalizer = normalizers.Sequence([*composed, mapped])
-    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
-    )
+        steps += [normalizers.NFKC()] if "nfkc" in rules.name else []
+        steps += [normalizers.Precompiled(rules.precompiled_charsmap)]
+    steps += [normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip(left=False)]
+    tokenizer.normalizer = normalizers.Sequence(steps)
+    # Only the first, or the full stop of "<mask>." would begin a word.
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="first")
     tokenizer.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Metaspace()])
     return _with_our_ids(vocabulary, tokenizer, notes)
 

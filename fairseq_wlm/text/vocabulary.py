@@ -98,9 +98,11 @@ class Vocabulary:
         return [self.tokenizer_ids[own] for own in self.tokenizer.encode_word(word, place)] or [UNK]
 
     def readable(self, id_: int) -> str:
+        """With BERT's `##` before letters that continue a word, whatever the tokenizer."""
         if self.tokenizer is None or id_ not in self.tokenizer_ids:
             return self.symbols[id_]
-        return self.tokenizer.decode(self.tokenizer_ids.index(id_))
+        piece = self.tokenizer.decode(self.tokenizer_ids.index(id_))
+        return f"##{piece}" if piece[0].isalnum() and not self.word_beginnings()[id_] else piece
 
     def require_same(self, name: object, other: "Vocabulary", other_name: object) -> None:
         """Two vocabularies of one size would load without complaint, and give nonsense."""

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -18,11 +19,17 @@ from transformers import (
 
 import fairseq_wlm
 from fairseq_wlm.data.labelled_dataset import first_pieces, pad_rows
+from fairseq_wlm.inference.filling import cut_around_masks
 from hugging_face import largest_logit_difference, load_strictly, our_tokens, varied_sentences
 from support import PRETRAIN, ROOT, refusal, run
 
+
+def python_in(markdown):
+    return re.search(r"```python\n(.*?)```", markdown, re.S)[1]
+
+
 # Runs the manual's example, with torch and fairseq out of reach, on each line of standard input.
-MANUAL = re.search(r"```python\n(.*?)```", (ROOT / "docs/import-export.md").read_text(), re.S)[1]
+MANUAL = python_in((ROOT / "docs/import-export.md").read_text())
 DEPLOYED = f"""
 import sys
 sys.modules.update(torch=None, fairseq=None, fairseq_wlm=None, transformers=None)
@@ -77,6 +84,13 @@ def test_a_model_from_scratch_exports_with_the_same_pieces_and_logits(here, opti
     (best,) = pipeline("fill-mask", here / "out", top_k=1)("play some <mask> please")
     (mask,) = fairseq_wlm.load(checkpoint).fill("play some <mask> please", top=500)["masks"]
     assert best["score"] >= mask["candidates"][0]["probability"] - 1e-6
+    tokenizer, vocabulary = (
+        AutoTokenizer.from_pretrained(here / "out"),
+        fairseq_wlm.load(checkpoint).vocabulary,
+    )
+    for text in ("play <mask>.", "<mask>, play (<mask>) un<mask>ly <mask> <mask>", " play  it "):
+        ours = [id_ for part in cut_around_masks(text, vocabulary) for id_ in part.ids]
+        assert tokenizer(text)["input_ids"][1:-1] == ours
     assert "pipeline_tag: fill-mask" in (here / "out" / "README.md").read_text()
 
 
@@ -101,10 +115,17 @@ def test_a_finetuned_model_exports_as_stock_classifiers(here, finetuned):
     )
     assert pipeline("token-classification", here / "out" / "slots")(text)[0]["entity"] == "B-genre"
 
+    card, example = (here / "out" / "slots" / "README.md").read_text(), {}
+    exec(python_in(card).replace("THIS_FOLDER", str(here / "out" / "slots")), example)
+    by_word = [tag for sentence in sentences for tag in example["tag"](sentence)]
+    assert by_word == [labeler.labels.tags[best] for best in tags.argmax(dim=1)]
+
 
 def test_onnx_gives_the_same_logits_and_the_manuals_example_the_same_slots(here, finetuned):
     labeler, folder = fairseq_wlm.load(finetuned), here / "my-model"
     assert run(f"wlm export-onnx {finetuned} --out my-model", here).stderr == ""
+
+    assert b"encoder.py" not in (folder / "model.onnx").read_bytes()
 
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.enable_padding(pad_id=json.loads((folder / "labels.json").read_text())["pad_id"])
@@ -133,6 +154,18 @@ def test_onnx_gives_the_same_logits_and_the_manuals_example_the_same_slots(here,
         }
         for each in labeler.predict(lines)
     ]
+
+
+@pytest.mark.parametrize("absent", ["label", "seq.out"])
+def test_the_manuals_example_runs_a_model_with_one_kind_of_label(here, absent):
+    shutil.copytree(here / "corpus/labelled", here / "one", ignore=shutil.ignore_patterns(absent))
+    run("wlm prepare-labels one --tokenizer text --out data", here)
+    run("wlm train finetune task.data=data optimization.max_epoch=1 checkpoint.save_dir=out", here)
+    run("wlm export-onnx out/checkpoint_best.pt --out my-model", here)
+    deployed = subprocess.check_output([sys.executable, "-c", DEPLOYED], input=b"play it", cwd=here)
+    (found,) = json.loads(deployed.splitlines()[-1])
+    expected = fairseq_wlm.load(here / "out/checkpoint_best.pt").predict("play it")
+    assert (found["intent"], found["tags"]) == (expected["intent"], expected["tags"])
 
 
 def test_exports_are_replaced_only_on_request(here):

@@ -109,6 +109,7 @@ def test_what_does_not_fit_is_refused(here, byte_pieces):
         "--dict text/dict.txt --spm text/sentencepiece.model": "that it was trained with",
         f"--dict data-bin/dict.txt --gpt2-bpe {byte_pieces}": "cannot produce",
         "--dict data-bin/dict.txt --spm cut": "not a SentencePiece model",
+        f"{options} --out data-bin/dict.txt --overwrite": "is also the input",
         "--dict data-bin/dict.txt": "either --spm or --gpt2-bpe",
     }.items():
         assert message in refusal(f"{command} {arguments}", here)

@@ -150,6 +150,8 @@ def edit_config(folder, **settings):
     ("damage", "message"),
     [
         (lambda at: edit_config(at, model_type="distilbert"), "architecture 'distilbert'"),
+        (lambda at: edit_config(at, model_type=None), 'no "model_type"'),
+        (lambda at: edit_config(at, hidden_size="wide"), "config.json is not valid"),
         (lambda at: edit_config(at, hidden_act="relu"), "hidden_act 'relu'"),
         (lambda at: edit_config(at, intermediate_size=41), "wrongly shaped"),
         (
@@ -167,3 +169,9 @@ def test_a_model_that_cannot_be_carried_whole_is_refused(here, byte_pieces, dama
     before = set(here.iterdir())
     assert message in refusal("wlm import-hf roberta --out in.pt", here)
     assert set(here.iterdir()) == before
+
+
+def test_the_output_cannot_replace_the_model(here, byte_pieces):
+    save_roberta(here / "roberta", byte_pieces)
+    command = "wlm import-hf roberta --out roberta/model.safetensors --overwrite"
+    assert "is also the input" in refusal(command, here)
