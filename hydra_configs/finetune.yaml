@@ -12,7 +12,7 @@ task:
 
 criterion:
   _name: sentence_labeling
-  slot_weight: 0.5
+  slot_weight: 0.15
 
 dataset:
   batch_size: 32

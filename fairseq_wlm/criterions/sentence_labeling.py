@@ -19,7 +19,7 @@ from fairseq_wlm.text.utterance import UNSEEN
 @dataclass
 class SentenceLabelingCriterionConfig(FairseqDataclass):
     slot_weight: float = field(
-        default=0.5, metadata={"help": "weight of one word's tag in the loss; the intent's is 1"}
+        default=0.15, metadata={"help": "weight of one word's tag in the loss; the intent's is 1"}
     )
 
 
