@@ -7,7 +7,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --use-pep517 --constraint constraints.txt
 
-.PHONY: demo test lint install
+TEXT ?= data/wikipedia
+ATIS ?= data/atis
+
+.PHONY: demo test lint bench install
 
 demo: install
 	$(BIN)/wlm demo --out runs/demo --overwrite
@@ -19,10 +22,13 @@ test: $(VENV)/.dev
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	@rm -rf build/lint && mkdir -p build/lint && cp -R fairseq_wlm pyproject.toml build/lint
+	@rm -rf build/lint && mkdir -p build/lint && cp -R fairseq_wlm benchmarks pyproject.toml build/lint
 	@cp -R preprocess build/lint/fairseq_wlm
-	cd build/lint && "$(abspath $(BIN))/mypy" --cache-dir ../../.mypy_cache fairseq_wlm
+	cd build/lint && "$(abspath $(BIN))/mypy" --cache-dir ../../.mypy_cache fairseq_wlm benchmarks
 	cd build/lint && "$(abspath $(BIN))/lint-imports" --no-cache
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks --text "$(TEXT)" --atis "$(ATIS)" --out runs/bench
 
 install: $(VENV)/.installed
 

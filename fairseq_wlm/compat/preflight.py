@@ -45,6 +45,8 @@ def check_options(cfg: Any) -> None:
             raise WlmError(f"{name} is {value}. Give {least} or more.")
     _check_checkpoints(cfg)
     _check_devices(cfg.distributed_training)
+    if cfg.common.fp16 and not cfg.common_eval.path and not torch.cuda.is_available():
+        raise WlmError("fp16 training needs a GPU, and torch sees none. Switch off fp16.")
 
 
 def _check_checkpoints(cfg: Any) -> None:

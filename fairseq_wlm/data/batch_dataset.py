@@ -4,11 +4,23 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from fairseq.data import FairseqDataset
+from numpy.typing import NDArray
 
+from fairseq_wlm.text.vocabulary import PAD
 from fairseq_wlm.text.warp import Ints
 
 Batch = dict[str, Any]
+
+
+def net_input(tokens: Ints, labelled: NDArray[Any]) -> dict[str, torch.Tensor]:
+    """With the indices that a model would otherwise find itself, stalling a GPU."""
+    return {
+        "src_tokens": torch.from_numpy(tokens),
+        "real_indices": torch.from_numpy(np.flatnonzero(tokens != PAD)),
+        "label_indices": torch.from_numpy(np.flatnonzero(labelled)),
+    }
 
 
 class BatchDataset(FairseqDataset):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.formats.prepared import LabelledRow
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet
@@ -43,14 +43,12 @@ class LabelledDataset(BatchDataset):
     def batch(self, indices: Ints) -> Batch:
         lengths = self.lines.lengths[indices]
         tokens = self.lines.sentences(self.lines.ends[indices] - lengths, lengths)
+        positions = pad_rows([self._word_positions[index] for index in indices], 0)
         return {
             "id": torch.from_numpy(indices),
             "nsentences": len(indices),
             "ntokens": int(self.sizes[indices].sum()),
-            "net_input": {
-                "src_tokens": torch.from_numpy(tokens),
-                "word_positions": pad_rows([self._word_positions[index] for index in indices], 0),
-            },
+            "net_input": {**net_input(tokens, positions.numpy()), "word_positions": positions},
             "intents": torch.from_numpy(self._intents[indices]),
             "tags": pad_rows([self._tags[index] for index in indices], UNSEEN),
             # Scores use the strings: ids cannot tell two unseen labels apart.

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.blocks import Blocks
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.text.row_random import RowRandom
@@ -40,7 +40,7 @@ class WarpDataset(BatchDataset):
             "nsentences": len(indices),
             "ntokens": int(warp.lengths.sum()),
             "net_input": {
-                "src_tokens": torch.from_numpy(warp.tokens),
+                **net_input(warp.tokens, labelled),
                 "masked_tokens": torch.from_numpy(labelled),
             },
             "original": torch.from_numpy(warp.original),

@@ -30,7 +30,7 @@ class Dropout(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if not self.is_active:
             return states
-        if not states.is_cpu:
+        if not states.is_cpu or torch.compiler.is_compiling():
             return functional.dropout(states, self.rate)
         return states * _scaled_mask(states.shape, self.rate).to(states.dtype)
 

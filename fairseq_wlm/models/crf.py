@@ -46,7 +46,7 @@ class Crf(nn.Module):
         highest = self.transitions.detach().max().float()
         transitions = (self.transitions.float() - highest).exp()
         scores = self.start + emissions[:, 0]
-        with torch.autocast(emissions.device.type, enabled=False):
+        with torch.autocast("cuda" if emissions.is_cuda else "cpu", enabled=False):
             for word in range(1, emissions.shape[1]):
                 shift = scores.detach().amax(dim=1, keepdim=True)
                 reached = ((scores - shift).exp() @ transitions).log() + shift + highest

@@ -17,7 +17,8 @@ from fairseq_wlm.models.initialization import (
     embedding_std,
     initialize_linears,
 )
-from fairseq_wlm.models.packing import NoPacking, Packing
+from fairseq_wlm.models.packing import Packing, true_positions
+from fairseq_wlm.text.vocabulary import PAD
 
 
 class EncoderLayer(nn.Module):
@@ -83,16 +84,22 @@ class Encoder(nn.Module):
         projections = [layer.get_parameter("query_key_value.weight") for layer in self.layers]
         attend_to_neighbours(self.positions.weight, projections, shape.encoder_attention_heads)
 
-    def forward(self, tokens: Tensor, wanted: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None) -> Tensor:
         """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""
-        return self._encode(tokens, Packing(tokens), wanted)
+        is_real = tokens != PAD
+        return self._encode(tokens, Packing(is_real, true_positions(is_real, real)), wanted)
+
+    def compile_layers(self, backend: str = "inductor") -> None:
+        """All the layers share two graphs, which serve any batch size and length."""
+        for layer in self.layers:
+            layer.compile(dynamic=True, backend=backend)
 
     def every_state(self, tokens: Tensor) -> Tensor:
         """States [batch, length, width], by steps whose shapes do not depend on the padding."""
-        return self._encode(tokens, NoPacking(tokens), None).view(*tokens.shape, -1)
+        return self._encode(tokens, Packing(tokens != PAD, None), None).view(*tokens.shape, -1)
 
     def _encode(self, tokens: Tensor, packing: Packing, wanted: Tensor | None) -> Tensor:
-        columns = torch.arange(packing.length, device=tokens.device).expand_as(tokens)
+        columns = torch.arange(tokens.shape[1], device=tokens.device).expand_as(tokens)
         states = self.tokens(packing.pack(tokens.flatten()))
         if self.token_types is not None:
             states = states + self.token_types.weight[0]

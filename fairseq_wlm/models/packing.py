@@ -1,43 +1,30 @@
 """Move between a padded batch and its real tokens. Positions index the flattened batch."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 from torch import Tensor
 
-from fairseq_wlm.text.vocabulary import PAD
+
+def true_positions(mask: Tensor, known: Tensor | None = None) -> Tensor:
+    """On a GPU the host would have to wait for these, so a training batch brings them along."""
+    return mask.flatten().nonzero()[:, 0] if known is None else known
 
 
-class Packing:
-    def __init__(self, tokens: Tensor) -> None:
-        self.batch, self.length = tokens.shape
-        self.is_real = tokens != PAD
-
-    @cached_property
-    def _positions(self) -> Tensor:
-        return self.is_real.flatten().nonzero()[:, 0]
+class Packing(NamedTuple):
+    is_real: Tensor  # [batch, length]
+    positions: Tensor | None  # With None the padding is computed too, as in an exported graph.
 
     def pack(self, padded: Tensor) -> Tensor:
         """[batch * length, ...] to [tokens, ...]."""
-        return padded.index_select(0, self._positions)
+        return padded if self.positions is None else padded.index_select(0, self.positions)
 
     def pad(self, packed: Tensor) -> Tensor:
         """[tokens, width] to [batch, length, width]."""
-        padded = packed.new_zeros(self.batch * self.length, packed.shape[1])
-        return padded.index_copy_(0, self._positions, packed).view(self.batch, self.length, -1)
+        if self.positions is not None:
+            padded = packed.new_zeros(self.is_real.numel(), packed.shape[1])
+            packed = padded.index_copy_(0, self.positions, packed)
+        return packed.view(*self.is_real.shape, -1)
 
     def rows(self, positions: Tensor) -> Tensor:
         """Where `positions` are in the packed states."""
         return self.is_real.flatten().cumsum(0)[positions] - 1
-
-
-class NoPacking(Packing):
-    """Computes the padding too, as an exported graph does."""
-
-    def pack(self, padded: Tensor) -> Tensor:
-        return padded
-
-    def pad(self, packed: Tensor) -> Tensor:
-        return packed.view(self.batch, self.length, -1)
-
-    def rows(self, positions: Tensor) -> Tensor:
-        return positions

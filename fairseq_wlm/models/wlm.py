@@ -13,6 +13,7 @@ from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
+from fairseq_wlm.models.packing import true_positions
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 
 
@@ -69,10 +70,14 @@ class WarpedModel(WlmModel):
         src_tokens: Tensor,
         masked_tokens: Tensor,
         targets: Tensor | None = None,
+        real_indices: Tensor | None = None,
+        label_indices: Tensor | None = None,
         **unused: Any,
     ) -> tuple[Tensor | TokenLoss, dict[str, Any]]:
         """Logits where `masked_tokens` [batch, length] is true; given `targets`, their loss."""
-        states = self.encoder(src_tokens, masked_tokens.flatten().nonzero()[:, 0])
+        states = self.encoder(
+            src_tokens, true_positions(masked_tokens, label_indices), real_indices
+        )
         return self.token_head(states, self.encoder.tokens.weight, targets), {}
 
 
@@ -95,15 +100,21 @@ class LabelingModel(WlmModel):
         self.slot_head = LabelHead(self.shape, tags, cfg.dropout) if tags else None
         self.crf = Crf(tags) if cfg.crf else None
 
-    def forward(self, src_tokens: Tensor, word_positions: Tensor) -> LabelLogits:
+    def forward(
+        self,
+        src_tokens: Tensor,
+        word_positions: Tensor,
+        real_indices: Tensor | None = None,
+        label_indices: Tensor | None = None,
+    ) -> LabelLogits:
         """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0."""
         batch, length = src_tokens.shape
         row_starts = torch.arange(batch, device=src_tokens.device) * length
+        words = true_positions(word_positions, label_indices)
         if self.slot_head is None:
-            word_positions = word_positions[:, :0]
-        words = word_positions.flatten().nonzero()[:, 0]
+            words = words[:0]
         wanted = (row_starts[:, None] + word_positions).flatten()[words]
-        states = self.encoder(src_tokens, torch.cat([row_starts, wanted]))
+        states = self.encoder(src_tokens, torch.cat([row_starts, wanted]), real_indices)
 
         intents = tags = None
         if self.intent_head is not None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
+import torch
 from fairseq.data import Dictionary
 from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks import FairseqTask
@@ -24,6 +25,7 @@ from fairseq_wlm.tasks.run_options import (
     require_criterion,
     settle_best_metric,
     settle_learning_rate,
+    settle_speed_options,
     settle_total_updates,
 )
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
@@ -36,6 +38,10 @@ logger = logging.getLogger(__name__)
 @dataclass
 class WlmTaskConfig(FairseqDataclass):
     data: str = field(default=MISSING, metadata={"help": "prepared folder, or shards as a:b:c"})
+    bf16_autocast: bool = field(
+        default=False, metadata={"help": "compute in bfloat16; fairseq's --bf16 is for TPUs"}
+    )
+    compile_encoder: bool = field(default=False, metadata={"help": "train with torch.compile"})
     seed: int = II("common.seed")
 
 
@@ -151,12 +157,32 @@ class WlmTask(FairseqTask):
                 )
         return end_workers_with_epoch(super().get_batch_iterator(dataset, max_tokens, **kwargs))
 
+    # Steps.
+
+    def train_step(
+        self, sample: Batch, model: Any, criterion: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        return super().train_step(sample, model, self._in_precision(criterion), *args, **kwargs)
+
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Any, int, Batch]:
         # Unlike the trainer, fairseq-validate passes on the empty batch of a worker that ran out.
-        return super().valid_step(sample, model, criterion) if sample else (0.0, 0, {})
+        return (
+            super().valid_step(sample, model, self._in_precision(criterion))
+            if sample
+            else (0.0, 0, {})
+        )
 
     def reduce_metrics(self, logging_outputs: list[Batch], criterion: Any) -> None:
         super().reduce_metrics([log for log in logging_outputs if log], criterion)
+
+    def _in_precision(self, criterion: Any) -> Any:
+        """Around the criterion, since `FairseqTask.train_step` switches autocast off outside it."""
+
+        def in_bfloat16(model: Any, sample: Batch) -> Any:
+            with torch.autocast(sample["id"].device.type, torch.bfloat16):
+                return criterion(model, sample)
+
+        return in_bfloat16 if self.cfg.bf16_autocast else criterion
 
     # The start of a run.
 
@@ -173,6 +199,7 @@ class WlmTask(FairseqTask):
             logger.info("starting from random weights")
         settle_shape(cfg, start)
         model = self._build_model(cfg, from_checkpoint)
+        settle_speed_options(self._run, model)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
             model.expect_pretrained_weights(start.usable_heads(self.labels))

@@ -7,6 +7,7 @@ from typing import Any
 
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.optim.learning_rate import suitable_learning_rate
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,15 @@ def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
     for options in (run.optimization, run.optimizer, run.lr_scheduler):
         if hasattr(options, "lr"):
             options.lr = [rate]
+
+
+def settle_speed_options(run: Any, model: Any) -> None:
+    if run.task.bf16_autocast and (run.common.fp16 or run.common.bf16 or run.common.amp):
+        raise WlmError("bf16_autocast is a precision of its own. Switch off fp16, bf16 and amp.")
+    if run.task.compile_encoder:
+        if not isinstance(model, WlmModel):
+            raise WlmError("compile_encoder is for the wlm architectures. Leave it off.")
+        model.encoder.compile_layers()
 
 
 def settle_best_metric(run: Any, higher_is_better: Mapping[str, bool]) -> None:

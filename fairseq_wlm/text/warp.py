@@ -57,5 +57,5 @@ def shift_labels(
 ) -> ArrayOrTensor:
     """The target of each label from `Warp.labelled`, on numpy arrays or torch tensors alike."""
     targets = original.reshape(-1)[origins - 1 * (operations == Operation.DROP.value)]
-    targets[operations == Operation.INSERT.value] = insert
-    return targets
+    # As arithmetic, since assigning through a mask would make the host wait for a GPU.
+    return targets + (insert - targets) * (operations == Operation.INSERT.value)

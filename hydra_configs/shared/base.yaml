@@ -20,6 +20,10 @@ hydra:
       file:
         filename: /dev/null  # The plugin writes train.log in each job's own folder instead.
 
+task:
+  bf16_autocast: false
+  compile_encoder: false
+
 # Hydra lets a key be overridden only if it is spelled out. A null comes from the model's name.
 model:
   encoder_layers: null

@@ -1,0 +1,1 @@
+"""Our speed and memory beside stock fairseq and transformers. See docs/performance.md."""

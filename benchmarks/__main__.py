@@ -1,0 +1,147 @@
+"""`python -m benchmarks`: run the rows of docs/performance.md, and write results.json."""
+
+import itertools
+import json
+import platform
+import subprocess
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from benchmarks import batches, predicting, training
+from benchmarks.preparing import preparation_scale
+from benchmarks.race import Contender, race
+from benchmarks.training import TINY_BERT, Pretraining
+from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.preprocess.cores import usable_cores
+
+ROWS = ("scale", "batches", "tiny", "paper", "finetune", "predict", "latency")
+
+
+@dataclass
+class Bench:
+    """Each row is a method. Inputs are made once, in `out`, and never while something is timed."""
+
+    text: Path
+    atis: Path
+    out: Path
+    turns: int
+
+    def scale(self) -> dict[str, Any]:
+        return preparation_scale(self.text)
+
+    def batches(self) -> dict[str, Any]:
+        ours, theirs = (
+            partial(each, self._corpus()) for each in (batches.our_batches, batches.fairseq_batches)
+        )
+        return self._race({"ours": ours, "fairseq": theirs}, steps=100, threads=1)
+
+    def tiny(self) -> dict[str, Any]:
+        return self._pretraining(Pretraining(self._corpus(), "tiny", 2, 128, 2), steps=4)
+
+    def paper(self) -> dict[str, Any]:
+        return self._pretraining(Pretraining(self._corpus(), "paper", 12, 512, 16), steps=1)
+
+    def finetune(self) -> dict[str, Any]:
+        ours = training.our_finetuning(self._labels(), self._bert())
+        theirs = partial(training.transformers_finetuning, self._labels())
+        return self._race({"ours": ours, "transformers": theirs}, steps=40)
+
+    def predict(self) -> dict[str, Any]:
+        export = self._make("export", "export-hf", self._finetuned())
+        texts = list(itertools.islice(itertools.cycle(self._texts("train")), 10_000))
+        ours = partial(predicting.our_predictions, self._finetuned(), texts)
+        theirs = partial(predicting.pipeline_predictions, export, texts)
+        return self._race({"ours": ours, "transformers": theirs}, steps=1)
+
+    def latency(self) -> dict[str, Any]:
+        onnx = self._make("onnx", "export-onnx", self._finetuned())
+        return predicting.latencies(self._finetuned(), onnx, self._texts("test"))
+
+    def _pretraining(self, job: Pretraining, steps: int) -> dict[str, Any]:
+        contenders = {
+            "ours": job.ours(),
+            "fairseq": job.fairseq(),
+            "transformers": job.transformers,
+        }
+        if job.size == "paper":
+            contenders["matrix_product"] = training.matrix_product
+        results = self._race(contenders, steps)
+        if limit := results.pop("matrix_product", None):
+            per_token = job.operations_per_token(len(PreparedFolder(job.data).vocabulary))
+            results["limit"] = {
+                "per_second": limit["per_second"],
+                "share": limit["ratio"] * per_token,
+            }
+        return results
+
+    def _race(
+        self, contenders: dict[str, Contender], steps: int, threads: int = 0
+    ) -> dict[str, Any]:
+        return race(contenders, steps, self.turns, threads or usable_cores(), self.out / "log.txt")
+
+    def _texts(self, split: str) -> list[str]:
+        return [" ".join(each.words) for each in read_utterances(self.atis / split)]
+
+    def _corpus(self) -> Path:
+        return self._make("corpus", "prepare-text", self.text, "--vocab-size", "30000")
+
+    def _bert(self) -> Path:
+        return self._make("bert.pt", "import-hf", TINY_BERT)
+
+    def _labels(self) -> Path:
+        return self._make("labels", "prepare-labels", self.atis, "--tokenizer", self._bert())
+
+    def _finetuned(self) -> Path:
+        checkpoint = self.out / "finetuned" / "checkpoint_best.pt"
+        if not checkpoint.exists():
+            start = f"checkpoint.finetune_from_model={self._bert()}"
+            where = f"task.data={self._labels()}", f"checkpoint.save_dir={checkpoint.parent}"
+            _wlm("train", "finetune", start, *where, "optimization.max_epoch=3")
+        return checkpoint
+
+    def _make(self, name: str, *command: object) -> Path:
+        if not (self.out / name).exists():
+            _wlm(*command, "--out", self.out / name)
+        return self.out / name
+
+
+def _wlm(*arguments: object) -> None:
+    command = [sys.executable, "-m", "fairseq_wlm", *map(str, arguments)]
+    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
+        sys.exit(1)
+
+
+def main() -> None:
+    parser = ArgumentParser(description="Run nothing else meanwhile.")
+    parser.add_argument("--text", type=Path, required=True, help="a corpus of 30 MB or more")
+    parser.add_argument("--atis", type=Path, required=True, help="from wlm download atis")
+    parser.add_argument("--out", type=Path, required=True, help="for inputs and results.json")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--turns", type=int, default=5)
+    options = parser.parse_args()
+    for path in (options.text, options.atis):
+        if not path.exists():
+            parser.error(f"{path} does not exist. Fetch it with `wlm download`.")
+    options.out.mkdir(parents=True, exist_ok=True)
+    bench = Bench(options.text, options.atis, options.out.resolve(), options.turns)
+
+    path = options.out / "results.json"
+    results = json.loads(path.read_text()) if path.exists() else {}
+    versions = {name: version(name) for name in ("torch", "fairseq", "transformers", "onnxruntime")}
+    results["machine"] = {"platform": platform.platform(), "cores": usable_cores(), **versions}
+    for row in options.rows:
+        measure: Callable[[], dict[str, Any]] = getattr(bench, row)
+        results[row] = measure()
+        path.write_text(json.dumps(results, indent=2) + "\n")
+        print(json.dumps({row: results[row]}), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""What can be checked of the GPU path without one."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+import torch
+from fairseq.dataclass.configs import FairseqConfig
+from fairseq.optim import FP16Optimizer
+from fairseq.optim.adam import FairseqAdamConfig
+from fairseq.utils import apply_to_sample
+from omegaconf import OmegaConf
+from torch._dynamo.testing import CompileCounter
+
+from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
+from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
+from fairseq_wlm.models.config import WlmConfig
+from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.optim.fused_adam import FusedAdamConfig
+from fairseq_wlm.tasks.base import WlmTaskConfig
+from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingTask
+from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
+from support import ROOT, refusal
+
+
+def pretraining(project, **options):
+    task = WarpedLMTask(WarpedLMConfig(data=str(project / "text"), seed=1, **options))
+    return task, LabelShiftCriterion(task), WlmConfig(encoder_layers=3, dropout=0)
+
+
+def finetuning(project, **options):
+    task = SentenceLabelingTask(WlmTaskConfig(data=str(project / "labels"), seed=1, **options))
+    return task, SentenceLabelingCriterion(task, 1), WlmConfig(crf=True, dropout=0)
+
+
+def set_up(job, project, **options):
+    task, criterion, cfg = job(project, **options)
+    task.load_dataset("train")
+    torch.manual_seed(1)
+    return task, criterion, WlmModel.build_model(cfg, task), task.dataset("train").collater
+
+
+@pytest.mark.parametrize("job", [pretraining, finetuning])
+def test_a_step_never_waits_for_the_device(project, job):
+    """A meta tensor has no values, so any step that the host would wait for raises."""
+    _, criterion, model, collate = set_up(job, project)
+    batch = apply_to_sample(lambda tensor: tensor.to("meta"), collate(range(9)))
+    criterion(model.to("meta"), batch)[0].backward()
+    assert all(weight.grad.is_meta for weight in model.parameters())
+
+
+@pytest.mark.parametrize("job", [pretraining, finetuning])
+def test_bf16_autocast_is_close_to_fp32_and_is_not_it(project, job):
+    losses = []
+    for autocast in (False, True):
+        task, criterion, model, collate = set_up(job, project, bf16_autocast=autocast)
+        losses.append(task.valid_step(collate(range(30)), model, criterion)[0].item())
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=0.01)
+
+
+def test_compiled_layers_serve_every_batch_shape(project):
+    _, criterion, model, collate = set_up(pretraining, project)
+    batches = [collate(range(start, start + size)) for start, size in ((0, 9), (50, 31), (99, 5))]
+    assert len({batch["net_input"]["src_tokens"].shape[1] for batch in batches}) > 1
+    expected = [criterion(model, batch)[0] for batch in batches]
+    model.encoder.compile_layers(backend := CompileCounter())
+    torch.testing.assert_close([criterion(model, batch)[0] for batch in batches], expected)
+    assert backend.frame_count == 2
+
+
+def test_fp16_takes_the_same_steps_with_either_adam(project, monkeypatch):
+    """fairseq's loss scaling wraps the optimizer, and asks for the GPU's number to do so."""
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: None)
+    weights = []
+    for options in (FusedAdamConfig(_name="fused_adam"), FairseqAdamConfig(_name="adam")):
+        task, criterion, model, collate = set_up(pretraining, project)
+        cfg = OmegaConf.structured(FairseqConfig)
+        cfg.common.fp16_init_scale, cfg.optimization.lr = 4, [1e-3]
+        options.adam_eps = 1e-12
+        cfg.optimizer = OmegaConf.structured(options)
+        optimizer = FP16Optimizer.build_optimizer(cfg, list(model.half().parameters()))
+        for update in range(3):
+            _, size, _ = task.train_step(collate(range(9)), model, criterion, optimizer, update)
+            optimizer.multiply_grads(1 / size)
+            optimizer.clip_grad_norm(0.1)
+            optimizer.step()
+            optimizer.zero_grad()
+        weights.append(model.encoder.layers[0].expand.weight.float())
+    start = set_up(pretraining, project)[2].encoder.layers[0].expand.weight
+    assert (weights[0] - weights[1]).norm() < 0.05 * (weights[1] - start).norm()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("task.bf16_autocast=true common.amp=true", "a precision of its own"),
+        pytest.param(
+            "common.fp16=true",
+            "needs a GPU",
+            marks=pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU"),
+        ),
+    ],
+)
+def test_a_precision_that_cannot_work_is_refused(here, options, message):
+    assert message in refusal(f"wlm train pretrain task.data=text {options}", here)
+
+
+def test_the_gpu_check_passes_its_rehearsal(tmp_path):
+    command = [sys.executable, ROOT / "benchmarks" / "gpu_check", "--rehearsal"]
+    report = json.loads(subprocess.check_output(command, cwd=tmp_path))
+    assert list(report["training"]) == ["fp32", "bf16"]
+    assert [len(each["rates"]) for each in report["speed"].values()] == [5, 5, 5]
