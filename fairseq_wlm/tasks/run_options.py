@@ -5,9 +5,11 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import torch
+
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.models.wlm import LabelingModel, WlmModel
 from fairseq_wlm.optim.learning_rate import suitable_learning_rate
 
 logger = logging.getLogger(__name__)
@@ -45,6 +47,12 @@ def settle_speed_options(run: Any, model: Any) -> None:
         if not isinstance(model, WlmModel):
             raise WlmError("compile_encoder is for the wlm architectures. Leave it off.")
         model.encoder.compile_layers()
+    # Workers exchange dense gradients, and on a GPU the host would wait for the sparse ones.
+    is_one_cpu = run.distributed_training.distributed_world_size == 1 and (
+        run.common.cpu or not torch.cuda.is_available()
+    )
+    if is_one_cpu and isinstance(model, LabelingModel) and run.optimizer._name == "fused_adam":
+        model.encoder.tokens.sparse = not (run.common.bf16 or run.common.amp)
 
 
 def settle_best_metric(run: Any, higher_is_better: Mapping[str, bool]) -> None:
@@ -65,10 +73,12 @@ def settle_total_updates(run: Any, first_epoch: Callable[[], BatchDataset]) -> N
     limits = [run.optimization.max_update]
     if run.optimization.max_epoch:
         dataset = first_epoch()
+        indices = dataset.ordered_indices()
         batches = dataset.batch_by_size(
-            dataset.ordered_indices(),
+            indices,
             # An example that is too long gets its own error later.
-            run.dataset.max_tokens and max(run.dataset.max_tokens, dataset.sizes.max()),
+            run.dataset.max_tokens
+            and max(run.dataset.max_tokens, dataset.num_tokens_vec(indices).max()),
             run.dataset.batch_size,
             run.dataset.required_batch_size_multiple,
         )
