@@ -14,6 +14,8 @@ import fairseq_wlm.optim.fused_adam
 import fairseq_wlm.optim.linear_decay
 import fairseq_wlm.tasks.sentence_labeling
 import fairseq_wlm.tasks.warped_lm  # noqa: F401
+from fairseq_wlm.compat.checkpoint_copies import copy_checkpoints_atomically
 from fairseq_wlm.compat.gather import replace_all_gather_list
 
+copy_checkpoints_atomically()
 replace_all_gather_list()

@@ -9,10 +9,12 @@ defaults:
 task:
   _name: sentence_labeling
   data: ???
+  noise: 0.0
 
 criterion:
   _name: sentence_labeling
   slot_weight: 0.15
+  consistency_weight: 0.0
 
 dataset:
   batch_size: 32
@@ -34,6 +36,7 @@ optimizer:
 lr_scheduler:
   _name: linear_decay
   warmup_fraction: 0.1
+  total_updates: 0  # The length of the run.
 
 checkpoint:
   save_dir: checkpoints/finetune

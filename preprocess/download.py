@@ -9,6 +9,8 @@ import pooch
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 
+from .atis_asr import join_hypotheses
+
 # JointBERT's copy, at a fixed commit, has the 4,478 / 500 / 893 split that the paper uses.
 ATIS_ADDRESS = "https://raw.githubusercontent.com/monologg/JointBERT/00324f60dda4a491b2913bc3065ae93966caea3f/data/atis"
 ATIS_SHA256 = {
@@ -22,6 +24,8 @@ ATIS_SHA256 = {
     "test/seq.out": "a4690d6bceadc06876d1ff99bc401744aa981cb321e598ae12a3859d7be53254",
     "test/label": "ce4bfe6590d9498e1078f30b4137d3e8b3e94277b444b26360c0bf2e9e282761",
 }
+ATIS_ASR_ADDRESS = "https://raw.githubusercontent.com/Observeai-Research/Phoneme-BERT/c5343806b6b6738e19c17fcb1b500833934180ba/phomeme-bert-data/downstream-datasets"
+ATIS_ASR_SHA256 = "fe32c37f85a0c07af488b0295dfefde075785d1a74a22800a80029216f6a12df"
 WIKIPEDIA_ADDRESS = "https://dumps.wikimedia.org"
 
 # Wikimedia turns away clients that do not name themselves.
@@ -38,6 +42,15 @@ def download_atis(out: Path, mirror: str | None = None) -> Path:
             _fetch(
                 f"{(mirror or ATIS_ADDRESS).rstrip('/')}/{name}", folder / name, f"sha256:{digest}"
             )
+    return out
+
+
+def download_atis_asr(out: Path, mirror: str | None = None) -> Path:
+    """Make `out` hold ATIS's splits with a recogniser's output."""
+    with staged_folder(out) as folder, tempfile.TemporaryDirectory() as scratch:
+        address = f"{(mirror or ATIS_ASR_ADDRESS).rstrip('/')}/atis.zip"
+        archive = _fetch(address, Path(scratch, "atis.zip"), f"sha256:{ATIS_ASR_SHA256}")
+        join_hypotheses(archive, download_atis(Path(scratch, "atis"), mirror), folder)
     return out
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from fairseq_wlm.formats.prepared import (
     write_manifest,
     write_vocabulary,
 )
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, kinds_of_label
 from fairseq_wlm.text.vocabulary import Vocabulary
 
@@ -26,26 +27,44 @@ logger = logging.getLogger(__name__)
 
 
 def prepare_labels(
-    source: Path, tokenizer: Path, out: Path, overwrite: bool = False
+    source: Path | Mapping[str, Sequence[Path]],
+    tokenizer: Path,
+    out: Path,
+    overwrite: bool = False,
+    normalization: Normalization = Normalization.NONE,
 ) -> dict[str, Any]:
-    """Write `out`, and return the figures that its manifest records."""
-    paths = find_splits(source)
-    splits = {split: read_utterances(path) for split, path in paths.items()}
-    labels = LabelSet.of_utterances(splits["train"])
-    for split, utterances in splits.items():
-        if kinds_of_label(utterances) != kinds_of_label(splits["train"]):
+    """Write `out`, and return the figures that its manifest records.
+
+    `source` is a folder of splits, or what to join into each of train, valid and test.
+    """
+    if isinstance(source, Path):
+        source = {split: [path] for split, path in find_splits(source).items()}
+    for split in ("train", "valid"):
+        if not source.get(split):
+            raise WlmError(f"there is no {split} split. Add --{split} SPLIT.")
+    parts = {
+        path: list(map(normalization.of_utterance, read_utterances(path)))
+        for paths in source.values()
+        for path in paths
+    }
+    splits = {
+        split: [each for path in paths for each in parts[path]] for split, paths in source.items()
+    }
+    labels, first = LabelSet.of_utterances(splits["train"]), source["train"][0]
+    for path, utterances in parts.items():
+        if kinds_of_label(utterances) != kinds_of_label(parts[first]):
             raise WlmError(
-                f"{paths[split]} and {paths['train']} have different kinds of label. "
+                f"{path} and {first} have different kinds of label. "
                 "Give every split the same files: seq.out, label or both."
             )
-        _report_unseen(paths[split], utterances, labels)
+        _report_unseen(path, utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
-    with staged_folder(out, overwrite, PREPARED_FILES, [source]) as folder:
+    with staged_folder(out, overwrite, PREPARED_FILES, parts) as folder:
         write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
-        write_manifest(folder, vocabulary, **figures)
+        write_manifest(folder, vocabulary, normalization=normalization.value, **figures)
     return figures
 
 

@@ -1,6 +1,7 @@
 """transformers as an oracle for imported and exported models."""
 
 import random
+import re
 
 import torch
 from transformers import AutoTokenizer
@@ -8,6 +9,7 @@ from transformers import AutoTokenizer
 import fairseq_wlm
 from fairseq_wlm.data.labelled_dataset import pad_rows
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from support import ROOT
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 
@@ -15,6 +17,19 @@ _WORDS = """play some jazz in the kitchen wake me up at noon book a train to New
 unbelievably Tokyo's don't e-mail U.S.A. iPhone café naïve Zürich São Ångström İstanbul straße
 e\u0301cole nin\u0303o ﬁne ２０ ½ 7:00 1,000,000 3.14 $25 50% 2024-06-01 000 (really?) "yes!" wait…
 — ;-) #1 a@b.c 北京 我想听音乐 明天天气怎么样？ 订一张去上海的票。 中文and英文 😀 Привет""".split()  # noqa: SIM905
+
+
+def python_in(markdown):
+    return re.search(r"```python\n(.*?)```", markdown, re.S)[1]
+
+
+# Runs the manual's example, with torch and fairseq out of reach, on each line of standard input.
+DEPLOYED = f"""
+import sys
+sys.modules.update(torch=None, fairseq=None, fairseq_wlm=None, transformers=None)
+{python_in((ROOT / "docs/import-export.md").read_text())}
+print(json.dumps([understand(line) for line in sys.stdin]))
+"""
 
 
 def varied_sentences(count=200):

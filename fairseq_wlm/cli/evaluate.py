@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fairseq_wlm
-from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device, ExactIntents, Strict
+from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device, ExactIntents, Reference, Strict
 from fairseq_wlm.cli.report import print_json, print_scores, print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import is_prepared
@@ -18,6 +18,7 @@ def evaluate(
     split: Annotated[
         str | None, Option(help="Which to use, if DATA is prepared.  [default: test]")
     ] = None,
+    reference: Reference = None,
     exact_intents: ExactIntents = False,
     strict: Strict = False,
     device: Device = "cpu",
@@ -30,10 +31,15 @@ def evaluate(
         raise WlmError(f"--split chooses within a prepared folder, and {data} is not one.")
     model = fairseq_wlm.load(checkpoint, device)
     if isinstance(model, Labeler):
-        print_scores(model.evaluate(data, exact_intents, strict, split or "test"), as_json)
+        print_scores(
+            model.evaluate(data, exact_intents, strict, split or "test", reference), as_json
+        )
         return
-    if exact_intents or strict:
-        raise WlmError(f"{checkpoint} is a language model. Leave out --exact-intents and --strict.")
+    if exact_intents or strict or reference:
+        raise WlmError(
+            f"{checkpoint} is a language model. Leave out --exact-intents, --strict "
+            "and --reference."
+        )
     scores = model.evaluate(data, split or "test")
     if as_json:
         print_json(scores)

@@ -25,7 +25,7 @@ def fill(
 
     model = load_language_model(checkpoint, device)
     filling = model.fill(text, top)
-    if not model.rates.insert_share:
+    if not model.knows_insertions:
         logger.info("This model was not trained with INSERT, so it cannot spot insertions.")
     if not filling["masks"]:
         logger.info("The text has no <mask>, so there is nothing to fill in.")

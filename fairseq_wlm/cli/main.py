@@ -7,10 +7,12 @@ import sys
 import typer
 
 from fairseq_wlm.cli import (
+    align,
     convert,
     demo,
     download,
     evaluate,
+    experiment,
     fill,
     path,
     predict,
@@ -34,6 +36,7 @@ app.command()(warp.warp)
 app.command()(download.download)
 app.command()(convert.import_hf)
 app.command()(convert.import_fairseq)
+app.command()(align.align)
 app.command()(prepare.prepare_text)
 app.command()(prepare.prepare_labels)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
@@ -43,6 +46,7 @@ app.command()(evaluate.evaluate)
 app.command()(predict.predict)
 app.command()(score.score)
 app.command()(fill.fill)
+app.command()(experiment.experiment)
 app.command()(convert.export_hf)
 app.command()(convert.export_onnx)
 app.command()(path.path)

@@ -15,3 +15,12 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Device = Annotated[str, Option(help="Where the model runs: cpu, cuda, cuda:1, ...")]
 ExactIntents = Annotated[bool, Option("--exact-intents", help="Count a#b and b#a as different.")]
 Strict = Annotated[bool, Option("--strict", help="Count only slots that begin with a B- tag.")]
+Normalize = Annotated[
+    bool, Option("--normalize", help="Fold case, and remove punctuation at the edges of words.")
+]
+NormalizeNumbers = Annotated[
+    bool, Option("--normalize-numbers", help="That, and spell out numbers in English.")
+]
+Reference = Annotated[
+    Path | None, Option(metavar="SPLIT", help="What was really said, for slot value F1.")
+]

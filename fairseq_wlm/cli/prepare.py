@@ -5,10 +5,16 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import OutFolder, Overwrite
+from fairseq_wlm.cli.options import Normalize, NormalizeNumbers, OutFolder, Overwrite
 from fairseq_wlm.cli.report import print_table
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.normalization import Normalization
 
 _TOKENIZER = Option(metavar="FROM", help="Use the vocabulary of a prepared folder or a checkpoint.")
+_Splits = Annotated[
+    list[Path] | None,
+    Option(metavar="SPLIT", help="In place of SOURCE. Repeat it to join several."),
+]
 
 
 def prepare_text(
@@ -36,9 +42,16 @@ def prepare_text(
 
 
 def prepare_labels(
-    source: Annotated[Path, Argument(help="Holds train/, dev/ and perhaps test/.")],
     tokenizer: Annotated[Path, _TOKENIZER],
     out: OutFolder,
+    source: Annotated[
+        Path | None, Argument(metavar="[SOURCE]", help="Holds train/, dev/ and perhaps test/.")
+    ] = None,
+    train: _Splits = None,
+    valid: _Splits = None,
+    test: _Splits = None,
+    normalize: Normalize = False,
+    normalize_numbers: NormalizeNumbers = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
@@ -47,7 +60,12 @@ def prepare_labels(
     """
     from fairseq_wlm.preprocess.labels import prepare_labels
 
-    figures = prepare_labels(source, tokenizer, out, overwrite)
+    named = {"train": train, "valid": valid, "test": test}
+    splits = {split: paths for split, paths in named.items() if paths}
+    if (source is None) == (not splits):
+        raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
+    normalization = Normalization.of_flags(normalize, normalize_numbers)
+    figures = prepare_labels(source or splits, tokenizer, out, overwrite, normalization)
     _print_splits(figures["splits"])
     labels = figures["labels"]
     print(

@@ -9,6 +9,11 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
+def printable(text: str) -> str:
+    """A user's text must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
 def print_table(rows: Sequence[Sequence[Any]]) -> None:
     """The first column holds names, and the others figures."""
     cells = [[_cell(value) for value in row] for row in rows]
@@ -22,7 +27,9 @@ def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(scores)
     else:
-        names = (name.replace("_", " ").replace("f1", "F1") for name in scores)
+        names = (
+            name.replace("_", " ").replace("f1", "F1").replace("wer", "WER") for name in scores
+        )
         print_table(list(zip(names, scores.values(), strict=True)))
 
 
@@ -31,4 +38,4 @@ def _cell(value: Any) -> str:
         return "-"
     if isinstance(value, float):
         return f"{value:,.2f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    return f"{value:,}" if isinstance(value, int) else printable(str(value))

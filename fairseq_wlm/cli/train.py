@@ -12,7 +12,8 @@ from fairseq_wlm.errors import WlmError
 def train(
     context: Context,
     recipe: Annotated[
-        str, Argument(metavar="RECIPE [KEY=VALUE]...", help="pretrain, finetune or pretrain_paper.")
+        str,
+        Argument(metavar="RECIPE [KEY=VALUE]...", help="pretrain, finetune, finetune_robust, ..."),
     ],
 ) -> None:
     """Run a recipe on fairseq's trainer.

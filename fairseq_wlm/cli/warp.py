@@ -1,21 +1,14 @@
 """`wlm warp`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from rich.cells import cell_len
 from rich.console import Console
-from rich.text import Text
 from typer import Option
 
+from fairseq_wlm.cli.columns import show_columns
 from fairseq_wlm.cli.options import AsJson, InputFile
 from fairseq_wlm.cli.report import print_json
 from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_lines
-
-if TYPE_CHECKING:
-    from fairseq_wlm.text.word_warp import WordWarp
-
-# The colours of the paper's Figure 1.
-_COLOURS = {"MASK": "blue", "KEEP": "blue", "RAND": "blue", "INSERT": "green", "DROP": "red"}
 
 
 def warp(
@@ -40,21 +33,6 @@ def warp(
         if as_json:
             print_json(warped)
         else:
-            _show(console, warped)
-
-
-def _show(console: Console, warped: "WordWarp") -> None:
-    """Targets above their inputs and operations below, wrapped to the terminal."""
-    rows: list[Text] = []
-    for cells in zip(warped["targets"], warped["input"], warped["operations"], strict=True):
-        shown = ["".join(c if c.isprintable() else "?" for c in cell or "") for cell in cells]
-        width = max(map(cell_len, shown)) + 1
-        if not rows or rows[-1].cell_len + width > console.width:
-            rows += [Text(f"{name:<11}", end="\n") for name in ("target", "input", "operation")]
-        for row, cell in zip(rows[-3:], shown, strict=True):
-            colour = _COLOURS.get(cells[2] or "")
-            row.append(cell, style=colour and f"bold {colour}")
-            row.append(" " * (width - cell_len(cell)))
-    for number, row in enumerate(rows, 1):
-        row.rstrip()
-        console.print(row, soft_wrap=True, end="\n" if number % 3 else "\n\n")
+            cells = zip(warped["targets"], warped["input"], warped["operations"], strict=True)
+            rows = "target", "input", "operation"
+            show_columns(console, rows, zip(cells, warped["operations"], strict=True))

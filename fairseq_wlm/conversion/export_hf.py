@@ -52,6 +52,7 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
         tokenizer = portable_tokenizer(loaded.vocabulary)
         notes = list(tokenizer.notes)
         if isinstance(loaded, Labeler):
+            tokenizer.normalize_first(loaded.normalization)
             intents, tags = loaded.labels.intents, loaded.labels.tags
             parts = [
                 _Part("intent", "ForSequenceClassification", ("pooler", "intent_head"), intents),

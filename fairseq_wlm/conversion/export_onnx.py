@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from fairseq_wlm.conversion import model_card
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_labeler
 from fairseq_wlm.models.wlm import LabelingModel
 from fairseq_wlm.text.vocabulary import PAD, UNK
@@ -43,9 +44,10 @@ def export_onnx(checkpoint: Path, out: Path, overwrite: bool = False) -> list[st
     with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as folder:
         labeler = load_labeler(checkpoint)
         tokenizer = portable_tokenizer(labeler.vocabulary)
+        tokenizer.normalize_first(labeler.normalization)
         _write_graph(folder / "model.onnx", labeler.model, tokenizer)
         tokenizer.tokenizer.save(str(folder / "tokenizer.json"))
-        settings = json.dumps(_settings(labeler.model, tokenizer), ensure_ascii=False)
+        settings = json.dumps(_settings(labeler, tokenizer), ensure_ascii=False)
         (folder / "labels.json").write_text(settings + "\n", encoding="utf-8")
         model_card.write_onnx_card(folder, labeler, tokenizer.notes)
     return tokenizer.notes
@@ -73,14 +75,15 @@ def _write_graph(path: Path, model: LabelingModel, tokenizer: PortableTokenizer)
     program.save(path, external_data=False)
 
 
-def _settings(model: LabelingModel, tokenizer: PortableTokenizer) -> dict[str, Any]:
-    ids = tokenizer.special_ids()
+def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:
+    model, ids = labeler.model, tokenizer.special_ids()
     crf = model.crf and {name: value.tolist() for name, value in model.crf.state_dict().items()}
     return {
         **model.labels.state(),
         "max_length": model.max_positions(),
         **{f"{name}_id": ids[name] for name in ("bos", "pad", "eos", "unk")},
         "crf": crf,
+        "normalization": labeler.normalization.rules,
     }
 
 

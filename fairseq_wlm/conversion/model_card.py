@@ -10,6 +10,10 @@ _FIRST_PIECES = (
     "A word is what whitespace separates, and its tag is the one at its first piece. The other "
     "pieces' tags were never trained."
 )
+_NORMALIZED = (
+    "The tokenizer normalizes text as training did (`{}`). A word of punctuation alone has no "
+    "pieces, and so no tag of its own."
+)
 _PIPELINE = """\
 ```python
 from transformers import pipeline
@@ -88,6 +92,8 @@ def _write(
         f"{shape.family}, for up to {shape.max_positions} pieces. Exported by fairseq_wlm. "
         "The licences of its training data, and of any model that it started from, apply."
     )
+    if isinstance(loaded, Labeler) and loaded.normalization.rules:
+        paragraphs = [*paragraphs, _NORMALIZED.format(loaded.normalization.value)]
     limits = ["## Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
     blocks = [
         f"---\n{header}tags:\n- fairseq-wlm\n---",

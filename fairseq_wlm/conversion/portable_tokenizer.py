@@ -11,10 +11,14 @@ from torch import Tensor
 
 from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, HuggingFaceTokenizer, SentencePieceTokenizer
 from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, PAD, UNK, Vocabulary
 
 _NEVER_PREDICTED = -1e4
+_KEEP = "\ue001"  # A private-use character, which Strip stops at.
+# Python lowers this letter by its place in the word, and the tokenizers library does not.
+_FINAL_SIGMA = "(?<=\\p{L})\N{GREEK CAPITAL LETTER SIGMA}(?!\\p{L})"
 
 
 @dataclass
@@ -28,6 +32,23 @@ class PortableTokenizer:
         ours = {"bos": BOS, "pad": PAD, "eos": EOS, "unk": UNK}
         ours |= {"mask": self.vocabulary.mask, "insert": self.vocabulary.insert}
         return {name: self.our_ids.index(id_) for name, id_ in ours.items()}
+
+    def normalize_first(self, normalization: Normalization) -> None:
+        if normalization is Normalization.NONE:
+            return
+        # The rules leave stray spaces. One that the caller put first stays: RoBERTa reads it.
+        rules = [(r"\A\s+", f"{_KEEP} "), *normalization.rules, (r"\s+", " ")]
+        steps = [
+            normalizers.Replace(Regex(_FINAL_SIGMA), "\N{GREEK SMALL LETTER FINAL SIGMA}"),
+            normalizers.Lowercase(),
+            *(normalizers.Replace(Regex(pattern), replacement) for pattern, replacement in rules),
+            normalizers.Strip(),
+            normalizers.Replace(_KEEP, ""),
+        ]
+        if isinstance(marks := self.tokenizer.pre_tokenizer, pre_tokenizers.Metaspace):
+            marks.prepend_scheme = "always"  # "first" fails once the first character has gone.
+        own = self.tokenizer.normalizer
+        self.tokenizer.normalizer = normalizers.Sequence([*steps, *([] if own is None else [own])])
 
     def reorder(self, weights: Weights) -> Weights:
         """Put the rows in this tokenizer's order."""

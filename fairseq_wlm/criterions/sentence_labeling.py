@@ -14,6 +14,7 @@ from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.metrics.labeling import LabelingCounts
 from fairseq_wlm.text.utterance import UNSEEN
+from fairseq_wlm.text.warp import NO_ORIGIN
 
 
 @dataclass
@@ -21,17 +22,25 @@ class SentenceLabelingCriterionConfig(FairseqDataclass):
     slot_weight: float = field(
         default=0.15, metadata={"help": "weight of one word's tag in the loss; the intent's is 1"}
     )
+    consistency_weight: float = field(
+        default=0.0, metadata={"help": "pull a noisy copy's answers towards its original's"}
+    )
 
 
 @register_criterion("sentence_labeling", dataclass=SentenceLabelingCriterionConfig)
 class SentenceLabelingCriterion(SummedCriterion):
     """A sum over utterances, so that the gradient does not depend on how a batch is divided."""
 
-    def __init__(self, task: Any, slot_weight: float) -> None:
+    def __init__(self, task: Any, slot_weight: float, consistency_weight: float = 0) -> None:
         super().__init__(task)
         if slot_weight <= 0:
             raise WlmError(f"slot_weight is {slot_weight}. Give a number above 0.")
+        if consistency_weight < 0 or (consistency_weight and not task.cfg.noise):
+            raise WlmError(
+                f"consistency_weight is {consistency_weight}. Give 0, or more with task.noise."
+            )
         self.slot_weight = slot_weight
+        self.consistency_weight = consistency_weight
 
     def forward(
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
@@ -45,6 +54,8 @@ class SentenceLabelingCriterion(SummedCriterion):
             losses.append(self.slot_weight * model.crf.loss(tags, sample["tags"], is_word))
         elif tags is not None:
             losses.append(self.slot_weight * _cross_entropy(tags, sample["tags"]))
+        if self.consistency_weight:
+            losses += self._inconsistencies(intents, tags, sample["origins"])
         loss = sum(losses[1:], losses[0])
 
         size = sample["nsentences"]
@@ -59,6 +70,20 @@ class SentenceLabelingCriterion(SummedCriterion):
             log.update(vars(counts))
         return loss, size, log
 
+    def _inconsistencies(
+        self, intents: Tensor | None, tags: Tensor | None, origins: Tensor
+    ) -> list[Tensor]:
+        """The batch's second half holds noisy copies of its first."""
+        losses = []
+        if intents is not None:
+            losses.append(_divergence(*intents.chunk(2)).sum())
+        if tags is not None:
+            clean, noisy = tags.chunk(2)
+            places = origins.clamp(min=0)[..., None].expand(-1, -1, tags.shape[2])
+            by_word = _divergence(clean.gather(1, places), noisy[:, : origins.shape[1]])
+            losses.append(self.slot_weight * (by_word * (origins != NO_ORIGIN)).sum())
+        return [self.consistency_weight * loss for loss in losses]
+
     @classmethod
     def derived_metrics(cls) -> Mapping[str, Metric]:
         names = ("intent_accuracy", "slot_f1", "joint_accuracy")
@@ -69,6 +94,12 @@ def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return functional.cross_entropy(
         logits.flatten(0, -2).float(), targets.flatten(), ignore_index=UNSEEN, reduction="sum"
     )
+
+
+def _divergence(clean: Tensor, noisy: Tensor) -> Tensor:
+    """Kullback-Leibler, both ways."""
+    clean, noisy = clean.float().log_softmax(dim=-1), noisy.float().log_softmax(dim=-1)
+    return ((clean.exp() - noisy.exp()) * (clean - noisy)).sum(dim=-1) / 2
 
 
 def _score(name: str, sums: Sums) -> float | None:

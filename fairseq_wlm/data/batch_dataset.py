@@ -26,7 +26,7 @@ def net_input(tokens: Ints, labelled: NDArray[Any]) -> dict[str, torch.Tensor]:
 class BatchDataset(FairseqDataset):
     """Builds a whole batch in a few array operations, so an item is only its index.
 
-    `sizes` bounds each item's length. fairseq trusts it when it fills `--max-tokens`.
+    `sizes` bounds each item's length, and `num_tokens_vec` its part of `--max-tokens`.
     """
 
     def __init__(self, sizes: Ints, seed: int) -> None:
@@ -50,7 +50,8 @@ class BatchDataset(FairseqDataset):
     def size(self, index: int) -> int:
         return int(self.sizes[index])
 
-    num_tokens = size
+    def num_tokens(self, index: int) -> int:
+        return int(self.num_tokens_vec(np.array(index)))
 
     def num_tokens_vec(self, indices: Ints) -> Ints:
         return self.sizes[indices]

@@ -1,6 +1,8 @@
 """Utterances with their intents and slot tags."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,7 +10,8 @@ import torch
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.formats.prepared import LabelledRow
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet
+from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
 from fairseq_wlm.text.warp import Ints
 
 
@@ -21,7 +24,18 @@ def pad_rows(rows: Sequence[Sequence[int]], padding: int) -> torch.Tensor:
 
 def first_pieces(piece_counts: Sequence[int]) -> list[int]:
     """The position of each word's first piece, counting `<s>`."""
-    return np.cumsum([1, *piece_counts])[:-1].tolist()
+    return list(accumulate(piece_counts, initial=1))[:-1]
+
+
+class Example(NamedTuple):
+    utterance: Utterance
+    tokens: list[int]  # From <s> to </s>.
+    word_positions: list[int]
+
+    @classmethod
+    def of_pieces(cls, utterance: Utterance, words: Sequence[Sequence[int]]) -> "Example":
+        tokens = [BOS, *chain.from_iterable(words), EOS]
+        return cls(utterance, tokens, first_pieces([len(pieces) for pieces in words]))
 
 
 class LabelledDataset(BatchDataset):
@@ -32,25 +46,36 @@ class LabelledDataset(BatchDataset):
     ) -> None:
         super().__init__(lines.lengths + 2, seed)
         self.lines = lines
-        self.utterances = [row.utterance for row in rows]
-        self._word_positions = [first_pieces(row.piece_counts) for row in rows]
-        self._intents = np.array([labels.intent_id(each.intent) for each in self.utterances])
-        self._tags = [
-            [labels.tag_id(tag) for tag in each.tags] if each.tags else [UNSEEN] * len(each.words)
-            for each in self.utterances
-        ]
+        self.rows = rows
+        self.labels = labels
 
     def batch(self, indices: Ints) -> Batch:
+        return self.collate(indices, self.examples(indices))
+
+    def examples(self, indices: Ints) -> list[Example]:
         lengths = self.lines.lengths[indices]
-        tokens = self.lines.sentences(self.lines.ends[indices] - lengths, lengths)
-        positions = pad_rows([self._word_positions[index] for index in indices], 0)
+        sentences = self.lines.sentences(self.lines.ends[indices] - lengths, lengths).tolist()
+        rows = (self.rows[index] for index in indices)
+        return [
+            Example(row.utterance, tokens[: length + 2], first_pieces(row.piece_counts))
+            for row, tokens, length in zip(rows, sentences, lengths, strict=True)
+        ]
+
+    def collate(self, indices: Ints, examples: Sequence[Example]) -> Batch:
+        gold = [each.utterance for each in examples]
+        tokens = pad_rows([each.tokens for each in examples], PAD).numpy()
+        positions = pad_rows([each.word_positions for each in examples], 0)
+        tags = [
+            list(map(self.labels.tag_id, each.tags)) if each.tags else [UNSEEN] * len(each.words)
+            for each in gold
+        ]
         return {
             "id": torch.from_numpy(indices),
-            "nsentences": len(indices),
-            "ntokens": int(self.sizes[indices].sum()),
+            "nsentences": len(examples),
+            "ntokens": sum(len(each.tokens) for each in examples),
             "net_input": {**net_input(tokens, positions.numpy()), "word_positions": positions},
-            "intents": torch.from_numpy(self._intents[indices]),
-            "tags": pad_rows([self._tags[index] for index in indices], UNSEEN),
+            "intents": torch.tensor([self.labels.intent_id(each.intent) for each in gold]),
+            "tags": pad_rows(tags, UNSEEN),
             # Scores use the strings: ids cannot tell two unseen labels apart.
-            "gold": [self.utterances[index] for index in indices],
+            "gold": gold,
         }

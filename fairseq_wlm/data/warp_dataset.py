@@ -15,7 +15,7 @@ class WarpDataset(BatchDataset):
     """A block's warp depends on (seed, epoch, index) alone: not on its batch, nor on its worker."""
 
     def __init__(self, lines: TokenLines, blocks: Blocks, warper: Warper, seed: int) -> None:
-        super().__init__(blocks.lengths + 2 + warper.rates.most_insertions(blocks.lengths), seed)
+        super().__init__(blocks.lengths + 2 + warper.most_insertions(blocks.lengths), seed)
         self.lines = lines
         self.blocks = blocks
         self.warper = warper

@@ -15,7 +15,16 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 
 _EXAMPLES = "examples.txt"
-_OWN_FILES = (_EXAMPLES, "corpus/*", "text/*", "labels/*", "pretrained/*", "finetuned/*")
+_OWN_FILES = (
+    _EXAMPLES,
+    "corpus/*",
+    "text/*",
+    "labels/*",
+    "pretrained/*",
+    "finetuned/*",
+    "robust/*",
+    "heard/*",
+)
 _REQUESTS = """\
 book a train from glasgow to new york next saturday
 um wake me up at half past nine please
@@ -54,6 +63,22 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.explain("Score it on phrasings that it has not seen, and try it.")
         wlm.run("evaluate finetuned/checkpoint_best.pt corpus/labelled/test")
         wlm.run(f"predict finetuned/checkpoint_best.pt {_EXAMPLES}", _prediction_in_short)
+
+        wlm.explain(
+            "Now the test as a recogniser might hear it. This noise is simulated, by the code that "
+            "robust training uses, so it flatters that training."
+        )
+        test = "corpus/labelled/test"
+        wlm.run(f"align {test} {test}/hyp.txt --out heard --show 2 --top 0")
+        wlm.run(
+            "train finetune_robust task.data=labels checkpoint.save_dir=robust "
+            "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
+            "optimization.max_epoch=20",
+            _validation_only,
+        )
+        for name, model in (("Plain", "finetuned"), ("Robust", "robust")):
+            wlm.explain(f"{name} fine-tuning, on the simulated noise:")
+            wlm.run(f"evaluate {model}/checkpoint_best.pt heard --reference {test}")
     wlm.explain(f"Everything is in {out}, where these commands were run.")
 
 

@@ -1,4 +1,4 @@
-"""JSON Lines: one object on each line."""
+"""JSON Lines, with one object on each line, and files of one JSON value."""
 
 import json
 import re
@@ -7,9 +7,27 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import LineError
-from fairseq_wlm.formats.lines import NumberedLines
+from fairseq_wlm.formats.lines import NumberedLines, read_lines
 
 _MAY_HOLD_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(path, "\n".join(line for _, line in read_lines(path)))
+
+
+def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
+    try:
+        value = json.loads(text)
+        if _MAY_HOLD_SURROGATE.search(text):
+            json.dumps(value, ensure_ascii=False).encode()
+    except json.JSONDecodeError as error:
+        problem = f"not valid JSON ({error.msg}, column {error.colno}). Correct it."
+        raise LineError(path, first_line + error.lineno - 1, problem) from error
+    except UnicodeEncodeError as error:
+        problem = "a \\u escape is half of a character. Correct it."
+        raise LineError(path, first_line, problem) from error
+    return value
 
 
 def read_objects(path: Path, lines: NumberedLines) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -17,17 +35,7 @@ def read_objects(path: Path, lines: NumberedLines) -> Iterator[tuple[int, dict[s
     for number, line in lines:
         if not line.strip():
             continue
-        try:
-            record = json.loads(line)
-            if _MAY_HOLD_SURROGATE.search(line):
-                json.dumps(record, ensure_ascii=False).encode()
-        except json.JSONDecodeError as error:
-            problem = f"not valid JSON ({error.msg}, column {error.colno})"
-        except UnicodeEncodeError:
-            problem = "a \\u escape is half of a character"
-        else:
-            if isinstance(record, dict):
-                yield number, record
-                continue
-            problem = "not a JSON object"
-        raise LineError(path, number, f"{problem}. Write one whole object on each line.")
+        record = parse_json(path, line, number)
+        if not isinstance(record, dict):
+            raise LineError(path, number, "not a JSON object. Write one whole object on each line.")
+        yield number, record

@@ -9,7 +9,7 @@ from fairseq_wlm.formats import seq_folder
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.predictions import read_predictions
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import Utterance, intent_key
 
 _SPLIT_FOLDERS = {"train": ("train",), "valid": ("valid", "dev"), "test": ("test",)}
 
@@ -33,6 +33,27 @@ def read_utterances(path: Path, split: str = "test") -> list[Utterance]:
     if not utterances:
         raise WlmError(f"{path} has no utterances. Check that it is the right one.")
     return utterances
+
+
+def read_reference(
+    path: Path, split: str, heard: Sequence[Utterance], heard_path: Path
+) -> list[Utterance]:
+    """What was said in each of `heard`. Its words differ, so only its intents can be checked."""
+    said = read_utterances(path, split)
+    remedy = "Name the split that it was aligned with."
+    if len(said) != len(heard):
+        raise WlmError(
+            f"{heard_path} has {len(heard)} utterances and {path} has {len(said)}. {remedy}"
+        )
+    if said[0].tags is None:
+        raise WlmError(f"{path} has no slot tags, so no slot values. Leave out --reference.")
+    for number, (one, other) in enumerate(zip(heard, said, strict=True), 1):
+        if one.intent and other.intent and intent_key(one.intent) != intent_key(other.intent):
+            raise WlmError(
+                f"{heard_path}, utterance {number}: the intent is {one.intent!r}, but {path} has "
+                f"{other.intent!r}. {remedy}"
+            )
+    return said
 
 
 def find_splits(source: Path) -> dict[str, Path]:

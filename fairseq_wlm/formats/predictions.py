@@ -9,6 +9,7 @@ from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.seq_folder import check_tags
 from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 
 _WORD = re.compile(r"\S+")
@@ -30,12 +31,18 @@ class Prediction(TypedDict):
     slots: list[Slot]
 
 
-def describe(text: str, labelled: Utterance, confidence: float | None) -> Prediction:
+def describe(
+    text: str,
+    labelled: Utterance,
+    confidence: float | None,
+    normalization: Normalization = Normalization.NONE,
+) -> Prediction:
     """The record for `text`, whose whitespace-separated words `labelled` holds."""
     offsets = [word.span() for word in _WORD.finditer(text)]
     slots = []
     for span in spans(labelled.tags or ()):
         start, end = offsets[span.start][0], offsets[span.end - 1][1]
+        start, end = (start + edge for edge in normalization.trim(text[start:end]))
         slots.append(Slot(name=span.name, value=text[start:end], start=start, end=end))
     return Prediction(
         text=text,

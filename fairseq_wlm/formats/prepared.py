@@ -12,6 +12,7 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
@@ -74,6 +75,10 @@ class PreparedFolder:
     def labels(self) -> LabelSet:
         self._require_labels()
         return LabelSet.from_state(self.manifest["labels"])
+
+    @property
+    def normalization(self) -> Normalization:
+        return Normalization(self.manifest.get("normalization", "none"))
 
     def shards(self) -> list["PreparedFolder"]:
         """The folders that hold the splits: this one, unless it was made with `--shards`."""

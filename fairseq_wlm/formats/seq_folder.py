@@ -9,6 +9,7 @@ from fairseq_wlm.text.iob import is_tag
 from fairseq_wlm.text.utterance import Utterance
 
 WORDS, TAGS, INTENTS = "seq.in", "seq.out", "label"
+HYPOTHESES = "hyp.txt"  # Where a split has a recogniser's output beside it.
 
 
 def is_split(folder: Path) -> bool:

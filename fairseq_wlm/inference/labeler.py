@@ -12,11 +12,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_wlm.data.labelled_dataset import pad_rows
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.formats.labelled import read_reference, read_utterances
 from fairseq_wlm.formats.predictions import Prediction, describe
 from fairseq_wlm.inference.windows import Window, windows
-from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances
+from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances, slot_value_f1
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import PAD, UNK, Vocabulary, warn_of_unknown
 
@@ -30,7 +31,13 @@ TOKENS_PER_BATCH = 4096
 class Labeler:
     """A fine-tuned model. Words are what whitespace separates."""
 
-    def __init__(self, model: LabelingModel, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        model: LabelingModel,
+        vocabulary: Vocabulary,
+        normalization: Normalization = Normalization.NONE,
+    ) -> None:
+        self.normalization = normalization
         self.model = model
         self.vocabulary = vocabulary
         self.labels = model.labels
@@ -55,7 +62,8 @@ class Labeler:
         texts = list(text)
         labelled = self._label([tuple(each.split()) for each in texts])
         predictions = [
-            describe(each, *labels) for each, labels in zip(texts, labelled, strict=True)
+            describe(each, *labels, self.normalization)
+            for each, labels in zip(texts, labelled, strict=True)
         ]
         for prediction in predictions:
             if (prediction["confidence"] or 0) < reject_below:
@@ -76,16 +84,36 @@ class Labeler:
         exact_intents: bool = False,
         strict: bool = False,
         split: str = "test",
+        reference: str | os.PathLike[str] | None = None,
     ) -> LabelingScores:
-        """What `wlm evaluate` prints for a labelled split, or for `split` of a prepared folder."""
+        """What `wlm evaluate` prints for a labelled split, or for `split` of a prepared folder.
+
+        If `data` is a recogniser's output, `reference` is the split of what was said.
+        """
         gold = read_utterances(Path(data), split)
-        encoded = self.vocabulary.encode_lines([" ".join(each.words) for each in gold])
+        said = read_reference(Path(reference), split, gold, Path(data)) if reference else None
+        texts = [" ".join(self.normalization.apply(each.words).tokens) for each in gold]
+        encoded = self.vocabulary.encode_lines(texts)
         warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
         predicted = [utterance for utterance, _ in self._label([each.words for each in gold])]
-        return score_utterances(gold, predicted, exact_intents, strict)
+        scores = score_utterances(gold, predicted, exact_intents, strict)
+        if said is not None:
+            scores["slot_value_f1"] = slot_value_f1(said, predicted, strict, self.normalization)
+        return scores
+
+    def _label(self, sentences: Sequence[Words]) -> list[Labelled]:
+        """The model reads the normalized words, and its tags go back onto those given."""
+        if self.normalization is Normalization.NONE:
+            return self._label_as_given(sentences)
+        normalized = list(map(self.normalization.apply, sentences))
+        labelled = self._label_as_given([tuple(each.tokens) for each in normalized])
+        return [
+            (utterance.reworded(each.original, each.reversed().origins), confidence)
+            for each, (utterance, confidence) in zip(normalized, labelled, strict=True)
+        ]
 
     @torch.inference_mode()
-    def _label(self, sentences: Sequence[Words]) -> list[Labelled]:
+    def _label_as_given(self, sentences: Sequence[Words]) -> list[Labelled]:
         limit = self.model.max_positions()
         cut = [list(windows(self.vocabulary.encode_words(words), limit)) for words in sentences]
         results: dict[int, Labelled] = {}

@@ -47,6 +47,7 @@ class LanguageModel:
         self.model = model
         self.vocabulary = task.vocabulary
         self.rates = task.rates
+        self.knows_insertions = bool(task.rates.insert_share or task.cfg.noise)
         self._task = task
 
     @torch.inference_mode()
@@ -75,7 +76,7 @@ class LanguageModel:
         masked = self._sums(lines, Warper(self.vocabulary, ALL_MASKED))
         if not TokenCounts.read(masked).labels:
             raise WlmError(f"{data} has too little text to mask any of it. Give more.")
-        own = self._sums(lines, Warper(self.vocabulary, self.rates, self._task.cfg.whole_words))
+        own = self._sums(lines, self._task.warper)
         operations = {each.name: _scores(own, [each]) for each in OPERATIONS}
         used = {name: scores for name, scores in operations.items() if scores["labels"]}
         return {**_scores(masked), "objective": {**_scores(own), "operations": used}}

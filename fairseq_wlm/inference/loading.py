@@ -25,7 +25,9 @@ def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Labele
             [str(path)], state=checkpoint.contents
         )
     model.eval().to(device)
-    return Labeler(model, task.vocabulary) if task.labels else LanguageModel(model, task)
+    if task.labels:
+        return Labeler(model, task.vocabulary, task.task_state.normalization)
+    return LanguageModel(model, task)
 
 
 def load_labeler(path: Path, device: str = "cpu") -> Labeler:

@@ -1,18 +1,25 @@
 """Intent accuracy, conlleval's slot F1 and joint accuracy."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.alignment import comparable
 from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
 
 logger = logging.getLogger(__name__)
 
 
-class LabelingScores(TypedDict):
+class _ValueScores(TypedDict, total=False):
+    slot_value_f1: float | None  # Only where the reference was given.
+
+
+class LabelingScores(_ValueScores):
     """In percent. A score is None where there is nothing of its kind to compare."""
 
     intent_accuracy: float | None
@@ -91,6 +98,28 @@ def score_utterances(
         intent = truth.intent if "intents" in given else None
         counts.add(Utterance(truth.words, tags, intent), guess, exact_intents, strict)
     return counts.scores()
+
+
+def slot_value_f1(
+    said: Sequence[Utterance],
+    predicted: Sequence[Utterance],
+    strict: bool = False,
+    normalization: Normalization = Normalization.NONE,
+) -> float | None:
+    """A slot is right if it has a name and the words that were said for it, wherever it stands."""
+
+    def values(utterance: Utterance) -> Counter[tuple[str, ...]]:
+        each = normalization.of_utterance(utterance)
+        return Counter(
+            (span.name, *map(comparable, each.words[span.start : span.end]))
+            for span in spans(each.tags or (), strict)
+        )
+
+    if "slots" not in kinds_of_label(predicted):
+        return None
+    pairs = [(values(truth), values(guess)) for truth, guess in zip(said, predicted, strict=True)]
+    correct = sum((wanted & found).total() for wanted, found in pairs)
+    return _percent(2 * correct, sum((wanted + found).total() for wanted, found in pairs)) or 0.0
 
 
 def _percent(part: int, whole: int) -> float | None:

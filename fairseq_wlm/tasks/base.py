@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -29,6 +29,7 @@ from fairseq_wlm.tasks.run_options import (
     settle_total_updates,
 )
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, Vocabulary
 
@@ -82,7 +83,9 @@ class WlmTask(FairseqTask):
     @cached_property
     def task_state(self) -> TaskState:
         self._source = self.shards[0].path
-        return TaskState(self.shards[0].vocabulary, self.read_labels())
+        folder, labels = self.shards[0], self.read_labels()
+        normalization = folder.normalization if labels else Normalization.NONE
+        return TaskState(folder.vocabulary, labels, normalization)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -144,15 +147,18 @@ class WlmTask(FairseqTask):
     ) -> Any:
         """Refuse what does not fit. In training, fairseq would drop it with a warning."""
         longest = int(dataset.sizes.argmax())
-        limits = {"the model's max_positions": self._model_positions, "max_tokens": max_tokens}
-        for name, limit in limits.items():
-            if limit is not None and dataset.size(longest) > limit:
+        limits = {
+            "the model's max_positions": (self._model_positions, dataset.size(longest)),
+            "max_tokens": (max_tokens, dataset.num_tokens(longest)),
+        }
+        for name, (limit, needed) in limits.items():
+            if limit is not None and needed > limit:
                 split = next(
                     (key for key, each in self.datasets.items() if each is dataset), "data"
                 )
                 raise WlmError(
                     f"{self.cfg.data}, {split} example {longest + 1}: it takes "
-                    f"{dataset.size(longest)} positions, but {name} is {limit}. "
+                    f"{needed} positions, but {name} is {limit}. "
                     "Raise that limit, or split the example."
                 )
         return end_workers_with_epoch(super().get_batch_iterator(dataset, max_tokens, **kwargs))
@@ -199,13 +205,13 @@ class WlmTask(FairseqTask):
             logger.info("starting from random weights")
         settle_shape(cfg, start)
         model = self._build_model(cfg, from_checkpoint)
-        settle_speed_options(self._run, model)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
             model.expect_pretrained_weights(start.usable_heads(self.labels))
 
         pretrained = takes_weights or self._run.checkpoint.finetune_from_model is not None
         settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
+        settle_speed_options(self._run, model)
         settle_best_metric(self._run, self.validation_metrics())
         self.settle_length(self._run)
         if start and start.is_finished(self._run):
@@ -234,4 +240,4 @@ class WlmTask(FairseqTask):
             start.require_same_job(self._run, self.labels)
         if self.vocabulary.tokenizer is None:
             # A plain fairseq folder has none, and the new checkpoint should still read raw text.
-            self.task_state = TaskState(saved, self.labels)
+            self.task_state = replace(self.task_state, vocabulary=saved)

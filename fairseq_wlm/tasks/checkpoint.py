@@ -8,6 +8,7 @@ from typing import Any
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
 
@@ -16,12 +17,14 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 class TaskState:
     vocabulary: Vocabulary
     labels: LabelSet | None
+    normalization: Normalization = Normalization.NONE
 
     def to_plain(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,
             "vocabulary": self.vocabulary.state(),
             "labels": self.labels and self.labels.state(),
+            "normalization": self.normalization.value,
         }
 
     @classmethod
@@ -33,7 +36,8 @@ class TaskState:
             )
         require_known_version(plain.get("format_version"), source)
         labels = plain["labels"] and LabelSet.from_state(plain["labels"])
-        return cls(Vocabulary.from_state(plain["vocabulary"]), labels)
+        normalization = Normalization(plain.get("normalization", "none"))
+        return cls(Vocabulary.from_state(plain["vocabulary"]), labels, normalization)
 
 
 @dataclass(frozen=True)

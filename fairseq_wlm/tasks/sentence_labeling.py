@@ -1,20 +1,26 @@
 """Fine-tuning: an intent for each utterance, and a slot tag for each word."""
 
+import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
+from functools import cached_property
 
 from fairseq.tasks import register_task
 
+from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.data.labelled_dataset import LabelledDataset
+from fairseq_wlm.data.noisy_labelled_dataset import NoisyLabelledDataset
 from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder
 from fairseq_wlm.models.config import is_wlm
-from fairseq_wlm.tasks.base import WlmTask, WlmTaskConfig
+from fairseq_wlm.tasks.base import WlmTask
+from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
+from fairseq_wlm.text.recogniser import SimulatedRecogniser
 from fairseq_wlm.text.utterance import LabelSet
 
 
-@register_task("sentence_labeling", dataclass=WlmTaskConfig)
+@register_task("sentence_labeling", dataclass=NoisyTaskConfig)
 class SentenceLabelingTask(WlmTask):
     criterion_name = "sentence_labeling"
 
@@ -33,7 +39,7 @@ class SentenceLabelingTask(WlmTask):
             raise WlmError(f"{self.cfg.data} names several folders. Prepare the labels as one.")
         return self.shards[0].labels
 
-    def read_split(self, folder: PreparedFolder, split: str) -> LabelledDataset:
+    def read_split(self, folder: PreparedFolder, split: str) -> BatchDataset:
         assert self.labels is not None
         lines = BinarizedLines(folder.index_file(split))
         rows = folder.labelled_rows(split)
@@ -42,7 +48,22 @@ class SentenceLabelingTask(WlmTask):
                 f"{folder.path}: the labels of {split} do not match its text. "
                 "Prepare the data again."
             )
-        return LabelledDataset(lines, rows, self.labels, self.cfg.seed)
+        clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed)
+        if self.recogniser is None:
+            return clean
+        positions = int(min(self._model_positions, sys.maxsize))
+        normalization = self.task_state.normalization
+        return NoisyLabelledDataset(
+            clean, self.recogniser, self.vocabulary, normalization, positions
+        )
+
+    @cached_property
+    def recogniser(self) -> SimulatedRecogniser | None:
+        """Validation hears it too, so that the best checkpoint is the best at both."""
+        split = self._run.dataset.train_subset if self._run else "train"
+        rows = self.shards[0].labelled_rows(split) if self.cfg.noise else []
+        words = (word for row in rows for word in row.utterance.words)
+        return build_recogniser(self.cfg, self.vocabulary, words)
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:
         return 1e-3

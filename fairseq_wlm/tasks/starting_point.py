@@ -19,8 +19,9 @@ logger = logging.getLogger(__name__)
 
 _LAST = "checkpoint_last.pt"
 _DEFAULT_SAVE_DIR = "checkpoints"
+_NOISE = ("noise", "noise_profile", "noise_features")
 _DEFINING_OPTIONS = {
-    "task": ("_name", *(rate.name for rate in fields(WarpRates)), "whole_words"),
+    "task": ("_name", *(rate.name for rate in fields(WarpRates)), "whole_words", *_NOISE),
     "common": ("seed",),
 }
 

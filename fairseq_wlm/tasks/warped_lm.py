@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from fairseq.tasks import register_task
@@ -12,7 +13,9 @@ from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.data.warp_dataset import WarpDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder
-from fairseq_wlm.tasks.base import WlmTask, WlmTaskConfig
+from fairseq_wlm.tasks.base import WlmTask
+from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
+from fairseq_wlm.text.misheard_warper import MisheardWarper
 from fairseq_wlm.text.warp import OPERATIONS
 from fairseq_wlm.text.warp_rates import WarpRates
 from fairseq_wlm.text.warper import Warper
@@ -25,7 +28,7 @@ def _option(default: Any, description: str) -> Any:
 
 
 @dataclass
-class WarpedLMConfig(WlmTaskConfig):
+class WarpedLMConfig(NoisyTaskConfig):
     warp_rate: float = _option(WarpRates.warp_rate, "fraction of tokens selected")
     mask_share: float = _option(WarpRates.mask_share, "of those, the fraction masked")
     keep_share: float = _option(WarpRates.keep_share, "the fraction kept, and still predicted")
@@ -52,6 +55,15 @@ class WarpedLMTask(WlmTask):
         if cfg.passes < 0:
             raise WlmError(f"passes is {cfg.passes}. Give 1 or more, or 0 for no limit.")
 
+    @cached_property
+    def warper(self) -> Warper:
+        recogniser = build_recogniser(self.cfg, self.vocabulary)
+        if recogniser is None:
+            return Warper(self.vocabulary, self.rates, self.cfg.whole_words)
+        if self.cfg.whole_words:
+            raise WlmError("noise and whole_words do not combine. Leave one of them off.")
+        return MisheardWarper(self.vocabulary, self.rates, recogniser)
+
     def max_positions(self) -> int:
         return self.cfg.tokens_per_sample
 
@@ -65,14 +77,12 @@ class WarpedLMTask(WlmTask):
         limit = int(min(limits))
         if limit < self.cfg.tokens_per_sample:
             logger.info("cutting blocks of %d, to fit max_tokens and the model", limit)
-        warper = Warper(self.vocabulary, self.rates, self.cfg.whole_words)
-        return self.warp_lines(
-            BinarizedLines(folder.index_file(split)), warper, self.cfg.seed, limit
-        )
+        lines = BinarizedLines(folder.index_file(split))
+        return self.warp_lines(lines, self.warper, self.cfg.seed, limit)
 
     def warp_lines(self, lines: TokenLines, warper: Warper, seed: int, limit: int) -> WarpDataset:
         """Blocks that take at most `limit` positions, however they are warped."""
-        longest = warper.rates.longest_text(limit)
+        longest = warper.longest_text(limit)
         if longest == 0:
             raise WlmError(
                 f"blocks of {limit} have no room for text beside <s>, </s> and an insertion. "
@@ -91,10 +101,11 @@ class WarpedLMTask(WlmTask):
         return 5e-4 if from_pretrained else 3e-3
 
     def validation_metrics(self) -> Mapping[str, bool]:
-        used = (each.name.lower() for each in OPERATIONS)
-        prefixes = ["", *(f"{name}_" for name in used if getattr(self.rates, f"{name}_share"))]
+        names = (each.name.lower() for each in OPERATIONS)
+        used = [name for name in names if getattr(self.rates, f"{name}_share")]
+        used += ["rand", "insert", "drop"] if self.cfg.noise else []
         metrics = {"loss": False}
-        for prefix in prefixes:
+        for prefix in ["", *(f"{name}_" for name in used)]:
             metrics |= {f"{prefix}ppl": False, f"{prefix}accuracy": True}
         return metrics
 

@@ -28,3 +28,21 @@ def spans(tags: Sequence[str], strict: bool = False) -> list[Span]:
         elif not (inside and strict):
             found.append(Span(name, position, position + 1))
     return found
+
+
+def carry_tags(tags: Sequence[str], origins: Sequence[int]) -> tuple[str, ...]:
+    """Valid tags for the words that came from `origins`.
+
+    An inserted word is outside, unless it falls within a slot. A slot that lost its first word
+    begins at its next.
+    """
+    span_of = {place: span for span in spans(tags) for place in range(span.start, span.end)}
+    places: dict[Span, list[int]] = {}
+    for place, origin in enumerate(origins):
+        if origin in span_of:
+            places.setdefault(span_of[origin], []).append(place)
+    carried = [OUTSIDE] * len(origins)
+    for span, (first, *others) in places.items():
+        last = max(others, default=first)
+        carried[first : last + 1] = [f"B-{span.name}"] + [f"I-{span.name}"] * (last - first)
+    return tuple(carried)

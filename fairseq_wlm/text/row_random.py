@@ -5,6 +5,8 @@ sentence's warp depend on its neighbours. So each number is a hash of its coordi
 mixing function of SplitMix64 (Steele, Lea and Flood, 2014).
 """
 
+import random
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,6 +45,10 @@ class RowRandom:
         self._keys = _hash(self._keys, np.array([2**63], np.uint64))
         bits = _hash(self._keys[rows], columns.astype(np.uint64))
         return (bits >> np.uint64(2)).view(np.int64)
+
+    def generators(self) -> list[random.Random]:
+        """One for each row, for work that goes a sentence at a time."""
+        return [random.Random(seed) for seed in self.integers(1)[:, 0].tolist()]
 
     def uniform(self) -> NDArray[np.float64]:
         """[rows, 1] numbers in [0, 1)."""

@@ -45,8 +45,8 @@ class Tokenizer(ABC):
         """The tokenizer's own ids for a word, as `encode_lines` cuts it within a line."""
 
     @abstractmethod
-    def decode(self, own: int) -> str:
-        """A piece as people read it."""
+    def decode(self, own: Sequence[int]) -> str:
+        """Pieces as people read them."""
 
 
 class SentencePieceTokenizer(Tokenizer):
@@ -75,8 +75,8 @@ class SentencePieceTokenizer(Tokenizer):
     def encode_word(self, word: str, place: Place) -> list[int]:
         return (self._without_word_mark if place == "joined" else self._processor).encode(word)
 
-    def decode(self, own: int) -> str:
-        return self._processor.decode([own]) or WORD_MARK
+    def decode(self, own: Sequence[int]) -> str:
+        return self._processor.decode(list(own))
 
     @cached_property
     def _without_word_mark(self) -> Any:
@@ -146,8 +146,8 @@ class HuggingFaceTokenizer(Tokenizer):
         spaced = f" {word}" if place == "later" else word
         return self._backend.encode(spaced, add_special_tokens=False).ids
 
-    def decode(self, own: int) -> str:
-        return self._backend.decode([own], skip_special_tokens=False).strip() or self._pieces[own]
+    def decode(self, own: Sequence[int]) -> str:
+        return self._backend.decode(list(own), skip_special_tokens=False).strip()
 
     @cached_property
     def _pieces(self) -> list[str]:

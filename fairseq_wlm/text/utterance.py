@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from fairseq_wlm.text.iob import carry_tags
+
 # The target of a label that training never saw: torch's cross-entropy ignores it.
 UNSEEN = -100
 
@@ -14,6 +16,11 @@ class Utterance:
     words: tuple[str, ...]
     tags: tuple[str, ...] | None = None  # One for each word.
     intent: str | None = None
+
+    def reworded(self, words: Sequence[str], origins: Sequence[int]) -> "Utterance":
+        """These labels on other words, of which `origins` says where each came from."""
+        tags = None if self.tags is None else carry_tags(self.tags, origins)
+        return Utterance(tuple(words), tags, self.intent)
 
 
 def kinds_of_label(utterances: Sequence[Utterance]) -> set[str]:

@@ -20,6 +20,7 @@ BOS, PAD, EOS, UNK = range(len(LEADING_SYMBOLS))
 # fairseq-preprocess and BERT pad their vocabularies with these.
 _FILLER = re.compile(r"madeupword\d{4}|\[unused\d+\]")
 _MANY_UNKNOWN = 0.02
+_REMEMBERED_WORDS = 100_000
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Vocabulary:
         self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
         self.mask, self.insert = len(self.symbols) - 2, len(self.symbols) - 1
         self.special_ids = (BOS, PAD, EOS, UNK, self.mask, self.insert)
+        self._encoded: dict[tuple[str, Place], list[int]] = {}
 
     @classmethod
     def of_tokenizer(cls, tokenizer: Tokenizer) -> "Vocabulary":
@@ -82,6 +84,20 @@ class Vocabulary:
             )
         return begins
 
+    def whole_words(self) -> list[str]:
+        """The entries that are words in lower case, in order, which is roughly by frequency."""
+        if self.tokenizer is None:
+            words = self.entries
+        else:
+            begins = self.tokenizer.word_beginnings()
+            words = [self.tokenizer.decode([own]) for own in range(len(begins)) if begins[own]]
+        return [word for word in words if len(word) > 1 and word.isalpha() and word.islower()]
+
+    def decode(self, ids: Sequence[int]) -> str:
+        if self.tokenizer is None or not all(id_ in self._own_ids for id_ in ids):
+            return " ".join(self.symbols[id_] for id_ in ids)
+        return self.tokenizer.decode([self._own_ids[id_] for id_ in ids])
+
     def encode_lines(self, lines: Sequence[str]) -> list[list[int]]:
         if self.tokenizer is None:
             return [[self._ids.get(word, UNK) for word in line.split()] for line in lines]
@@ -95,14 +111,18 @@ class Vocabulary:
         """A word that normalises to nothing is `<unk>`, so that it keeps its tag."""
         if self.tokenizer is None:
             return [self._ids.get(word, UNK)]
-        return [self.tokenizer_ids[own] for own in self.tokenizer.encode_word(word, place)] or [UNK]
+        if (word, place) not in self._encoded:
+            if len(self._encoded) == _REMEMBERED_WORDS:
+                self._encoded.clear()
+            own_ids = self.tokenizer.encode_word(word, place)
+            self._encoded[word, place] = [self.tokenizer_ids[own] for own in own_ids] or [UNK]
+        return self._encoded[word, place]
 
     def readable(self, id_: int) -> str:
         """With BERT's `##` before letters that continue a word, whatever the tokenizer."""
-        if self.tokenizer is None or id_ not in self.tokenizer_ids:
-            return self.symbols[id_]
-        piece = self.tokenizer.decode(self.tokenizer_ids.index(id_))
-        return f"##{piece}" if piece[0].isalnum() and not self.word_beginnings()[id_] else piece
+        piece = self.decode([id_]) or self.symbols[id_]
+        continues = self.tokenizer and piece[0].isalnum() and not self.word_beginnings()[id_]
+        return f"##{piece}" if continues else piece
 
     def require_same(self, name: object, other: "Vocabulary", other_name: object) -> None:
         """Two vocabularies of one size would load without complaint, and give nonsense."""
@@ -125,6 +145,10 @@ class Vocabulary:
     @cached_property
     def _ids(self) -> dict[str, int]:
         return {entry: id_ for id_, entry in enumerate(self.entries, len(LEADING_SYMBOLS))}
+
+    @cached_property
+    def _own_ids(self) -> dict[int, int]:
+        return {id_: own for own, id_ in enumerate(self.tokenizer_ids) if id_ != UNK}
 
     @cached_property
     def tokenizer_ids(self) -> list[int]:

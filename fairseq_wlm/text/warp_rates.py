@@ -1,6 +1,5 @@
 """How often each operation happens."""
 
-import math
 from dataclasses import asdict, dataclass, fields
 
 import numpy as np
@@ -49,13 +48,6 @@ class WarpRates:
     def most_insertions(self, length: Ints) -> Ints:
         """No warp of `length` tokens inserts more than this."""
         return np.ceil(length * (self.warp_rate * self.insert_share)).astype(np.int64)
-
-    def longest_text(self, limit: int) -> int:
-        """The most tokens that fit in `limit` positions with `<s>`, `</s>` and insertions."""
-        length = math.floor((limit - 2) / (1 + self.warp_rate * self.insert_share)) + 1
-        while length > 0 and length + 2 + self.most_insertions(np.array(length)) > limit:
-            length -= 1
-        return max(length, 0)
 
 
 MLM = WarpRates(mask_share=0.8, insert_share=0.0, drop_share=0.0)

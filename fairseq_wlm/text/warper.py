@@ -63,6 +63,14 @@ class Warper:
         kept = (columns < lengths[:, None]) & ~dropped
         return self._apply(original, operations, kept, inserted, random)
 
+    def most_insertions(self, length: Ints) -> Ints:
+        return self.rates.most_insertions(length)
+
+    def longest_text(self, limit: int) -> int:
+        """The most tokens that fit in `limit` positions with `<s>`, `</s>` and insertions."""
+        lengths = np.arange(1, limit)
+        return int((lengths + 2 + self.most_insertions(lengths) <= limit).sum())
+
     def reachable_drops(self, original: Ints, lengths: Ints) -> float:
         """The share of the configured drops that fit. It is below 1 only for whole words."""
         _, starts, boundaries = self._units(original, lengths)

@@ -23,6 +23,8 @@ hydra:
 task:
   bf16_autocast: false
   compile_encoder: false
+  noise_profile: null
+  noise_features: sounds-forms-splits-runs
 
 # Hydra lets a key be overridden only if it is spelled out. A null comes from the model's name.
 model:

@@ -6,3 +6,4 @@ keep_share: 0.1
 rand_share: 0.1
 insert_share: 0.1
 drop_share: 0.1
+noise: 0.0

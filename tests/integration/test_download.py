@@ -1,12 +1,14 @@
 import hashlib
 import shutil
 import threading
+import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.preprocess import download
 from support import SHARED, needs_shared, refusal, run, write_files
 
 DUMP = "zh_yuewiki-20240601-pages-articles.xml.bz2"
@@ -68,3 +70,25 @@ def test_atis_matches_its_checksums(site, tmp_path):
     run(f"wlm download atis --mirror {address}/atis --out out", tmp_path)
     sizes = [len(read_utterances(tmp_path / "out" / split)) for split in ("train", "dev", "test")]
     assert sizes == [4478, 500, 893]
+
+
+@needs_shared
+def test_the_harsh_set_is_rebuilt_from_an_archive_laid_out_as_its_source(
+    site, tmp_path, monkeypatch
+):
+    folder, address = site
+    shutil.copytree(SHARED / "atis", folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    folder.chmod(0o755)
+    harsh = SHARED / "atis_asr" / "harsh"
+    with zipfile.ZipFile(folder / "atis.zip", "w") as archive:
+        for theirs, ours in {"train": "dev", "valid": "train", "test": "test"}.items():
+            archive.write(harsh / ours / "seq.in", f"atis/{theirs}/text_original.txt")
+            archive.write(harsh / ours / "hyp.txt", f"atis/{theirs}/en.classification.txt")
+    command = f"wlm download atis-asr --mirror {address} --out out"
+    assert "does not match its checksum" in refusal(command, tmp_path)
+
+    digest = hashlib.sha256((folder / "atis.zip").read_bytes()).hexdigest()
+    monkeypatch.setattr(download, "ATIS_ASR_SHA256", digest)
+    download.download_atis_asr(tmp_path / "out", address)
+    for file in harsh.glob("*/*"):
+        assert (tmp_path / "out" / file.relative_to(harsh)).read_bytes() == file.read_bytes()

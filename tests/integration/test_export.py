@@ -1,5 +1,4 @@
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -20,22 +19,15 @@ from transformers import (
 import fairseq_wlm
 from fairseq_wlm.data.labelled_dataset import first_pieces, pad_rows
 from fairseq_wlm.inference.filling import cut_around_masks
-from hugging_face import largest_logit_difference, load_strictly, our_tokens, varied_sentences
-from support import PRETRAIN, ROOT, refusal, run
-
-
-def python_in(markdown):
-    return re.search(r"```python\n(.*?)```", markdown, re.S)[1]
-
-
-# Runs the manual's example, with torch and fairseq out of reach, on each line of standard input.
-MANUAL = python_in((ROOT / "docs/import-export.md").read_text())
-DEPLOYED = f"""
-import sys
-sys.modules.update(torch=None, fairseq=None, fairseq_wlm=None, transformers=None)
-{MANUAL}
-print(json.dumps([understand(line) for line in sys.stdin]))
-"""
+from hugging_face import (
+    DEPLOYED,
+    largest_logit_difference,
+    load_strictly,
+    our_tokens,
+    python_in,
+    varied_sentences,
+)
+from support import PRETRAIN, refusal, run
 
 
 @pytest.fixture(params=["from scratch", "bert with a crf"])

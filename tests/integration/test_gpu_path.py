@@ -18,7 +18,7 @@ from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.optim.fused_adam import FusedAdamConfig
-from fairseq_wlm.tasks.base import WlmTaskConfig
+from fairseq_wlm.tasks.noise_options import NoisyTaskConfig
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingTask
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
 from support import ROOT, refusal
@@ -30,7 +30,7 @@ def pretraining(project, **options):
 
 
 def finetuning(project, **options):
-    task = SentenceLabelingTask(WlmTaskConfig(data=str(project / "labels"), seed=1, **options))
+    task = SentenceLabelingTask(NoisyTaskConfig(data=str(project / "labels"), seed=1, **options))
     return task, SentenceLabelingCriterion(task, 1), WlmConfig(crf=True, dropout=0)
 
 

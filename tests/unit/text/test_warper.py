@@ -173,6 +173,6 @@ def test_impossible_rates_are_refused(rates, message):
 
 @given(legal_rates(), st.integers(4, 600))
 def test_longest_text_is_the_longest_that_fits(rates, limit):
-    longest = rates.longest_text(limit)
+    longest = Warper(VOCABULARY, rates).longest_text(limit)
     fits, too_long = (n + 2 + rates.most_insertions(np.array(n)) for n in (longest, longest + 1))
     assert fits <= limit < too_long

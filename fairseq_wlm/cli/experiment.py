@@ -1,0 +1,34 @@
+"""`wlm experiment`."""
+
+import signal
+import sys
+from typing import Annotated
+
+from typer import Argument
+
+from fairseq_wlm.cli.options import OutFolder
+
+
+def experiment(
+    config: Annotated[str, Argument(help="smoke, cpu, paper, robust, ablation, or a YAML file.")],
+    out: OutFolder,
+    overrides: Annotated[
+        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings to change.")
+    ] = None,
+) -> None:
+    """Compare systems on a recogniser's output, and write the paper's tables.
+
+    The same command resumes a stopped experiment.
+
+    \b
+    wlm experiment cpu --out DIR data.text=TEXT data.labelled=ATIS data.asr.harsh=ATIS_ASR
+    """
+    from fairseq_wlm.experiments.report import MARKDOWN, PAGE
+    from fairseq_wlm.experiments.run import run_experiment
+    from fairseq_wlm.experiments.settings import read_settings
+
+    # As an exception, so that the running cells are stopped too.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    run_experiment(read_settings(config, overrides or ()), out)
+    print((out / MARKDOWN).read_text(encoding="utf-8"))
+    print(f"Charts and errors are in {out / PAGE}.")

@@ -1,0 +1,52 @@
+"""Labelled utterances, each beside what a simulated recogniser makes of it."""
+
+import numpy as np
+
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
+from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset, pad_rows
+from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.recogniser import SimulatedRecogniser
+from fairseq_wlm.text.row_random import RowRandom
+from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.warp import NO_ORIGIN, Ints
+
+
+class NoisyLabelledDataset(BatchDataset):
+    """A batch is its utterances, then a noisy copy of each, which is new every epoch.
+
+    A copy gets its tags as `wlm align` would give them, so that the two never disagree.
+    """
+
+    def __init__(
+        self,
+        clean: LabelledDataset,
+        recogniser: SimulatedRecogniser,
+        vocabulary: Vocabulary,
+        normalization: Normalization,
+        max_positions: int,
+    ) -> None:
+        super().__init__(clean.sizes, clean.seed)
+        self._clean = clean
+        self._recogniser = recogniser
+        self._vocabulary = vocabulary
+        self._normalization = normalization
+        self._room = np.minimum(clean.sizes * 3 // 2 + 10, max_positions)
+
+    def num_tokens_vec(self, indices: Ints) -> Ints:
+        return 2 * self._room[indices]
+
+    def batch(self, indices: Ints) -> Batch:
+        clean, noisy, origins = self._clean.examples(indices), [], []
+        generators = RowRandom(self.seed, self.epoch, indices).generators()
+        for example, room, rng in zip(clean, self._room[indices], generators, strict=True):
+            said = example.utterance
+            heard = self._normalization.apply(self._recogniser.hear(said.words, rng)).tokens
+            pieces = self._vocabulary.encode_words(heard)
+            if sum(map(len, pieces)) + 2 > room:
+                heard, pieces = said.words, self._vocabulary.encode_words(said.words)
+            origins.append(align_words(said.words, heard).origins)
+            noisy.append(Example.of_pieces(said.reworded(heard, origins[-1]), pieces))
+        return self._clean.collate(indices, clean + noisy) | {
+            "origins": pad_rows(origins, NO_ORIGIN)
+        }

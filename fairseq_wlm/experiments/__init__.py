@@ -1,0 +1,1 @@
+"""Run a grid of our own commands, gather the results and write the report."""

@@ -1,0 +1,117 @@
+"""An experiment's settings: a YAML file, and KEY=VALUE on top of it."""
+
+# ruff: noqa: UP006, UP035, UP045 (omegaconf 2.0 knows only these spellings)
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Dict, List, Optional, cast
+
+import yaml
+from omegaconf import MISSING, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.text.normalization import Normalization
+
+RECIPES = Path(import_module("fairseq_wlm.hydra_configs").__path__[0])
+CONFIGS = RECIPES / "experiment"
+
+
+@dataclass
+class Data:
+    text: Optional[str] = None  # To pre-train on.
+    labelled: Optional[str] = None  # train/, dev/ and test/.
+    # By name: splits like those, each with the recogniser's output in hyp.txt.
+    asr: Dict[str, str] = field(default_factory=dict)
+    demo: bool = False  # In place of all three: the demo's corpus, with simulated noise.
+
+
+@dataclass
+class System:
+    """Options for `wlm train`, after those that all systems share. A recipe's name may lead."""
+
+    pretrain: Optional[str] = None  # With None, fine-tuning begins at `start`.
+    finetune: str = ""
+
+
+@dataclass
+class Settings:
+    data: Data = field(default_factory=Data)
+    start: Optional[str] = None  # A checkpoint, or what import-hf takes. None is random weights.
+    prepare_text: str = ""
+    normalize: str = "none"
+    pretrain: str = "pretrain"
+    finetune: str = "finetune"
+    systems: Dict[str, System] = MISSING
+    seeds: List[int] = field(default_factory=lambda: [1, 2, 3, 4, 5])
+    train_on_asr: bool = True
+    split: str = "test"  # Or valid, while choices are being made.
+    jobs: Optional[int] = None  # None is one for each core.
+
+    @property
+    def asr_sets(self) -> dict[str, Path]:
+        return {name: Path(path).expanduser() for name, path in self.data.asr.items() if path}
+
+
+def read_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
+    """`config` is a file, or the name of one of ours."""
+    ours = {file.stem: file for file in sorted(CONFIGS.glob("*.yaml"))}
+    path = Path(config) if Path(config).is_file() else ours.get(config)
+    if path is None:
+        raise WlmError(f"there is no experiment {config!r}. Name a file, or {', '.join(ours)}.")
+    for override in overrides:
+        if "=" not in override:
+            raise WlmError(f"{override!r} is not a setting. Write it as KEY=VALUE.")
+    try:
+        given = OmegaConf.create(_read_yaml(path)), OmegaConf.from_dotlist(list(overrides))
+        merged = OmegaConf.merge(OmegaConf.structured(Settings), *given)
+        if OmegaConf.is_missing(merged, "systems") or not merged.systems:
+            raise WlmError(f"{path} has no systems. Name at least one.")
+        plain = cast(dict[str, Any], OmegaConf.to_container(merged, resolve=True))
+        systems = {name: System(**(each or {})) for name, each in plain["systems"].items()}
+        plain |= {"data": Data(**plain["data"]), "systems": systems}
+        settings = Settings(**plain)
+    except (AssertionError, OmegaConfBaseException, TypeError, yaml.YAMLError) as error:
+        problem = str(error).partition("\n")[0] or "a setting has the wrong form"
+        raise WlmError(f"{path}: {problem}. See {ours['cpu']} for an example.") from error
+    _check(settings)
+    return settings
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load("\n".join(line for _, line in read_lines(path)))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise LineError(path, line, f"not valid YAML ({error.problem}). Correct it.") from error
+    if not isinstance(content, dict):
+        raise WlmError(f"{path} holds no settings. Write them as `key: value`.")
+    return content
+
+
+def _check(settings: Settings) -> None:
+    choices = {"split": ["test", "valid"], "normalize": [each.value for each in Normalization]}
+    for name, allowed in choices.items():
+        if (value := getattr(settings, name)) not in allowed:
+            raise WlmError(f"{name} is {value!r}. Choose from {', '.join(allowed)}.")
+    if not settings.seeds or len(set(settings.seeds)) < len(settings.seeds):
+        raise WlmError(f"seeds is {settings.seeds}. Give one or more, all different.")
+    if settings.jobs is not None and settings.jobs < 1:
+        raise WlmError(f"jobs is {settings.jobs}. Give 1 or more.")
+    data = settings.data
+    if data.demo:
+        if data.text or data.labelled or settings.asr_sets:
+            raise WlmError("data.demo stands for all the data. To use yours, add data.demo=false.")
+        return
+    needed = {"labelled": data.labelled} | {
+        f"asr.{n}": str(p) for n, p in settings.asr_sets.items()
+    }
+    if not settings.start or any(each.pretrain is not None for each in settings.systems.values()):
+        needed["text"] = data.text
+    for name, path in needed.items():
+        if not path or not Path(path).expanduser().exists():
+            problem = f"is {path}, which does not exist" if path else "is not set"
+            raise WlmError(f"data.{name} {problem}. Add data.{name}=PATH, or see `wlm download`.")

@@ -1,0 +1,42 @@
+"""Compare systems over their seeds."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from typing import TypedDict
+
+from scipy.stats import ttest_ind_from_stats
+
+TEST = "Welch's two-sided t-test"
+LEVEL = 0.05
+
+
+class Summary(TypedDict):
+    scores: list[float]
+    mean: float
+    deviation: float | None  # Of the sample.
+    p: float | None  # For the highest mean: the largest p against any other system.
+    is_best: bool  # Whether that p is under LEVEL.
+
+
+def compare(scores: Mapping[str, Sequence[float]]) -> dict[str, Summary]:
+    summaries = {
+        name: Summary(
+            scores=list(values),
+            mean=statistics.mean(values),
+            deviation=statistics.stdev(values) if len(values) > 1 else None,
+            p=None,
+            is_best=False,
+        )
+        for name, values in scores.items()
+    }
+    best, *others = sorted(summaries.values(), key=lambda summary: -summary["mean"])
+    # The test needs some variance to go by.
+    if others and all(best["deviation"] or other["deviation"] for other in others):
+        best["p"] = p = max(_welch(best, other) for other in others)
+        best["is_best"] = p < LEVEL
+    return summaries
+
+
+def _welch(*pair: Summary) -> float:
+    stats = (x for each in pair for x in (each["mean"], each["deviation"], len(each["scores"])))
+    return float(ttest_ind_from_stats(*stats, equal_var=False).pvalue)

@@ -1,0 +1,48 @@
+"""The options for simulated recogniser noise, which both tasks have."""
+
+# ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Optional
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.noise_profile import read_profile
+from fairseq_wlm.tasks.base import WlmTaskConfig
+from fairseq_wlm.text.noise_profile import GENERIC
+from fairseq_wlm.text.recogniser import FEATURES, SimulatedRecogniser
+from fairseq_wlm.text.vocabulary import Vocabulary
+
+
+@dataclass
+class NoisyTaskConfig(WlmTaskConfig):
+    noise: float = field(
+        default=0.0, metadata={"help": "simulate a recogniser, at this multiple of its error rates"}
+    )
+    noise_profile: Optional[str] = field(
+        default=None, metadata={"help": "its rates and confusions, from wlm align --profile"}
+    )
+    noise_features: str = field(
+        default="-".join(FEATURES), metadata={"help": "the kinds of error to imitate, or none"}
+    )
+
+
+def build_recogniser(
+    cfg: NoisyTaskConfig, vocabulary: Vocabulary, training_words: Iterable[str] = ()
+) -> SimulatedRecogniser | None:
+    """It writes the words of the domain and those of the language, in equal parts."""
+    if cfg.noise < 0 or (cfg.noise_profile and not cfg.noise):
+        raise WlmError(f"noise is {cfg.noise}. Set it to 1 for the profile's own rates.")
+    if not cfg.noise:
+        return None
+    profile = read_profile(Path(cfg.noise_profile).expanduser()) if cfg.noise_profile else GENERIC
+    counts = Counter(word.lower() for word in training_words if word.replace("'", "").isalpha())
+    ranked = itertools.zip_longest(
+        (word for word, _ in counts.most_common()), vocabulary.whole_words()
+    )
+    lexicon = dict.fromkeys(word for pair in ranked for word in pair if word)
+    features = [] if cfg.noise_features == "none" else cfg.noise_features.split("-")
+    return SimulatedRecogniser(list(lexicon), profile.scaled(cfg.noise), features)

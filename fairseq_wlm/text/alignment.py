@@ -1,0 +1,113 @@
+"""What a recogniser did to a sentence, as the record that a warp keeps: where each word came from.
+
+    said      from  boston  at   5     pm
+    heard     from  austin       five  p    m
+    origin    0     1            2     3    4
+
+The alignment is NIST sclite's, ties included, so the error counts are too.
+"""
+
+import unicodedata
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairseq_wlm.text.warp import NO_ORIGIN, Operation
+
+Token = TypeVar("Token", bound=Hashable)
+
+# sclite charges 4 for a substitution and 3 for a gap. Against two gaps, that is a saving of 6 for a
+# match and 2 for a substitution.
+_MATCH, _SUBSTITUTION = 3, 1
+
+
+@dataclass(frozen=True)
+class Step(Generic[Token]):
+    """A column of an alignment. RAND is a substitution, and NONE a match."""
+
+    operation: Operation
+    said: Token | None
+    heard: Token | None
+
+
+@dataclass(frozen=True)
+class Alignment(Generic[Token]):
+    """One row of a `Warp`, of words or pieces, without `<s>` and `</s>`."""
+
+    original: Sequence[Token]
+    tokens: Sequence[Token]
+    origins: Sequence[int]  # For each token: a place in `original`, or NO_ORIGIN.
+
+    def steps(self) -> Iterator[Step[Token]]:
+        unread = 0
+        for token, origin in zip(self.tokens, self.origins, strict=True):
+            if origin == NO_ORIGIN:
+                yield Step(Operation.INSERT, None, token)
+                continue
+            yield from (Step(Operation.DROP, said, None) for said in self.original[unread:origin])
+            said, unread = self.original[origin], origin + 1
+            yield Step(Operation.NONE if said == token else Operation.RAND, said, token)
+        yield from (Step(Operation.DROP, said, None) for said in self.original[unread:])
+
+    def reversed(self) -> "Alignment[Token]":
+        """From `tokens` back to `original`. Of several with one origin, the first counts."""
+        places = {origin: place for place, origin in reversed(list(enumerate(self.origins)))}
+        origins = [places.get(origin, NO_ORIGIN) for origin in range(len(self.original))]
+        return Alignment(self.tokens, self.original, origins)
+
+    def errors(self) -> Iterator[tuple[tuple[Token, ...], tuple[Token, ...]]]:
+        """Each run of errors, as what was said and what was heard."""
+        for is_match, steps in groupby(self.steps(), lambda step: not step.operation):
+            if not is_match:
+                run = list(steps)
+                said = tuple(step.said for step in run if step.said is not None)
+                yield said, tuple(step.heard for step in run if step.heard is not None)
+
+
+def align(original: Sequence[Token], tokens: Sequence[Token]) -> Alignment[Token]:
+    """The cheapest alignment. It takes two bytes for each pair of tokens."""
+    origins = [NO_ORIGIN] * len(tokens)
+    row, column = len(original), len(tokens)
+    table = None
+    # Back from the end, preferring the diagonal, then an insertion, then a deletion.
+    while row and column:
+        if original[row - 1] != tokens[column - 1]:
+            if table is None:
+                table = _savings(original[:row], tokens[:column])
+            saving = table.item(row, column)
+            if (saving - table.item(row - 1, column - 1)) % 256 != _SUBSTITUTION:
+                is_insertion = saving == table.item(row, column - 1)
+                row, column = (row, column - 1) if is_insertion else (row - 1, column)
+                continue
+        row, column = row - 1, column - 1
+        origins[column] = row
+    return Alignment(original, tokens, origins)
+
+
+def align_words(said: Sequence[str], heard: Sequence[str]) -> Alignment[str]:
+    """Like sclite, this ignores case. The result is of comparable words."""
+    return align(list(map(comparable, said)), list(map(comparable, heard)))
+
+
+def comparable(word: str) -> str:
+    """In lower case, and with its accents composed."""
+    return unicodedata.normalize("NFC", word.lower())
+
+
+def _savings(original: Sequence[Token], tokens: Sequence[Token]) -> NDArray[np.uint8]:
+    """The most for each pair of prefixes, modulo 256: neighbours differ by less."""
+    ids = {token: id_ for id_, token in enumerate(tokens)}
+    matches = np.equal.outer([ids.get(token, -1) for token in original], [ids[t] for t in tokens])
+    table = np.zeros((len(original) + 1, len(tokens) + 1), np.uint8)
+    table[1:, 1:] = _SUBSTITUTION
+    table[1:, 1:][matches] = _MATCH
+    best = np.zeros(len(tokens) + 1, np.int32)
+    before, here = best[:-1], best[1:]
+    for row in table[1:, 1:]:
+        np.maximum.accumulate(np.maximum(before + row, here), out=here)
+        row[:] = here
+    return table

@@ -1,0 +1,65 @@
+"""Bring a recogniser's written style, "To Boston, at 7.", to a transcript's."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum
+from functools import lru_cache
+
+from fairseq_wlm.text.alignment import Alignment
+from fairseq_wlm.text.number_words import NUMBER_RULES, Rule, spell_numbers
+from fairseq_wlm.text.utterance import Utterance
+
+# Signs that are read aloud, such as $ % & # and @, are not among these.
+_MARKS = (
+    r"""!"'()*,./:;?\[\]_{}\-"""
+    "\u00a1\u00ab\u00bb\u00bf\u060c\u061f\u0964\u2010-\u2015\u2018-\u201f\u2026\u2039\u203a"
+    "\u3001\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
+)
+# The sign of -5 and the point of .5 belong to the number.
+_EDGE = rf"(?<!\S)(?:(?![-.][0-9])[{_MARKS}])+|(?<![{_MARKS}])[{_MARKS}]+(?!\S)"
+
+
+class Normalization(str, Enum):
+    NONE = "none"
+    TEXT = "text"  # Lower case, and no punctuation at the edges of a word.
+    NUMBERS = "numbers"  # That, and numbers in words.
+
+    @classmethod
+    def of_flags(cls, normalize: bool, numbers: bool) -> "Normalization":
+        return cls.NUMBERS if numbers else cls.TEXT if normalize else cls.NONE
+
+    @property
+    def rules(self) -> list[Rule]:
+        """What an export applies, in order, after it has lowered the case."""
+        if self is Normalization.NONE:
+            return []
+        edges = (_EDGE, "")
+        return [edges, *NUMBER_RULES, edges] if self is Normalization.NUMBERS else [edges]
+
+    def apply(self, words: Sequence[str]) -> Alignment[str]:
+        """A word may vanish, or become several with one origin."""
+        if self is Normalization.NONE:
+            return Alignment(words, words, range(len(words)))
+        parts = [_normalize_word(word, self is Normalization.NUMBERS) for word in words]
+        origins = [origin for origin, part in enumerate(parts) for _ in part]
+        return Alignment(words, [word for part in parts for word in part], origins)
+
+    def of_utterance(self, utterance: Utterance) -> Utterance:
+        normalized = self.apply(utterance.words)
+        if self is Normalization.NONE:
+            return utterance
+        return utterance.reworded(normalized.tokens, normalized.origins)
+
+    def trim(self, value: str) -> tuple[int, int]:
+        """Where `value` starts and ends without the punctuation that the model never saw."""
+        start, end = 0, len(value)
+        for edge in re.finditer(_EDGE, value) if self is not Normalization.NONE else ():
+            start = edge.end() if edge.start() == 0 else start
+            end = edge.start() if edge.end() == len(value) else end
+        return start, end
+
+
+@lru_cache(maxsize=1 << 16)
+def _normalize_word(word: str, numbers: bool) -> list[str]:
+    bare = re.sub(_EDGE, "", word.lower())
+    return (re.sub(_EDGE, "", " ".join(spell_numbers(bare))) if numbers else bare).split()

@@ -1,0 +1,55 @@
+"""Find words that sound like a word, or like two words run together."""
+
+import random
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+from jellyfish import metaphone
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+_CANDIDATES = 16
+# How much a likeness in sound counts against being a common word.
+_SHARPNESS = 14
+
+
+class SoundAlikes:
+    """Metaphone gives a word's consonants as they sound; its spelling stands in for the vowels.
+
+    A recogniser prefers common words, so `lexicon` has the commonest first.
+    """
+
+    def __init__(self, lexicon: Sequence[str]) -> None:
+        self._words = list(lexicon)
+        self._known = frozenset(lexicon)
+        self._sounds = [metaphone(word) for word in lexicon]
+        frequencies = 1 / (np.arange(len(lexicon)) + 10)  # Zipf's law.
+        self._log_frequencies = np.log(frequencies)
+        self._running_frequencies = frequencies.cumsum().tolist()
+        self._found: dict[str, tuple[list[str], list[float]]] = {}
+
+    def knows(self, word: str) -> bool:
+        return word in self._known
+
+    def any_word(self, rng: random.Random) -> str:
+        return rng.choices(self._words, cum_weights=self._running_frequencies)[0]
+
+    def like(self, letters: str, rng: random.Random) -> str:
+        """A word other than `letters`."""
+        if letters not in self._found:
+            if len(self._found) > 200_000:
+                self._found.clear()
+            self._found[letters] = self._nearest(letters)
+        words, running_weights = self._found[letters]
+        return rng.choices(words, cum_weights=running_weights)[0]
+
+    def _nearest(self, letters: str) -> tuple[list[str], list[float]]:
+        sound = cdist([metaphone(letters)], self._sounds, scorer=Indel.normalized_similarity)[0]
+        spelling = cdist([letters], self._words, scorer=Indel.normalized_similarity)[0]
+        scores = _SHARPNESS * (sound + spelling) / 2 + self._log_frequencies
+        scores[spelling == 1] = -np.inf
+        count = min(_CANDIDATES, len(scores))
+        best = np.sort(np.argpartition(-scores, count - 1)[:count])
+        weights = np.exp((scores[best] - scores[best].max()) / 2)
+        return [self._words[index] for index in best], list(accumulate(weights.tolist()))

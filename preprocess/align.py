@@ -1,0 +1,61 @@
+"""Align a recogniser's output with its references, and write what can be learned from that."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats import seq_folder
+from fairseq_wlm.formats.noise_profile import write_profile
+from fairseq_wlm.formats.output import staged_file, staged_folder
+from fairseq_wlm.formats.pairing import Pair
+from fairseq_wlm.text.alignment import Alignment, align_words
+from fairseq_wlm.text.noise_profile import NoiseProfile
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.utterance import Utterance
+
+_OWN_FILES = (seq_folder.WORDS, seq_folder.TAGS, seq_folder.INTENTS)
+
+
+@dataclass(frozen=True)
+class AlignedPair:
+    name: str
+    alignment: Alignment[str]
+    heard: Utterance  # With the reference's labels.
+
+
+def align_pairs(
+    pairs: Sequence[Pair], normalization: Normalization = Normalization.NONE
+) -> list[AlignedPair]:
+    aligned = []
+    for pair in pairs:
+        said, heard = normalization.of_utterance(pair.said), normalization.apply(pair.heard).tokens
+        alignment = align_words(said.words, heard)
+        aligned.append(AlignedPair(pair.name, alignment, said.reworded(heard, alignment.origins)))
+    return aligned
+
+
+def write_aligned(
+    aligned: Sequence[AlignedPair],
+    out: Path | None,
+    profile: Path | None,
+    overwrite: bool = False,
+    inputs: Sequence[Path] = (),
+) -> None:
+    """The hypotheses as a labelled split in `out`, and a noise `profile`: both, or neither."""
+    if profile and not any(pair.alignment.original for pair in aligned):
+        raise WlmError("the references have no words to learn a profile from. Check the path.")
+    with ExitStack() as outputs:
+        is_inside = out and profile and profile.resolve().parent == out.resolve()
+        if out:
+            own = [*_OWN_FILES, *([profile.name] if profile and is_inside else [])]
+            folder = outputs.enter_context(staged_folder(out, overwrite, own, inputs))
+            seq_folder.write_split(folder, [pair.heard for pair in aligned])
+        if profile:
+            file = (
+                folder / profile.name
+                if is_inside
+                else outputs.enter_context(staged_file(profile, overwrite, inputs))
+            )
+            write_profile(file, NoiseProfile.learn([pair.alignment for pair in aligned]))

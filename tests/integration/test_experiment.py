@@ -1,0 +1,129 @@
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from fairseq_wlm.experiments.cells import with_needs
+from fairseq_wlm.experiments.plan import Plan
+from fairseq_wlm.experiments.report import write_report
+from fairseq_wlm.experiments.settings import CONFIGS, read_settings
+from support import BIN, refusal, run
+
+SMOKE = "wlm experiment smoke --out out"
+
+
+@pytest.fixture(scope="module")
+def smoke(tmp_path_factory):
+    """Killed while it pre-trains, then run again."""
+    folder = tmp_path_factory.mktemp("smoke")
+    first = subprocess.Popen([BIN / "wlm", *SMOKE.split()[1:]], cwd=folder, start_new_session=True)
+    while not any(folder.glob("out/cells/pretrain-*/out/checkpoint_last.pt")):
+        assert first.poll() is None
+        time.sleep(0.05)
+    os.killpg(first.pid, signal.SIGKILL)
+    first.wait()
+    assert not re.match("0 of", run(SMOKE, folder).stderr)
+    return folder
+
+
+def results_in(folder):
+    return json.loads((folder / "out" / "results.json").read_text())
+
+
+def test_the_tables_hold_what_the_commands_give(smoke):
+    results = results_in(smoke)
+    assert [(each["train"], each["test"]) for each in results["understanding"]] == [
+        ("transcribed", "transcribed"),
+        ("transcribed", "simulated rows, transcribed"),
+        ("transcribed", "simulated ASR"),
+        ("simulated ASR", "simulated ASR"),
+    ]
+    (model,) = smoke.glob("out/cells/finetune-mlm-on-transcribed-seed-2-*/out/checkpoint_best.pt")
+    (heard,) = smoke.glob("out/cells/align-simulated-test-*/out")
+    options = "--reference out/cells/demo/labelled/test --exact-intents --json"
+    expected = run(f"wlm evaluate {model} {heard} {options}", smoke).json()
+    scores = results["understanding"][2]["scores"]
+    found = {metric: systems["MLM"]["scores"][1] for metric, systems in scores.items()}
+    assert found | {"utterances": 280} == expected
+
+    for name in ("report.md", "report.tex", "report.html"):
+        text = (smoke / "out" / name).read_text()
+        assert f"{scores['slot_f1']['WLM']['mean']:.2f}" in text
+        assert f"{results['language_models']['MLM']['test']['perplexity']:.2f}" in text
+        assert "Welch" in text
+    assert text.count("data:image/svg+xml") == 3
+    assert [updates for updates, _ in results["curves"]["pretraining"]["WLM"][0]][-1] == 40
+
+
+def test_a_finished_experiment_runs_nothing_again_even_when_moved(smoke, tmp_path):
+    shutil.copytree(smoke / "out", tmp_path / "out")
+    assert re.fullmatch(r"(\d+) of \1 cells are done already.\n", run(SMOKE, tmp_path).stderr)
+    assert results_in(tmp_path) == results_in(smoke)
+
+
+def test_users_text_stays_text_in_every_report(smoke, tmp_path):
+    name = r"<i>$a_b|c$ & \\"
+    write_report(json.loads(json.dumps(results_in(smoke)).replace('"WLM"', f'"{name}"')), tmp_path)
+    assert "<i>" not in (tmp_path / "report.html").read_text()
+    assert r"\<i\>$a\_b\|c$ \& \\" in (tmp_path / "report.md").read_text()
+    assert r"\$a\_b\textbar{}c\$ \& \textbackslash{}" in (tmp_path / "report.tex").read_text()
+
+
+@pytest.fixture
+def corpus(project, tmp_path):
+    shutil.copytree(project / "corpus" / "labelled", tmp_path / "asr")
+    return shutil.copytree(project / "corpus", tmp_path, dirs_exist_ok=True)
+
+
+def cells_of(config, corpus, *overrides):
+    data = {"text": "text.txt", "labelled": "labelled", "asr.harsh": "asr"}
+    paths = [f"data.{key}={corpus / path}" for key, path in data.items()]
+    plan = Plan(read_settings(config, [*paths, "data.demo=false", *overrides]))
+    return {cell.name: cell for cell in with_needs(plan.cells)}
+
+
+def test_a_change_renews_the_cells_that_depend_on_it_and_no_others(corpus):
+    before = {name: cell.folder for name, cell in cells_of("cpu", corpus).items()}
+
+    def renewed(*overrides):
+        cells = cells_of("cpu", corpus, "seeds=[1]", *overrides)
+        return {name for name, cell in cells.items() if cell.folder != before[name]}
+
+    assert renewed() == set()
+    changed = renewed("systems.MLM.pretrain=warp=mlm model.dropout=0")
+    assert changed == {name for name in cells_of("cpu", corpus, "seeds=[1]") if "MLM" in name}
+    heard = corpus / "asr/train/hyp.txt"
+    heard.write_text(heard.read_text().replace("play", "pray"))
+    assert "finetune WLM on harsh ASR, seed 1" in renewed()
+    assert all("harsh" in name for name in renewed())
+
+
+@pytest.mark.parametrize("config", [file.stem for file in sorted(CONFIGS.glob("*.yaml"))])
+def test_hydra_takes_the_options_of_every_config(corpus, config):
+    trainings = [
+        cell
+        for cell in cells_of(config, corpus, "seeds=[1]", "train_on_asr=false").values()
+        if cell.recipe
+    ]
+    for cell in trainings:
+        assert "save_dir: cells/" in run(["wlm", *cell.command, "--cfg", "job"], corpus).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("cpus --out out", "Name a file, or"),
+        ("cpu --out out", "Add data.labelled=PATH"),
+        ("smoke --out out sedes=[1]", "sedes"),
+        ("smoke --out out seeds=[1,1]", "all different"),
+        ("smoke --out corpus", "holds other files"),
+        ("smoke --out out prepare_text=--vocab-size=3", "prepare text: --vocab-size 3 cannot"),
+    ],
+)
+def test_bad_settings_get_one_message(here, arguments, message):
+    assert message in refusal(f"wlm experiment {arguments}", here)

@@ -1,0 +1,18 @@
+import pytest
+from scipy.stats import ttest_ind
+
+from fairseq_wlm.metrics.significance import compare
+
+
+def test_the_best_must_beat_every_other_system():
+    scores = {"low": [1, 2, 3], "high": [8, 9, 10.5]}
+    summaries = compare(scores)
+    assert summaries["high"]["p"] == pytest.approx(ttest_ind(*scores.values(), equal_var=False)[1])
+    assert [each["is_best"] for each in summaries.values()] == [False, True]
+    assert summaries["low"]["deviation"] == 1
+    assert not compare(scores | {"near": [7, 9, 10]})["high"]["is_best"]
+
+
+@pytest.mark.parametrize("seeds", [1, 5])
+def test_nothing_is_significant_without_variance(seeds):
+    assert not compare({"a": [1] * seeds, "b": [9] * seeds})["b"]["is_best"]
