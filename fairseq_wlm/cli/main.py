@@ -1,5 +1,6 @@
 """`wlm`: the table of commands, and how errors and warnings reach the user."""
 
+import io
 import logging
 import os
 import sys
@@ -67,6 +68,8 @@ def _log_to_standard_error() -> None:
 
 def main() -> None:
     _log_to_standard_error()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # As every file is, whatever the locale.
     try:
         app(prog_name="wlm")
     except WlmError as error:

@@ -33,20 +33,31 @@ def read_pairs(
     heard = read_transcripts(hypotheses, hypotheses_format, set(said.ids or ()))
     if heard.ids and not said.ids and reference.is_file():
         said = read_transcripts(reference, reference_format, set(heard.ids))
+    for side in (said, heard):
+        if not side.utterances:
+            raise WlmError(f"{side.path} has no utterances. Check that it is the right file.")
     if not any(each.words for each in (*said.utterances, *heard.utterances)):
         raise WlmError(f"{reference} and {hypotheses} hold no words. Check the paths.")
 
     if len(heard.segments) == len(said.utterances) > 1:
         logger.info("Taking each segment of %s as an utterance.", hypotheses)
         heard, by_order = Transcripts(hypotheses, heard.segments), True
+    said, heard = _without_surplus_blanks(said, heard), _without_surplus_blanks(heard, said)
     if said.ids and heard.ids and not by_order:
         logger.info("Pairing by utterance id, such as %s.", said.ids[0])
         return _by_id(said, said.ids, heard, heard.ids)
     if by_order or not (said.ids or heard.ids) or len(said.utterances) == 1:
         return _by_order(said, heard)
-    keyed, other = (said, heard) if said.ids else (heard, said)
-    numbers = _line_numbers(keyed, other)
+    numbers = _line_numbers(*((said, heard) if said.ids else (heard, said)))
     return _by_id(said, said.ids or numbers, heard, heard.ids or numbers)
+
+
+def _without_surplus_blanks(side: Transcripts, other: Transcripts) -> Transcripts:
+    """Blank lines at the end of the longer file are no utterances."""
+    count = len(other.utterances)
+    if side.ids or any(each != Utterance(()) for each in side.utterances[count:]):
+        return side
+    return Transcripts(side.path, side.utterances[:count])
 
 
 def _by_id(
@@ -66,10 +77,8 @@ def _by_id(
 
 
 def _by_order(said: Transcripts, heard: Transcripts) -> list[Pair]:
-    """Blank lines at the end of the longer file are no utterances."""
-    count = min(len(said.utterances), len(heard.utterances))
-    surplus = (*said.utterances[count:], *heard.utterances[count:])
-    if any(each != Utterance(()) for each in surplus) or (surplus and (said.ids or heard.ids)):
+    count = len(said.utterances)
+    if count != len(heard.utterances):
         raise WlmError(
             f"{said.path} has {len(said.utterances)} utterances and {heard.path} has "
             f"{len(heard.utterances)}. Give one line for each, blank where nothing was heard."

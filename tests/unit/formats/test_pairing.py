@@ -32,7 +32,7 @@ def paired(folder, reference, hypotheses, **options):
         "file\ttext\nx/a_3.wav\toh\nx/a_2.wav\nx/a_1.wav\tpay, jazz\n",
         json.dumps({"a_3": "oh", "a_2": {"text": ""}, "a_1": "pay, jazz"}, indent=1),
         '{"id":"a_3","text":"oh"}\n{"id":"a_2","text":""}\n{"id":"a_1","text":"pay, jazz"}',
-        "pay, jazz\n\noh\n",
+        "pay, jazz\n\noh\n \n\n",
         {"a_1_txt": " pay,\njazz", "a_2_txt": "", "a_3_txt": "oh"},
     ],
 )
@@ -82,7 +82,8 @@ def test_sentences_that_begin_with_numbers_are_not_keyed(tmp_path):
         ("a\nb\n", "s1_x a\ns2_y b\n", "--by-order"),
         ("a\nb\nc\n", "u1 a\nu3 b\n", "lacks number 2"),
         ("a\n", {"u1_wav": ""}, "no u1.txt"),
-        ("", "", "hold no words"),
+        ("\n", "\n", "hold no words"),
+        ("a", "", "hyp has no utterances"),
     ],
 )
 def test_a_mismatch_is_named(tmp_path, reference, hypotheses, message):
