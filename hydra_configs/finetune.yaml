@@ -11,6 +11,10 @@ task:
   data: ???
   noise: 0.0
 
+model:
+  dropout: 0.1
+  crf: false
+
 criterion:
   _name: sentence_labeling
   slot_weight: 0.15

@@ -11,9 +11,13 @@ task:
   data: ???
   noise: 1.0
 
+model:
+  dropout: 0.0  # The noise takes its place.
+  crf: true
+
 criterion:
   _name: sentence_labeling
-  slot_weight: 0.15
+  slot_weight: 0.3
   consistency_weight: 1.0
 
 dataset:
@@ -24,7 +28,7 @@ dataset:
 
 # With no optimization.lr, the task picks one that suits the model's size.
 optimization:
-  max_epoch: 30
+  max_epoch: 20
   clip_norm: 1.0
 
 optimizer:

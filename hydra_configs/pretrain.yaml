@@ -15,6 +15,9 @@ task:
   pack_lines: false
   passes: 0
 
+model:
+  dropout: 0.1
+
 criterion:
   _name: label_shift
 

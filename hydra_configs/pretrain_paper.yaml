@@ -22,6 +22,9 @@ task:
   pack_lines: true
   passes: 100
 
+model:
+  dropout: 0.1
+
 criterion:
   _name: label_shift
 

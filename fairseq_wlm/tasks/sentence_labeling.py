@@ -66,7 +66,7 @@ class SentenceLabelingTask(WlmTask):
         return build_recogniser(self.cfg, self.vocabulary, words)
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:
-        return 1e-3
+        return 2e-3 if self.cfg.noise else 1e-3
 
     def validation_metrics(self) -> Mapping[str, bool]:
         assert self.labels is not None

@@ -8,7 +8,8 @@ data:
 
 start: google/bert_uncased_L-2_H-128_A-2
 pretrain: >
-  pretrain optimization.max_update=3000 checkpoint.save_interval_updates=250
+  pretrain optimization.max_update=1500 lr_scheduler.warmup_updates=150
+  checkpoint.save_interval_updates=250
 finetune: finetune optimization.max_epoch=15
 
 systems:

@@ -35,6 +35,4 @@ model:
   max_positions: null
   untie_output: null
   family: null
-  dropout: 0.1
   attention_dropout: null  # As dropout.
-  crf: false
