@@ -135,7 +135,10 @@ def main() -> None:
     path = options.out / "results.json"
     results = json.loads(path.read_text()) if path.exists() else {}
     versions = {name: version(name) for name in ("torch", "fairseq", "transformers", "onnxruntime")}
-    results["machine"] = {"platform": platform.platform(), "cores": usable_cores(), **versions}
+    setting = {"platform": platform.platform(), "cores": usable_cores(), **versions}
+    setting |= {name: str(getattr(options, name).resolve()) for name in ("text", "atis")}
+    if results.setdefault("setting", setting) != setting:
+        parser.error(f"{options.out} is of other data or another machine. Name a new --out.")
     for row in options.rows:
         measure: Callable[[], dict[str, Any]] = getattr(bench, row)
         results[row] = measure()

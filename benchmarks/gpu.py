@@ -2,7 +2,8 @@
 
 1. Each precision's loss is close to fp32's, on the same weights and batch.
 2. Each precision trains for a few hundred updates, and learns.
-3. wlm_paper is timed beside fairseq (fp16, its only mixed precision) and transformers (bf16).
+3. wlm_paper is timed beside fairseq in fp16, its only mixed precision; then, compiled, beside
+   transformers in bf16.
 """
 
 import copy
@@ -22,7 +23,7 @@ import torch
 from fairseq.data.indexed_dataset import make_builder
 from fairseq.utils import apply_to_sample
 
-from benchmarks.race import race
+from benchmarks.race import Contender, race
 from benchmarks.training import Pretraining
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.formats.prepared import write_vocabulary
@@ -104,13 +105,18 @@ def check(folder: Path, rehearsal: bool) -> dict[str, Any]:
         f"{name} did not learn" for name, (first, last) in curves.items() if not last < first
     ]
 
-    contenders = {"ours": job.ours(*options), "fairseq": job.fairseq()}
+    def timed(**contenders: Contender) -> dict[str, Any]:
+        log = Path(tempfile.gettempdir(), "wlm_gpu_check.log")
+        return race(contenders, 2 if rehearsal else 20, turns=5, threads=1, log=log)
+
+    fp16 = [] if rehearsal else PRECISIONS["fp16"]
+    report["speed"] = {
+        "fp16": timed(ours=job.ours(*fp16, "dataset.num_workers=1"), fairseq=job.fairseq())
+    }
     if find_spec("transformers"):
-        contenders["transformers"] = job.transformers
+        report["speed"]["bf16"] = timed(ours=job.ours(*options), transformers=job.transformers)
     else:
         failed.append("transformers is not installed, so it was not timed")
-    log = Path(tempfile.gettempdir(), "wlm_gpu_check.log")
-    report["speed"] = race(contenders, 2 if rehearsal else 20, turns=5, threads=1, log=log)
     return report | {"failed": failed}
 
 

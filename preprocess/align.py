@@ -48,6 +48,8 @@ def write_aligned(
         raise WlmError("the references have no words to learn a profile from. Check the path.")
     with ExitStack() as outputs:
         is_inside = out and profile and profile.resolve().parent == out.resolve()
+        if out and profile and not is_inside and profile.resolve().is_relative_to(out.resolve()):
+            raise WlmError(f"{profile} would be lost as {out} is written. Name another file.")
         if out:
             own = [*_OWN_FILES, *([profile.name] if profile and is_inside else [])]
             folder = outputs.enter_context(staged_folder(out, overwrite, own, inputs))

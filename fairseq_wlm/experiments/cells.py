@@ -5,9 +5,10 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from importlib.metadata import version
+from functools import cache, cached_property
 from pathlib import Path
+
+import fairseq_wlm.preprocess
 
 DONE = "done"
 STDOUT, STDERR = "stdout.txt", "stderr.txt"
@@ -61,7 +62,7 @@ class Cell:
     @cached_property
     def fingerprint(self) -> str:
         parts = [each if isinstance(each, str) else each.fingerprint for each in self._everything]
-        described = json.dumps([version("fairseq-wlm"), self.recipe, *parts])
+        described = json.dumps([_code_fingerprint(), self.recipe, *parts])
         return hashlib.sha256(described.encode()).hexdigest()[:12]
 
     @property
@@ -100,6 +101,16 @@ def with_needs(cells: Sequence[Cell]) -> list[Cell]:
     for cell in cells:
         ordered |= {each.folder: each for each in [*with_needs(cell.needs), cell]}
     return list(ordered.values())
+
+
+@cache
+def _code_fingerprint() -> str:
+    """Defaults in the code are settings too. The report's own code makes no cell."""
+    folders = (*fairseq_wlm.__path__, *fairseq_wlm.preprocess.__path__)
+    files = {file for folder in folders for file in Path(folder).resolve().rglob("*.py")}
+    own = Path(__file__).resolve().parent
+    sources = sorted(file.read_bytes() for file in files if file.parent != own)
+    return hashlib.sha256(b"".join(sources)).hexdigest()
 
 
 def _files_under(path: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """From settings to cells: prepare, pre-train each system once, fine-tune and predict."""
 
+import itertools
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -100,7 +101,10 @@ class Plan:
     def _text(self) -> Output:
         text = Input(Path(self.settings.data.text or "").expanduser())
         options: list[Argument] = ["--tokenizer", self._start] if self._start else []
-        options += [*_split_options(self.settings.prepare_text), "--out", _OWN_OUT, "--overwrite"]
+        given = _split_options(self.settings.prepare_text.replace("--tokenizer=", "--tokenizer "))
+        for before, word in itertools.pairwise(["", *given]):
+            options.append(Input(Path(word).expanduser()) if before == "--tokenizer" else word)
+        options += ["--out", _OWN_OUT, "--overwrite"]
         return Output(Cell("prepare text", ["prepare-text", text, *options]), OUT)
 
     def _labels(self, name: str, splits: Mapping[str, Source]) -> Output:

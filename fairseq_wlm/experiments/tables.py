@@ -117,9 +117,9 @@ def _understanding(results: Mapping[str, Any]) -> Table:
             names = ["", ""]
     return Table(
         "Table 3: Intents and slots",
-        f"Mean and standard deviation over {len(settings['seeds'])} fine-tuning seeds, in percent, "
-        f"on the {settings['split']} split. Bold is higher than every other system, at p < {LEVEL} "
-        f"by {results['significance_test']}. Intents are compared as exact strings.",
+        f"Mean and standard deviation over fine-tuning seeds (n = {len(settings['seeds'])}), in "
+        f"percent, on the {settings['split']} split. Bold is higher than every other system, at "
+        f"p < {LEVEL} by {results['significance_test']}. Intents are compared as exact strings.",
         [
             "Trained on",
             "Tested on (utterances)",

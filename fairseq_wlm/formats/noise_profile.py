@@ -27,13 +27,14 @@ def read_profile(path: Path) -> NoiseProfile:
     try:
         require_known_version(record["format_version"], path)
         substitutions, deletions, insertions, runs = (_number(record, key) for key in _RATES)
+        forms = _number(record, "form_probability")
         confusions = [_confusion(each) for each in record["confusions"]]
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         problem = f"it has no {error}" if isinstance(error, KeyError) else error
         raise WlmError(
             f"{path} is not a noise profile: {problem}. Make one with `wlm align --profile`."
         ) from error
-    return NoiseProfile(substitutions, deletions, insertions, runs, confusions)
+    return NoiseProfile(substitutions, deletions, insertions, runs, confusions, forms)
 
 
 def _confusion(record: dict[str, Any]) -> Confusion:

@@ -3,11 +3,19 @@
 import logging
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.transcripts import IDS, TranscriptFormat, Transcripts, read_transcripts
+from fairseq_wlm.formats.transcripts import (
+    HEARD,
+    IDS,
+    SAID,
+    TranscriptFormat,
+    Transcripts,
+    read_transcripts,
+)
 from fairseq_wlm.text.utterance import Utterance
 
 logger = logging.getLogger(__name__)
@@ -29,11 +37,15 @@ def read_pairs(
     by_order: bool = False,
 ) -> list[Pair]:
     """In the reference's order."""
-    said = read_transcripts(reference, reference_format)
-    heard = read_transcripts(hypotheses, hypotheses_format, set(said.ids or ()))
-    if heard.ids and not said.ids and reference.is_file():
-        said = read_transcripts(reference, reference_format, set(heard.ids))
+    said = read_transcripts(reference, SAID, reference_format)
+    heard = read_transcripts(hypotheses, HEARD, hypotheses_format, set(said.ids or ()))
+    ids = set(heard.ids or ()) or _shuffled_first_words(said, heard)
+    if ids and not said.ids and reference.is_file():
+        said = read_transcripts(reference, SAID, reference_format, ids)
+    if said.ids and not heard.ids and ids and hypotheses.is_file():
+        heard = read_transcripts(hypotheses, HEARD, hypotheses_format, ids)
     for side in (said, heard):
+        logger.info("Reading %s as %s.", side.path, side.description)
         if not side.utterances:
             raise WlmError(f"{side.path} has no utterances. Check that it is the right file.")
     if not any(each.words for each in (*said.utterances, *heard.utterances)):
@@ -41,10 +53,9 @@ def read_pairs(
 
     if len(heard.segments) == len(said.utterances) > 1:
         logger.info("Taking each segment of %s as an utterance.", hypotheses)
-        heard, by_order = Transcripts(hypotheses, heard.segments), True
+        heard, by_order = replace(heard, utterances=heard.segments, ids=None), True
     said, heard = _without_surplus_blanks(said, heard), _without_surplus_blanks(heard, said)
     if said.ids and heard.ids and not by_order:
-        logger.info("Pairing by utterance id, such as %s.", said.ids[0])
         return _by_id(said, said.ids, heard, heard.ids)
     if by_order or not (said.ids or heard.ids) or len(said.utterances) == 1:
         return _by_order(said, heard)
@@ -52,12 +63,19 @@ def read_pairs(
     return _by_id(said, said.ids or numbers, heard, heard.ids or numbers)
 
 
+def _shuffled_first_words(*sides: Transcripts) -> set[str]:
+    """Words that begin one line on each side, in another order, are ids."""
+    one, other = ([each.words[0] for each in side.utterances if each.words] for side in sides)
+    are_ids = one != other and sorted(one) == sorted(other) and len(set(one)) == len(one)
+    return set(one) if are_ids else set()
+
+
 def _without_surplus_blanks(side: Transcripts, other: Transcripts) -> Transcripts:
     """Blank lines at the end of the longer file are no utterances."""
     count = len(other.utterances)
     if side.ids or any(each != Utterance(()) for each in side.utterances[count:]):
         return side
-    return Transcripts(side.path, side.utterances[:count])
+    return replace(side, utterances=side.utterances[:count])
 
 
 def _by_id(

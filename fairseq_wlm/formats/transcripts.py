@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -22,10 +22,14 @@ _ID_KEYS = (
     *("id", "utterance_id", "utt_id", "uttid", "utt", "key", "file", "filename", "file_name"),
     *("wav_filename", "audio_filepath", "audio", "wav", "path", "name"),
 )
-_HEADINGS = {"id": _ID_KEYS, "text": (*whisper.TEXT_KEYS, "words")}
+# One file may hold both sides, so each has names of its own, which come first.
+_TEXT = ("text", "transcript", "transcription", "sentence", "utterance", "words")
+SAID = ("reference", "ref", "said", "gold", *_TEXT)
+HEARD = ("hypothesis", "hyp", "heard", "pred_text", "prediction", "asr", "asr_text", *_TEXT)
+
 _AUDIO_FILE = re.compile(r"(?:.*[/\\])?(.+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)", re.IGNORECASE)
-_TRN = re.compile(r"(.*)\(([^\s()]+)\)\s*")
-_ID_THEN_CELL = re.compile(r'"?[\w./-]*[\d_][\w./-]*"?([,;])(?!\d{3}\b)')
+_TRN = re.compile(r"(.*)\(([^\s()]+)(?: -?\d+)?\)\s*")  # Sphinx adds a score.
+_ID_THEN_CELL = re.compile(r'"?[\w./-]*[\d_][\w./-]*"?([,;|])(?!\d{3}\b)')
 # Not "7", "7pm" or "21st", with which a sentence may begin; but see _first_words_are_ids.
 _LIKE_AN_ID = re.compile(r"(?!\W*\d[\d:.,]*[a-z%]{0,2}\W*$).*[\d_]")
 
@@ -43,32 +47,42 @@ class TranscriptFormat(str, Enum):
 @dataclass(frozen=True)
 class Transcripts:
     path: Path
+    description: str  # How it was read.
     utterances: Sequence[Utterance]
     ids: Sequence[str] | None = None
-    # Of a file that is one long recording.
-    segments: Sequence[Utterance] = ()
+    segments: Sequence[Utterance] = ()  # Of a file that is one long recording.
 
 
 def read_transcripts(
-    path: Path, form: TranscriptFormat | None = None, known_ids: Collection[str] = ()
+    path: Path,
+    text_keys: Sequence[str],
+    form: TranscriptFormat | None = None,
+    known_ids: Collection[str] = (),
 ) -> Transcripts:
     """Lines that begin with `known_ids`, the other side's, are Kaldi's however the ids look."""
     if path.is_dir():
-        return _read_split(path) if seq_folder.is_split(path) else _read_folder(path)
+        return _read_split(path) if seq_folder.is_split(path) else _read_folder(path, text_keys)
     lines = [line for _, line in read_lines(path)]
-    form = form or _recognise(lines, known_ids)
-    if form is TranscriptFormat.JSON:
-        return _read_json(path, lines)
-    readers = {"plain": _plain_rows, "kaldi": _kaldi_rows, "trn": _trn_rows, "csv": _table_rows}
-    return _collect(path, readers[form.value](path, lines))
+    match form or _recognise(path, lines, known_ids):
+        case TranscriptFormat.JSON:
+            return _read_json(path, lines, text_keys)
+        case TranscriptFormat.CSV:
+            return _read_table(path, lines, text_keys)
+        case TranscriptFormat.TRN:
+            return _collect(path, "trn", _trn_rows(path, lines))
+        case TranscriptFormat.KALDI:
+            return _collect(path, "an id and its words on each line", _kaldi_rows(path, lines))
+    return Transcripts(path, "plain lines", list(map(_utterance, lines)))
 
 
-def _recognise(lines: Sequence[str], known_ids: Collection[str]) -> TranscriptFormat:
+def _recognise(path: Path, lines: Sequence[str], known_ids: Collection[str]) -> TranscriptFormat:
     """By most of the lines, so that a faulty one gets an error and does not change the format."""
     filled = [line.strip() for line in lines if line.strip()]
     if filled and re.match(r'\{\s*("|$)|\[\s*([{"]|$)', filled[0]):
         return TranscriptFormat.JSON
-    if _layout(lines):
+    if ".csv" in path.suffixes or _layout(lines, (*SAID, *HEARD), ["id", "text"]):
+        return TranscriptFormat.CSV
+    if find_header(lines, {"said": SAID[:2], "heard": HEARD[:2]}, ["said", "heard"]):
         return TranscriptFormat.CSV
     if 2 * sum(bool(_TRN.fullmatch(line)) for line in filled) > len(filled):
         return TranscriptFormat.TRN
@@ -78,28 +92,26 @@ def _recognise(lines: Sequence[str], known_ids: Collection[str]) -> TranscriptFo
 
 
 def _first_words_are_ids(words: Sequence[str], known_ids: Collection[str]) -> bool:
-    if len(words) > 2 and all(map(str.isdigit, words)) and len(set(words)) == len(words):
+    if all(map(str.isdigit, words)) and 2 * len(set(words)) > len(words) > 1:
         return True
     ids = [word for word in words if word in known_ids or _LIKE_AN_ID.match(word)]
     return 2 * len(ids) > len(words)
 
 
-def _layout(lines: Sequence[str]) -> Layout | None:
-    if header := find_header(lines, _HEADINGS, ["id", "text"]):
+def _layout(lines: Sequence[str], text_keys: Sequence[str], required: list[str]) -> Layout | None:
+    if header := find_header(lines, {"id": _ID_KEYS, "text": text_keys}, required):
         return header
     filled = [line for line in lines if line.strip()]
     starts = [match for line in filled if (match := _ID_THEN_CELL.match(line))]
-    if len(starts) == len(filled) > 1:
+    if len(starts) == len(filled) > 0:
         return Layout(0, starts[0][1], {"id": 0, "text": 1}, width=2)
     return None
 
 
-def _plain_rows(path: Path, lines: Sequence[str]) -> Iterator[Row]:
-    return ((number, None, line) for number, line in enumerate(lines, 1))
-
-
 def _kaldi_rows(path: Path, lines: Sequence[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
+        if line.strip().count("\t") > 1:
+            raise LineError(path, number, "several columns. Add a header that names id and text.")
         if words := line.split():
             yield number, words[0], " ".join(words[1:])
 
@@ -112,33 +124,39 @@ def _trn_rows(path: Path, lines: Sequence[str]) -> Iterator[Row]:
             raise LineError(path, number, "no id. In a trn file, end each line with (id).")
 
 
-def _table_rows(path: Path, lines: Sequence[str]) -> Iterator[Row]:
-    layout = _layout(lines) or find_header(lines, _HEADINGS, ["text"])
+def _read_table(path: Path, lines: Sequence[str], text_keys: Sequence[str]) -> Transcripts:
+    layout = _layout(lines, text_keys, ["id", "text"]) or _layout(lines, text_keys, ["text"])
     if layout is None:
-        raise LineError(path, 1, "no header. Name the columns id and text.")
-    return ((number, row.get("id"), row["text"]) for number, row in read_rows(path, lines, layout))
+        problem = f"no header that we know. Name the columns id and text (or {text_keys[0]})."
+        raise LineError(path, 1, problem)
+    rows = ((number, row.get("id"), row["text"]) for number, row in read_rows(path, lines, layout))
+    return _collect(path, f"a table, from column {layout.columns['text'] + 1}", rows)
 
 
-def _read_json(path: Path, lines: Sequence[str]) -> Transcripts:
+def _read_json(path: Path, lines: Sequence[str], text_keys: Sequence[str]) -> Transcripts:
     filled = [line for line in lines if line.strip()]
     if len(filled) > 1 and all(line.lstrip().startswith("{") for line in filled[:2]):
-        records = read_objects(path, enumerate(lines, 1))
-        return _collect(path, (_json_row(path, record, number) for number, record in records))
-    value = parse_json(path, "\n".join(lines))
-    if whisper.text_of(value) is not None:
-        whole = _collect(path, [_json_row(path, value)])
-        parts = [_utterance(text) for text in whisper.segments_of(value)]
-        return Transcripts(path, whole.utterances, whole.ids, parts)
-    if isinstance(value, dict):
-        return _collect(path, ((1, key, _json_row(path, each)[2]) for key, each in value.items()))
-    records_of_list = value if isinstance(value, list) else [value]
-    return _collect(path, (_json_row(path, each) for each in records_of_list))
+        records = list(read_objects(path, enumerate(lines, 1)))
+    else:
+        value = parse_json(path, "\n".join(lines))
+        if isinstance(value, dict) and whisper.text_of(value, text_keys) is None:
+            by_id = ((1, id_, _json_row(path, value[id_], text_keys)[2]) for id_ in value)
+            return _collect(path, "JSON, by id", by_id)
+        records = [(1, each) for each in (value if isinstance(value, list) else [value])]
+    objects = [record for _, record in records if isinstance(record, dict)]
+    # One key for all, so that a record without its hypothesis cannot pass its reference off as one.
+    keys = [key for key in text_keys if any(key in record for record in objects)][:1]
+    rows = (_json_row(path, record, keys, number) for number, record in records)
+    found = _collect(path, f"JSON, from {keys[0]!r}" if keys else "JSON", rows)
+    segments = whisper.segments_of(records[0][1]) if len(records) == 1 else []
+    return replace(found, segments=list(map(_utterance, segments)))
 
 
-def _json_row(path: Path, record: Any, line: int = 1) -> Row:
-    text = whisper.text_of(record)
+def _json_row(path: Path, record: Any, text_keys: Sequence[str], line: int = 1) -> Row:
+    text = "" if record is None else whisper.text_of(record, text_keys)
     if text is None:
-        raise LineError(path, line, f'no text in {str(record)[:60]}. Give it under "text".')
+        key = text_keys[0] if len(text_keys) == 1 else "text"
+        raise LineError(path, line, f'no text in {str(record)[:60]}. Give it under "{key}".')
     keys = [key for key in _ID_KEYS if key in record] if isinstance(record, dict) else []
     return line, str(record[keys[0]]) if keys else None, text
 
@@ -149,16 +167,16 @@ def _read_split(folder: Path) -> Transcripts:
     else:
         utterances = [_utterance(line) for _, line in read_lines(folder / seq_folder.WORDS)]
     if not (folder / IDS).exists():
-        return Transcripts(folder, utterances)
+        return Transcripts(folder, "a split", utterances)
     rows = [(number, line.strip(), "") for number, line in read_lines(folder / IDS) if line.strip()]
     if len(rows) != len(utterances):
         raise WlmError(
             f"{folder / IDS} has {len(rows)} ids for {len(utterances)} utterances. Give each one."
         )
-    return Transcripts(folder, utterances, _collect(folder / IDS, rows).ids)
+    return Transcripts(folder, "a split with ids", utterances, _collect(folder / IDS, "", rows).ids)
 
 
-def _read_folder(folder: Path) -> Transcripts:
+def _read_folder(folder: Path, text_keys: Sequence[str]) -> Transcripts:
     """Whisper writes each result in several formats, and the audio may lie beside them."""
     files: dict[str, dict[str, Path]] = {}
     for file in sorted(folder.iterdir(), key=_natural_order):
@@ -167,7 +185,7 @@ def _read_folder(folder: Path) -> Transcripts:
     utterances = []
     for id_, kinds in files.items():
         if ".json" in kinds:
-            text = _json_row(kinds[".json"], read_json(kinds[".json"]))[2]
+            text = _json_row(kinds[".json"], read_json(kinds[".json"]), text_keys)[2]
         elif ".txt" in kinds:
             text = " ".join(line for _, line in read_lines(kinds[".txt"]))
         else:
@@ -176,14 +194,14 @@ def _read_folder(folder: Path) -> Transcripts:
                 "Name a labelled split, or a folder of one transcript for each utterance."
             )
         utterances.append(_utterance(text))
-    return Transcripts(folder, utterances, list(files))
+    return Transcripts(folder, "a file for each utterance", utterances, list(files))
 
 
-def _collect(path: Path, rows: Iterable[Row]) -> Transcripts:
+def _collect(path: Path, description: str, rows: Iterable[Row]) -> Transcripts:
     listed = list(rows)
     utterances = [_utterance(text) for _, _, text in listed]
     if all(id_ is None for _, id_, _ in listed):
-        return Transcripts(path, utterances)
+        return Transcripts(path, description, utterances)
     lines: dict[str, int] = {}
     for number, id_, _ in listed:
         if not id_:
@@ -196,7 +214,7 @@ def _collect(path: Path, rows: Iterable[Row]) -> Transcripts:
                 "own; or if that is a word, name the format: plain.",
             )
         lines[_bare_id(id_)] = number
-    return Transcripts(path, utterances, list(lines))
+    return Transcripts(path, description, utterances, list(lines))
 
 
 def _utterance(text: str) -> Utterance:

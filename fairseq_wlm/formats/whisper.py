@@ -1,11 +1,7 @@
-"""A recogniser's JSON: Whisper's, and that of whisper.cpp and WhisperX."""
+"""A recogniser's JSON: Whisper's, that of whisper.cpp and WhisperX, and manifests like NeMo's."""
 
+from collections.abc import Sequence
 from typing import Any
-
-TEXT_KEYS = (
-    *("hypothesis", "hyp", "pred_text", "prediction", "text", "transcript", "transcription"),
-    *("sentence", "utterance", "reference", "ref"),
-)
 
 
 def segments_of(result: Any) -> list[str]:
@@ -16,12 +12,12 @@ def segments_of(result: Any) -> list[str]:
     return []
 
 
-def text_of(result: Any) -> str | None:
-    """None if `result` is not the transcript of one recording."""
+def text_of(result: Any, keys: Sequence[str]) -> str | None:
+    """Under the first of `keys` that it has. None if it is not the transcript of one recording."""
     if not isinstance(result, dict):
         return result if isinstance(result, str) else None
-    for key in TEXT_KEYS:
-        if isinstance(result.get(key), str):
-            return result[key]
+    for key in keys:
+        if isinstance(result.get(key, 0), str | None):
+            return result[key] or ""
     is_silence = [] in (result.get("segments"), result.get("transcription"))
     return " ".join(segments_of(result)) if segments_of(result) or is_silence else None

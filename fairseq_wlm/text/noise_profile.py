@@ -27,6 +27,7 @@ class NoiseProfile:
     insertion_rate: float
     run_probability: float  # That the word after an error is wrong too.
     confusions: Sequence[Confusion] = ()
+    form_probability: float = 0  # That a number or an abbreviation is written as it is spoken.
 
     @property
     def error_rate(self) -> float:
@@ -39,6 +40,7 @@ class NoiseProfile:
             self.insertion_rate * factor,
             self.run_probability,
             [replace(each, probability=each.probability * factor) for each in self.confusions],
+            self.form_probability * factor,
         )
 
     @classmethod
@@ -71,5 +73,9 @@ class NoiseProfile:
 
 # Round figures for a poor recogniser.
 GENERIC = NoiseProfile(
-    substitution_rate=0.15, deletion_rate=0.12, insertion_rate=0.03, run_probability=0.5
+    substitution_rate=0.15,
+    deletion_rate=0.12,
+    insertion_rate=0.03,
+    run_probability=0.5,
+    form_probability=0.5,
 )

@@ -6,7 +6,7 @@ from enum import Enum
 from functools import lru_cache
 
 from fairseq_wlm.text.alignment import Alignment
-from fairseq_wlm.text.number_words import NUMBER_RULES, Rule, spell_numbers
+from fairseq_wlm.text.number_words import NUMBER_RULES, Rule
 from fairseq_wlm.text.utterance import Utterance
 
 # Signs that are read aloud, such as $ % & # and @, are not among these.
@@ -17,6 +17,8 @@ _MARKS = (
 )
 # The sign of -5 and the point of .5 belong to the number.
 _EDGE = rf"(?<!\S)(?:(?![-.][0-9])[{_MARKS}])+|(?<![{_MARKS}])[{_MARKS}]+(?!\S)"
+_TEXT_RULES = [("[\u2019\u02bc]", "'"), ("[\u2013\u2014\u2026]", " "), (_EDGE, "")]
+_NUMBER_RULES = [*NUMBER_RULES, (_EDGE, "")]
 
 
 class Normalization(str, Enum):
@@ -33,8 +35,7 @@ class Normalization(str, Enum):
         """What an export applies, in order, after it has lowered the case."""
         if self is Normalization.NONE:
             return []
-        edges = (_EDGE, "")
-        return [edges, *NUMBER_RULES, edges] if self is Normalization.NUMBERS else [edges]
+        return [*_TEXT_RULES, *(_NUMBER_RULES if self is Normalization.NUMBERS else ())]
 
     def apply(self, words: Sequence[str]) -> Alignment[str]:
         """A word may vanish, or become several with one origin."""
@@ -61,5 +62,8 @@ class Normalization(str, Enum):
 
 @lru_cache(maxsize=1 << 16)
 def _normalize_word(word: str, numbers: bool) -> list[str]:
-    bare = re.sub(_EDGE, "", word.lower())
-    return (re.sub(_EDGE, "", " ".join(spell_numbers(bare))) if numbers else bare).split()
+    word = word.lower()
+    has_number = numbers and re.search("[0-9]", word)
+    for pattern, replacement in [*_TEXT_RULES, *(_NUMBER_RULES if has_number else ())]:
+        word = re.sub(pattern, replacement, word)
+    return word.split()

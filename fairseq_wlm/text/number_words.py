@@ -28,6 +28,11 @@ _DIGIT = "[0-9]"
 def _rules() -> Iterator[Rule]:
     after, before = f"(?<={_DIGIT})", f"(?={_DIGIT})"
     yield f"{after},(?={_DIGIT}{{3}}(?!{_DIGIT}))", ""
+    # Python looks behind only by a fixed width.
+    in_price = "|".join(rf"(?<=\$[0-9.]{{{width}}})" for width in range(12))
+    for digit in range(10):
+        yield rf"(?:{in_price}){digit}(?!\.?{_DIGIT})", f"{digit} dollars"
+    yield rf"\${before}", ""
     yield f"{after}:00(?!{_DIGIT})", ""
     yield f"{after}[:-]{before}", " "
     yield rf"(?<!\S)-{before}", "minus "

@@ -12,7 +12,8 @@ from fairseq_wlm.text.spoken_forms import Words, spoken_forms, written_numbers
 # Without any of these, words are replaced, inserted and dropped at random.
 FEATURES = ("sounds", "forms", "splits", "runs")
 
-_FORM_PROBABILITY, _DIGITS_PROBABILITY = 0.5, 0.1
+# A recogniser spells a number out this many times as often as it does the reverse.
+_SPELLED_PER_WRITTEN = 5
 # Shares of the substitutions.
 _MERGES, _SPLITS, _UNRELATED = 0.2, 0.1, 0.2
 _SHORTEST_SPLIT = 6
@@ -76,10 +77,11 @@ class SimulatedRecogniser:
         if "forms" not in self._features:
             return None
         forms = spoken_forms(words[place], place > 0 and words[place - 1][-1].isdigit())
-        if forms and rng.random() < _FORM_PROBABILITY:
+        chance = self._profile.form_probability
+        if forms and rng.random() < chance:
             return 1, rng.choice(forms)
         for number in (words[place : place + 2], words[place : place + 1]):
-            if number in written_numbers() and rng.random() < _DIGITS_PROBABILITY:
+            if number in written_numbers() and rng.random() < chance / _SPELLED_PER_WRITTEN:
                 return len(number), written_numbers()[number]
         return None
 

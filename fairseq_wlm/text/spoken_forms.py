@@ -72,7 +72,6 @@ def written_numbers() -> dict[Words, Words]:
 
 def _read_aloud(word: str) -> list[str]:
     """As a quantity; a longer number also in pairs, like a time or a year, and digit by digit."""
-    word = re.sub(r"^\$(.*)", r"\1 dollars", word)
     readings = [word]
     if re.fullmatch("[0-9]{3,4}", word) and not word.endswith("00"):
         readings += [word, *[f"{word[:-2]} {word[-2:]}"] * 2, " ".join(word)]

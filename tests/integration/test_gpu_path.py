@@ -110,4 +110,5 @@ def test_the_gpu_check_passes_its_rehearsal(tmp_path):
     command = [sys.executable, ROOT / "benchmarks" / "gpu_check", "--rehearsal"]
     report = json.loads(subprocess.check_output(command, cwd=tmp_path))
     assert list(report["training"]) == ["fp32", "bf16"]
-    assert [len(each["rates"]) for each in report["speed"].values()] == [5, 5, 5]
+    races = report["speed"].values()
+    assert [len(each["rates"]) for race in races for each in race.values()] == [5] * 4

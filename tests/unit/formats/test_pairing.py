@@ -25,6 +25,8 @@ def paired(folder, reference, hypotheses, **options):
     "hypotheses",
     [
         "a_3 oh\n\na_2\na_1\tpay,  jazz",
+        "a_3|oh\na_2|\na_1|pay, jazz",
+        "oh (a_3 -12)\n(a_2 0)\npay, jazz (a_1 -7)\n",
         "oh (a_3)\n(a_2)\npay, jazz (a_1)\n",
         'id,text\na_3,oh\na_2,\na_1,"pay, jazz"\n',
         'a_3,oh\na_2,\na_1,"pay, jazz"\n',
@@ -58,6 +60,24 @@ def test_one_file_of_whispers_is_an_utterance_or_its_segments(tmp_path, referenc
     assert paired(tmp_path, reference, json.dumps(result)) == expected
 
 
+@pytest.mark.parametrize(
+    "both",
+    [
+        "id,reference,hypothesis\nu1,a,b\nu2,c,\n",
+        "hyp;ref\nb;a\n;c\n",
+        '{"text": "a", "pred_text": "b"}\n{"text": "c", "pred_text": null}',
+    ],
+)
+def test_one_file_may_hold_both_sides(tmp_path, both):
+    assert paired(tmp_path, both, both) == [("a", "b"), ("c", "")]
+
+
+@pytest.mark.parametrize("ids", [("lamp", "fan"), ("1", "2")])
+def test_shuffled_ids_are_ids_however_they_look(tmp_path, ids):
+    pairs = paired(tmp_path, "{} on\n{} off\n".format(*ids), "{1} of\n{0} an\n".format(*ids))
+    assert pairs == [("on", "an"), ("off", "of")]
+
+
 def test_a_split_may_have_ids(tmp_path):
     split = {"seq_in": "on\noff\n", "label": "x\ny\n", "id": "lamp\nfan\n"}
     assert paired(tmp_path, split, "fan of\nlamp an\n") == [("on", "an"), ("off", "of")]
@@ -81,6 +101,8 @@ def test_sentences_that_begin_with_numbers_are_not_keyed(tmp_path):
         (KALDI, '{"id": "a_1", "text": "x"}\n{"id": "a_2"}\n', "line 2: no text"),
         ("a\nb\n", "s1_x a\ns2_y b\n", "--by-order"),
         ("a\nb\nc\n", "u1 a\nu3 b\n", "lacks number 2"),
+        (KALDI, "a_1\tx\t0.9\n", "line 1: several columns"),
+        ("a\nb\n", '{"text": "a", "hyp": "a"}\n{"text": "b"}', 'line 2: .* under "hyp"'),
         ("a\n", {"u1_wav": ""}, "no u1.txt"),
         ("\n", "\n", "hold no words"),
         ("a", "", "hyp has no utterances"),

@@ -16,6 +16,7 @@ from fairseq_wlm.text.utterance import Utterance
         ("To Boston.", "to boston", "to boston"),
         ('"St. Louis" - it\'s 7:30pm!', "st louis it's 7:30pm", "st louis it's seven thirty pm"),
         ("(1,200), 21st?", "1,200 21st", "one thousand two hundred twenty first"),
+        ("I’d pay—$1,025.", "i'd pay $1,025", "i'd pay one thousand twenty five dollars"),
         ("¿Qué? … 3.5%", "qué 3.5%", "qué three point five percent"),
     ],
 )

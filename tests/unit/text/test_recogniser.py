@@ -55,7 +55,10 @@ def test_a_substitute_sounds_like_its_word():
 
 
 def test_numbers_and_abbreviations_get_their_spoken_forms():
-    texts = {" ".join(each.tokens) for each in heard(SILENT, ["forms"], ["st.", "730", "pm"])}
+    texts = {
+        " ".join(each.tokens)
+        for each in heard(replace(SILENT, form_probability=0.5), ["forms"], ["st.", "730", "pm"])
+    }
     assert {"st. 730 pm", "saint seven thirty p m", "street seven hundred thirty pm"} <= texts
 
 
