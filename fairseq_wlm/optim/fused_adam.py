@@ -12,7 +12,6 @@ from omegaconf import II
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.optim.used_rows import UsedRows
 
 
 @dataclass
@@ -39,7 +38,6 @@ class FusedAdam(FairseqOptimizer):
                 f"the optimizer's options are not valid: {error}. Correct them."
             ) from error
         self._factor: float | Tensor = 1.0
-        self._sparse: dict[Tensor, UsedRows] = {}
 
     @property
     def optimizer_config(self) -> dict[str, Any]:
@@ -59,11 +57,7 @@ class FusedAdam(FairseqOptimizer):
     def clip_grad_norm(
         self, max_norm: float, aggregate_norm_fn: Callable[[Tensor], Tensor] | None = None
     ) -> Tensor:
-        gradients = [
-            weight.grad.coalesce().values() if weight.grad.is_sparse else weight.grad
-            for weight in self.params
-            if weight.grad is not None
-        ]
+        gradients = [weight.grad for weight in self.params if weight.grad is not None]
         norm = torch.nn.utils.get_total_norm(gradients, foreach=True) * self._factor
         if aggregate_norm_fn is not None:
             norm = aggregate_norm_fn(norm)
@@ -75,11 +69,6 @@ class FusedAdam(FairseqOptimizer):
         # The attribute through which torch's GradScaler has the kernel divide the gradients.
         one = next(self.params).new_ones((), dtype=torch.float32)
         self.optimizer.grad_scale = (one * scale / self._factor).float()
-        for weight in self.params:
-            if weight.grad is not None and weight.grad.is_sparse:
-                if weight not in self._sparse:
-                    self._sparse[weight] = UsedRows(weight, self.optimizer.state[weight])
-                self._sparse[weight].step(self.optimizer.param_groups[0], self.optimizer.grad_scale)
         self.optimizer.step(closure)
         self._factor = 1.0
 

@@ -5,11 +5,9 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import torch
-
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.wlm import LabelingModel, WlmModel
+from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.optim.learning_rate import suitable_learning_rate
 
 logger = logging.getLogger(__name__)
@@ -47,12 +45,6 @@ def settle_speed_options(run: Any, model: Any) -> None:
         if not isinstance(model, WlmModel):
             raise WlmError("compile_encoder is for the wlm architectures. Leave it off.")
         model.encoder.compile_layers()
-    # Workers exchange dense gradients, and on a GPU the host would wait for the sparse ones.
-    is_one_cpu = run.distributed_training.distributed_world_size == 1 and (
-        run.common.cpu or not torch.cuda.is_available()
-    )
-    if is_one_cpu and isinstance(model, LabelingModel) and run.optimizer._name == "fused_adam":
-        model.encoder.tokens.sparse = not (run.common.bf16 or run.common.amp)
 
 
 def settle_best_metric(run: Any, higher_is_better: Mapping[str, bool]) -> None:

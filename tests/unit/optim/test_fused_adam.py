@@ -23,20 +23,3 @@ def test_steps_are_plain_adamws_after_averaging_and_clipping(max_norm):
         fused.step()
         plain.step()
         torch.testing.assert_close(ours, theirs)
-
-
-def test_sparse_gradients_give_the_dense_result_however_many_rows_are_used():
-    tables = []
-    for sparse in (True, False):
-        torch.manual_seed(0)
-        table = torch.nn.Embedding(100, 16, sparse=sparse)
-        optimizer = FusedAdam(FusedAdamConfig(lr=[0.1], weight_decay=0.1), table.parameters())
-        for highest in range(2, 60):
-            for _ in range(2):
-                (table(torch.randint(highest, (3,))) * torch.randn(16)).sum().backward()
-            optimizer.multiply_grads(0.5)
-            optimizer.clip_grad_norm(1)
-            optimizer.step()
-            optimizer.zero_grad()
-        tables.append((table.weight, optimizer.state_dict()["state"]))
-    torch.testing.assert_close(*tables)
