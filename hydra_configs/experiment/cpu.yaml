@@ -10,7 +10,7 @@ start: google/bert_uncased_L-2_H-128_A-2
 pretrain: >
   pretrain optimization.max_update=1500 lr_scheduler.warmup_updates=150
   checkpoint.save_interval_updates=250
-finetune: finetune optimization.max_epoch=15
+finetune: finetune optimization.max_epoch=12
 
 systems:
   WLM:
