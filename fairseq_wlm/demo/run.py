@@ -48,7 +48,7 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.explain("Pre-train a warped language model.")
         wlm.run(
             "train pretrain task.data=text model=tiny warp=wlm checkpoint.save_dir=pretrained "
-            "optimization.max_update=800 dataset.max_tokens=2048",
+            "optimization.max_update=500 dataset.max_tokens=2048",
             _validation_only,
         )
         wlm.run("evaluate pretrained/checkpoint_best.pt text")
@@ -57,7 +57,7 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.run(
             "train finetune task.data=labels checkpoint.save_dir=finetuned "
             "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
-            "optimization.max_epoch=20",
+            "optimization.max_epoch=12",
             _validation_only,
         )
         wlm.explain("Score it on phrasings that it has not seen, and try it.")
@@ -73,7 +73,7 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.run(
             "train finetune_robust task.data=labels checkpoint.save_dir=robust "
             "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
-            "optimization.max_epoch=20",
+            "optimization.max_epoch=12",
             _validation_only,
         )
         for name, model in (("Plain", "finetuned"), ("Robust", "robust")):

@@ -61,8 +61,8 @@ def test_fill_offers_pieces_and_marks_insertions(here):
     run(
         "wlm train pretrain task.data=text checkpoint.finetune_from_model=lm.pt model.dropout=0 "
         "checkpoint.save_dir=out optimization.max_update=200 optimization.lr=2e-3 "
-        "lr_scheduler.warmup_updates=20 dataset.max_tokens=1024 task.warp_rate=0.3 "
-        "task.mask_share=0.5 task.insert_share=0.5 task.keep_share=0 task.rand_share=0 "
+        "lr_scheduler.warmup_updates=20 dataset.max_tokens=1024 task.warp_rate=0.5 "
+        "task.mask_share=0.1 task.insert_share=0.3 task.keep_share=0.6 task.rand_share=0 "
         "task.drop_share=0 dataset.validate_interval=99 checkpoint.save_interval=99",
         here,
     )
