@@ -1,6 +1,7 @@
 """Run the real commands one after another, showing each as a user would type it."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -95,7 +96,11 @@ class _Shell:
         command = [sys.executable, "-m", "fairseq_wlm", *arguments.split()]
         output = subprocess.PIPE if shorten else None
         last_lines: deque[str] = deque(maxlen=5)
-        with subprocess.Popen(command, cwd=self._folder, stdout=output, text=True) as process:
+        # So small a model gains little from threads, which on a busy machine hold each other up.
+        env = {"OMP_NUM_THREADS": "1", **os.environ}
+        with subprocess.Popen(
+            command, cwd=self._folder, env=env, stdout=output, text=True
+        ) as process:
             for line in process.stdout or ():
                 last_lines.append(line)
                 if shorten and (short := shorten(line)):

@@ -1,4 +1,4 @@
-import os
+import re
 import shutil
 import subprocess
 import sys
@@ -81,14 +81,15 @@ def test_the_wheel_runs_the_demo_from_another_directory(tmp_path):
     zipfile.ZipFile(wheel).extractall(site)
     (site / "libraries.pth").write_text(f"{libraries}\n")
     demo = [tmp_path / "env" / "bin" / "python", "-m", "fairseq_wlm", "demo", "--out", "demo"]
-    threads = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
-    done = subprocess.run(demo, cwd=tmp_path, env=threads, capture_output=True, text=True)
+    done = subprocess.run(demo, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "time: half past nine" in done.stdout
     evaluate = "wlm evaluate finetuned/checkpoint_best.pt corpus/labelled/test --json"
     scores = run(evaluate, tmp_path / "demo").json()
     assert scores["slot_f1"] > 80
     assert f"{scores['slot_f1']:.2f}" in done.stdout
+    _, plain, robust = map(float, re.findall(r"^joint accuracy +(\S+)", done.stdout, re.M))
+    assert robust > plain
 
 
 @pytest.mark.parametrize(
