@@ -8,7 +8,7 @@ data:
 start: google/bert_uncased_L-2_H-128_A-2
 train_on_asr: false
 split: valid
-seeds: [1, 2]
+seeds: [1]
 finetune: finetune_robust
 
 systems:
@@ -16,9 +16,9 @@ systems:
     finetune: ""
   no CRF:
     finetune: model.crf=false
-  no consistency:
-    finetune: criterion.consistency_weight=0
   random noise:
     finetune: task.noise_features=none
   no noise:
-    finetune: task.noise=0 criterion.consistency_weight=0 optimization.lr=2e-3
+    finetune: task.noise=0 optimization.lr=2e-3
+  with consistency:
+    finetune: criterion.consistency_weight=1
