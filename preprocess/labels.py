@@ -43,16 +43,17 @@ def prepare_labels(
         if not source.get(split):
             raise WlmError(f"there is no {split} split. Add --{split} SPLIT.")
     parts = {
-        path: list(map(normalization.of_utterance, read_utterances(path)))
-        for paths in source.values()
+        (split, path): list(map(normalization.of_utterance, read_utterances(path, split)))
+        for split, paths in source.items()
         for path in paths
     }
     splits = {
-        split: [each for path in paths for each in parts[path]] for split, paths in source.items()
+        split: [each for path in paths for each in parts[split, path]]
+        for split, paths in source.items()
     }
     labels, first = LabelSet.of_utterances(splits["train"]), source["train"][0]
-    for path, utterances in parts.items():
-        if kinds_of_label(utterances) != kinds_of_label(parts[first]):
+    for (_, path), utterances in parts.items():
+        if kinds_of_label(utterances) != kinds_of_label(parts["train", first]):
             raise WlmError(
                 f"{path} and {first} have different kinds of label. "
                 "Give every split the same files: seq.out, label or both."
@@ -60,7 +61,7 @@ def prepare_labels(
         _report_unseen(path, utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
-    with staged_folder(out, overwrite, PREPARED_FILES, parts) as folder:
+    with staged_folder(out, overwrite, PREPARED_FILES, [path for _, path in parts]) as folder:
         write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}

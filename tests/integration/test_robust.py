@@ -46,6 +46,12 @@ def test_robust_training_beats_plain_on_noise(here, project, robust):
     )
 
 
+def test_a_prepared_folder_gives_each_flag_its_own_split(here):
+    run("wlm prepare-labels --train labels --valid labels --tokenizer text --out again", here)
+    for split in ("train", "valid"):
+        assert read_utterances(here / "again", split) == read_utterances(here / "labels", split)
+
+
 def test_a_misheard_value_costs_slot_value_f1_alone(tmp_path):
     tags = "O B-city O B-city\n"
     write_files(tmp_path / "said", seq_in="from Rome to boston\n", seq_out=tags)
