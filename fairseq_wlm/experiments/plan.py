@@ -26,7 +26,6 @@ _NORMALIZE = {"none": [], "text": ["--normalize"], "numbers": ["--normalize-numb
 class Test:
     name: str
     gold: Source
-    asr_set: str | None = None
     said: Source | None = None  # If `gold` is a recogniser's output.
 
 
@@ -34,7 +33,6 @@ class Test:
 class Run:
     system: str
     trained_on: str
-    seed: int
     tests: list[Test]
     training: Cell
     predictions: Cell  # For all the tests, one after another.
@@ -125,8 +123,8 @@ class Plan:
         for name, cells in self.alignments.items():
             heard = {each: Output(cell, OUT) for each, cell in cells.items()}
             said = self._said[name][split]
-            test = Test(f"{name} ASR", heard[split], name, said)
-            tests += [Test(f"{name} rows, {TRANSCRIBED}", said, name), test]
+            test = Test(f"{name} ASR", heard[split], said)
+            tests += [Test(f"{name} rows, {TRANSCRIBED}", said), test]
             on_asr.append((test.name, self._labels(name, heard), [test]))
         yield TRANSCRIBED, self._labels(TRANSCRIBED, self._transcripts), tests
         yield from on_asr if self.settings.train_on_asr else ()
@@ -142,7 +140,7 @@ class Plan:
                     training = _train(f"finetune {run}", options, data, start)
                     predict: list[Argument] = ["predict", Output(training, f"{OUT}/{BEST}")]
                     predictions = Cell(f"predict {run}", predict, [test.gold for test in tests])
-                    yield Run(name, trained_on, seed, tests, training, predictions)
+                    yield Run(name, trained_on, tests, training, predictions)
 
 
 def _train(name: str, options: str, data: Output, start: Source | None) -> Cell:

@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ class _Condition:
     predicted: Mapping[str, list[list[Utterance]]]  # By system, then seed.
     normalization: Normalization
 
+    @cached_property
     def alignments(self) -> list[Alignment[str]]:
         said = map(self.normalization.of_utterance, self.said or ())
         return [align_words(a.words, b.words) for a, b in zip(said, self.gold, strict=True)]
@@ -120,7 +122,7 @@ def _curve(root: Path, training: Cell, metric: str) -> list[tuple[int, float]]:
 
 def _bands(condition: _Condition) -> Iterator[dict[str, Any]]:
     """Group the utterances by their own word error rate, and score each group over all seeds."""
-    alignments = condition.alignments()
+    alignments = condition.alignments
     groups = defaultdict(list)
     for row, alignment in enumerate(alignments):
         rate = count_errors([alignment])["wer"] or 0
@@ -143,7 +145,7 @@ def _bands(condition: _Condition) -> Iterator[dict[str, Any]]:
 def _errors(condition: _Condition) -> dict[str, Any]:
     """An even sample of the utterances that any system gets wrong, on the first seed."""
     examples = []
-    for row, alignment in enumerate(condition.alignments()):
+    for row, alignment in enumerate(condition.alignments):
         gold = condition.gold[row]
         answers = {
             name: _answer(seeds[0][row], gold) for name, seeds in condition.predicted.items()

@@ -46,9 +46,9 @@ class Normalization(str, Enum):
         return Alignment(words, [word for part in parts for word in part], origins)
 
     def of_utterance(self, utterance: Utterance) -> Utterance:
-        normalized = self.apply(utterance.words)
         if self is Normalization.NONE:
             return utterance
+        normalized = self.apply(utterance.words)
         return utterance.reworded(normalized.tokens, normalized.origins)
 
     def trim(self, value: str) -> tuple[int, int]:
@@ -64,6 +64,6 @@ class Normalization(str, Enum):
 def _normalize_word(word: str, numbers: bool) -> list[str]:
     word = word.lower()
     has_number = numbers and re.search("[0-9]", word)
-    for pattern, replacement in [*_TEXT_RULES, *(_NUMBER_RULES if has_number else ())]:
+    for pattern, replacement in (Normalization.NUMBERS if has_number else Normalization.TEXT).rules:
         word = re.sub(pattern, replacement, word)
     return word.split()
