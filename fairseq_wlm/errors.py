@@ -1,6 +1,9 @@
 """The error that a user can put right."""
 
+import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class WlmError(Exception):
@@ -15,3 +18,29 @@ class LineError(WlmError):
 
     def __str__(self) -> str:
         return "{}, line {}: {}".format(*self.args)
+
+
+_WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
+
+def failed_write(error: BaseException | None, path: object) -> WlmError | None:
+    """By the message, since torch and the Rust libraries hide the OSError in their own."""
+    while error is not None and not isinstance(error, WlmError):
+        for cause in map(os.strerror, _WRITE_FAILURES):
+            if cause in str(error):
+                return WlmError(
+                    f"cannot write {path}: {cause}. What was there before is intact. Make room "
+                    "or name another place, and run the command again."
+                )
+        error = error.__cause__ or error.__context__
+    return None
+
+
+@contextmanager
+def explain_failed_write(path: object) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if explained := failed_write(error, path):
+            raise explained from error
+        raise

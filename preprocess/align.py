@@ -15,8 +15,6 @@ from fairseq_wlm.text.noise_profile import NoiseProfile
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 
-_OWN_FILES = (seq_folder.WORDS, seq_folder.TAGS, seq_folder.INTENTS)
-
 
 @dataclass(frozen=True)
 class AlignedPair:
@@ -51,7 +49,7 @@ def write_aligned(
         if out and profile and not is_inside and profile.resolve().is_relative_to(out.resolve()):
             raise WlmError(f"{profile} would be lost as {out} is written. Name another file.")
         if out:
-            own = [*_OWN_FILES, *([profile.name] if profile and is_inside else [])]
+            own = [*seq_folder.FILES, *([profile.name] if profile and is_inside else [])]
             folder = outputs.enter_context(staged_folder(out, overwrite, own, inputs))
             seq_folder.write_split(folder, [pair.heard for pair in aligned])
         if profile:

@@ -1,10 +1,14 @@
 """Work on all cores, in order and in bounded memory."""
 
+import multiprocessing
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import TypeVar
+
+from fairseq_wlm.errors import WlmError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -33,11 +37,27 @@ def chunks(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> It
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Unlike the standard library's maps, this does not read all of `items` first."""
     cores = usable_cores()
-    with ProcessPoolExecutor(cores) as pool:
+    with ProcessPoolExecutor(cores, initializer=_end_with_parent) as pool:
         pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * cores:
+        try:
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > 2 * cores:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        except BrokenExecutor as error:
+            raise WlmError(
+                "a worker was killed, perhaps for lack of memory. Run the command again."
+            ) from error
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever for one that was killed."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import find_splits, read_utterances
+from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.prepared import (
     PREPARED_FILES,
@@ -16,8 +16,10 @@ from fairseq_wlm.formats.prepared import (
     write_manifest,
     write_vocabulary,
 )
+from fairseq_wlm.formats.source import WHOLE, read_source
+from fairseq_wlm.text.holding_out import hold_out
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, kinds_of_label
+from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key, kinds_of_label
 from fairseq_wlm.text.vocabulary import Vocabulary
 
 from .binarize import PieceFile, summarize
@@ -32,36 +34,36 @@ def prepare_labels(
     out: Path,
     overwrite: bool = False,
     normalization: Normalization = Normalization.NONE,
+    form: LabelledFormat | None = None,
+    seed: int = 1,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
-    `source` is a folder of splits, or what to join into each of train, valid and test.
+    `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
     """
-    if isinstance(source, Path):
-        source = {split: [path] for split, path in find_splits(source).items()}
-    for split in ("train", "valid"):
-        if not source.get(split):
-            raise WlmError(f"there is no {split} split. Add --{split} SPLIT.")
-    parts = {
-        (split, path): list(map(normalization.of_utterance, read_utterances(path, split)))
-        for split, paths in source.items()
-        for path in paths
-    }
-    splits = {
-        split: [each for path in paths for each in parts[split, path]]
-        for split, paths in source.items()
-    }
-    labels, first = LabelSet.of_utterances(splits["train"]), source["train"][0]
-    for (_, path), utterances in parts.items():
-        if kinds_of_label(utterances) != kinds_of_label(parts["train", first]):
+    parts = read_source(source, form)
+    splits: dict[str, list[Utterance]] = {}
+    for part in parts:
+        if kinds_of_label(part.utterances) != kinds_of_label(parts[0].utterances):
             raise WlmError(
-                f"{path} and {first} have different kinds of label. "
-                "Give every split the same files: seq.out, label or both."
+                f"{part.path} and {parts[0].path} have different kinds of label. "
+                "Give every split the same: slot tags, intents or both."
             )
-        _report_unseen(path, utterances, labels)
+        joined = splits.setdefault("train" if part.split == WHOLE else part.split, [])
+        joined += map(normalization.of_utterance, part.utterances)
+    if "train" not in splits:
+        raise WlmError(f"there is no train split beside {parts[0].path}. Add --train SPLIT.")
+    if "valid" not in splits:
+        train, valid = hold_out(splits.pop("train"), seed, lambda each: each.folded, _labels_of)
+        logger.info("No validation split was given, so %d utterances are held out.", len(valid))
+        splits = {"train": train, "valid": valid, **splits}
+    labels = LabelSet.of_utterances(splits["train"])
+    for split, utterances in splits.items():
+        paths = [str(part.path) for part in parts if part.split == split]
+        _report_unseen(" or ".join(paths) or split, utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
-    with staged_folder(out, overwrite, PREPARED_FILES, [path for _, path in parts]) as folder:
+    with staged_folder(out, overwrite, PREPARED_FILES, [part.path for part in parts]) as folder:
         write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
@@ -81,7 +83,11 @@ def _write(
     return file
 
 
-def _report_unseen(path: Path, utterances: Sequence[Utterance], labels: LabelSet) -> None:
+def _labels_of(utterance: Utterance) -> set[object]:
+    return {utterance.intent and intent_key(utterance.intent), *(utterance.tags or ())}
+
+
+def _report_unseen(path: str, utterances: Sequence[Utterance], labels: LabelSet) -> None:
     unseen = {
         each.intent
         for each in utterances

@@ -73,7 +73,8 @@ def read_vocabulary(source: Path) -> Vocabulary:
     if source.is_dir() and not any(source.glob("checkpoint*.pt")):
         vocabulary = PreparedFolder(source).vocabulary
     else:
-        from fairseq_wlm.tasks.checkpoint import Checkpoint  # Loads torch.
+        import fairseq_wlm.plugin  # noqa: F401 (It loads torch.)
+        from fairseq_wlm.tasks.checkpoint import Checkpoint
 
         vocabulary = Checkpoint.read(source).task_state.vocabulary
     if vocabulary.tokenizer is None:

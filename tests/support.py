@@ -51,10 +51,11 @@ class Result:
         ]
 
 
-def run(command, cwd, stdin="", fresh=False, check=True):
+def run(command, cwd, stdin="", fresh=False, check=True, setup=""):
     """Run a console script in a process of its own.
 
     That is a fork with torch loaded, which saves seconds, unless `fresh` asks for a new Python.
+    The fork first runs the Python in `setup`, to cause a fault.
     """
     name, *arguments = command.split() if isinstance(command, str) else map(str, command)
     if fresh:
@@ -67,7 +68,7 @@ def run(command, cwd, stdin="", fresh=False, check=True):
             streams = [Path(scratch, stream) for stream in ("in", "out", "err")]
             for stream, text in zip(streams, (stdin, "", ""), strict=True):
                 stream.write_text(text)
-            process = _FORKS.Process(target=_call, args=(name, arguments, cwd, streams))
+            process = _FORKS.Process(target=_call, args=(name, arguments, cwd, streams, setup))
             process.start()
             process.join()
             result = Result(process.exitcode, streams[1].read_text(), streams[2].read_text())
@@ -75,7 +76,7 @@ def run(command, cwd, stdin="", fresh=False, check=True):
     return result
 
 
-def _call(name, arguments, cwd, streams):
+def _call(name, arguments, cwd, streams, setup):
     for descriptor, stream in enumerate(streams):
         os.dup2(os.open(stream, os.O_RDWR), descriptor)
     sys.stdin = os.fdopen(0)
@@ -84,12 +85,13 @@ def _call(name, arguments, cwd, streams):
     multiprocessing.set_start_method(None, force=True)
     sys.argv = [name, *arguments]
     (script,) = entry_points(group="console_scripts", name=name)
+    exec(setup, {})
     script.load()()
 
 
-def refusal(command, cwd, stdin=""):
+def refusal(command, cwd, stdin="", setup=""):
     """The one message of a command that must fail."""
-    result = run(command, cwd, stdin, check=False)
+    result = run(command, cwd, stdin, check=False, setup=setup)
     assert result.code != 0, result.stdout[-2000:]
     assert "Traceback" not in result.stderr, result.stderr
     (message,) = [line for line in result.stderr.splitlines() if line.startswith("error: ")]
@@ -127,6 +129,10 @@ def binarized_text(folder, split):
     return [
         line.replace(" ", "").replace("▁", " ").strip() for line in binarized_lines(folder, split)
     ]
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 def write_files(folder, **files):

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from fairseq_wlm.cli.report import printable
+from fairseq_wlm.terminal import printable
 
 # The colours of the paper's Figure 1.
 _COLOURS = {"MASK": "blue", "KEEP": "blue", "RAND": "blue", "INSERT": "green", "DROP": "red"}

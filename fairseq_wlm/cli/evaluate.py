@@ -6,39 +6,51 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fairseq_wlm
-from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device, ExactIntents, Reference, Strict
+from fairseq_wlm.cli.options import (
+    AsJson,
+    CheckpointPath,
+    Device,
+    ExactIntents,
+    Format,
+    Reference,
+    Strict,
+)
 from fairseq_wlm.cli.report import print_json, print_scores, print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled import read_labelled
 from fairseq_wlm.formats.prepared import is_prepared
 
 
 def evaluate(
     checkpoint: CheckpointPath,
-    data: Annotated[Path, Argument(help="A labelled split; for a language model, text.")],
+    data: Annotated[Path, Argument(help="A labelled file or split; for a language model, text.")],
     split: Annotated[
-        str | None, Option(help="Which to use, if DATA is prepared.  [default: test]")
+        str | None, Option(help="Which to use, if DATA holds several.  [default: test]")
     ] = None,
     reference: Reference = None,
     exact_intents: ExactIntents = False,
     strict: Strict = False,
     device: Device = "cpu",
     as_json: AsJson = False,
+    form: Format = None,
 ) -> None:
     """Score a checkpoint: intents and slots, or perplexity and accuracy."""
     from fairseq_wlm.inference.labeler import Labeler
 
-    if split is not None and not is_prepared(data):
-        raise WlmError(f"--split chooses within a prepared folder, and {data} is not one.")
     model = fairseq_wlm.load(checkpoint, device)
+    if split is not None and not is_prepared(data):
+        given = read_labelled(data, form=form)[1].rows if isinstance(model, Labeler) else []
+        if not any(row.split == split for row in given):
+            raise WlmError(f"--split chooses within DATA, and {data} has no split {split!r}.")
     if isinstance(model, Labeler):
         print_scores(
-            model.evaluate(data, exact_intents, strict, split or "test", reference), as_json
+            model.evaluate(data, exact_intents, strict, split or "test", reference, form), as_json
         )
         return
-    if exact_intents or strict or reference:
+    if exact_intents or strict or reference or form:
         raise WlmError(
-            f"{checkpoint} is a language model. Leave out --exact-intents, --strict "
-            "and --reference."
+            f"{checkpoint} is a language model. Leave out --exact-intents, --strict, "
+            "--reference and --format."
         )
     scores = model.evaluate(data, split or "test")
     if as_json:

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument
 
 from fairseq_wlm.cli.options import OutFolder
+from fairseq_wlm.terminal import printable
 
 
 def experiment(
@@ -30,5 +31,5 @@ def experiment(
     # As an exception, so that the running cells are stopped too.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     run_experiment(read_settings(config, overrides or ()), out)
-    print((out / MARKDOWN).read_text(encoding="utf-8"))
+    print(*map(printable, (out / MARKDOWN).read_text(encoding="utf-8").split("\n")), sep="\n")
     print(f"Charts and errors are in {out / PAGE}.")

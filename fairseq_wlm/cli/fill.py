@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device
 from fairseq_wlm.cli.report import print_json, print_table
+from fairseq_wlm.terminal import printable
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +33,15 @@ def fill(
     if as_json:
         print_json(filling)
         return
-    marked, shown = Text(), 0
+    marked, shown, text = Text(), 0, printable(text)
     for word in filling["insertions"]:
-        marked.append(text[shown : word["start"]]).append(f"[+{word['word']}+]", "bold green")
+        marked.append(text[shown : word["start"]]).append(
+            f"[+{printable(word['word'])}+]", "bold green"
+        )
         shown = word["end"]
     Console(soft_wrap=True).print(marked.append(text[shown:]))
     for word in filling["insertions"]:
-        print(f"inserted: {word['word']} ({word['probability']:.1%})")
+        print(f"inserted: {printable(word['word'])} ({word['probability']:.1%})")
     for number, mask in enumerate(filling["masks"], 1):
         print(f"\nmask {number}")
         print_table(

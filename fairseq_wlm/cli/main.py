@@ -15,6 +15,7 @@ from fairseq_wlm.cli import (
     evaluate,
     experiment,
     fill,
+    labelled,
     path,
     predict,
     prepare,
@@ -23,6 +24,7 @@ from fairseq_wlm.cli import (
     warp,
 )
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.terminal import printable
 
 app = typer.Typer(
     help="Warped language models: understanding that survives speech recognition errors.",
@@ -37,6 +39,8 @@ app.command()(warp.warp)
 app.command()(download.download)
 app.command()(convert.import_hf)
 app.command()(convert.import_fairseq)
+app.command()(labelled.inspect)
+app.command()(labelled.convert)
 app.command()(align.align)
 app.command()(prepare.prepare_text)
 app.command()(prepare.prepare_labels)
@@ -55,13 +59,27 @@ app.command()(path.path)
 
 class _MessageFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        return prefix + printable(record.getMessage())
+
+
+class _OnlyOnce(logging.Filter):
+    """Some files are read twice, and would give each warning twice."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in self._seen
+        self._seen.add(record.getMessage())
+        return is_new
 
 
 def _log_to_standard_error() -> None:
     """Done first, this also stops fairseq's modules from sending their logs to standard output."""
     handler = logging.StreamHandler()
     handler.setFormatter(_MessageFormatter())
+    handler.addFilter(_OnlyOnce())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("fairseq_wlm").setLevel(logging.INFO)
 
@@ -73,9 +91,9 @@ def main() -> None:
     try:
         app(prog_name="wlm")
     except WlmError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(printable(f"error: {error}"))
     except OSError as error:
         if error.errno is None:
             raise
         where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"error: {where}{os.strerror(error.errno)}.")
+        sys.exit(printable(f"error: {where}{os.strerror(error.errno)}."))

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fairseq_wlm.formats.labelled import LabelledFormat
+
 CheckpointPath = Annotated[Path, Argument(metavar="CKPT", help="A checkpoint file.")]
 InputFile = Annotated[
     Path, Argument(metavar="[FILE]", help="One text on each line; - is standard input.")
@@ -24,3 +26,7 @@ NormalizeNumbers = Annotated[
 Reference = Annotated[
     Path | None, Option(metavar="SPLIT", help="What was really said, for slot value F1.")
 ]
+Format = Annotated[
+    LabelledFormat | None, Option("--format", help="Of labelled data, if not recognised rightly.")
+]
+Seed = Annotated[int, Option(help="For the validation split, if there is none.")]

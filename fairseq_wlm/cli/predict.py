@@ -1,13 +1,12 @@
 """`wlm predict`."""
 
-import sys
 from typing import Annotated
 
 from typer import Option
 
 from fairseq_wlm.cli.options import CheckpointPath, Device, InputFile
 from fairseq_wlm.cli.report import print_json
-from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_lines
+from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_blocks
 
 
 def predict(
@@ -19,11 +18,11 @@ def predict(
     device: Device = "cpu",
 ) -> None:
     """Print the intent and slots of each line, as a line of JSON."""
-    lines = read_checked_lines(file)
+    blocks = read_checked_blocks(file)
     from fairseq_wlm.inference.labeler import CHUNK_SIZE
     from fairseq_wlm.inference.loading import load_labeler
 
     labeler = load_labeler(checkpoint, device)
-    is_typed = file == STANDARD_INPUT and sys.stdin.isatty()
-    for prediction in labeler.stream(lines, 1 if is_typed else CHUNK_SIZE, reject_below):
-        print_json(prediction)
+    for lines in blocks:
+        for start in range(0, len(lines), CHUNK_SIZE):
+            print_json(*labeler.predict(lines[start : start + CHUNK_SIZE], reject_below))

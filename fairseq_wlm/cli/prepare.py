@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import Normalize, NormalizeNumbers, OutFolder, Overwrite
+from fairseq_wlm.cli.options import Format, Normalize, NormalizeNumbers, OutFolder, Overwrite, Seed
 from fairseq_wlm.cli.report import print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
@@ -45,7 +45,8 @@ def prepare_labels(
     tokenizer: Annotated[Path, _TOKENIZER],
     out: OutFolder,
     source: Annotated[
-        Path | None, Argument(metavar="[SOURCE]", help="Holds train/, dev/ and perhaps test/.")
+        Path | None,
+        Argument(metavar="[SOURCE]", help="A labelled file or split, or a folder of splits."),
     ] = None,
     train: _Splits = None,
     valid: _Splits = None,
@@ -53,10 +54,13 @@ def prepare_labels(
     normalize: Normalize = False,
     normalize_numbers: NormalizeNumbers = False,
     overwrite: Overwrite = False,
+    form: Format = None,
+    seed: Seed = 1,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
-    Each split has seq.in (words), with seq.out (slot tags), label (intents) or both.
+    They are seq.in folders, .iob, CoNLL, CSV, TSV, JSON Lines or Rasa's files. With no validation
+    split, a tenth of train is held out.
     """
     from fairseq_wlm.preprocess.labels import prepare_labels
 
@@ -65,7 +69,7 @@ def prepare_labels(
     if (source is None) == (not splits):
         raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
     normalization = Normalization.of_flags(normalize, normalize_numbers)
-    figures = prepare_labels(source or splits, tokenizer, out, overwrite, normalization)
+    figures = prepare_labels(source or splits, tokenizer, out, overwrite, normalization, form, seed)
     _print_splits(figures["splits"])
     labels = figures["labels"]
     print(

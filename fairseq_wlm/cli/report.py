@@ -1,17 +1,19 @@
 """Print results: as JSON for programs, or as aligned columns for people."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-
-def print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False), flush=True)
+from fairseq_wlm.terminal import UNPRINTABLE, printable
 
 
-def printable(text: str) -> str:
-    """A user's text must not steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)
+def print_json(*values: Any) -> None:
+    """A line for each."""
+    for value in values:
+        line = json.dumps(value, ensure_ascii=False)
+        print(UNPRINTABLE.sub(lambda character: f"\\u{ord(character[0]):04x}", line))
+    sys.stdout.flush()
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:

@@ -12,8 +12,8 @@ import yaml
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.experiments.cells import Argument, Cell, Input, Output, Source
 from fairseq_wlm.experiments.settings import CONFIGS, RECIPES, Settings
-from fairseq_wlm.formats.labelled import find_splits
 from fairseq_wlm.formats.seq_folder import HYPOTHESES
+from fairseq_wlm.formats.split_paths import find_splits
 
 TRANSCRIBED = "transcribed"
 OUT, BEST = "out", "checkpoint_best.pt"

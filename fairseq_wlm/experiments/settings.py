@@ -12,8 +12,9 @@ import yaml
 from omegaconf import MISSING, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.lines import read_all_lines
+from fairseq_wlm.formats.yaml_file import parse_yaml
 from fairseq_wlm.text.normalization import Normalization
 
 RECIPES = Path(import_module("fairseq_wlm.hydra_configs").__path__[0])
@@ -82,11 +83,7 @@ def read_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.safe_load("\n".join(line for _, line in read_lines(path)))
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise LineError(path, line, f"not valid YAML ({error.problem}). Correct it.") from error
+    content = parse_yaml(path, read_all_lines(path))
     if not isinstance(content, dict):
         raise WlmError(f"{path} holds no settings. Write them as `key: value`.")
     return content

@@ -7,6 +7,7 @@ from typing import Any
 
 from fairseq_wlm.experiments.results import METRICS
 from fairseq_wlm.metrics.significance import LEVEL, Summary
+from fairseq_wlm.terminal import printable
 
 _METRIC_NAMES = dict(zip(METRICS, ("Intent", "Slot F1", "Joint", "Slot value F1"), strict=True))
 _LATEX = {
@@ -145,4 +146,6 @@ def _figure(value: float | None, decimals: int = 1) -> str:
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+    return "".join(
+        _LATEX.get(character, character) for character in printable(" ".join(text.split()))
+    )

@@ -30,8 +30,8 @@ def corpus_files(inputs: Iterable[Path]) -> list[Path]:
 def _files_under(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
-    elif seq_folder.is_split(path):
-        yield path / seq_folder.WORDS
+    elif words := seq_folder.find_file(path, seq_folder.WORDS):
+        yield words
     elif is_prepared(path):
         raise WlmError(f"{path} is already prepared. Name the text that it was made from.")
     else:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from fairseq_wlm.text.words import tidy
+
 
 @dataclass(frozen=True)
 class Document:
@@ -13,5 +15,5 @@ class Document:
 
     def lines(self) -> list[str]:
         """Its lines of text, single-spaced, without the blank ones."""
-        lines = (" ".join(line.split()) for line in self.strip_markup(self.source).split("\n"))
+        lines = map(tidy, self.strip_markup(self.source).split("\n"))
         return [line for line in lines if line]

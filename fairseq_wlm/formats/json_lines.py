@@ -2,18 +2,33 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import LineError
-from fairseq_wlm.formats.lines import NumberedLines, read_lines
+from fairseq_wlm.formats.lines import NumberedLines, read_all_lines
+
+DEEPEST_NESTING = 100  # Of JSON, YAML and XML alike.
+TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels. Check the file."
 
 _MAY_HOLD_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_OPENING = re.compile(r'\s*(\{\s*(["}]|$)|\[\s*([\[{"\]]|$))')
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+
+
+def opens_json(line: str) -> bool:
+    """Unlike `[noise]` or `{cough}`, with which a transcript may begin."""
+    return bool(_OPENING.match(line))
+
+
+def is_json_lines(lines: Sequence[str]) -> bool:
+    filled = [line.lstrip() for line in lines if line.strip()]
+    return len(filled) > 1 and all(line.startswith("{") for line in filled[:2])
 
 
 def read_json(path: Path) -> Any:
-    return parse_json(path, "\n".join(line for _, line in read_lines(path)))
+    return parse_json(path, "\n".join(read_all_lines(path)))
 
 
 def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
@@ -27,6 +42,12 @@ def parse_json(path: Path, text: str, first_line: int = 1) -> Any:
     except UnicodeEncodeError as error:
         problem = "a \\u escape is half of a character. Correct it."
         raise LineError(path, first_line, problem) from error
+    except ValueError as error:
+        raise LineError(path, first_line, "a number has too many digits. Quote it.") from error
+    except RecursionError:
+        raise LineError(path, first_line, TOO_DEEP) from None
+    if text.count("[") + text.count("{") > DEEPEST_NESTING and _is_too_deep(value):
+        raise LineError(path, first_line, TOO_DEEP)
     return value
 
 
@@ -39,3 +60,29 @@ def read_objects(path: Path, lines: NumberedLines) -> Iterator[tuple[int, dict[s
         if not isinstance(record, dict):
             raise LineError(path, number, "not a JSON object. Write one whole object on each line.")
         yield number, record
+
+
+def read_records(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, Any]]:
+    """Yield (line number, record) from JSON Lines, a list, or a single object."""
+    if is_json_lines(lines):
+        return read_objects(path, enumerate(lines, 1))
+    text = "\n".join(lines)
+    value = parse_json(path, text)
+    return list_items(text, text.index("[")) if isinstance(value, list) else iter([(1, value)])
+
+
+def list_items(text: str, bracket: int) -> Iterator[tuple[int, Any]]:
+    """Yield (line number, item) for the list that opens at `bracket` of valid JSON."""
+    decoder, line, counted, end = json.JSONDecoder(), 1, 0, bracket + 1
+    while (gap := _BETWEEN_ITEMS.match(text, end)) and text[gap.end()] != "]":
+        line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+        item, end = decoder.raw_decode(text, gap.end())
+        yield line, item
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(DEEPEST_NESTING):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    return bool(level)

@@ -1,38 +1,117 @@
 """The one reader of labelled utterances, which picks the format."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from enum import Enum
 from pathlib import Path
 
-from fairseq_wlm.errors import WlmError
+from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import seq_folder
-from fairseq_wlm.formats.lines import STANDARD_INPUT
-from fairseq_wlm.formats.predictions import read_predictions
+from fairseq_wlm.formats.annotated import bos_eos, columns, conll, rasa, records
+from fairseq_wlm.formats.annotated.collector import Collector, Row
+from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
-from fairseq_wlm.text.utterance import Utterance, intent_key
+from fairseq_wlm.formats.split_paths import find_splits
+from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
 
-_SPLIT_FOLDERS = {"train": ("train",), "valid": ("valid", "dev"), "test": ("test",)}
+
+class LabelledFormat(str, Enum):
+    SEQ = "seq"
+    IOB = "iob"
+    CONLL = "conll"
+    CSV = "csv"
+    TSV = "tsv"
+    JSONL = "jsonl"
+    RASA_JSON = "rasa-json"
+    RASA_YAML = "rasa-yaml"
 
 
-def read_utterances(path: Path, split: str = "test") -> list[Utterance]:
-    """Read a `seq.in` folder, JSON lines as `wlm predict` writes them, or a prepared `split`."""
-    if seq_folder.is_split(path):
-        utterances = seq_folder.read_split(path)
-    elif is_prepared(path):
-        utterances = [row.utterance for row in PreparedFolder(path).labelled_rows(split)]
-    elif path.is_dir():
-        inner = [str(child) for child in sorted(path.iterdir()) if seq_folder.is_split(child)]
-        remedy = f"one of its splits: {', '.join(inner)}" if inner else "a labelled split"
-        raise WlmError(f"{path} has no {seq_folder.WORDS}. Name {remedy}.")
-    elif path.name in (seq_folder.WORDS, seq_folder.TAGS, seq_folder.INTENTS):
+Lines = Sequence[str]
+
+# How to recognise each and how to read it, in the order that they are tried.
+_FILES: dict[LabelledFormat, tuple[Callable[[Lines], bool], Callable[[Lines, Collector], None]]] = {
+    LabelledFormat.RASA_JSON: (rasa.recognise_json, rasa.read_json),
+    LabelledFormat.JSONL: (records.recognise, records.read),
+    LabelledFormat.RASA_YAML: (rasa.recognise_yaml, rasa.read_yaml),
+    LabelledFormat.IOB: (bos_eos.recognise, bos_eos.read),
+    LabelledFormat.CSV: (columns.recognise, columns.read),
+    LabelledFormat.TSV: (columns.recognise, columns.read),
+    LabelledFormat.CONLL: (conll.recognise, conll.read),
+}
+
+
+def read_utterances(
+    path: Path, split: str = "test", form: LabelledFormat | None = None
+) -> list[Utterance]:
+    """`split` chooses within a prepared folder, or within a file that holds several."""
+    rows = read_labelled(path, split, form)[1].rows
+    return [row.utterance for row in rows_of_split(rows, split, path)]
+
+
+def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
+    present = list(dict.fromkeys(str(row.split) for row in rows))
+    if len(present) == 1:
+        return rows
+    if split not in present:
+        raise WlmError(f"{path} has no {split} split. Name one that it has: {', '.join(present)}.")
+    return [row for row in rows if row.split == split]
+
+
+def read_labelled(
+    path: Path, split: str = "test", form: LabelledFormat | None = None
+) -> tuple[LabelledFormat | None, Collector]:
+    """The format, or None for a prepared folder, and the rows. Stray `I-` tags stay as written."""
+    if path.is_dir():
+        form, collector = _read_folder(path, split, form)
+    elif path.name in seq_folder.FILES and form is None:
         raise WlmError(f"{path} is one file of a split. Name its folder, {path.parent}.")
     elif path.exists() or path == STANDARD_INPUT:
-        utterances = read_predictions(path)
+        form, collector = read_file(path, read_all_lines(path), form)
     else:
         raise WlmError(f"{path} does not exist. Check the path.")
-    if not utterances:
+    if not collector.rows:
         raise WlmError(f"{path} has no utterances. Check that it is the right one.")
-    return utterances
+    if not kinds_of_label([row.utterance for row in collector.rows]):
+        raise WlmError(f'{path} has no labels. Give each utterance an "intent", "tags" or both.')
+    return form, collector
+
+
+def recognise(lines: Lines) -> LabelledFormat | None:
+    return next((form for form, (is_one, _) in _FILES.items() if is_one(lines)), None)
+
+
+def read_file(
+    path: Path, lines: Lines, form: LabelledFormat | None = None
+) -> tuple[LabelledFormat | None, Collector]:
+    collector = Collector(path)
+    if form is LabelledFormat.SEQ:
+        raise WlmError(f"{path} is a file, and the format seq is a folder. Name the folder.")
+    if first := next((number for number, line in enumerate(lines, 1) if line.strip()), None):
+        if (form := form or recognise(lines)) is None:
+            raise LineError(
+                path,
+                first,
+                "not labelled utterances in a format that we know. A table needs a header such as "
+                f"text,tags,intent. Or name the --format: {', '.join(_FILES)}.",
+            )
+        _FILES[form][1](lines, collector)
+        collector.finish()
+    return form, collector
+
+
+def _read_folder(
+    path: Path, split: str, form: LabelledFormat | None
+) -> tuple[LabelledFormat | None, Collector]:
+    if form not in (None, LabelledFormat.SEQ):
+        raise WlmError(f"{path} is a folder, and --format names a kind of file. Name the file.")
+    if seq_folder.is_split(path):
+        return LabelledFormat.SEQ, seq_folder.collect_split(path)
+    if is_prepared(path):
+        stored = enumerate(PreparedFolder(path).labelled_rows(split), 1)
+        return None, Collector(path, [Row(line, row.utterance.composed()) for line, row in stored])
+    inner = ", ".join(map(str, find_splits(path, required=()).values()))
+    remedy = f"one of its splits: {inner}" if inner else "a labelled file or split"
+    raise WlmError(f"{path} has no {seq_folder.WORDS}. Name {remedy}.")
 
 
 def read_reference(
@@ -54,25 +133,6 @@ def read_reference(
                 f"{other.intent!r}. {remedy}"
             )
     return said
-
-
-def find_splits(source: Path) -> dict[str, Path]:
-    """The folders under `source`, by fairseq's names for them. Only `test` may be absent."""
-    if not source.is_dir():
-        raise WlmError(f"{source} is not a folder. Name the one that holds train/ and dev/.")
-    splits = {}
-    for split, names in _SPLIT_FOLDERS.items():
-        found = [source / name for name in names if (source / name).is_dir()]
-        if len(found) > 1:
-            raise WlmError(f"{source} has both {' and '.join(names)}. Keep one of them.")
-        if found:
-            splits[split] = found[0]
-        elif split != "test":
-            raise WlmError(
-                f"{source} has no {' or '.join(names)} folder. It needs train/ and dev/ (or "
-                "valid/), each with seq.in and its labels; test/ is optional."
-            )
-    return splits
 
 
 def require_same_words(

@@ -8,6 +8,7 @@ from xml.parsers import expat
 
 from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.document import Document
+from fairseq_wlm.formats.json_lines import DEEPEST_NESTING, TOO_DEEP
 from fairseq_wlm.formats.lines import NumberedLines
 from fairseq_wlm.formats.wikitext import HIDDEN_NAMESPACES, strip_wikitext
 
@@ -29,7 +30,7 @@ class _PageParser:
         self._path = path
         self._left_out = left_out
         self._hidden_namespaces = HIDDEN_NAMESPACES
-        self._in_dump = False
+        self._depth = 0
         self._page: dict[str, str] = {}
         self._attributes: dict[str, str] = {}
         self._text: list[str] = []
@@ -54,17 +55,20 @@ class _PageParser:
         return finished
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if not self._in_dump and name != "mediawiki":
+        if not self._depth and name != "mediawiki":
             raise self._error(
                 f"this XML is <{name}>, not a MediaWiki dump. Extract its text first."
             )
-        self._in_dump = True
+        self._depth += 1
+        if self._depth > DEEPEST_NESTING:
+            raise self._error(TOO_DEEP)
         if name == "page":
             self._page = {}
         self._attributes = attributes
         self._text.clear()
 
     def _end(self, name: str) -> None:
+        self._depth -= 1
         if name == "page":
             self._finish_page()
         elif name in ("ns", "redirect", "text"):

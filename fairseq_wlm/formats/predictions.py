@@ -2,12 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
-from fairseq_wlm.errors import LineError
-from fairseq_wlm.formats.json_lines import read_objects
-from fairseq_wlm.formats.lines import read_lines
-from fairseq_wlm.formats.seq_folder import check_tags
+from fairseq_wlm.formats.labelled import LabelledFormat, read_utterances
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
@@ -55,26 +52,4 @@ def describe(
 
 
 def read_predictions(path: Path) -> list[Utterance]:
-    records = read_objects(path, read_lines(path))
-    return [_utterance(record, path, number) for number, record in records]
-
-
-def _utterance(record: dict[str, Any], path: Path, line: int) -> Utterance:
-    words, tags, intent = record.get("words"), record.get("tags"), record.get("intent")
-    if words is None and isinstance(record.get("text"), str):
-        words = record["text"].split()
-    if words is None or not _is_list_of_strings(words):
-        raise LineError(path, line, 'no words. Give "words" as a list of strings, or "text".')
-    if tags is not None:
-        if not _is_list_of_strings(tags):
-            raise LineError(path, line, '"tags" is not a list of strings. Give one for each word.')
-        check_tags(words, tags, path, line)
-    if intent is not None and not isinstance(intent, str):
-        raise LineError(path, line, '"intent" is not a string. Give its name, or null.')
-    if intent is None and record.get("confidence") is not None:
-        intent = ""  # Rejected, which is a wrong answer. A model without intents has no confidence.
-    return Utterance(tuple(words), None if tags is None else tuple(tags), intent)
-
-
-def _is_list_of_strings(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return read_utterances(path, form=LabelledFormat.JSONL)

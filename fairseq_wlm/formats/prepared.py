@@ -11,6 +11,7 @@ from typing import Any
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
@@ -46,6 +47,7 @@ class PreparedFolder:
     def __init__(self, path: Path) -> None:
         if not path.is_dir():
             raise WlmError(f"the data folder {path} does not exist. Check the path.")
+        require_whole(path)
         if not is_prepared(path):
             raise WlmError(
                 f"{path} is not prepared data: it lacks {DICTIONARY} or the binarized splits. "
@@ -103,11 +105,15 @@ class PreparedFolder:
         self._require_labels()
         path = _labels_file(self.path, self.index_file(split).stem)
         rows = []
-        for _, row in read_objects(path, read_lines(path)):
-            tags = None if row["tags"] is None else tuple(row["tags"])
-            rows.append(
-                LabelledRow(Utterance(tuple(row["words"]), tags, row["intent"]), row["pieces"])
-            )
+        for number, row in read_objects(path, read_lines(path)):
+            try:
+                tags = None if row["tags"] is None else tuple(row["tags"])
+                utterance = Utterance(tuple(row["words"]), tags, row["intent"])
+                rows.append(LabelledRow(utterance, row["pieces"]))
+            except (KeyError, TypeError) as error:
+                raise LineError(path, number, "damaged. Prepare the data again.") from error
+        if len(rows) != self.manifest.get("splits", {}).get(split, {}).get("lines", len(rows)):
+            raise WlmError(f"{path} is cut short, or was changed. Prepare the data again.")
         return rows
 
     def _require_labels(self) -> None:
@@ -187,7 +193,7 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     try:
         manifest = json.loads(path.read_bytes())
         version = manifest["format_version"]
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, RecursionError, TypeError, ValueError) as error:
         raise WlmError(f"{path} is damaged, or not ours. Prepare the data again.") from error
     require_known_version(version, path.parent)
     return manifest

@@ -4,52 +4,57 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.formats.annotated.collector import Collector
 from fairseq_wlm.formats.lines import read_lines
-from fairseq_wlm.text.iob import is_tag
+from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.text.utterance import Utterance
 
 WORDS, TAGS, INTENTS = "seq.in", "seq.out", "label"
+FILES = (WORDS, TAGS, INTENTS)
 HYPOTHESES = "hyp.txt"  # Where a split has a recogniser's output beside it.
 
 
 def is_split(folder: Path) -> bool:
-    return (folder / WORDS).is_file()
+    return find_file(folder, WORDS) is not None
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    files = (folder / f"{name}{suffix}" for suffix in ("", ".gz", ".bz2", ".xz"))
+    return next((file for file in files if file.is_file()), None)
 
 
 def read_split(folder: Path) -> list[Utterance]:
+    return [row.utterance for row in collect_split(folder).rows]
+
+
+def collect_split(folder: Path) -> Collector:
     """A blank line of `seq.in` is an utterance with no words, as a recogniser may give."""
-    columns = {
-        name: [line.strip() for _, line in read_lines(folder / name)]
-        for name in (WORDS, TAGS, INTENTS)
-        if (folder / name).exists()
-    }
-    if len(columns) == 1:
+    require_whole(folder)
+    files = {name: file for name in FILES if (file := find_file(folder, name))}
+    if len(files) == 1:
         raise WlmError(
             f"{folder} has no labels. Add {TAGS} (slot tags), {INTENTS} (intents) or both."
         )
+    columns = {name: [line.strip() for _, line in read_lines(files[name])] for name in files}
     _require_equal_lengths(folder, columns)
 
-    utterances = []
+    collector = Collector(files.get(TAGS, folder))
     for index, text in enumerate(columns[WORDS]):
-        words = tuple(text.split())
-        tags = tuple(columns[TAGS][index].split()) if TAGS in columns else None
+        tags = columns[TAGS][index].split() if TAGS in columns else None
         intent = columns[INTENTS][index] if INTENTS in columns else None
-        if tags is not None:
-            check_tags(words, tags, folder / TAGS, index + 1)
         if intent == "":
-            raise LineError(folder / INTENTS, index + 1, "no intent. Give each utterance one.")
-        utterances.append(Utterance(words, tags, intent))
-    return utterances
+            if not text and not tags:
+                continue  # An empty row in every file.
+            raise LineError(files[INTENTS], index + 1, "no intent. Give each utterance one.")
+        with collector.at(index + 1):
+            collector.add(text.split(), tags, intent)
+    return collector
 
 
 def check_tags(words: Sequence[str], tags: Sequence[str], path: Path, line: int) -> None:
-    if len(tags) != len(words):
-        raise LineError(
-            path, line, f"{len(tags)} tags for {len(words)} words. Give each word exactly one tag."
-        )
-    for tag in tags:
-        if not is_tag(tag):
-            raise LineError(path, line, f"{tag!r} is not an IOB tag. Use O, B-name or I-name.")
+    collector = Collector(path)
+    with collector.at(line):
+        collector.add(words, tags, None)
 
 
 def write_split(folder: Path, utterances: Sequence[Utterance]) -> None:

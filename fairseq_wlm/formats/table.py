@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError
@@ -13,6 +14,7 @@ Headings = Mapping[str, Sequence[str]]
 
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 10
+_LONGEST_HEADER = 100_000
 
 csv.field_size_limit(2**31 - 1)
 
@@ -29,9 +31,12 @@ def find_header(
     lines: Sequence[str], headings: Headings, required: Collection[str]
 ) -> Layout | None:
     """It may have a title above it, and columns that are not wanted."""
-    for number, line in enumerate(lines[:_MOST_TITLE_LINES], 1):
+    filled = (row for row in enumerate(lines, 1) if row[1].strip(f"{_DELIMITERS} "))
+    for number, line in islice(filled, _MOST_TITLE_LINES):
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            cells = next(
+                csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True)
+            )
             names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
             columns = {
                 role: names.index(found[0])
@@ -46,9 +51,10 @@ def find_header(
 def read_rows(
     path: Path, lines: Sequence[str], layout: Layout
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield (line number, cells by role) for each row that is not empty."""
+    """Yield (line number, cells by role) for each row that is not empty or the header again."""
+    header = lines[layout.first_row - 1] if layout.first_row else None
     for number, cells in _split(path, lines, layout):
-        if not "".join(cells).strip():
+        if not "".join(cells).strip() or lines[number - 1] == header:
             continue
         if "".join(cells[layout.width :]).strip():
             raise LineError(
@@ -68,6 +74,8 @@ def _split(path: Path, lines: Sequence[str], layout: Layout) -> list[tuple[int, 
     rows, number = [], first
     try:
         for cells in reader:
+            if layout.delimiter == "\t" and any("\t" in c and "\n" in c for c in cells):
+                raise csv.Error("a stray quote took in whole rows")
             rows.append((number, cells))
             number = first + reader.line_num
     except csv.Error as error:

@@ -1,7 +1,7 @@
 """What was said or heard in each utterance, in order or by id, recognised from content."""
 
+import logging
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -10,11 +10,16 @@ from typing import Any
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import seq_folder, whisper
-from fairseq_wlm.formats.json_lines import parse_json, read_json, read_objects
-from fairseq_wlm.formats.labelled import read_utterances
-from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.formats.annotated.collector import INTENT_KEYS, MARKED_KEYS, TAG_KEYS
+from fairseq_wlm.formats.json_lines import is_json_lines, parse_json, read_json, read_objects
+from fairseq_wlm.formats.labelled import LabelledFormat, read_file, read_utterances, recognise
+from fairseq_wlm.formats.lines import read_all_lines, read_lines
 from fairseq_wlm.formats.table import Layout, find_header, read_rows
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.utterance import Utterance, kinds_of_label
+from fairseq_wlm.text.words import composed, split_words
+
+logger = logging.getLogger(__name__)
 
 IDS = "id"  # In a labelled split, line for line.
 
@@ -27,7 +32,13 @@ _TEXT = ("text", "transcript", "transcription", "sentence", "utterance", "words"
 SAID = ("reference", "ref", "said", "gold", *_TEXT)
 HEARD = ("hypothesis", "hyp", "heard", "pred_text", "prediction", "asr", "asr_text", *_TEXT)
 
-_AUDIO_FILE = re.compile(r"(?:.*[/\\])?(.+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)", re.IGNORECASE)
+_LABEL_KEY = re.compile(
+    '"({})"'.format("|".join([*TAG_KEYS, *INTENT_KEYS, *MARKED_KEYS, "entities"]))
+)
+_LONGEST_ID = 500  # The patterns below would be slow on a long one.
+_AUDIO_FILE = re.compile(
+    r"(?:.*[/\\])?([^/\\]+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)", re.IGNORECASE
+)
 _TRN = re.compile(r"(.*)\(([^\s()]+)(?: -?\d+)?\)\s*")  # Sphinx adds a score.
 _ID_THEN_CELL = re.compile(r'"?[\w./-]*[\d_][\w./-]*"?([,;|])(?!\d{3}\b)')
 # Not "7", "7pm" or "21st", with which a sentence may begin; but see _first_words_are_ids.
@@ -42,6 +53,7 @@ class TranscriptFormat(str, Enum):
     TRN = "trn"
     CSV = "csv"
     JSON = "json"
+    LABELLED = "labelled"
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,11 @@ def read_transcripts(
     """Lines that begin with `known_ids`, the other side's, are Kaldi's however the ids look."""
     if path.is_dir():
         return _read_split(path) if seq_folder.is_split(path) else _read_folder(path, text_keys)
-    lines = [line for _, line in read_lines(path)]
+    lines = read_all_lines(path)
+    if form is TranscriptFormat.LABELLED:
+        return _read_labelled(path, lines)
+    if form is None and text_keys == SAID and (labelled := _read_if_labelled(path, lines)):
+        return labelled
     match form or _recognise(path, lines, known_ids):
         case TranscriptFormat.JSON:
             return _read_json(path, lines, text_keys)
@@ -73,6 +89,38 @@ def read_transcripts(
         case TranscriptFormat.KALDI:
             return _collect(path, "an id and its words on each line", _kaldi_rows(path, lines))
     return Transcripts(path, "plain lines", list(map(_utterance, lines)))
+
+
+def _read_labelled(path: Path, lines: Sequence[str]) -> Transcripts:
+    rows = read_file(path, lines)[1].rows
+    ids = _collect(path, "", ((row.line, row.id, "") for row in rows)).ids
+    return Transcripts(path, "labelled utterances", [row.utterance for row in rows], ids)
+
+
+def _read_if_labelled(path: Path, lines: Sequence[str]) -> Transcripts | None:
+    """A table or JSON may be a transcript too, which then settles its ids and its words."""
+    form = recognise(lines)
+    if form not in (LabelledFormat.CSV, LabelledFormat.JSONL):
+        return _read_labelled(path, lines) if form else None
+    if form is LabelledFormat.JSONL and not any(map(_LABEL_KEY.search, lines)):
+        return None
+    try:
+        words = (_read_table if form is LabelledFormat.CSV else _read_json)(path, lines, SAID)
+    except WlmError:
+        return _read_labelled(path, lines)
+    try:
+        utterances = [row.utterance for row in read_file(path, lines)[1].rows]
+    except WlmError as error:
+        logger.warning("%s Only its words are read, without labels.", error)
+        return words
+    if len(utterances) != len(words.utterances) or not kinds_of_label(utterances):
+        return words
+    # The labels may be on other words than the reference's, as SLURP's are.
+    carried = [
+        each.reworded(said.words, align_words(each.words, said.words).origins)
+        for each, said in zip(utterances, words.utterances, strict=True)
+    ]
+    return replace(words, description=f"{words.description}, with labels", utterances=carried)
 
 
 def _recognise(path: Path, lines: Sequence[str], known_ids: Collection[str]) -> TranscriptFormat:
@@ -94,7 +142,7 @@ def _recognise(path: Path, lines: Sequence[str], known_ids: Collection[str]) -> 
 def _first_words_are_ids(words: Sequence[str], known_ids: Collection[str]) -> bool:
     if all(map(str.isdigit, words)) and 2 * len(set(words)) > len(words) > 1:
         return True
-    ids = [word for word in words if word in known_ids or _LIKE_AN_ID.match(word)]
+    ids = [word for word in words if word in known_ids or _LIKE_AN_ID.match(word[:_LONGEST_ID])]
     return 2 * len(ids) > len(words)
 
 
@@ -102,7 +150,7 @@ def _layout(lines: Sequence[str], text_keys: Sequence[str], required: list[str])
     if header := find_header(lines, {"id": _ID_KEYS, "text": text_keys}, required):
         return header
     filled = [line for line in lines if line.strip()]
-    starts = [match for line in filled if (match := _ID_THEN_CELL.match(line))]
+    starts = [match for line in filled if (match := _ID_THEN_CELL.match(line, 0, _LONGEST_ID))]
     if len(starts) == len(filled) > 0:
         return Layout(0, starts[0][1], {"id": 0, "text": 1}, width=2)
     return None
@@ -134,8 +182,7 @@ def _read_table(path: Path, lines: Sequence[str], text_keys: Sequence[str]) -> T
 
 
 def _read_json(path: Path, lines: Sequence[str], text_keys: Sequence[str]) -> Transcripts:
-    filled = [line for line in lines if line.strip()]
-    if len(filled) > 1 and all(line.lstrip().startswith("{") for line in filled[:2]):
+    if is_json_lines(lines):
         records = list(read_objects(path, enumerate(lines, 1)))
     else:
         value = parse_json(path, "\n".join(lines))
@@ -162,10 +209,11 @@ def _json_row(path: Path, record: Any, text_keys: Sequence[str], line: int = 1) 
 
 
 def _read_split(folder: Path) -> Transcripts:
-    if any((folder / name).exists() for name in (seq_folder.TAGS, seq_folder.INTENTS)):
-        utterances = read_utterances(folder)
+    words, *labels = (seq_folder.find_file(folder, name) for name in seq_folder.FILES)
+    if words and not any(labels):
+        utterances = [_utterance(line) for _, line in read_lines(words)]
     else:
-        utterances = [_utterance(line) for _, line in read_lines(folder / seq_folder.WORDS)]
+        utterances = read_utterances(folder)
     if not (folder / IDS).exists():
         return Transcripts(folder, "a split", utterances)
     rows = [(number, line.strip(), "") for number, line in read_lines(folder / IDS) if line.strip()]
@@ -218,12 +266,12 @@ def _collect(path: Path, description: str, rows: Iterable[Row]) -> Transcripts:
 
 
 def _utterance(text: str) -> Utterance:
-    return Utterance(tuple(text.split()))
+    return Utterance(split_words(text))
 
 
 def _bare_id(id_: str) -> str:
     audio = _AUDIO_FILE.fullmatch(id_)
-    return unicodedata.normalize("NFC", audio[1] if audio else id_)
+    return composed(audio[1] if audio else id_)
 
 
 def _natural_order(file: Path) -> list[tuple[int, str]]:

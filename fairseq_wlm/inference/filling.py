@@ -7,6 +7,7 @@ from typing import TypedDict
 from torch import Tensor
 
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.words import composed
 
 # BERT's users know the symbol as [MASK].
 _PART = re.compile(r"(?P<mask><mask>|\[MASK\])|(?:(?!<mask>|\[MASK\])\S)+")
@@ -50,9 +51,9 @@ def cut_around_masks(text: str, vocabulary: Vocabulary) -> list[Part]:
         if match["mask"]:
             ids = [vocabulary.mask]
         elif parts and parts[-1].match.end() == match.start():
-            ids = vocabulary.encode_word(match[0], "joined")
+            ids = vocabulary.encode_word(composed(match[0]), "joined")
         else:
-            ids = vocabulary.encode_word(match[0], "later" if parts else "first")
+            ids = vocabulary.encode_word(composed(match[0]), "later" if parts else "first")
         parts.append(Part(match, ids))
     return parts
 

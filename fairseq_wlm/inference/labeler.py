@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from fairseq_wlm.data.labelled_dataset import pad_rows
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import read_reference, read_utterances
+from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
 from fairseq_wlm.formats.predictions import Prediction, describe
 from fairseq_wlm.inference.windows import Window, windows
 from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances, slot_value_f1
@@ -20,6 +20,7 @@ from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import PAD, UNK, Vocabulary, warn_of_unknown
+from fairseq_wlm.text.words import composed
 
 Words = tuple[str, ...]
 Labelled = tuple[Utterance, float | None]  # With the intent's probability.
@@ -85,17 +86,20 @@ class Labeler:
         strict: bool = False,
         split: str = "test",
         reference: str | os.PathLike[str] | None = None,
+        form: LabelledFormat | None = None,
     ) -> LabelingScores:
-        """What `wlm evaluate` prints for a labelled split, or for `split` of a prepared folder.
+        """What `wlm evaluate` prints for labelled data, or for its `split` if it has several.
 
         If `data` is a recogniser's output, `reference` is the split of what was said.
         """
-        gold = read_utterances(Path(data), split)
+        gold = read_utterances(Path(data), split, form)
         said = read_reference(Path(reference), split, gold, Path(data)) if reference else None
         texts = [" ".join(self.normalization.apply(each.words).tokens) for each in gold]
         encoded = self.vocabulary.encode_lines(texts)
         warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
-        predicted = [utterance for utterance, _ in self._label([each.words for each in gold])]
+        predicted = [
+            utterance.composed() for utterance, _ in self._label([each.words for each in gold])
+        ]
         scores = score_utterances(gold, predicted, exact_intents, strict)
         if said is not None:
             scores["slot_value_f1"] = slot_value_f1(said, predicted, strict, self.normalization)
@@ -115,7 +119,8 @@ class Labeler:
     @torch.inference_mode()
     def _label_as_given(self, sentences: Sequence[Words]) -> list[Labelled]:
         limit = self.model.max_positions()
-        cut = [list(windows(self.vocabulary.encode_words(words), limit)) for words in sentences]
+        encoded = (self.vocabulary.encode_words(list(map(composed, words))) for words in sentences)
+        cut = [list(windows(pieces, limit)) for pieces in encoded]
         results: dict[int, Labelled] = {}
         for batch in _similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
             if len(cut[batch[-1]]) == 1:

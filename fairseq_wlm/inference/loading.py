@@ -21,9 +21,12 @@ def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Labele
     checkpoint = Checkpoint.read(Path(path))
     # Building the model draws its random start, which should not move the caller's generator.
     with torch.random.fork_rng(devices=[]):
-        (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
-            [str(path)], state=checkpoint.contents
-        )
+        try:
+            (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
+                [str(path)], state=checkpoint.contents
+            )
+        except (KeyError, RuntimeError) as error:
+            raise WlmError(f"the weights in {path} do not fit its model. Copy it again.") from error
     model.eval().to(device)
     if task.labels:
         return Labeler(model, task.vocabulary, task.task_state.normalization)

@@ -92,6 +92,11 @@ def score_utterances(
         )
     for kind in wanted - given:
         logger.warning("the predictions have no %s, so joint accuracy leaves them out.", kind)
+    if strict and any(spans(each.tags) != spans(each.tags, True) for each in gold if each.tags):
+        logger.warning(
+            "some gold slots begin with I-, and --strict does not count them. If the tags are "
+            "IOB1, run `wlm convert` on them first."
+        )
     counts = LabelingCounts()
     for truth, guess in zip(gold, predicted, strict=True):
         tags = truth.tags if "slots" in given else None

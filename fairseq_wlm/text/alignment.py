@@ -7,7 +7,6 @@
 The alignment is NIST sclite's, ties included, so the error counts are too.
 """
 
-import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -16,13 +15,16 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.warp import NO_ORIGIN, Operation
+from fairseq_wlm.text.words import composed
 
 Token = TypeVar("Token", bound=Hashable)
 
 # sclite charges 4 for a substitution and 3 for a gap. Against two gaps, that is a saving of 6 for a
 # match and 2 for a substitution.
 _MATCH, _SUBSTITUTION = 3, 1
+MOST_PAIRS = 50_000**2
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Alignment(Generic[Token]):
 
 
 def align(original: Sequence[Token], tokens: Sequence[Token]) -> Alignment[Token]:
-    """The cheapest alignment. It takes two bytes for each pair of tokens."""
+    """The cheapest alignment. It takes a byte for each pair of tokens."""
     origins = [NO_ORIGIN] * len(tokens)
     row, column = len(original), len(tokens)
     table = None
@@ -95,19 +97,25 @@ def align_words(said: Sequence[str], heard: Sequence[str]) -> Alignment[str]:
 
 def comparable(word: str) -> str:
     """In lower case, and with its accents composed."""
-    return unicodedata.normalize("NFC", word.lower())
+    return composed(word.lower())
 
 
 def _savings(original: Sequence[Token], tokens: Sequence[Token]) -> NDArray[np.uint8]:
     """The most for each pair of prefixes, modulo 256: neighbours differ by less."""
+    if len(original) * len(tokens) > MOST_PAIRS:
+        raise WlmError(
+            f"texts of {len(original):,} and {len(tokens):,} words, from {original[0]!r} on, are "
+            "too long to align: the limit is 50,000 each. Split them into utterances."
+        )
     ids = {token: id_ for id_, token in enumerate(tokens)}
-    matches = np.equal.outer([ids.get(token, -1) for token in original], [ids[t] for t in tokens])
     table = np.zeros((len(original) + 1, len(tokens) + 1), np.uint8)
-    table[1:, 1:] = _SUBSTITUTION
-    table[1:, 1:][matches] = _MATCH
+    gains = table[1:, 1:]
+    np.equal.outer([ids.get(token, -1) for token in original], [ids[t] for t in tokens], out=gains)
+    gains *= _MATCH - _SUBSTITUTION
+    gains += _SUBSTITUTION
     best = np.zeros(len(tokens) + 1, np.int32)
     before, here = best[:-1], best[1:]
-    for row in table[1:, 1:]:
+    for row in gains:
         np.maximum.accumulate(np.maximum(before + row, here), out=here)
         row[:] = here
     return table

@@ -1,9 +1,11 @@
 """IOB slot tags, and the spans of words that they mark."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 OUTSIDE = "O"
+
+_GO_ON, _CLOSE = ("I-", "M-", "E-", "L-"), ("E-", "L-", "S-", "U-")
 
 
 class Span(NamedTuple):
@@ -30,6 +32,23 @@ def spans(tags: Sequence[str], strict: bool = False) -> list[Span]:
     return found
 
 
+def tags_of(found: Iterable[Span], length: int) -> tuple[str, ...]:
+    tags = [OUTSIDE] * length
+    for name, start, end in found:
+        tags[start:end] = [f"B-{name}"] + [f"I-{name}"] * (end - start - 1)
+    return tuple(tags)
+
+
+def from_bioes(tags: Sequence[str]) -> tuple[str, ...]:
+    """BIOES, BILOU and BMES as IOB. Any other tag stays as it is."""
+    converted = []
+    for before, tag in zip((OUTSIDE, *tags), tags, strict=False):
+        if tag[:2] in ("S-", "U-") or (tag[:2] in _GO_ON and before[:2] in _CLOSE):
+            tag = f"B{tag[1:]}"
+        converted.append(f"I{tag[1:]}" if tag[:2] in _GO_ON else tag)
+    return tuple(converted)
+
+
 def carry_tags(tags: Sequence[str], origins: Sequence[int]) -> tuple[str, ...]:
     """Valid tags for the words that came from `origins`.
 
@@ -41,8 +60,5 @@ def carry_tags(tags: Sequence[str], origins: Sequence[int]) -> tuple[str, ...]:
     for place, origin in enumerate(origins):
         if origin in span_of:
             places.setdefault(span_of[origin], []).append(place)
-    carried = [OUTSIDE] * len(origins)
-    for span, (first, *others) in places.items():
-        last = max(others, default=first)
-        carried[first : last + 1] = [f"B-{span.name}"] + [f"I-{span.name}"] * (last - first)
-    return tuple(carried)
+    carried = (Span(span.name, kept[0], kept[-1] + 1) for span, kept in places.items())
+    return tags_of(carried, len(origins))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fairseq_wlm.text.iob import carry_tags
+from fairseq_wlm.text.words import composed, tidy
 
 # The target of a label that training never saw: torch's cross-entropy ignores it.
 UNSEEN = -100
@@ -17,10 +18,20 @@ class Utterance:
     tags: tuple[str, ...] | None = None  # One for each word.
     intent: str | None = None
 
+    @property
+    def folded(self) -> str:
+        """The same for two copies of a sentence."""
+        return " ".join(self.words).casefold()
+
     def reworded(self, words: Sequence[str], origins: Sequence[int]) -> "Utterance":
         """These labels on other words, of which `origins` says where each came from."""
         tags = None if self.tags is None else carry_tags(self.tags, origins)
         return Utterance(tuple(words), tags, self.intent)
+
+    def composed(self) -> "Utterance":
+        """As the readers give it, with composed accents."""
+        tags = self.tags and tuple(map(composed, self.tags))
+        return Utterance(tuple(map(composed, self.words)), tags, self.intent and tidy(self.intent))
 
 
 def kinds_of_label(utterances: Sequence[Utterance]) -> set[str]:

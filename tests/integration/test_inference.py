@@ -139,7 +139,7 @@ def test_score_gives_conllevals_own_result(tmp_path):
         ("predict nlu.pt bad.txt", "bad.txt, line 2"),
         ("predict nlu.pt --device abacus", "not available"),
         ("evaluate nlu.pt corpus/labelled", "one of its splits"),
-        ("evaluate nlu.pt corpus/text.txt", "line 1: not valid JSON"),
+        ("evaluate nlu.pt corpus/text.txt", "line 1: not labelled utterances"),
         (f"score {TEST} corpus/labelled/dev", "has 140 utterances and"),
         ("score gold other", "other, utterance 1: the words are 'b'"),
     ],

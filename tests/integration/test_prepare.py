@@ -91,7 +91,7 @@ def test_preparing_again_leaves_nothing_stale(here):
         ("prepare-text corpus/labelled/dev --tokenizer text --shards 200 --out out", "--shards"),
         ("prepare-text corpus/text.txt --out corpus --overwrite", "holds other files"),
         ("prepare-text corpus/text.txt --tokenizer short.txt --out out", "not a"),
-        ("prepare-labels corpus/labelled/train --tokenizer text --out out", "no train folder"),
+        ("prepare-labels --valid corpus/labelled/dev --tokenizer text --out out", "no train split"),
         ("prepare-labels corpus/labelled --tokenizer corpus --out out", "not prepared data"),
     ],
 )

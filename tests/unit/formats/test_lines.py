@@ -1,11 +1,15 @@
 import bz2
 import gzip
 import lzma
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.formats import lines as lines_module
+from fairseq_wlm.formats.lines import LONGEST_LINE, read_lines
 
 TEXT = "café\n\none\u2028line\n"
 
@@ -21,8 +25,10 @@ TEXT = "café\n\none\u2028line\n"
         gzip.compress(TEXT.encode(), mtime=0),
         bz2.compress(b"caf") + bz2.compress(TEXT[3:].encode()),
         lzma.compress(TEXT.encode("utf-16")),
+        TEXT.encode("utf-16-le"),
+        TEXT.encode("utf-16-be"),
     ],
-    ids=["plain", "unended", "bom", "utf-16", "crlf", "gzip", "multistream", "xz"],
+    ids=["plain", "unended", "bom", "utf-16", "crlf", "gzip", "multistream", "xz", "le", "be"],
 )
 def test_a_file_is_recognised_by_its_content(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
@@ -32,14 +38,36 @@ def test_a_file_is_recognised_by_its_content(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"fine\ncaf\xe9\n", "file, line 2: byte 0xe9 is not UTF-8"),
+        ("fine\n播放 jazz 音乐\n".encode("gbk"), "file, line 2: byte 0xb2 is not UTF-8"),
+        ("café\n".encode() + b"caf\xe9\n", "line 2: only one of this and line 1 is UTF-8"),
+        (b"caf\xe9\n" + "café\n".encode(), "line 2: only one of this and line 1 is UTF-8"),
+        (b"fine\n" + b"a" * (LONGEST_LINE + 1), "line 2: longer than the limit of 10,000,000"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-9], "damaged or cut short"),
         (bz2.compress(TEXT.encode())[:-9], "damaged or cut short"),
         (b"PK\x03\x04...", "zip archive"),
     ],
-    ids=["latin-1", "cut gzip", "cut bzip2", "zip"],
+    ids=["gbk", "mixed", "mixed the other way", "long", "cut gzip", "cut bzip2", "zip"],
 )
 def test_an_unreadable_file_is_refused(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(WlmError, match=message):
         list(read_lines(tmp_path / "file"))
+
+
+def test_windows_1252_is_read_with_a_warning(tmp_path, caplog):
+    (tmp_path / "file").write_bytes("plain\r\n“créée” €5\r\n…".encode("cp1252"))
+    assert [line for _, line in read_lines(tmp_path / "file")] == ["plain", "“créée” €5", "…"]
+    assert "read as Windows-1252: line 2" in caplog.text
+
+
+@given(
+    st.lists(st.text("aé 東😀\u2028\x85\t"), max_size=8),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.integers(4, 20),
+)
+def test_lines_do_not_depend_on_where_a_read_ends(tmp_path_factory, lines, ending, encoding, size):
+    path = tmp_path_factory.getbasetemp() / "lines"
+    path.write_bytes("".join(line + ending for line in lines).encode(encoding))
+    with patch.object(lines_module, "_BLOCK_BYTES", size):
+        assert list(read_lines(path)) == list(enumerate(lines, 1))

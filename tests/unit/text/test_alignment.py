@@ -2,11 +2,13 @@ import random
 import re
 import shutil
 import subprocess
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.metrics.word_errors import count_errors
 from fairseq_wlm.text.alignment import align, align_words
 from fairseq_wlm.text.iob import carry_tags, spans
@@ -81,3 +83,14 @@ def test_carried_tags_are_valid_and_keep_each_slot_that_has_a_word_left(data, sa
 def test_where_tags_go(heard, expected):
     origins = align(["to", "new", "york"], heard.split()).origins
     assert " ".join(carry_tags(["O", "B-c", "I-c"], origins)) == expected
+
+
+def test_a_transcript_of_10000_words_takes_seconds_and_a_far_longer_one_is_refused():
+    rng = random.Random(0)
+    said = [rng.randrange(3000) for _ in range(10_000)]
+    heard = [word if place % 10 else -1 for place, word in enumerate(said)]
+    started = time.process_time()
+    assert list(align(said, heard).origins) == list(range(10_000))
+    assert time.process_time() - started < 5
+    with pytest.raises(WlmError, match="too long to align"):
+        align(said * 6, [-1] * 60_000)

@@ -1,0 +1,1 @@
+"""Files of labelled utterances, a module for each format. `formats.labelled` picks one."""

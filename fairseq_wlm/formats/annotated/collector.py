@@ -1,0 +1,146 @@
+"""Where every format's reader puts its utterances, to be checked and tidied in the same way."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fairseq_wlm.errors import LineError
+from fairseq_wlm.text.iob import OUTSIDE, from_bioes, is_tag
+from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import composed, split_words, tidy
+
+logger = logging.getLogger(__name__)
+
+SPLIT_NAMES = {
+    "train": ("train", "training"),
+    "valid": ("valid", "dev", "devel", "development", "val", "validation"),
+    "test": ("test", "testing"),
+}
+
+# The columns of a table and the keys of a JSON record go by the same names, best first.
+TEXT_KEYS = ("utterance", "text", "sentence", "utt", "query", "transcript", "words", "tokens")
+TAG_KEYS = (
+    *("tags", "slot_labels", "slot_tags", "ner_tags", "iob_tags", "bio_tags", "iob", "bio"),
+    *("slots", "labels"),
+)
+INTENT_KEYS = ("intent", "intent_label", "intents", "label_text", "label", "category", "class")
+MARKED_KEYS = ("annot_utt", "sentence_annotation")
+SPLIT_KEYS = ("partition", "split")
+ID_KEYS = ("id", "slurp_id", "utterance_id", "utt_id", "uttid", "key", "file", "audio_filepath")
+
+
+class BadRecordError(Exception):
+    """What is wrong with the utterance being read, and the remedy. The collector knows where."""
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    utterance: Utterance
+    id: str | None = None
+    split: str | None = None  # If the file holds several.
+
+
+@dataclass
+class Collector:
+    """Read each record within `with collector.at(line)`."""
+
+    path: Path
+    rows: list[Row] = field(default_factory=list)
+    repairs: Counter[str] = field(default_factory=Counter)
+    _first_repairs: dict[str, int] = field(default_factory=dict)
+    _line: int = 0
+
+    def at(self, line: int) -> "Collector":
+        self._line = line
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, BadRecordError):
+            shares_line = self.rows and self.rows[-1].line == self._line
+            which = f"utterance {len(self.rows) + 1}: " if shares_line else ""
+            raise LineError(self.path, self._line, f"{which}{error}") from None
+
+    def repaired(self, what: str) -> None:
+        self.repairs[what] += 1
+        self._first_repairs.setdefault(what, self._line)
+
+    def add(
+        self,
+        words: Sequence[str],
+        tags: Sequence[str] | None,
+        intent: str | None,
+        id_: object = None,
+        split: object = None,
+    ) -> None:
+        if tags is not None:
+            words, tags = _one_tag_each(words, self._iob(tags, len(words)))
+        utterance = Utterance(
+            split_words(" ".join(words)),
+            None if tags is None else tuple(tags),
+            None if intent is None else tidy(intent),
+        )
+        name = None if id_ is None else str(id_)
+        self.rows.append(Row(self._line, utterance, name, _split_name(split)))
+
+    def finish(self) -> None:
+        """Every utterance has the same kinds of label, or some would silently go unscored."""
+        for lacking, remedy in (
+            ([row for row in self.rows if row.utterance.intent is None], "intent"),
+            ([row for row in self.rows if row.utterance.tags is None], "slot tags"),
+            ([row for row in self.rows if row.split is None], "split"),
+        ):
+            if 0 < len(lacking) < len(self.rows):
+                problem = f"no {remedy}, unlike other utterances. Label all of them alike."
+                raise LineError(self.path, lacking[0].line, problem)
+        for what, line in self._first_repairs.items():
+            count = self.repairs[what]
+            logger.warning("%s: %s (%d, the first at line %d).", self.path, what, count, line)
+
+    def _iob(self, tags: Sequence[str], words: int) -> Sequence[str]:
+        if len(tags) != words:
+            raise BadRecordError(
+                f"{len(tags)} tags for {words} words. Give each word exactly one tag."
+            )
+        given = tuple(composed(tag.strip()) for tag in tags)
+        converted = from_bioes(given)
+        for tag in converted:
+            if not is_tag(tag):
+                raise BadRecordError(f"{tag[:80]!r} is not an IOB tag. Use O, B-name or I-name.")
+        if converted != given:
+            self.repairs["utterances with BIOES tags, read as IOB2"] += 1
+        if len(" ".join(converted).split()) > words:
+            self.repaired("spaces in slot names, replaced with _")
+            return ["_".join(tag.split()) for tag in converted]
+        return converted
+
+
+def looks_like_tag(text: str) -> bool:
+    return bool(re.fullmatch(r"O|[BIESLUM]-\S+", text))
+
+
+def _one_tag_each(tokens: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A token such as `new york` is two words, since that is how it would be predicted."""
+    words, spread = [], []
+    for token, tag in zip(tokens, tags, strict=True):
+        parts = token.split()
+        if not parts:
+            raise BadRecordError("a token is blank. Remove it and its tag.")
+        words += parts
+        spread += [tag, *[tag if tag == OUTSIDE else f"I{tag[1:]}"] * (len(parts) - 1)]
+    return words, spread
+
+
+def _split_name(given: object) -> str | None:
+    if given in (None, ""):
+        return None
+    for split, names in SPLIT_NAMES.items():
+        if str(given).strip().lower() in names:
+            return split
+    raise BadRecordError(f"the split is {given!r}. Use train, dev or test.")

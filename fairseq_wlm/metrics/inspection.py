@@ -1,0 +1,39 @@
+"""What a labelled data set holds."""
+
+import statistics
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.utterance import Utterance
+
+
+def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
+    """Labels come commonest first, and lengths are in words."""
+    lengths = [len(each.words) for each in utterances]
+    intents = Counter(each.intent for each in utterances if each.intent is not None)
+    slots = Counter(span.name for each in utterances for span in spans(each.tags or ()))
+    return {
+        "utterances": len(utterances),
+        "distinct": len({each.folded for each in utterances}),
+        "words": sum(lengths),
+        "lengths": {
+            "min": min(lengths),
+            "median": statistics.median_high(lengths),
+            "mean": statistics.fmean(lengths),
+            "max": max(lengths),
+        },
+        "intents": dict(intents.most_common()),
+        "slots": dict(slots.most_common()),
+    }
+
+
+def overlap(splits: Mapping[str, Sequence[Utterance]]) -> dict[str, int]:
+    """As `test in train`: how many of the one's utterances have their words in the other too."""
+    texts = {split: {each.folded for each in utterances} for split, utterances in splits.items()}
+    return {
+        f"{later} in {earlier}": sum(each.folded in texts[earlier] for each in splits[later])
+        for earlier, later in combinations(splits, 2)
+    }

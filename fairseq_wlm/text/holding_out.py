@@ -1,0 +1,42 @@
+"""Make a validation split where there is none."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from fairseq_wlm.errors import WlmError
+
+Item = TypeVar("Item")
+
+VALID_SHARE = 0.1
+
+
+def hold_out(
+    items: Sequence[Item],
+    seed: int,
+    text_of: Callable[[Item], str],
+    labels_of: Callable[[Item], Iterable[Hashable]] = lambda item: (),
+) -> tuple[list[Item], list[Item]]:
+    """(train, valid). Copies of a text stay together, and each label stays in train if it can."""
+    groups: dict[str, list[Item]] = {}
+    for item in items:
+        groups.setdefault(text_of(item), []).append(item)
+    if len(groups) < 2:
+        raise WlmError("one text is too few to hold out a validation split. Give more, or --valid.")
+    order = sorted(groups, key=lambda text: hashlib.sha256(f"{seed} {text}".encode()).digest())
+    left = Counter(label for item in items for label in labels_of(item))
+    held, size = set(), 0
+    for text in order[:-1]:
+        if size >= VALID_SHARE * len(items):
+            break
+        taken = Counter(label for item in groups[text] for label in labels_of(item))
+        if all(left[label] > count for label, count in taken.items()):
+            left.subtract(taken)
+            held.add(text)
+            size += len(groups[text])
+    held = held or {order[0]}
+    return (
+        [item for item in items if text_of(item) not in held],
+        [item for item in items if text_of(item) in held],
+    )
