@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/wlm demo --out runs/demo --overwrite
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # mypy and import-linter get the tree as it is installed, with preprocess inside the package.
 lint: $(VENV)/.dev

@@ -1,8 +1,10 @@
 """`load_checkpoint_to_cpu`, with errors that name the file."""
 
+import os
 import pickle
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from fairseq import checkpoint_utils
 
@@ -17,13 +19,15 @@ def read_fairseq_checkpoint(path: Path) -> dict[str, Any]:
     if not path.exists():
         raise WlmError(f"the checkpoint {path} does not exist. Check the path.")
     try:
-        return checkpoint_utils.load_checkpoint_to_cpu(str(path))
+        # Many of fairseq's users set this, to get past torch's refusal of its checkpoints.
+        with patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="0"):
+            return checkpoint_utils.load_checkpoint_to_cpu(str(path))
     except pickle.UnpicklingError as error:
         raise WlmError(
             f"{path} is not a checkpoint, or holds objects that are unsafe to load. "
             "Name a .pt file that training wrote."
         ) from error
-    except (EOFError, IndexError, KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
+    except Exception as error:  # Damaged bytes can make the unpickler raise anything.
         raise WlmError(
             f"{path} is cut short, unreadable or not a fairseq checkpoint. Copy it again, or name "
             "a .pt file that training wrote."

@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,9 +16,11 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
+from fairseq_wlm.compat.faults import LogFile, end_if_a_thread_cannot_write, explain_fault
 from fairseq_wlm.compat.memory import tune_memory
 from fairseq_wlm.compat.preflight import check_options, expand_paths
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.terminal import printable
 
 LOG_NAME = "train.log"
 
@@ -37,13 +40,19 @@ def launching(cfg: Any) -> Iterator[None]:
             _move_to_own_folder(cfg, _sweep_job_name())
         save_dir = Path(cfg.checkpoint.save_dir)
         made = None if save_dir.exists() else save_dir
+        if not cfg.common_eval.path and "://" not in cfg.checkpoint.save_dir:
+            _require_writable(save_dir)
+            end_if_a_thread_cannot_write(cfg.common.tensorboard_logdir or save_dir)
         if "job_logging_cfg" in cfg:
             _log_to_file(cfg, save_dir / LOG_NAME)
         yield
-    except (WlmError, OmegaConfBaseException) as error:
+    except Exception as error:
+        is_ours = isinstance(error, WlmError | OmegaConfBaseException)
+        if (explained := error if is_ours else explain_fault(error, cfg)) is None:
+            raise
         if made:
             _remove_unless_used(made)
-        sys.exit(f"error: {describe_error(error)}")
+        sys.exit(printable(f"error: {describe_error(explained)}"))
 
 
 def describe_error(error: Exception) -> str:
@@ -85,16 +94,24 @@ def _move_to_own_folder(cfg: Any, name: str) -> None:
         cfg.common.tensorboard_logdir = str(own)
 
 
-def _log_to_file(cfg: Any, path: Path) -> None:
-    """`fairseq_cli.train.main` applies `job_logging_cfg` on the first worker."""
+def _require_writable(save_dir: Path) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        save_dir.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=save_dir).close()
     except OSError as error:
         raise WlmError(
-            f"cannot make {path.parent}: {error.strerror}. Choose another checkpoint.save_dir."
+            f"cannot make files in {save_dir}: {error.strerror}. Choose another save_dir."
         ) from error
+
+
+def _log_to_file(cfg: Any, path: Path) -> None:
+    """`fairseq_cli.train.main` applies `job_logging_cfg` on the first worker."""
     settings = cfg.job_logging_cfg
-    handler = {"class": "logging.FileHandler", "formatter": "simple", "filename": str(path)}
+    handler = {
+        "class": f"{LogFile.__module__}.LogFile",
+        "formatter": "simple",
+        "filename": str(path),
+    }
     with open_dict(settings):
         settings.handlers["save_dir"] = handler
         settings.root.handlers.append("save_dir")

@@ -16,6 +16,12 @@ def whole_config(task_cfg: Any) -> Any | None:
     return root if "checkpoint" in root else None
 
 
+def early_stopping() -> dict[str, Any]:
+    """The best score and the validations since, which `should_stop_early` keeps on itself."""
+    train = sys.modules.get("fairseq_cli.train")
+    return vars(train.should_stop_early) if train else {}
+
+
 def forget_previous_run() -> None:
     """Clear what fairseq keeps in globals, which the jobs of a sweep would otherwise share.
 
@@ -23,7 +29,6 @@ def forget_previous_run() -> None:
     with its writers in `progress_bar`, the curves go to the last job's TensorBoard folder.
     """
     vars(checkpoint_utils.save_checkpoint).pop("best", None)
-    if train := sys.modules.get("fairseq_cli.train"):
-        vars(train.should_stop_early).clear()
+    early_stopping().clear()
     progress_bar._close_writers()
     progress_bar._tensorboard_writers.clear()

@@ -15,7 +15,7 @@ from omegaconf import II, MISSING, DictConfig, OmegaConf
 
 from fairseq_wlm.compat.dead_weights import freeze_dead_weights
 from fairseq_wlm.compat.loader_workers import end_workers_with_epoch
-from fairseq_wlm.compat.run_state import forget_previous_run, whole_config
+from fairseq_wlm.compat.run_state import early_stopping, forget_previous_run, whole_config
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
@@ -107,7 +107,7 @@ class WlmTask(FairseqTask):
         return self.source_dictionary
 
     def state_dict(self) -> dict[str, Any]:
-        return self.task_state.to_plain()
+        return self.task_state.to_plain() | {"early_stopping": dict(early_stopping())}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         self.task_state = TaskState.from_plain(state_dict, self._source)
@@ -215,8 +215,8 @@ class WlmTask(FairseqTask):
         settle_best_metric(self._run, self.validation_metrics())
         self.settle_length(self._run)
         if start and start.is_finished(self._run):
-            # fairseq checks max_update only after an update, and would train one more.
-            logger.info("%s has reached max_update already", start.checkpoint.path)
+            # fairseq checks its limits only after an update, and would train on.
+            logger.info("%s has reached max_update or another limit already", start.checkpoint.path)
             self._run.optimization.max_epoch = -1
         return model
 
@@ -238,6 +238,7 @@ class WlmTask(FairseqTask):
         saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
         if start.resumes:
             start.require_same_job(self._run, self.labels)
+            early_stopping().update(start.early_stopping(self._run))
         if self.vocabulary.tokenizer is None:
             # A plain fairseq folder has none, and the new checkpoint should still read raw text.
             self.task_state = replace(self.task_state, vocabulary=saved)

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fairseq.models import ARCH_MODEL_NAME_REGISTRY
+
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
+
+# For each part of the config: the other key that can hold its name, and the names that we build.
+_SUPPORTED = {
+    "task": ("task", {"warped_lm", "sentence_labeling"}),
+    "model": ("arch", {"wlm", "roberta"}),
+    "criterion": ("criterion", {"label_shift", "sentence_labeling"}),
+}
 
 
 @dataclass(frozen=True)
@@ -53,4 +62,23 @@ class Checkpoint:
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
         contents = read_fairseq_checkpoint(path)
-        return cls(path, contents, TaskState.from_plain(contents.get("task_state", {}), path))
+        try:
+            task_state = TaskState.from_plain(contents.get("task_state", {}), path)
+            _require_supported(contents, path)
+        except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
+            raise WlmError(f"{path} is damaged ({error!r}). Copy it again.") from error
+        return cls(path, contents, task_state)
+
+
+def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
+    """Some of fairseq's parts run `eval` on their options, which safe loading does not cover."""
+    for part, (alias, supported) in _SUPPORTED.items():
+        options = contents["cfg"][part]
+        # fairseq looks for the name in either place.
+        for name in {options._name, getattr(options, alias, None)}:
+            family = ARCH_MODEL_NAME_REGISTRY.get(name, name) if part == "model" else name
+            if family not in supported and (name or not options._name):
+                raise WlmError(
+                    f"{path} names the {part} {name!r}, which fairseq_wlm does not support. "
+                    "Name a checkpoint of ours, or upgrade fairseq_wlm."
+                )

@@ -83,7 +83,19 @@ class StartingPoint:
 
     def is_finished(self, run: Any) -> bool:
         updates = self.checkpoint.contents["optimizer_history"][-1]["num_updates"]
-        return self.resumes and 0 < run.optimization.max_update <= updates
+        hours = self.checkpoint.contents["extra_state"].get("previous_training_time", 0) / 3600
+        return self.resumes and (
+            0 < run.optimization.max_update <= updates
+            or 0 < run.optimization.stop_time_hours < hours
+            or 0 < run.checkpoint.patience <= self.early_stopping(run).get("num_runs", 0)
+        )
+
+    def early_stopping(self, run: Any) -> dict[str, Any]:
+        """How much patience was used, if that is still measured in the same way."""
+        metric = self.checkpoint.cfg.checkpoint.best_checkpoint_metric
+        if run.checkpoint.reset_meters or metric != run.checkpoint.best_checkpoint_metric:
+            return {}
+        return self.checkpoint.contents["task_state"].get("early_stopping", {})
 
     def usable_heads(self, labels: LabelSet | None) -> list[str]:
         """A head for other labels may have the right size, but its outputs mean something else."""

@@ -1,0 +1,63 @@
+"""End a run with one message when the disk fills or a worker dies."""
+
+import logging
+import os
+import re
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from torch.distributed import DistError
+from torch.multiprocessing.spawn import ProcessExitedException, ProcessRaisedException
+
+from fairseq_wlm.errors import WlmError, failed_write
+from fairseq_wlm.terminal import printable
+
+_LOST_PEER = re.compile(r"gloo.*(Connection (closed|reset)|Broken pipe|Timed out)", re.DOTALL)
+_RAISED_IN_WORKER = re.compile(r"^fairseq_wlm\.errors\.\w+: (.*)\s*\Z", re.MULTILINE)
+
+
+class LogFile(logging.FileHandler):
+    """logging would print a traceback for each line that it cannot write, and go on."""
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if explained := failed_write(sys.exc_info()[1], self.baseFilename):
+            logging.root.removeHandler(self)
+            raise explained
+        super().handleError(record)
+
+
+def end_if_a_thread_cannot_write(folder: object) -> None:
+    """TensorBoard's writer would die alone, and training would then wait for it for ever."""
+
+    def report(failure: threading.ExceptHookArgs) -> None:
+        if explained := failed_write(failure.exc_value, folder):
+            print(printable(f"error: {explained}"), file=sys.stderr, flush=True)
+            os._exit(1)
+        threading.__excepthook__(failure)
+
+    threading.excepthook = report
+
+
+def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
+    if isinstance(error, ProcessRaisedException) and (ours := _RAISED_IN_WORKER.search(str(error))):
+        return WlmError(ours[1])
+    if isinstance(error, DistError | ProcessExitedException) or _LOST_PEER.search(str(error)):
+        rendezvous = cfg.distributed_training.distributed_init_method or ""
+        if rendezvous.startswith("file://"):
+            with suppress(OSError):  # The next run would find the dead workers' addresses there.
+                Path(rendezvous.removeprefix("file://")).unlink()
+        return WlmError(
+            f"a worker died or cannot be reached ({str(error).splitlines()[0][:200]}). Run the "
+            "same command on every worker, to resume from the last checkpoint."
+        )
+    if "Cannot resume training due to dataloader mismatch" in str(error):
+        return WlmError(
+            f"the run in {cfg.checkpoint.save_dir} stopped at a batch that this one does not have. "
+            "Give the same data and batch size as before, or add checkpoint.reset_dataloader=true."
+        )
+    if isinstance(error, PermissionError):
+        return WlmError(f"{error.filename}: {error.strerror}. Allow it, or name another place.")
+    return failed_write(error, cfg.checkpoint.save_dir)
