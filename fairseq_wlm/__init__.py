@@ -15,14 +15,15 @@ from typing import TYPE_CHECKING
 from fairseq_wlm.errors import WlmError
 
 if TYPE_CHECKING:
+    from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
     from fairseq_wlm.inference.language_model import LanguageModel
 
 __all__ = ["WlmError", "load"]
 
 
-def load(path: str | os.PathLike[str], device: str = "cpu") -> Labeler | LanguageModel:
-    """Load a checkpoint: a `Labeler` if it was fine-tuned, else a `LanguageModel`."""
+def load(path: str | os.PathLike[str], device: str = "cpu") -> Labeler | LanguageModel | Corrector:
+    """Load a checkpoint, as the class that suits the task it was trained on."""
     from fairseq_wlm.inference.loading import load_checkpoint
 
     return load_checkpoint(path, device)

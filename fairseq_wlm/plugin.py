@@ -7,11 +7,14 @@ from fairseq_wlm.compat import startup
 # A checkout that was never installed has no .pth file to do this.
 startup.install()
 
+import fairseq_wlm.criterions.correction
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling
+import fairseq_wlm.models.soft_masked
 import fairseq_wlm.models.wlm
 import fairseq_wlm.optim.fused_adam
 import fairseq_wlm.optim.linear_decay
+import fairseq_wlm.tasks.correction
 import fairseq_wlm.tasks.sentence_labeling
 import fairseq_wlm.tasks.warped_lm  # noqa: F401
 from fairseq_wlm.compat.checkpoint_copies import copy_checkpoints_atomically

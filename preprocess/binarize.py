@@ -1,6 +1,7 @@
 """Write lines of pieces, and hand them to fairseq-preprocess."""
 
 import logging
+import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,11 +44,12 @@ class PieceFile:
 
         # FileBinarizer does one worker's part after all the others, so small parts pay.
         workers = min(4 * usable_cores() + 1, self._path.stat().st_size // _BYTES_PER_WORKER + 1)
+        scratch = self.folder / "binarizing"  # fairseq-preprocess knows only three names of splits.
         arguments = [
             "--only-source",
-            f"--{self.split}pref={self._path}",
+            f"--trainpref={self._path}",
             f"--srcdict={self.folder / DICTIONARY}",
-            f"--destdir={self.folder}",
+            f"--destdir={scratch}",
             f"--workers={min(workers, self.lines // 100 + 1)}",
         ]
         preprocess.logger.setLevel(logging.WARNING)
@@ -56,7 +58,9 @@ class PieceFile:
         finally:
             while preprocess.logger.handlers:
                 preprocess.logger.handlers.pop().close()
-        (self.folder / "preprocess.log").unlink()
+        for kind in ("bin", "idx"):
+            (scratch / f"train.{kind}").rename(self.folder / f"{self.split}.{kind}")
+        shutil.rmtree(scratch)
         self._path.unlink()
 
 

@@ -1,5 +1,6 @@
 """`wlm evaluate`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,10 +13,12 @@ from fairseq_wlm.cli.options import (
     Device,
     ExactIntents,
     Format,
+    Hypotheses,
     Reference,
     Strict,
+    Threshold,
 )
-from fairseq_wlm.cli.report import print_json, print_scores, print_table
+from fairseq_wlm.cli.report import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_labelled
 from fairseq_wlm.formats.prepared import is_prepared
@@ -23,7 +26,7 @@ from fairseq_wlm.formats.prepared import is_prepared
 
 def evaluate(
     checkpoint: CheckpointPath,
-    data: Annotated[Path, Argument(help="A labelled file or split; for a language model, text.")],
+    data: Annotated[Path, Argument(help="Labelled data, pairs or text, as suits the model.")],
     split: Annotated[
         str | None, Option(help="Which to use, if DATA holds several.  [default: test]")
     ] = None,
@@ -33,8 +36,11 @@ def evaluate(
     device: Device = "cpu",
     as_json: AsJson = False,
     form: Format = None,
+    threshold: Threshold = None,
+    hypotheses: Hypotheses = None,
 ) -> None:
-    """Score a checkpoint: intents and slots, or perplexity and accuracy."""
+    """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
+    from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
 
     model = fairseq_wlm.load(checkpoint, device)
@@ -42,21 +48,50 @@ def evaluate(
         given = read_labelled(data, form=form)[1].rows if isinstance(model, Labeler) else []
         if not any(row.split == split for row in given):
             raise WlmError(f"--split chooses within DATA, and {data} has no split {split!r}.")
+    split = split or "test"
+    of_labelers = {"--exact-intents": exact_intents, "--strict": strict, "--format": form}
+    of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
     if isinstance(model, Labeler):
-        print_scores(
-            model.evaluate(data, exact_intents, strict, split or "test", reference, form), as_json
-        )
-        return
-    if exact_intents or strict or reference or form:
-        raise WlmError(
-            f"{checkpoint} is a language model. Leave out --exact-intents, --strict, "
-            "--reference and --format."
-        )
-    scores = model.evaluate(data, split or "test")
-    if as_json:
-        print_json(scores)
-        return
-    rows: dict[str, Any] = {"15% masked": scores, "own objective": scores["objective"]}
+        _refuse(of_correctors, f"{checkpoint} labels intents and slots")
+        print_scores(model.evaluate(data, exact_intents, strict, split, reference, form), as_json)
+    elif isinstance(model, Corrector):
+        _refuse(of_labelers, f"{checkpoint} is a corrector")
+        corrections = model.evaluate(data, split, reference, threshold, hypotheses)
+        (print_json if as_json else _show_corrections)(corrections)
+    else:
+        others = of_labelers | of_correctors | {"--reference": reference}
+        _refuse(others, f"{checkpoint} is a language model")
+        (print_json if as_json else _show_language_scores)(model.evaluate(data, split))
+
+
+def _refuse(options: Mapping[str, object], reason: str) -> None:
+    if given := [name for name, value in options.items() if value]:
+        raise WlmError(f"{reason}. Leave out {' and '.join(given)}.")
+
+
+def _show_language_scores(scores: Mapping[str, Any]) -> None:
+    rows = {"15% masked": scores, "own objective": scores["objective"]}
     rows |= {f"  {name}": each for name, each in scores["objective"]["operations"].items()}
     columns = ["perplexity", "accuracy", "labels"]
     print_table([["", *columns], *([name, *map(row.get, columns)] for name, row in rows.items())])
+
+
+def _show_corrections(scores: Mapping[str, Any]) -> None:
+    names = {"wer": "WER", "cer": "CER", "bleu": "BLEU", "chrf": "chrF"}
+    rows = ([name, scores["before"][key], scores["after"][key]] for key, name in names.items())
+    print_table([["", "before", "after"], *rows])
+    print()
+    print_table(
+        [
+            ["pairs", scores["pairs"]],
+            ["that were correct", scores["correct_inputs"]],
+            ["% of those damaged", scores["damaged"]],
+            ["% of words changed in the references", scores["reference_words_changed"]],
+        ]
+    )
+    if "spelling" in scores:
+        print()
+        print_spelling(scores["spelling"])
+    print()
+    for key, signature in scores["signatures"].items():
+        print(f"{names[key]}  {signature}")

@@ -10,6 +10,7 @@ import typer
 from fairseq_wlm.cli import (
     align,
     convert,
+    correct,
     demo,
     download,
     evaluate,
@@ -44,11 +45,14 @@ app.command()(labelled.convert)
 app.command()(align.align)
 app.command()(prepare.prepare_text)
 app.command()(prepare.prepare_labels)
+app.command()(prepare.prepare_pairs)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     train.train
 )
 app.command()(evaluate.evaluate)
 app.command()(predict.predict)
+app.command()(correct.correct)
+app.command()(correct.phrase_table)
 app.command()(score.score)
 app.command()(fill.fill)
 app.command()(experiment.experiment)

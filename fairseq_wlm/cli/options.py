@@ -24,9 +24,22 @@ NormalizeNumbers = Annotated[
     bool, Option("--normalize-numbers", help="That, and spell out numbers in English.")
 ]
 Reference = Annotated[
-    Path | None, Option(metavar="SPLIT", help="What was really said, for slot value F1.")
+    Path | None, Option(metavar="SPLIT", help="What was really said, if the data was misheard.")
 ]
 Format = Annotated[
     LabelledFormat | None, Option("--format", help="Of labelled data, if not recognised rightly.")
 ]
 Seed = Annotated[int, Option(help="For the validation split, if there is none.")]
+_PAIRS = Option(metavar="FILE", help="Pairs, or their noisy side. Repeat it to join several.")
+TrainingPairs = Annotated[list[Path], _PAIRS]
+PairFiles = Annotated[list[Path] | None, _PAIRS]
+References = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="The correct side, if it is a file of its own.")
+]
+Threshold = Annotated[
+    float | None,
+    Option(metavar="P", min=0, max=1, help="Make surer edits only.  [default: the checkpoint's]"),
+]
+Hypotheses = Annotated[
+    int | None, Option(metavar="N", min=1, help="Read only this many of each n-best list.")
+]

@@ -1,11 +1,21 @@
-"""`wlm prepare-text` and `wlm prepare-labels`."""
+"""`wlm prepare-text`, `prepare-labels` and `prepare-pairs`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import Format, Normalize, NormalizeNumbers, OutFolder, Overwrite, Seed
+from fairseq_wlm.cli.options import (
+    Format,
+    Normalize,
+    NormalizeNumbers,
+    OutFolder,
+    Overwrite,
+    PairFiles,
+    References,
+    Seed,
+    TrainingPairs,
+)
 from fairseq_wlm.cli.report import print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
@@ -75,6 +85,33 @@ def prepare_labels(
     print(
         f"Wrote {out}, with {len(labels['intents'])} intents and {len(labels['tags'])} slot tags."
     )
+
+
+def prepare_pairs(
+    train: TrainingPairs,
+    tokenizer: Annotated[Path, _TOKENIZER],
+    out: OutFolder,
+    valid: PairFiles = None,
+    test: PairFiles = None,
+    train_reference: References = None,
+    valid_reference: References = None,
+    test_reference: References = None,
+    seed: Seed = 1,
+    overwrite: Overwrite = False,
+) -> None:
+    """Binarize (noisy, correct) pairs, to train a corrector.
+
+    They are parallel files, TSV, n-best JSON or SIGHAN's files. With no validation split, a tenth
+    of train is held out.
+    """
+    from fairseq_wlm.preprocess.pairs import prepare_pairs
+
+    sources = {"train": train, "valid": valid or [], "test": test or []}
+    given = train_reference or [], valid_reference or [], test_reference or []
+    references = dict(zip(sources, given, strict=True))
+    figures = prepare_pairs(sources, references, tokenizer, out, overwrite, seed)
+    _print_splits(figures["splits"])
+    print(f"Wrote {out}.")
 
 
 def _print_splits(splits: dict[str, dict[str, Any]]) -> None:

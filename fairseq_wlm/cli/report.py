@@ -35,6 +35,17 @@ def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
         print_table(list(zip(names, scores.values(), strict=True)))
 
 
+def print_spelling(scores: Mapping[str, Any]) -> None:
+    rows = (
+        [f"{level}, {convention}", *scores[convention][level].values()]
+        for convention in ("official", "strict")
+        for level in ("detection", "correction")
+    )
+    print_table([["by sentence", "accuracy", "precision", "recall", "F1"], *rows])
+    print()
+    print_scores({"false_positive_rate": scores["false_positive_rate"], **scores["counts"]}, False)
+
+
 def _cell(value: Any) -> str:
     if value is None:
         return "-"

@@ -6,9 +6,11 @@ from typing import Annotated
 from typer import Argument
 
 from fairseq_wlm.cli.options import AsJson, ExactIntents, Format, Reference, Strict
-from fairseq_wlm.cli.report import print_scores
+from fairseq_wlm.cli.report import print_json, print_scores, print_spelling
+from fairseq_wlm.formats import sighan
 from fairseq_wlm.formats.labelled import read_reference, read_utterances, require_same_words
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
+from fairseq_wlm.metrics.spelling import score_spelling
 
 
 def score(
@@ -20,7 +22,13 @@ def score(
     as_json: AsJson = False,
     form: Format = None,
 ) -> None:
-    """Score any system's intents and slots."""
+    """Score any system's intents and slots, or its answers in SIGHAN's format."""
+    if form is None and sighan.holds_answers(gold):
+        wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
+        sighan.require_same_ids(list(wanted), gold, made, predicted)
+        spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
+        (print_json if as_json else print_spelling)(spelling)
+        return
     truth, guesses = read_utterances(gold, form=form), read_utterances(predicted)
     require_same_words(truth, gold, guesses, predicted)
     scores = score_utterances(truth, guesses, exact_intents, strict)

@@ -15,6 +15,7 @@ from fairseq_wlm.conversion.key_table import HUGGING_FACE, Weights, to_theirs
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_checkpoint
 from fairseq_wlm.models.wlm import WlmModel
@@ -44,6 +45,11 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
     """Write `out`, and return what could not be carried over, which its model card also says."""
     with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as root:
         loaded = load_checkpoint(checkpoint)
+        if isinstance(loaded, Corrector):
+            raise WlmError(
+                f"{checkpoint} is a corrector, for which transformers has no class. Use "
+                "`wlm correct`, or fairseq_wlm.load."
+            )
         model = loaded.model
         if not isinstance(model, WlmModel):
             raise WlmError(

@@ -32,6 +32,14 @@ class TokenLines:
     def __len__(self) -> int:
         return len(self.lengths)
 
+    def rows(self, indices: Ints) -> list[list[int]]:
+        """Whole lines, without `<s>` and `</s>`."""
+        return self.spans(self.ends[indices] - self.lengths[indices], self.lengths[indices])
+
+    def spans(self, starts: Ints, lengths: Ints) -> list[list[int]]:
+        padded = self.sentences(starts, lengths).tolist() if len(starts) else []
+        return [row[1 : length + 1] for row, length in zip(padded, lengths, strict=True)]
+
     def sentences(self, starts: Ints, lengths: Ints) -> Ints:
         """Padded rows of `<s>`, the text from each of `starts`, and `</s>`."""
         columns = np.arange(lengths.max() + 2)

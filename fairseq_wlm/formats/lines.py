@@ -48,15 +48,15 @@ def read_all_lines(path: Path) -> list[str]:
     return [line for _, line in read_lines(path, longest=LONGEST_JSON_LINE)]
 
 
-def read_checked_blocks(path: Path) -> Iterator[list[str]]:
+def read_checked_blocks(path: Path, longest: int = LONGEST_LINE) -> Iterator[list[str]]:
     """For a command that answers line by line: the lines, as many at a time as have arrived.
 
     A file's bad line is found before there is any output. A pipe can be read only once, so there
     the error comes when the line does.
     """
     if path != STANDARD_INPUT and not (path.is_fifo() or path.is_char_device()):
-        deque(_read_blocks(path), maxlen=0)
-    return _read_blocks(path)
+        deque(_read_blocks(path, longest=longest), maxlen=0)
+    return _read_blocks(path, longest=longest)
 
 
 def read_checked_lines(path: Path) -> Iterator[str]:

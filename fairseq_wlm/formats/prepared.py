@@ -2,28 +2,31 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.text.edits import TextPair
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 
+Row = TypeVar("Row")
+
 MANIFEST = "manifest.json"
 DICTIONARY = "dict.txt"
 _SPLIT_FILES = [
     f"{split}.{kind}"
-    for split in ("train", "valid", "test")
-    for kind in ("bin", "idx", "labels.jsonl")
+    for split in ("train", "valid", "test", "noisy-train", "noisy-valid", "noisy-test")
+    for kind in ("bin", "idx", "labels.jsonl", "pairs.jsonl")
 ]
 _FILES = [MANIFEST, DICTIONARY, *(kind.file_name for kind in TOKENIZERS), *_SPLIT_FILES]
 PREPARED_FILES = [*_FILES, *(f"shard*/{name}" for name in _FILES)]
@@ -103,13 +106,29 @@ class PreparedFolder:
 
     def labelled_rows(self, split: str) -> list[LabelledRow]:
         self._require_labels()
-        path = _labels_file(self.path, self.index_file(split).stem)
+
+        def parse(row: dict[str, Any]) -> LabelledRow:
+            tags = None if row["tags"] is None else tuple(row["tags"])
+            return LabelledRow(Utterance(tuple(row["words"]), tags, row["intent"]), row["pieces"])
+
+        return self._rows(_labels_file(self.path, self.index_file(split).stem), split, parse)
+
+    @property
+    def has_pairs(self) -> bool:
+        return "reading" in self.manifest
+
+    def pairs(self, split: str) -> list[TextPair]:
+        """The split's own lines are their correct sides, and `noisy-SPLIT` has each hypothesis."""
+        if not self.has_pairs:
+            raise WlmError(f"{self.path} has no pairs. Make it with `wlm prepare-pairs`.")
+        path = self.index_file(split).with_suffix(".pairs.jsonl")
+        return self._rows(path, split, lambda r: TextPair(tuple(r["hypotheses"]), r["correct"]))
+
+    def _rows(self, path: Path, split: str, parse: Callable[[dict[str, Any]], Row]) -> list[Row]:
         rows = []
         for number, row in read_objects(path, read_lines(path)):
             try:
-                tags = None if row["tags"] is None else tuple(row["tags"])
-                utterance = Utterance(tuple(row["words"]), tags, row["intent"])
-                rows.append(LabelledRow(utterance, row["pieces"]))
+                rows.append(parse(row))
             except (KeyError, TypeError) as error:
                 raise LineError(path, number, "damaged. Prepare the data again.") from error
         if len(rows) != self.manifest.get("splits", {}).get(split, {}).get("lines", len(rows)):
@@ -181,6 +200,11 @@ def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -
         for row in rows:
             record = {**vars(row.utterance), "pieces": row.piece_counts}
             print(json.dumps(record, ensure_ascii=False), file=file)
+
+
+def write_pairs(folder: Path, split: str, pairs: Iterable[TextPair]) -> None:
+    with (folder / f"{split}.pairs.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(vars(pair), ensure_ascii=False) + "\n" for pair in pairs)
 
 
 def _labels_file(folder: Path, split: str) -> Path:

@@ -17,6 +17,8 @@ from fairseq_wlm.formats.predictions import Prediction, describe
 from fairseq_wlm.inference.windows import Window, windows
 from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances, slot_value_f1
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
+from fairseq_wlm.text.batching import TOKENS_PER_BATCH as TOKENS_PER_BATCH
+from fairseq_wlm.text.batching import similar_lengths
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import PAD, UNK, Vocabulary, warn_of_unknown
@@ -26,7 +28,6 @@ Words = tuple[str, ...]
 Labelled = tuple[Utterance, float | None]  # With the intent's probability.
 
 CHUNK_SIZE = 2048
-TOKENS_PER_BATCH = 4096
 
 
 class Labeler:
@@ -122,7 +123,7 @@ class Labeler:
         encoded = (self.vocabulary.encode_words(list(map(composed, words))) for words in sentences)
         cut = [list(windows(pieces, limit)) for pieces in encoded]
         results: dict[int, Labelled] = {}
-        for batch in _similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
+        for batch in similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
             if len(cut[batch[-1]]) == 1:
                 intents, tags = self._forward([cut[index][0] for index in batch])
             else:
@@ -154,15 +155,3 @@ class Labeler:
             torch.stack(intents) if intents else None,
             pad_sequence(tags, batch_first=True) if tags else None,
         )
-
-
-def _similar_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Batches of indices, shortest first, that pad to at most TOKENS_PER_BATCH."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > TOKENS_PER_BATCH:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

@@ -17,13 +17,13 @@ from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_filling
 from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
+from fairseq_wlm.text.batching import TOKENS_PER_BATCH
 from fairseq_wlm.text.vocabulary import BOS, EOS, UNK, warn_of_unknown
 from fairseq_wlm.text.warp import OPERATIONS, Operation
 from fairseq_wlm.text.warp_rates import ALL_MASKED
 from fairseq_wlm.text.warper import Warper
 
 EVALUATION_SEED = 0
-TOKENS_PER_BATCH = 4096
 
 
 class TokenScores(TypedDict):

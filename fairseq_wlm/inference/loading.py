@@ -8,12 +8,22 @@ from fairseq import checkpoint_utils
 
 import fairseq_wlm.plugin  # noqa: F401
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.phrase_table import is_phrase_table, read_phrase_table
+from fairseq_wlm.inference.corrector import Corrector, Lists
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
 from fairseq_wlm.tasks.checkpoint import Checkpoint
+from fairseq_wlm.tasks.correction import CorrectionTask
+from fairseq_wlm.text.edits import Edit, surer_than
+
+_KINDS = {Labeler: "fine-tuned", LanguageModel: "a language model", Corrector: "a corrector"}
 
 
-def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Labeler | LanguageModel:
+def load_checkpoint(
+    path: str | os.PathLike[str], device: str = "cpu"
+) -> Labeler | LanguageModel | Corrector:
+    if is_phrase_table(Path(path)):
+        return Corrector.of_table(*read_phrase_table(Path(path)))
     try:
         torch.empty(0, device=device)
     except (AssertionError, RuntimeError) as error:
@@ -28,6 +38,12 @@ def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Labele
         except (KeyError, RuntimeError) as error:
             raise WlmError(f"the weights in {path} do not fit its model. Copy it again.") from error
     model.eval().to(device)
+    if isinstance(task, CorrectionTask):
+
+        def propose(lists: Lists, threshold: float) -> list[list[Edit]]:
+            return [surer_than(threshold, edits) for edits in task.propose(model, lists)]
+
+        return Corrector(propose, task.threshold, model.substitutes_only)
     if task.labels:
         return Labeler(model, task.vocabulary, task.task_state.normalization)
     return LanguageModel(model, task)
@@ -37,7 +53,7 @@ def load_labeler(path: Path, device: str = "cpu") -> Labeler:
     loaded = load_checkpoint(path, device)
     if not isinstance(loaded, Labeler):
         raise WlmError(
-            f"{path} is a language model, with no intents or slots. "
+            f"{path} is {_KINDS[type(loaded)]}, with no intents or slots. "
             "Fine-tune it first, with `wlm train finetune`."
         )
     return loaded
@@ -46,5 +62,17 @@ def load_labeler(path: Path, device: str = "cpu") -> Labeler:
 def load_language_model(path: Path, device: str = "cpu") -> LanguageModel:
     loaded = load_checkpoint(path, device)
     if not isinstance(loaded, LanguageModel):
-        raise WlmError(f"{path} is fine-tuned, and predicts no words. Name a pre-trained model.")
+        raise WlmError(
+            f"{path} is {_KINDS[type(loaded)]}, and fills no masks. Name a pre-trained model."
+        )
+    return loaded
+
+
+def load_corrector(path: Path, device: str = "cpu") -> Corrector:
+    loaded = load_checkpoint(path, device)
+    if not isinstance(loaded, Corrector):
+        raise WlmError(
+            f"{path} is {_KINDS[type(loaded)]}, and no corrector. Make one from it with "
+            "`wlm train correct`."
+        )
     return loaded

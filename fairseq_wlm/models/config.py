@@ -31,6 +31,7 @@ class WlmConfig(FairseqDataclass):
     dropout: float = _option("dropout on embeddings, sublayers and heads", 0.1)
     attention_dropout: Optional[float] = _option("on attention weights (default: as dropout)")
     crf: bool = _option("tag slots with a conditional random field", False)
+    first_layers: Optional[int] = _option("start from only this many of the checkpoint's layers")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ ARCHITECTURES = {
 
 
 def is_wlm(cfg: Any) -> bool:
-    return cfg._name == "wlm" or cfg._name in ARCHITECTURES
+    return cfg._name in ("wlm", "soft_masked") or cfg._name in ARCHITECTURES
 
 
 def chosen_options(cfg: Any) -> dict[str, Any]:
@@ -78,6 +79,8 @@ def chosen_options(cfg: Any) -> dict[str, Any]:
 def shape_of(cfg: Any) -> Shape:
     """What is left open is as in wlm_tiny."""
     options: dict[str, Any] = ARCHITECTURES["wlm_tiny"] | chosen_options(cfg)
+    if (layers := getattr(cfg, "first_layers", None)) is not None:
+        options["encoder_layers"] = layers
     options.setdefault("encoder_ffn_embed_dim", 4 * options["encoder_embed_dim"])
     options.setdefault("position_offset", 2 if options.get("family") == "roberta" else 0)
     for name, value in options.items():
@@ -100,6 +103,13 @@ def shape_from_checkpoint(cfg: Any, saved_cfg: Any, checkpoint: object) -> Shape
     # A model may use only the first of the checkpoint's positions.
     positions = min(chosen.get("max_positions", saved["max_positions"]), saved["max_positions"])
     usable = saved | {"max_positions": positions}
+    if (layers := getattr(cfg, "first_layers", None)) is not None:
+        if not 0 < layers <= saved["encoder_layers"]:
+            raise WlmError(
+                f"first_layers is {layers}. Give 1 to {saved['encoder_layers']}, the number that "
+                f"{checkpoint} has."
+            )
+        usable["encoder_layers"] = layers
     conflicts = [
         f"{name} is {value} here and {saved[name]} there"
         for name, value in chosen.items()

@@ -17,7 +17,7 @@ from fairseq_wlm.models.initialization import (
     embedding_std,
     initialize_linears,
 )
-from fairseq_wlm.models.packing import Packing, true_positions
+from fairseq_wlm.models.packing import Packing
 from fairseq_wlm.text.vocabulary import PAD
 
 
@@ -86,8 +86,7 @@ class Encoder(nn.Module):
 
     def forward(self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None) -> Tensor:
         """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""
-        is_real = tokens != PAD
-        return self._encode(tokens, Packing(is_real, true_positions(is_real, real)), wanted)
+        return self._encode(tokens, Packing.of_tokens(tokens, real), wanted)
 
     def compile_layers(self, backend: str = "inductor") -> None:
         """All the layers share two graphs, which serve any batch size and length."""
@@ -98,14 +97,20 @@ class Encoder(nn.Module):
         """States [batch, length, width], by steps whose shapes do not depend on the padding."""
         return self._encode(tokens, Packing(tokens != PAD, None), None).view(*tokens.shape, -1)
 
-    def _encode(self, tokens: Tensor, packing: Packing, wanted: Tensor | None) -> Tensor:
+    def embed(self, tokens: Tensor, packing: Packing) -> Tensor:
+        """The first layer's input, [tokens, width]."""
         columns = torch.arange(tokens.shape[1], device=tokens.device).expand_as(tokens)
         states = self.tokens(packing.pack(tokens.flatten()))
         if self.token_types is not None:
             states = states + self.token_types.weight[0]
         states = states + self.positions(packing.pack(columns.flatten()) + self.position_offset)
-        states = self.dropout(self.embedding_norm(states))
+        return self.dropout(self.embedding_norm(states))
+
+    def transform(self, states: Tensor, packing: Packing, wanted: Tensor | None = None) -> Tensor:
         *earlier, last = self.layers
         for layer in earlier:
             states = layer(states, packing)
         return last(states, packing, wanted)
+
+    def _encode(self, tokens: Tensor, packing: Packing, wanted: Tensor | None) -> Tensor:
+        return self.transform(self.embed(tokens, packing), packing, wanted)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
+from fairseq_wlm.text.vocabulary import PAD
+
 
 def true_positions(mask: Tensor, known: Tensor | None = None) -> Tensor:
     """On a GPU the host would have to wait for these, so a training batch brings them along."""
@@ -13,6 +15,10 @@ def true_positions(mask: Tensor, known: Tensor | None = None) -> Tensor:
 class Packing(NamedTuple):
     is_real: Tensor  # [batch, length]
     positions: Tensor | None  # With None the padding is computed too, as in an exported graph.
+
+    @classmethod
+    def of_tokens(cls, tokens: Tensor, known: Tensor | None = None) -> "Packing":
+        return cls(tokens != PAD, true_positions(tokens != PAD, known))
 
     def pack(self, padded: Tensor) -> Tensor:
         """[batch * length, ...] to [tokens, ...]."""

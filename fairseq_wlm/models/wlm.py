@@ -33,7 +33,9 @@ class WlmModel(BaseFairseqModel):
         labels = getattr(task, "labels", None)
         if cfg.crf and not (labels and labels.tags):
             raise WlmError("a CRF needs slot tags, and this data has none. Leave the option off.")
-        return LabelingModel(cfg, symbols, labels) if labels else WarpedModel(cfg, symbols)
+        if labels:
+            return LabelingModel(cfg, symbols, labels)
+        return getattr(task, "model_class", WarpedModel)(cfg, symbols)
 
     def max_positions(self) -> int:
         return self.shape.max_positions
@@ -49,7 +51,7 @@ class WlmModel(BaseFairseqModel):
             return
         own = self.state_dict()
         loaded = {"encoder", "pooler", *self._heads_to_load} & _modules(own) & _modules(state_dict)
-        for key in [key for key in state_dict if _module(key) not in loaded]:
+        for key in [key for key in state_dict if _module(key) not in loaded or key not in own]:
             del state_dict[key]
         state_dict.update({key: value for key, value in own.items() if _module(key) not in loaded})
         self._heads_to_load = None

@@ -72,6 +72,9 @@ class WlmTask(FairseqTask):
         """The metrics that can choose the best checkpoint, and whether higher is better."""
         raise NotImplementedError
 
+    def resume(self, state_dict: Mapping[str, Any]) -> None:
+        """Take back what training changes, since fairseq's trainer restores no task's state."""
+
     # State.
 
     @cached_property
@@ -238,6 +241,7 @@ class WlmTask(FairseqTask):
         saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
         if start.resumes:
             start.require_same_job(self._run, self.labels)
+            self.resume(start.checkpoint.contents["task_state"])
             early_stopping().update(start.early_stopping(self._run))
         if self.vocabulary.tokenizer is None:
             # A plain fairseq folder has none, and the new checkpoint should still read raw text.

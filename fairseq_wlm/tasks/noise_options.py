@@ -1,4 +1,4 @@
-"""The options for simulated recogniser noise, which both tasks have."""
+"""The options for simulated recogniser noise, which every task has."""
 
 # ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
 
@@ -12,7 +12,7 @@ from typing import Optional
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.noise_profile import read_profile
 from fairseq_wlm.tasks.base import WlmTaskConfig
-from fairseq_wlm.text.noise_profile import GENERIC
+from fairseq_wlm.text.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.text.recogniser import FEATURES, SimulatedRecogniser
 from fairseq_wlm.text.vocabulary import Vocabulary
 
@@ -31,14 +31,17 @@ class NoisyTaskConfig(WlmTaskConfig):
 
 
 def build_recogniser(
-    cfg: NoisyTaskConfig, vocabulary: Vocabulary, training_words: Iterable[str] = ()
+    cfg: NoisyTaskConfig,
+    vocabulary: Vocabulary,
+    training_words: Iterable[str] = (),
+    profile: NoiseProfile = GENERIC,
 ) -> SimulatedRecogniser | None:
     """It writes the words of the domain and those of the language, in equal parts."""
     if cfg.noise < 0 or (cfg.noise_profile and not cfg.noise):
         raise WlmError(f"noise is {cfg.noise}. Set it to 1 for the profile's own rates.")
     if not cfg.noise:
         return None
-    profile = read_profile(Path(cfg.noise_profile).expanduser()) if cfg.noise_profile else GENERIC
+    profile = read_profile(Path(cfg.noise_profile).expanduser()) if cfg.noise_profile else profile
     counts = Counter(word.lower() for word in training_words if word.replace("'", "").isalpha())
     ranked = itertools.zip_longest(
         (word for word, _ in counts.most_common()), vocabulary.whole_words()

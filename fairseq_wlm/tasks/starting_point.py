@@ -19,9 +19,10 @@ logger = logging.getLogger(__name__)
 
 _LAST = "checkpoint_last.pt"
 _DEFAULT_SAVE_DIR = "checkpoints"
-_NOISE = ("noise", "noise_profile", "noise_features")
+_NOISE = ("noise", "noise_profile", "noise_features", "confusion_set", "clean_text")
 _DEFINING_OPTIONS = {
     "task": ("_name", *(rate.name for rate in fields(WarpRates)), "whole_words", *_NOISE),
+    "model": ("masking", "no_residual", "detector_dim"),
     "common": ("seed",),
 }
 
@@ -100,7 +101,7 @@ class StartingPoint:
     def usable_heads(self, labels: LabelSet | None) -> list[str]:
         """A head for other labels may have the right size, but its outputs mean something else."""
         saved = self.checkpoint.task_state.labels
-        heads = ["token_head"]
+        heads = ["token_head", "operation_head", "evidence", "gap", "detector"]
         if saved and labels and saved.intents == labels.intents:
             heads += ["intent_head"]
         if saved and labels and saved.tags == labels.tags:

@@ -35,4 +35,5 @@ model:
   max_positions: null
   untie_output: null
   family: null
+  first_layers: null
   attention_dropout: null  # As dropout.

@@ -1,0 +1,101 @@
+"""`wlm correct` and `wlm phrase-table`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from rich.console import Console
+from rich.text import Text
+from typer import Argument, Option
+
+from fairseq_wlm.cli.options import (
+    AsJson,
+    CheckpointPath,
+    Device,
+    Hypotheses,
+    Overwrite,
+    PairFiles,
+    References,
+    Seed,
+    Threshold,
+    TrainingPairs,
+)
+from fairseq_wlm.cli.report import print_json
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.nbest import stream_hypotheses
+from fairseq_wlm.terminal import printable
+
+if TYPE_CHECKING:
+    from fairseq_wlm.inference.corrector import Correction
+
+
+def correct(
+    checkpoint: CheckpointPath,
+    file: Annotated[
+        Path, Argument(metavar="[FILE]", help="Lines, or n-best JSON; - is standard input.")
+    ] = STANDARD_INPUT,
+    diff: Annotated[bool, Option("--diff", help="Show what was removed and added.")] = False,
+    threshold: Threshold = None,
+    hypotheses: Hypotheses = None,
+    plain: Annotated[bool, Option("--plain", help="Read lines as text, even like JSON.")] = False,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Print each line, or each n-best list's best hypothesis, corrected."""
+    if diff and as_json:
+        raise WlmError("--diff is for people and --json for programs. Give one of them.")
+    from fairseq_wlm.inference.loading import load_corrector
+
+    corrector, console = load_corrector(checkpoint, device), Console(soft_wrap=True)
+    for records in stream_hypotheses(file, plain):
+        results = corrector.correct([each.hypotheses[:hypotheses] for each in records], threshold)
+        for record, result in zip(records, results, strict=True):
+            if as_json:
+                print_json(result if record.id is None else {"id": record.id, **result})
+            elif diff:
+                console.print(_marked(result))
+            else:
+                line = result["corrected"].replace("\r", " ").replace("\n", " ")
+                print(printable(line) if sys.stdout.isatty() else line)
+        sys.stdout.flush()
+
+
+def phrase_table(
+    train: TrainingPairs,
+    out: Annotated[Path, Option("--out", metavar="FILE", help="The table to write, as JSON.")],
+    valid: PairFiles = None,
+    train_reference: References = None,
+    valid_reference: References = None,
+    seed: Seed = 1,
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn phrase replacements from pairs: a baseline that correct and evaluate take as CKPT."""
+    from fairseq_wlm.formats.output import staged_file
+    from fairseq_wlm.formats.phrase_table import write_phrase_table
+    from fairseq_wlm.inference.corrector import choose_threshold
+    from fairseq_wlm.preprocess.pairs import read_splits
+    from fairseq_wlm.text.phrase_table import PhraseTable
+
+    sources = {"train": train, "valid": valid or []}
+    references = {"train": train_reference or [], "valid": valid_reference or []}
+    inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]
+    with staged_file(out, overwrite, inputs) as file:
+        splits = read_splits(sources, references, seed)
+        table = PhraseTable.learn(splits["train"])
+        wer, threshold = choose_threshold(table, splits["valid"])
+        write_phrase_table(file, table, threshold)
+    print(f"Wrote {out}. At the threshold {threshold}, validation WER is {wer:.2f}.")
+
+
+def _marked(result: "Correction") -> Text:
+    """As `git diff --word-diff` shows it, so that it can be read without colour too."""
+    text, marked, done = result["text"], Text(), 0
+    for edit in result["edits"]:
+        marked.append(printable(text[done : edit["start"]]))
+        if edit["original"]:
+            marked.append(f"[-{printable(edit['original'])}-]", "red")
+        if edit["replacement"]:
+            marked.append(f"{{+{printable(edit['replacement'])}+}}", "green")
+        done = edit["end"]
+    return marked.append(printable(text[done:]))

@@ -1,0 +1,57 @@
+"""The loss of either corrector: for the pieces that it writes, and for finding the errors."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from fairseq.criterions import register_criterion
+from fairseq.dataclass import FairseqDataclass
+from torch import Tensor
+
+from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.metrics.correction import best_by_f1, best_by_wer
+
+
+@dataclass
+class CorrectionCriterionConfig(FairseqDataclass):
+    correction_weight: float = field(
+        default=0.8, metadata={"help": "weight of the pieces in the loss; detection has the rest"}
+    )
+
+
+@register_criterion("correction", dataclass=CorrectionCriterionConfig)
+class CorrectionCriterion(SummedCriterion):
+    def __init__(self, task: Any, correction_weight: float) -> None:
+        super().__init__(task)
+        if not 0 <= correction_weight <= 1:
+            raise WlmError(
+                f"correction_weight is {correction_weight}. Give a fraction from 0 to 1."
+            )
+        self.correction_weight = correction_weight
+
+    def forward(
+        self, model: Any, sample: Mapping[str, Any], reduce: bool = True
+    ) -> tuple[Tensor, int, dict[str, Any]]:
+        (loss, _, _), detection = model(**sample["net_input"])
+        if detection is not None:
+            loss = self.correction_weight * loss + (1 - self.correction_weight) * detection
+        size = sample["ntokens"]
+        log = {"loss": loss.detach(), "sample_size": size, "ntokens": size}
+        return loss, size, log | {"nsentences": sample["nsentences"]}
+
+    @classmethod
+    def derived_metrics(cls) -> Mapping[str, Metric]:
+        """From the counts that the task adds in validation."""
+        return {
+            f"{name}{suffix}": partial(_at_best_threshold, choose, part)
+            for name, choose in (("wer", best_by_wer), ("correction_f1", best_by_f1))
+            for part, suffix in enumerate(("", "_threshold"))
+        }
+
+
+def _at_best_threshold(
+    choose: Callable[[Sums], tuple[float, float]], part: int, sums: Sums
+) -> float | None:
+    return choose(sums)[part] if "words" in sums else None

@@ -1,0 +1,69 @@
+"""A recogniser's hypotheses for each utterance, as JSON."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fairseq_wlm.errors import LineError
+from fairseq_wlm.formats.json_lines import opens_json, read_objects, read_records
+from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_checked_blocks
+
+NOISY_KEYS = (
+    *("hypotheses", "nbest", "alternatives", "input", "noisy", "hypothesis", "hyp", "heard"),
+    *("pred_text", "source", "src", "original_text", "error", "wrong", "text"),
+)
+CORRECT_KEYS = (
+    *("correct", "reference", "ref", "output", "said", "target", "tgt", "correct_text"),
+    *("corrected", "clean", "text"),
+)
+
+
+@dataclass(frozen=True)
+class NBest:
+    line: int
+    hypotheses: tuple[str, ...]  # In the file's order, which is taken to be best first.
+    reference: str | None = None
+    id: Any = None
+
+
+def read_nbest(path: Path, lines: Sequence[str]) -> list[NBest]:
+    return [_nbest(path, *record) for record in read_records(path, lines)]
+
+
+def stream_hypotheses(path: Path, plain: bool = False) -> Iterator[list[NBest]]:
+    """Plain lines or JSON Lines as they arrive, or a whole JSON list."""
+    blocks = read_checked_blocks(path, LONGEST_JSON_LINE)
+    head = next(blocks, [])
+    opening = next((line.strip() for line in head if line.strip()), "")
+    is_json = not plain and opens_json(opening)
+    if is_json and not (opening.startswith("{") and opening.endswith("}")):
+        yield read_nbest(path, [*head, *itertools.chain.from_iterable(blocks)])
+        return
+    done = 0
+    for block in itertools.chain([head], blocks):
+        lines, done = enumerate(block, done + 1), done + len(block)
+        if is_json:
+            yield [_nbest(path, *record) for record in read_objects(path, lines)]
+        else:
+            yield [NBest(number, (line,)) for number, line in lines]
+
+
+def _nbest(path: Path, line: int, record: Any) -> NBest:
+    fields = record if isinstance(record, dict) else {"hypotheses": record}
+    key = next((key for key in NOISY_KEYS if key in fields), "")
+    listed = fields.get(key) if isinstance(fields.get(key), list) else [fields.get(key)]
+    texts = [
+        each.get("text", each.get("transcript")) if isinstance(each, dict) else each
+        for each in listed or [""]
+    ]
+    reference = next((fields[k] for k in CORRECT_KEYS if k in fields and k != key), None)
+    if not all(isinstance(text, str) for text in texts) or not isinstance(reference, str | None):
+        raise LineError(
+            path,
+            line,
+            f'no hypotheses in {str(record)[:60]}. Give "hypotheses" as a list of strings, and any '
+            '"reference" as a string.',
+        )
+    return NBest(line, tuple(map(str, texts)), reference, fields.get("id"))

@@ -1,0 +1,136 @@
+"""What correcting did to some texts, and the threshold at which it does best."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from functools import cache
+from typing import TypedDict
+
+from rapidfuzz.distance import Levenshtein
+
+from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
+from fairseq_wlm.text.alignment import align_words, comparable
+from fairseq_wlm.text.edits import TextPair
+from fairseq_wlm.text.units import is_unspaced, scored_words
+from fairseq_wlm.text.words import tidy
+
+# An edit is made if its confidence is higher, so at 1 none is.
+THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+MAX_DAMAGE = 0.3  # Percent of the words of correct text.
+
+Sums = Mapping[str, float]
+
+
+class TextScores(TypedDict):
+    """In percent. A rate is None if the references are empty."""
+
+    wer: float | None
+    cer: float | None
+    bleu: float
+    chrf: float
+
+
+class _Spelling(TypedDict, total=False):
+    spelling: SpellingScores
+
+
+class CorrectionScores(_Spelling):
+    pairs: int
+    before: TextScores
+    after: TextScores
+    signatures: dict[str, str]
+    correct_inputs: int
+    damaged: float | None  # Percent of the correct inputs that were made wrong.
+    reference_words_changed: float | None  # Percent, when the references are corrected.
+
+
+def word_errors(correct: str, text: str) -> int:
+    steps = align_words(scored_words(correct), scored_words(text)).steps()
+    return sum(bool(step.operation) for step in steps)
+
+
+def score_corrections(
+    pairs: Sequence[TextPair],
+    outputs: Sequence[str],
+    references_after: Sequence[str],
+    spelling: bool = False,
+) -> CorrectionScores:
+    """`references_after` is what the corrector makes of the correct texts. Case is ignored."""
+    from sacrebleu.metrics import BLEU, CHRF
+
+    correct, noisy = [pair.correct for pair in pairs], [pair.noisy for pair in pairs]
+    tokenize = "zh" if is_unspaced(correct) else "13a"
+    bleu, chrf = BLEU(lowercase=True, force=True, tokenize=tokenize), CHRF(lowercase=True)
+    words, characters = (sum(len(cut(text)) for text in correct) for cut in (scored_words, _folded))
+
+    def scores(texts: Sequence[str]) -> TextScores:
+        distances = map(Levenshtein.distance, map(_folded, correct), map(_folded, texts))
+        return TextScores(
+            wer=_percent(sum(map(word_errors, correct, texts)), words),
+            cer=_percent(sum(distances), characters),
+            bleu=bleu.corpus_score(texts, [correct]).score,
+            chrf=chrf.corpus_score(texts, [correct]).score,
+        )
+
+    rows = list(zip(noisy, correct, outputs, strict=True))
+    were_right = [(gold, output) for text, gold, output in rows if not word_errors(gold, text)]
+    result = CorrectionScores(
+        pairs=len(pairs),
+        before=scores(noisy),
+        after=scores(outputs),
+        signatures={"bleu": str(bleu.get_signature()), "chrf": str(chrf.get_signature())},
+        correct_inputs=len(were_right),
+        damaged=_percent(sum(bool(word_errors(*row)) for row in were_right), len(were_right)),
+        reference_words_changed=_percent(sum(map(word_errors, correct, references_after)), words),
+    )
+    if spelling or tokenize == "zh":
+        made = ((changes(text, gold), changes(text, output)) for text, gold, output in rows)
+        result["spelling"] = score_spelling(made)
+    return result
+
+
+def count_at_thresholds(
+    pairs: Sequence[TextPair],
+    output: Callable[[int, float], str],
+    reference_after: Callable[[int, float], str],
+    max_damage: float = MAX_DAMAGE,
+) -> dict[str, float]:
+    """Counts that add up across batches. The functions take a pair's index and a threshold."""
+    words = sum(len(scored_words(pair.correct)) for pair in pairs)
+    sums: dict[str, float] = {"words": words, "allowed_damage": words * max_damage / 100}
+    errors = cache(word_errors)
+    for threshold in THRESHOLDS:
+        spelling, counts = SpellingCounts(), Counter(errors=0, damage=0)
+        for index, pair in enumerate(pairs):
+            text = output(index, threshold)
+            spelling.add(changes(pair.noisy, pair.correct), changes(pair.noisy, text))
+            counts["errors"] += errors(pair.correct, text)
+            counts["damage"] += errors(pair.correct, reference_after(index, threshold))
+        sums |= {f"{name}_at_{threshold}": n for name, n in {**counts, **vars(spelling)}.items()}
+    return sums
+
+
+def best_by_wer(sums: Sums) -> tuple[float, float]:
+    """(WER, threshold), among those that spare correct text. Ties go to the more cautious."""
+    safe = [t for t in THRESHOLDS if sums[f"damage_at_{t}"] <= sums["allowed_damage"]]
+    best = min(reversed(safe), key=lambda threshold: sums[f"errors_at_{threshold}"])
+    return 100 * sums[f"errors_at_{best}"] / max(sums["words"], 1), best
+
+
+def best_by_f1(sums: Sums) -> tuple[float, float]:
+    """(Strict sentence-level correction F1, threshold)."""
+
+    def f1(threshold: float) -> float:
+        names = (f"{count.name}_at_{threshold}" for count in fields(SpellingCounts))
+        counts = SpellingCounts(*(int(sums[name]) for name in names))
+        return counts.level(counts.corrected, strict=True)["f1"]
+
+    return max((f1(threshold), threshold) for threshold in THRESHOLDS)
+
+
+def _folded(text: str) -> str:
+    return comparable(tidy(text))
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None

@@ -1,0 +1,94 @@
+"""Sentence-level scores for spelling correction, under both of the conventions in use.
+
+They differ on a faulty sentence that was edited wrongly. SIGHAN's official tool counts it against
+recall alone; the strict convention, as in Soft-Masked BERT's paper, against precision too.
+"""
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from typing import TypedDict
+
+from rapidfuzz.distance import Levenshtein
+
+Changes = Set[tuple[int, str]]  # A position, counted from 1, and what belongs there.
+
+
+class LevelScores(TypedDict):
+    """In percent."""
+
+    accuracy: float
+    precision: float
+    recall: float
+    f1: float
+
+
+class ConventionScores(TypedDict):
+    detection: LevelScores
+    correction: LevelScores
+
+
+class SpellingScores(TypedDict):
+    official: ConventionScores
+    strict: ConventionScores
+    false_positive_rate: float
+    counts: dict[str, int]
+
+
+def changes(before: str, after: str) -> Changes:
+    if len(before) == len(after):
+        return {(n, b) for n, (a, b) in enumerate(zip(before, after, strict=True), 1) if a != b}
+    return {
+        (each.src_start + 1, f"{each.src_end}:{after[each.dest_start : each.dest_end]}")
+        for each in Levenshtein.opcodes(before, after)
+        if each.tag != "equal"
+    }
+
+
+@dataclass
+class SpellingCounts:
+    sentences: int = 0
+    faulty: int = 0
+    edited: int = 0
+    false_alarms: int = 0  # Edited, though not faulty.
+    detected: int = 0
+    corrected: int = 0
+
+    def add(self, gold: Changes, made: Changes) -> None:
+        self.sentences += 1
+        self.faulty += bool(gold)
+        self.edited += bool(made)
+        self.false_alarms += bool(made) and not gold
+        self.detected += bool(gold) and {n for n, _ in gold} == {n for n, _ in made}
+        self.corrected += bool(gold) and gold == made
+
+    def level(self, hits: int, strict: bool) -> LevelScores:
+        claimed = self.edited if strict else hits + self.false_alarms
+        left_alone = self.sentences - self.faulty - self.false_alarms
+        return LevelScores(
+            accuracy=_percent(hits + left_alone, self.sentences),
+            precision=_percent(hits, claimed),
+            recall=_percent(hits, self.faulty),
+            f1=_percent(2 * hits, claimed + self.faulty),
+        )
+
+
+def score_spelling(sentences: Iterable[tuple[Changes, Changes]]) -> SpellingScores:
+    """From the gold changes and the system's, for each sentence."""
+    counts = SpellingCounts()
+    for gold, made in sentences:
+        counts.add(gold, made)
+    official, strict = (
+        ConventionScores(
+            detection=counts.level(counts.detected, is_strict),
+            correction=counts.level(counts.corrected, is_strict),
+        )
+        for is_strict in (False, True)
+    )
+    rate = _percent(counts.false_alarms, counts.sentences - counts.faulty)
+    return SpellingScores(
+        official=official, strict=strict, false_positive_rate=rate, counts=vars(counts)
+    )
+
+
+def _percent(part: int, whole: int) -> float:
+    return 100 * part / whole if whole else 0.0

@@ -1,0 +1,94 @@
+"""Corrections to a user's own string."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypedDict
+
+from fairseq_wlm.text.units import CHARACTER, Unit
+
+
+@dataclass(frozen=True)
+class TextPair:
+    hypotheses: tuple[str, ...]  # The best first. It is the one to correct.
+    correct: str
+
+    @property
+    def noisy(self) -> str:
+        return self.hypotheses[0]
+
+
+class Edit(TypedDict):
+    start: int
+    end: int
+    original: str  # text[start:end]
+    replacement: str
+    confidence: float
+
+
+def surer_than(threshold: float, edits: Iterable[Edit]) -> list[Edit]:
+    return [edit for edit in edits if edit["confidence"] > threshold]
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    parts, done = [], 0
+    for edit in edits:
+        parts += [text[done : edit["start"]], edit["replacement"]]
+        done = edit["end"]
+    return "".join([*parts, text[done:]])
+
+
+def join_words(words: Sequence[str]) -> str:
+    return "".join(
+        word if not before or _is_joined(before, word) else f" {word}"
+        for before, word in zip(("", *words), words, strict=False)
+    )
+
+
+def edit_units(
+    text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
+) -> Edit:
+    """Put `words` in the place of `units[first:last]`, in their case and with sound spacing."""
+    new = join_words(words)
+    if first == last:
+        if first < len(units):
+            start = end = units[first].start
+            new += "" if _is_joined(new, units[first].text) else " "
+        else:
+            start = end = units[-1].end if units else 0
+            new = new if not units or _is_joined(units[-1].text, new) else f" {new}"
+        new = new.upper() if text.isupper() else new
+    else:
+        start, end = units[first].start, units[last - 1].end
+        marks = "".join(text[a.end : b.start].strip() for a, b in pairwise(units[first:last]))
+        new = _in_case_of(text[start:end], new, text) + marks
+        if not new and not CHARACTER.match(text, start):
+            start, end = _with_a_space(text, start, end)
+    return Edit(
+        start=start, end=end, original=text[start:end], replacement=new, confidence=confidence
+    )
+
+
+def _is_joined(before: str, after: str) -> bool:
+    return bool(CHARACTER.match(before[-1:]) or CHARACTER.match(after))
+
+
+def _in_case_of(old: str, new: str, text: str) -> str:
+    if not new.islower():
+        return new
+    if old.isupper() and (len(old) > 1 or text.isupper()):
+        return new.upper()
+    return new[0].upper() + new[1:] if old[0].isupper() else new
+
+
+def _with_a_space(text: str, start: int, end: int) -> tuple[int, int]:
+    """A word that goes takes the spaces on one side with it."""
+    if text[end : end + 1].isspace() and not text[start - 1 : start].strip():
+        while text[end : end + 1].isspace():
+            end += 1
+    elif text[start - 1 : start].isspace():
+        while text[start - 1 : start].isspace():
+            start -= 1
+    elif text[end : end + 1].isspace():
+        end += 1
+    return start, end

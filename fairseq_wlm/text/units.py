@@ -1,0 +1,83 @@
+"""Cut a user's string into what a corrector may edit, without losing where each part was."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from fairseq_wlm.text.alignment import comparable
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.words import composed
+
+# Chinese characters and kana, which are written without spaces.
+_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+CHARACTER = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+
+
+def scored_words(text: str) -> list[str]:
+    """What an error rate counts: words, and each Chinese character as one."""
+    return _WORD.findall(text)
+
+
+def is_unspaced(texts: Iterable[str]) -> bool:
+    kinds = Counter(bool(CHARACTER.match(word)) for text in texts for word in scored_words(text))
+    return kinds[True] > kinds[False]
+
+
+class Unit(NamedTuple):
+    text: str
+    start: int
+    end: int
+    is_editable: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A corrector edits the script that it was trained on, and never punctuation.
+
+    A recogniser's punctuation is arbitrary, so around words the model does not even see it.
+    """
+
+    by_character: bool = False
+    abbreviations: frozenset[str] = frozenset()  # Words whose full stop is part of them.
+
+    @classmethod
+    def learn(cls, texts: Sequence[str]) -> "Reading":
+        everywhere = Counter(word for text in texts for word in comparable(text).split())
+        inside = Counter(word for text in texts for word in comparable(text).split()[:-1])
+        dotted = (word for word in inside if word.endswith(".") and word[0].isalpha())
+        abbreviations = (word for word in dotted if inside[word] > max(everywhere[word[:-1]], 1))
+        return cls(is_unspaced(texts), frozenset(abbreviations))
+
+    def units(self, text: str) -> list[Unit]:
+        found = []
+        for match in _WORD.finditer(text):
+            word, (start, end) = match[0], match.span()
+            if self.by_character or CHARACTER.match(word):
+                is_editable = self.by_character and bool(CHARACTER.match(word))
+                found.append(Unit(word, start, end, is_editable))
+                continue
+            first, last = Normalization.TEXT.trim(word)
+            last += last < len(word) and comparable(word[first : last + 1]) in self.abbreviations
+            if bare := word[first:last]:
+                is_editable = any(map(str.isalnum, bare))
+                found.append(Unit(bare, start + first, start + last, is_editable))
+        return found
+
+    def encode(self, units: Sequence[Unit], vocabulary: Vocabulary) -> list[list[int]]:
+        if self.by_character:
+            return [vocabulary.encode_word(composed(unit.text), "joined") for unit in units]
+        return vocabulary.encode_words([composed(unit.text) for unit in units])
+
+    def pieces(self, text: str, vocabulary: Vocabulary) -> list[int]:
+        return [piece for unit in self.encode(self.units(text), vocabulary) for piece in unit]
+
+    def state(self) -> dict[str, Any]:
+        return {"by_character": self.by_character, "abbreviations": sorted(self.abbreviations)}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "Reading":
+        return cls(state["by_character"], frozenset(state["abbreviations"]))

@@ -1,0 +1,73 @@
+"""(Noisy, correct) pairs to a folder for the `correction` task."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.formats.prepared import (
+    PREPARED_FILES,
+    write_manifest,
+    write_pairs,
+    write_vocabulary,
+)
+from fairseq_wlm.formats.text_pairs import read_text_pairs
+from fairseq_wlm.text.edits import TextPair
+from fairseq_wlm.text.holding_out import hold_out
+from fairseq_wlm.text.units import Reading
+
+from .binarize import PieceFile, summarize
+from .pieces import read_vocabulary
+
+logger = logging.getLogger(__name__)
+
+Paths = Mapping[str, Sequence[Path]]  # By split.
+
+
+def read_splits(sources: Paths, references: Paths, seed: int = 1) -> dict[str, list[TextPair]]:
+    splits: dict[str, list[TextPair]] = {}
+    for split in ("train", "valid", "test"):
+        paths, correct = sources.get(split, ()), references.get(split, ())
+        if correct and len(correct) != len(paths):
+            raise WlmError(f"give one --{split}-reference for each --{split}, or none.")
+        for path, reference in zip_longest(paths, correct):
+            splits.setdefault(split, []).extend(read_text_pairs(path, reference, split))
+    if "valid" not in splits:
+        train, valid = hold_out(splits.pop("train"), seed, lambda pair: pair.correct.casefold())
+        logger.info("No validation split was given, so %d pairs are held out.", len(valid))
+        splits = {"train": train, "valid": valid, **splits}
+    return splits
+
+
+def prepare_pairs(
+    sources: Paths,
+    references: Paths,
+    tokenizer: Path,
+    out: Path,
+    overwrite: bool = False,
+    seed: int = 1,
+) -> dict[str, Any]:
+    """Write `out`, and return the figures that its manifest records."""
+    splits = read_splits(sources, references, seed)
+    reading = Reading.learn([pair.correct for pair in splits["train"]])
+    vocabulary = read_vocabulary(tokenizer)
+    inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]
+    with staged_folder(out, overwrite, PREPARED_FILES, inputs) as folder:
+        write_vocabulary(folder, vocabulary)
+        files = []
+        for split, pairs in splits.items():
+            write_pairs(folder, split, pairs)
+            sides = {
+                split: [pair.correct for pair in pairs],
+                f"noisy-{split}": [text for pair in pairs for text in pair.hypotheses],
+            }
+            for name, texts in sides.items():
+                files.append(PieceFile(folder, name, vocabulary))
+                files[-1].append(reading.pieces(text, vocabulary) for text in texts)
+                files[-1].binarize()
+        figures = {"symbols": len(vocabulary), "splits": summarize(files)}
+        write_manifest(folder, vocabulary, reading=reading.state(), **figures)
+    return figures
