@@ -20,6 +20,10 @@ class LineError(WlmError):
         return "{}, line {}: {}".format(*self.args)
 
 
+class WriteError(WlmError):
+    """The disk is full, or takes no writes."""
+
+
 _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -28,7 +32,7 @@ def failed_write(error: BaseException | None, path: object) -> WlmError | None:
     while error is not None and not isinstance(error, WlmError):
         for cause in map(os.strerror, _WRITE_FAILURES):
             if cause in str(error):
-                return WlmError(
+                return WriteError(
                     f"cannot write {path}: {cause}. What was there before is intact. Make room "
                     "or name another place, and run the command again."
                 )

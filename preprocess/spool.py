@@ -9,6 +9,7 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_documents
 from fairseq_wlm.formats.document import Document
+from fairseq_wlm.formats.wikitext import TangledMarkupError
 from fairseq_wlm.progress import Advance, progress_bar
 
 from .cores import chunks, parallel_map
@@ -61,8 +62,11 @@ class Spool:
                 for document in read_documents(file, self.left_out, advance)
             )
             batches = chunks(documents, lambda document: len(document.source), _CHUNK_CHARACTERS)
-            for cleaned in parallel_map(_clean, batches):
+            for cleaned in parallel_map(_clean_all, batches):
                 for key, text in cleaned:
+                    if not key:
+                        self.left_out["articles whose markup is too tangled to read"] += 1
+                        continue
                     if not text:
                         self.left_out["documents with no running text"] += 1
                         continue
@@ -74,6 +78,13 @@ class Spool:
         return sorted(lowest)
 
 
-def _clean(documents: list[Document]) -> list[tuple[str, bytes]]:
-    texts = ("\t".join(document.lines()).encode() for document in documents)
-    return [(hashlib.blake2b(text, digest_size=8).hexdigest(), text) for text in texts]
+def _clean_all(documents: list[Document]) -> list[tuple[str | None, bytes]]:
+    return list(map(_clean, documents))
+
+
+def _clean(document: Document) -> tuple[str | None, bytes]:
+    try:
+        text = "\t".join(document.lines()).encode()
+    except TangledMarkupError:
+        return None, b""
+    return hashlib.blake2b(text, digest_size=8).hexdigest(), text

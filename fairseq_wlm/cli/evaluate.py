@@ -20,6 +20,7 @@ from fairseq_wlm.cli.options import (
 )
 from fairseq_wlm.cli.report import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.annotated.collector import SPLIT_NAMES
 from fairseq_wlm.formats.labelled import read_labelled
 from fairseq_wlm.formats.prepared import is_prepared
 
@@ -46,7 +47,7 @@ def evaluate(
     model = fairseq_wlm.load(checkpoint, device)
     if split is not None and not is_prepared(data):
         given = read_labelled(data, form=form)[1].rows if isinstance(model, Labeler) else []
-        if not any(row.split == split for row in given):
+        if not any(split in SPLIT_NAMES.get(row.split or "", ()) for row in given):
             raise WlmError(f"--split chooses within DATA, and {data} has no split {split!r}.")
     split = split or "test"
     of_labelers = {"--exact-intents": exact_intents, "--strict": strict, "--format": form}

@@ -10,6 +10,7 @@ from fairseq_wlm.cli.options import AsJson, Format, OutFolder, Overwrite
 from fairseq_wlm.cli.report import print_json, print_table
 from fairseq_wlm.formats.source import read_source, write_source
 from fairseq_wlm.metrics.inspection import describe_utterances, overlap
+from fairseq_wlm.text.utterance import kinds_of_label
 
 _Source = Annotated[Path, Argument(help="A labelled file or split, or a folder of splits.")]
 
@@ -20,7 +21,9 @@ def convert(
     """Write labelled data of any format as seq.in, seq.out and label."""
     parts = read_source(source, form)
     write_source(parts, out, overwrite)
-    print(f"Wrote {out}, with {sum(len(part.utterances) for part in parts):,} utterances.")
+    utterances = [each for part in parts for each in part.utterances]
+    kinds = " and ".join(sorted(kinds_of_label(utterances)))
+    print(f"Wrote {out}: {len(utterances):,} utterances, with {kinds}.")
 
 
 def inspect(source: _Source, form: Format = None, as_json: AsJson = False) -> None:

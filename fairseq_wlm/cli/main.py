@@ -24,6 +24,7 @@ from fairseq_wlm.cli import (
     train,
     warp,
 )
+from fairseq_wlm.compat.memory import cache_no_kernels
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.terminal import printable
 
@@ -90,6 +91,7 @@ def _log_to_standard_error() -> None:
 
 def main() -> None:
     _log_to_standard_error()
+    cache_no_kernels()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As every file is, whatever the locale.
     try:

@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from torch.distributed import DistError
 from torch.multiprocessing.spawn import ProcessExitedException, ProcessRaisedException
@@ -17,6 +17,7 @@ from fairseq_wlm.terminal import printable
 
 _LOST_PEER = re.compile(r"gloo.*(Connection (closed|reset)|Broken pipe|Timed out)", re.DOTALL)
 _RAISED_IN_WORKER = re.compile(r"^fairseq_wlm\.errors\.\w+: (.*)\s*\Z", re.MULTILINE)
+_ENDING = threading.Lock()
 
 
 class LogFile(logging.FileHandler):
@@ -34,11 +35,19 @@ def end_if_a_thread_cannot_write(folder: object) -> None:
 
     def report(failure: threading.ExceptHookArgs) -> None:
         if explained := failed_write(failure.exc_value, folder):
-            print(printable(f"error: {explained}"), file=sys.stderr, flush=True)
-            os._exit(1)
+            end_at_once(explained)
         threading.__excepthook__(failure)
 
     threading.excepthook = report
+
+
+def end_at_once(error: WlmError) -> NoReturn:
+    """At an ordinary exit, each writer would try the full disk again, and print a traceback."""
+    with _ENDING:
+        for stream, text in ((sys.stdout, ""), (sys.stderr, printable(f"error: {error}") + "\n")):
+            with suppress(OSError):
+                print(text, end="", file=stream, flush=True)
+        os._exit(1)
 
 
 def explain_fault(error: Exception, cfg: Any) -> WlmError | None:

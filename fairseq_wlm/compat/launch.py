@@ -16,10 +16,15 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from fairseq_wlm.compat.faults import LogFile, end_if_a_thread_cannot_write, explain_fault
+from fairseq_wlm.compat.faults import (
+    LogFile,
+    end_at_once,
+    end_if_a_thread_cannot_write,
+    explain_fault,
+)
 from fairseq_wlm.compat.memory import tune_memory
 from fairseq_wlm.compat.preflight import check_options, expand_paths
-from fairseq_wlm.errors import WlmError
+from fairseq_wlm.errors import WlmError, WriteError
 from fairseq_wlm.terminal import printable
 
 LOG_NAME = "train.log"
@@ -50,6 +55,8 @@ def launching(cfg: Any) -> Iterator[None]:
         is_ours = isinstance(error, WlmError | OmegaConfBaseException)
         if (explained := error if is_ours else explain_fault(error, cfg)) is None:
             raise
+        if isinstance(explained, WriteError):
+            end_at_once(explained)
         if made:
             _remove_unless_used(made)
         sys.exit(printable(f"error: {describe_error(explained)}"))

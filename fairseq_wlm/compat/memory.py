@@ -1,4 +1,4 @@
-"""Settings for a process that trains on a CPU, where no two batches have quite the same shape."""
+"""Settings for a process that runs a model on a CPU, where batches seldom have the same shape."""
 
 import ctypes
 import os
@@ -8,10 +8,14 @@ import platform
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
+def cache_no_kernels() -> None:
+    """oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap."""
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+
+
 def tune_memory() -> None:
     """The user's own environment variables come first."""
-    # oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    cache_no_kernels()
     if platform.libc_ver()[0] == "glibc" and not any(
         key.startswith("MALLOC_") for key in os.environ
     ):

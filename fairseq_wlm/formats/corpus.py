@@ -9,13 +9,16 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats import mediawiki, seq_folder, wikiextractor
 from fairseq_wlm.formats.document import Document
+from fairseq_wlm.formats.labelled import LabelledFormat, read_file, recognise
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.prepared import is_prepared
 from fairseq_wlm.progress import Advance
 
+_HEAD_LINES = 50
+
 
 def corpus_files(inputs: Iterable[Path]) -> list[Path]:
-    """Expand folders, in name order and without hidden files. A labelled split gives its words."""
+    """Expand folders, in name order and without hidden files. A seq.in folder gives its words."""
     files = []
     for path in inputs:
         if not path.exists():
@@ -45,16 +48,28 @@ def read_documents(
 ) -> Iterator[Document]:
     """Stream a file's documents; in plain text each line is one. Count skips in `left_out`."""
     lines = itertools.dropwhile(lambda line: not line[1].strip(), read_lines(path, advance))
-    first = next(lines, None)
-    if first is None:
+    head = list(itertools.islice(lines, _HEAD_LINES))
+    if not head:
         return
-    opening = first[1].lstrip()
-    lines_again = itertools.chain([first], lines)
+    opening = head[0][1].lstrip()
+    lines_again = itertools.chain(head, lines)
     if opening.startswith(("<?xml", "<mediawiki", "<!DOCTYPE mediawiki")):
         yield from mediawiki.read_dump(path, lines_again, left_out)
     elif wikiextractor.DOC_START.match(opening):
         yield from wikiextractor.read_doc_elements(path, lines_again)
+    elif _is_labelled([line for _, line in head]):
+        above = [""] * (head[0][0] - 1)
+        rows = read_file(path, [*above, *(line for _, line in lines_again)])[1].rows
+        yield from (Document(" ".join(row.utterance.words)) for row in rows if row.utterance.words)
     elif re.match(r'\{\s*"[^"]*"\s*:', opening):
         yield from wikiextractor.read_json(path, lines_again)
     else:
         yield from (Document(line) for _, line in lines_again if line.strip())
+
+
+def _is_labelled(head: list[str]) -> bool:
+    """Other JSON is WikiExtractor's, and is streamed."""
+    form = recognise(head)
+    if form is LabelledFormat.JSONL:
+        return any(re.search(r'"(tokens|words|annot_utt|intent)"\s*:', line) for line in head)
+    return form is not None

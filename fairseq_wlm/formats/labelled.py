@@ -8,7 +8,7 @@ from pathlib import Path
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import seq_folder
 from fairseq_wlm.formats.annotated import bos_eos, columns, conll, rasa, records
-from fairseq_wlm.formats.annotated.collector import Collector, Row
+from fairseq_wlm.formats.annotated.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.split_paths import find_splits
@@ -34,8 +34,8 @@ _FILES: dict[LabelledFormat, tuple[Callable[[Lines], bool], Callable[[Lines, Col
     LabelledFormat.JSONL: (records.recognise, records.read),
     LabelledFormat.RASA_YAML: (rasa.recognise_yaml, rasa.read_yaml),
     LabelledFormat.IOB: (bos_eos.recognise, bos_eos.read),
+    LabelledFormat.TSV: (columns.is_tab_separated, columns.read),
     LabelledFormat.CSV: (columns.recognise, columns.read),
-    LabelledFormat.TSV: (columns.recognise, columns.read),
     LabelledFormat.CONLL: (conll.recognise, conll.read),
 }
 
@@ -52,6 +52,7 @@ def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
     present = list(dict.fromkeys(str(row.split) for row in rows))
     if len(present) == 1:
         return rows
+    split = next((ours for ours, names in SPLIT_NAMES.items() if split in names), split)
     if split not in present:
         raise WlmError(f"{path} has no {split} split. Name one that it has: {', '.join(present)}.")
     return [row for row in rows if row.split == split]

@@ -18,12 +18,11 @@ def find_splits(source: Path, required: Collection[str] = ("train", "valid")) ->
         raise WlmError(f"{source} is not a folder. Name the one that holds train/ and dev/.")
     require_whole(source)
     children = [child for child in sorted(source.iterdir()) if not child.name.startswith(".")]
-    named = {name for names in SPLIT_NAMES.values() for name in names}
-    folders = [child for child in children if child.is_dir() and child.name.lower() in named]
-    candidates = folders or [child for child in children if child.is_file()]
     splits = {}
     for split, names in SPLIT_NAMES.items():
-        found = [each for each in candidates if {*re.split(r"[\W_]", each.name.lower())} & {*names}]
+        folders = [each for each in children if each.is_dir() and each.name.lower() in names]
+        files = (each for each in children if each.is_file())
+        found = folders or [f for f in files if {*re.split(r"[\W_]", f.name.lower())} & {*names}]
         exact = [each for each in found if each.name.lower().partition(".")[0] in names]
         if len(chosen := exact or found) > 1:
             raise WlmError(
@@ -32,11 +31,13 @@ def find_splits(source: Path, required: Collection[str] = ("train", "valid")) ->
             )
         if chosen:
             splits[split] = chosen[0]
-            for other in sorted({*found} - {*chosen}):
-                logger.warning("%s is not read, since %s is the %s split.", other, *chosen, split)
         elif split in required:
             raise WlmError(
                 f"{source} has no {split} folder or file. Name a labelled file, a folder with "
                 "seq.in, or one that holds train and dev."
             )
+    kinds = {path.suffix for path in splits.values() if path.is_file()}
+    for other in children:
+        if other.is_file() and other.suffix in kinds and other not in splits.values():
+            logger.warning("%s is not read as a split. To use it, name it.", other)
     return splits

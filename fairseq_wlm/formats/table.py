@@ -49,7 +49,7 @@ def find_header(
 
 
 def read_rows(
-    path: Path, lines: Sequence[str], layout: Layout
+    path: Path, lines: Sequence[str], layout: Layout, required: str = ""
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield (line number, cells by role) for each row that is not empty or the header again."""
     header = lines[layout.first_row - 1] if layout.first_row else None
@@ -63,6 +63,8 @@ def read_rows(
                 f"{len(cells)} cells in a table of {layout.width} columns. "
                 f"Put quotes around text that holds {layout.delimiter!r}.",
             )
+        if len(cells) <= layout.columns.get(required, -1):
+            raise LineError(path, number, f"the row has no {required}. Complete or remove it.")
         cells += [""] * (layout.width - len(cells))
         yield number, {role: cells[column].strip() for role, column in layout.columns.items()}
 

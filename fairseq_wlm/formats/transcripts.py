@@ -100,12 +100,12 @@ def _read_labelled(path: Path, lines: Sequence[str]) -> Transcripts:
 def _read_if_labelled(path: Path, lines: Sequence[str]) -> Transcripts | None:
     """A table or JSON may be a transcript too, which then settles its ids and its words."""
     form = recognise(lines)
-    if form not in (LabelledFormat.CSV, LabelledFormat.JSONL):
+    if form not in (LabelledFormat.CSV, LabelledFormat.TSV, LabelledFormat.JSONL):
         return _read_labelled(path, lines) if form else None
     if form is LabelledFormat.JSONL and not any(map(_LABEL_KEY.search, lines)):
         return None
     try:
-        words = (_read_table if form is LabelledFormat.CSV else _read_json)(path, lines, SAID)
+        words = (_read_json if form is LabelledFormat.JSONL else _read_table)(path, lines, SAID)
     except WlmError:
         return _read_labelled(path, lines)
     try:

@@ -5,10 +5,13 @@ sentence stay, since "it is  long" would teach a model about dropped words by ac
 """
 
 import re
+from collections import Counter
 from typing import Any
 
 import mwparserfromhell
 from mwparserfromhell import nodes
+
+from fairseq_wlm.errors import WlmError
 
 HIDDEN_NAMESPACES = frozenset({"file", "image", "media", "category"})
 
@@ -30,13 +33,38 @@ _EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
 _TABLE_REMNANT = re.compile(r"^[ \t]*(\{\||[|!]).*$", re.MULTILINE)
 _EMPTIED_BRACKETS = re.compile(r" ?\([ ,;]*\)")
 
+MOST_OPEN = 200
+_OPENING_OR_CLOSING = re.compile(r"<\w[^<>]*/>|<(/?)([^\s<>/!]\w*)|(<!--|-->|[\[\]{}])")
+_CLOSES = {"]": "[", "}": "{", "-->": "<!--"}
+_NEVER_CLOSED = frozenset({"br", "dd", "dt", "hr", "img", "li", "td", "th", "tr", "wbr"})
+
+
+class TangledMarkupError(WlmError):
+    pass
+
 
 def strip_wikitext(source: str, hidden_namespaces: frozenset[str] = HIDDEN_NAMESPACES) -> str:
+    _require_untangled(source)
     # Emphasis is often unbalanced, which derails the parser, so it is removed afterwards.
     text = _render(mwparserfromhell.parse(source, skip_style_tags=True), hidden_namespaces)
     for remnant in (_EMPHASIS_OR_SWITCH, _TABLE_REMNANT, _EMPTIED_BRACKETS):
         text = remnant.sub("", text)
     return text
+
+
+def _require_untangled(source: str) -> None:
+    """The parser reads on to the end for each opening that never closes, and then tries again."""
+    still_open: Counter[str] = Counter()
+    total = 0
+    for closing, name, bracket in _OPENING_OR_CLOSING.findall(source):
+        kind = name.lower() or _CLOSES.get(bracket, bracket)
+        if kind and kind not in _NEVER_CLOSED:
+            change = -min(still_open[kind], 1) if closing or bracket in _CLOSES else 1
+            still_open[kind] += change
+            if (total := total + change) > MOST_OPEN:
+                raise TangledMarkupError(
+                    f"an article has over {MOST_OPEN} brackets or tags open at once. Remove it."
+                )
 
 
 def _render(code: Any, hidden: frozenset[str]) -> str:

@@ -20,7 +20,10 @@ def parse_yaml(path: Path, lines: Sequence[str], as_nodes: bool = False) -> Any:
     text = "\n".join(lines)
     try:
         _check_size(path, text)
-        return (yaml.compose if as_nodes else yaml.load)(text, _LOADER)
+        if not as_nodes:
+            return yaml.load(text, _LOADER)
+        _require_distinct_keys(path, root := yaml.compose(text, _LOADER))
+        return root
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = f"not valid YAML ({error.problem}). Correct it."
@@ -29,6 +32,21 @@ def parse_yaml(path: Path, lines: Sequence[str], as_nodes: bool = False) -> Any:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1
         raise LineError(path, line, "YAML allows no control characters. Remove it.") from error
+
+
+def _require_distinct_keys(path: Path, node: Any) -> None:
+    """The last would silently win."""
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                problem = f"`{key.value}` is given twice. Join them, or begin a new item with `-`."
+                raise LineError(path, key.start_mark.line + 1, problem)
+            seen.add(str(key.value))
+            _require_distinct_keys(path, value)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _require_distinct_keys(path, item)
 
 
 def _check_size(path: Path, text: str) -> None:

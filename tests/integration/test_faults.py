@@ -1,4 +1,5 @@
 import os
+import random
 import shlex
 import shutil
 import signal
@@ -104,6 +105,7 @@ def test_when_one_of_two_workers_dies_the_job_ends_and_resumes(here):
     def on_two_workers(folder, setup=""):
         command = (
             f"{TRAIN} --save-dir {folder} --cpu --distributed-world-size 2 --distributed-no-spawn "
+            "--heartbeat-timeout 120 "
             "--distributed-backend gloo --ddp-backend legacy_ddp "
             f"--distributed-init-method file://{here}/{folder}.rendezvous --distributed-rank"
         )
@@ -160,7 +162,8 @@ def test_a_full_disk_ends_training_and_keeps_the_last_checkpoint(here, undisturb
     shutil.copy(undisturbed / "checkpoint_last.pt", here)
     size = (here / "checkpoint_last.pt").stat().st_size * 3 // 2
     script = (
-        f"cp checkpoint_last.pt disk; {TRAIN} --max-update 10 --save-dir disk; cp -R disk after"
+        f"cp checkpoint_last.pt disk; {TRAIN} --max-update 10 --save-dir disk "
+        "--tensorboard-logdir disk/curves; mkdir after; cp disk/check* after"
     )
     (message,) = on_a_small_disk(f"size={size}", script, here)
     assert "No space left on device" in message
@@ -235,5 +238,7 @@ def test_predict_answers_a_pipe_line_by_line_in_level_memory(here):
             return int(status.partition("VmHWM:")[2].split()[0])
 
         peak_after(["play jazz"])
-        kilobytes = [peak_after(["stop"] * count) for count in (10_000, 40_000)]
-        assert kilobytes[1] - kilobytes[0] < 15_000
+        # Batches of ever new shapes are what would make it grow.
+        texts = (here / "corpus/text.txt").read_text().splitlines()
+        kilobytes = [peak_after(random.Random(0).choices(texts, k=n)) for n in (8_000, 24_000)]
+        assert kilobytes[1] - kilobytes[0] < 40_000

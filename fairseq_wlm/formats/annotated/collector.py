@@ -21,15 +21,31 @@ SPLIT_NAMES = {
 }
 
 # The columns of a table and the keys of a JSON record go by the same names, best first.
-TEXT_KEYS = ("utterance", "text", "sentence", "utt", "query", "transcript", "words", "tokens")
+TEXT_KEYS = (
+    *("utterance", "text", "sentence", "utt", "query", "transcript"),
+    *("words", "tokens", "word", "token"),
+)
 TAG_KEYS = (
     *("tags", "slot_labels", "slot_tags", "ner_tags", "iob_tags", "bio_tags", "iob", "bio"),
-    *("slots", "labels"),
+    *("slots", "labels", "tag", "slot", "slot_label", "ner"),
 )
-INTENT_KEYS = ("intent", "intent_label", "intents", "label_text", "label", "category", "class")
+INTENT_KEYS = (
+    *("intent", "intent_label", "intent_name", "intents"),
+    *("label_text", "label", "category", "class"),
+)
 MARKED_KEYS = ("annot_utt", "sentence_annotation")
 SPLIT_KEYS = ("partition", "split")
-ID_KEYS = ("id", "slurp_id", "utterance_id", "utt_id", "uttid", "key", "file", "audio_filepath")
+ID_KEYS = (
+    "id",
+    "slurp_id",
+    "utterance_id",
+    "utt_id",
+    "uttid",
+    "key",
+    "file",
+    "audio_filepath",
+    "sentence_id",
+)
 
 
 class BadRecordError(Exception):
@@ -71,6 +87,9 @@ class Collector:
         self.repairs[what] += 1
         self._first_repairs.setdefault(what, self._line)
 
+    def warn(self, message: str) -> None:
+        logger.warning("%s, line %d: %s", self.path, self._line, message)
+
     def add(
         self,
         words: Sequence[str],
@@ -87,7 +106,7 @@ class Collector:
             None if intent is None else tidy(intent),
         )
         name = None if id_ is None else str(id_)
-        self.rows.append(Row(self._line, utterance, name, _split_name(split)))
+        self.rows.append(Row(self._line, utterance, name, split_name(split)))
 
     def finish(self) -> None:
         """Every utterance has the same kinds of label, or some would silently go unscored."""
@@ -125,6 +144,10 @@ def looks_like_tag(text: str) -> bool:
     return bool(re.fullmatch(r"O|[BIESLUM]-\S+", text))
 
 
+def are_tags(cells: Sequence[object], words: int) -> bool:
+    return len(cells) == words > 0 and all(looks_like_tag(str(cell)) for cell in cells)
+
+
 def _one_tag_each(tokens: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[str]]:
     """A token such as `new york` is two words, since that is how it would be predicted."""
     words, spread = [], []
@@ -137,7 +160,7 @@ def _one_tag_each(tokens: Sequence[str], tags: Sequence[str]) -> tuple[list[str]
     return words, spread
 
 
-def _split_name(given: object) -> str | None:
+def split_name(given: object) -> str | None:
     if given in (None, ""):
         return None
     for split, names in SPLIT_NAMES.items():

@@ -1,28 +1,44 @@
 """A word and its tag on each line, and a blank line between utterances."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from fairseq_wlm.formats.annotated.collector import BadRecordError, Collector, looks_like_tag
 
-_SETTING = re.compile(r"#\s*(intent|id|sent_id)(?:\s*[=:]|\s|$)(.*)", re.IGNORECASE)
+logger = logging.getLogger(__name__)
+
+_SETTING = re.compile(
+    r"#\s*(intent(?:_label)?|label|id|sent_id)(?:\s*[=:]|(?<!#id)(?<!#label)\s|$)(.*)",
+    re.IGNORECASE,
+)
 _OTHER_SETTING = re.compile(r"#\s+[\w.-]+\s?[=:]\s")
+_INDEX = re.compile(r"\d+([.-]\d+)?")
 
 
 def recognise(lines: Sequence[str]) -> bool:
     rows = [_cells(line) for line in lines[:200] if line.strip() and not _is_comment(line)]
-    return 2 * sum(len(row) > 1 and looks_like_tag(row[-1]) for row in rows) > len(rows)
+    tagged = [row for row in rows if len(row) > 1 and looks_like_tag(row[-1])]
+    # Not sentences that end in I-95.
+    has_names = any(not row[-1][2:].isdigit() for row in tagged)
+    return has_names and 2 * len(tagged) > len(rows)
 
 
 def read(lines: Sequence[str], collector: Collector) -> None:
     blocks = list(_blocks(lines))
-    rows = [[_cells(line) for _, line in block if not _is_comment(line)] for block in blocks]
-    is_numbered = all(
-        len(row) == 1 or (len(row) > 2 and row[0].isdigit()) for block in rows for row in block
+    cells = ([_cells(line) for _, line in block if not _is_comment(line)] for block in blocks)
+    tables = [[row for row in rows if len(row) > 1] for rows in cells]
+    rows = [row for table in tables for row in table]
+    wide = [row for row in rows if len(row) > 2]
+    is_numbered = 2 * sum(bool(_INDEX.fullmatch(row[0])) for row in wide) > len(rows)
+    is_keyed = len(wide) == len(rows) > len(tables) and all(
+        len({row[0] for row in table}) < 2 for table in tables
     )
+    if wide and all(looks_like_tag(row[-2]) for row in wide):
+        logger.warning("%s has several columns of tags, and only the last is read.", collector.path)
     for block in blocks:
-        _read_utterance(block, int(is_numbered), collector)
+        _read_utterance(block, int(is_numbered or is_keyed), collector)
 
 
 def _read_utterance(block: list[tuple[int, str]], word_column: int, collector: Collector) -> None:
@@ -31,7 +47,7 @@ def _read_utterance(block: list[tuple[int, str]], word_column: int, collector: C
         cells = _cells(line)
         with collector.at(number):
             if setting := _SETTING.match(line):
-                if setting[1].lower() == "intent":
+                if not setting[1].lower().endswith("id"):
                     intents.append(setting[2].strip() or None)
                 else:
                     id_ = setting[2].strip()
@@ -39,9 +55,9 @@ def _read_utterance(block: list[tuple[int, str]], word_column: int, collector: C
                 continue
             elif len(cells) == 1 and number == block[-1][0] and not intents:
                 intents.append(line)  # As the data of Stack-Propagation and MixATIS has it.
-            elif len(cells) == 1 or not looks_like_tag(cells[-1].split()[0]):
+            elif len(cells) < word_column + 2 or not looks_like_tag(cells[-1].split()[0]):
                 raise BadRecordError(
-                    f"{line[:80]!r} does not end in an IOB tag. Write a word, then O, B-name or "
+                    f"{line[:80]!r} is not a word with an IOB tag. End the line in O, B-name or "
                     "I-name."
                 )
             else:

@@ -34,12 +34,11 @@ def slot_name(record: Mapping[str, Any]) -> str:
 
 
 def read_entity(record: Any) -> Entity:
-    if not isinstance(record, dict) or not all(
-        type(record.get(k)) is int for k in ("start", "end")
-    ):
+    offsets = [str(record.get(key)) for key in ("start", "end")] if isinstance(record, dict) else []
+    if not offsets or not all(re.fullmatch(r"-?\d{1,9}(\.0)?", offset) for offset in offsets):
         raise BadRecordError('an entity has no offsets. Give "start" and "end" as whole numbers.')
     value = None if record.get("value") is None else str(record["value"])
-    return Entity(slot_name(record), record["start"], record["end"], value)
+    return Entity(slot_name(record), int(float(offsets[0])), int(float(offsets[1])), value)
 
 
 def tag_entities(
@@ -56,7 +55,13 @@ def tag_entities(
     placed = []
     for entity, fit in zip(entities, fits, strict=True):
         if not fit:
-            entity = _moved(text, entity, taken)
+            given, entity = entity, _moved(text, entity, taken)
+            if f" {text[given.start : given.end]} " in f" {text} " and given.start < given.end:
+                # Whole words may be a synonym that was meant.
+                collector.warn(
+                    f"{entity.name!r} is moved from {text[given.start : given.end]!r} to its "
+                    f"value, {entity.value!r}. If that is a synonym, list it in entity_synonyms."
+                )
             collector.repaired("entities moved to where their value is")
         placed.append(Span(entity.name, entity.start, entity.end))
     return tag_characters(text, placed, collector)

@@ -12,6 +12,7 @@ from fairseq_wlm.formats.annotated.collector import (
     TEXT_KEYS,
     BadRecordError,
     Collector,
+    are_tags,
 )
 from fairseq_wlm.formats.annotated.entities import Synonyms, Tagged, read_entity, tag_entities
 from fairseq_wlm.formats.annotated.markup import read_massive_markup
@@ -33,6 +34,13 @@ def add_record(record: Any, collector: Collector, synonyms: Synonyms) -> None:
     if not isinstance(record, dict):
         raise BadRecordError("not a JSON object. Give each utterance as one.")
     record = {key.lower(): value for key, value in record.items() if value is not None}
+    if not record.keys() & {*TAG_KEYS}:
+        # Tags are known by their look, under any name. "label" is often theirs.
+        words = _strings(_first(record, ("words", "tokens", *TEXT_KEYS))) or []
+        for key, value in list(record.items()):
+            if key not in (*TEXT_KEYS, "intent") and are_tags(_strings(value) or [], len(words)):
+                record["tags"] = record.pop(key)
+                break
     words, tags = _words_and_tags(record, collector, synonyms)
     collector.add(words, tags, _intent(record), _first(record, ID_KEYS), _first(record, SPLIT_KEYS))
 
@@ -41,7 +49,7 @@ def _words_and_tags(
     record: Mapping[str, Any], collector: Collector, synonyms: Synonyms
 ) -> tuple[list[str], Sequence[str] | None]:
     tokens, text = _first(record, ("words", "tokens")), _first(record, TEXT_KEYS)
-    tags, entities = _first(record, TAG_KEYS), record.get("entities")
+    tags, entities = _first(record, TAG_KEYS), _first(record, ("entities", "spans"))
     if isinstance(tokens, list) and any(isinstance(token, dict) for token in tokens):
         return _slurp(tokens, entities or [])
     if isinstance(marked := _first(record, MARKED_KEYS), str):
@@ -52,6 +60,8 @@ def _words_and_tags(
         if not isinstance(entities, list):
             raise BadRecordError('"entities" is not a list. Give an object for each.')
         return tag_entities(text, list(map(read_entity, entities)), collector, synonyms)
+    if tags is None and entities:
+        raise BadRecordError('entities need the "text" that their offsets count. Add it.')
     words = _strings(text if tokens is None else tokens)
     if words is None:
         raise BadRecordError('no words. Give "words" as a list of strings, or "text".')

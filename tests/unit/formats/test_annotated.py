@@ -133,7 +133,7 @@ def test_entities_land_on_their_words(tmp_path, content, words, tags, repairs):
         (rasa("new york", (0, 8, "new york"), (4, 8, "york")), "overlap"),
         ("BOS a b EOS\tO O go\n", "line 1: 1 tags for 2 words"),
         ("# intent: go\na O\n\nb O\n", "line 4: no intent"),
-        ("a O\nb\nc O\n", "line 2: 'b' does not end in an IOB tag"),
+        ("a O\nb\nc O\n", "line 2: 'b' is not a word with an IOB tag"),
         ("text,intent\nhello, you,greet\n", "line 2: 3 cells"),
         ("text,intent\nhello,\n", "line 2: no intent"),
         ('{"annot_utt": "at [time : five", "intent": "go"}', "bracket"),
@@ -141,6 +141,10 @@ def test_entities_land_on_their_words(tmp_path, content, words, tags, repairs):
         ('{"tokens": ["a"], "tags": [3]}', "not a list of strings"),
         ('{"text": "a"}', "has no labels"),
         ("nlu:\n- intent: go\n  examples: |\n    - a\n    - to [b](x\n", "line 5: .*brackets"),
+        ("1 a O\n2 b O\n3 O\n", "line 3: '3 O' is not a word with"),
+        ("text,intent,\nhi, there,greet\n", "line 2: 3 cells"),
+        ("intent,text\ngo,hi\nTotal\n", "line 3: the row has no text"),
+        ("nlu:\n- intent: a\n  examples: '- b'\n  intent: c\n", "line 4: `intent` is given twice"),
         ("just some text\n", "line 1: not labelled utterances"),
     ],
 )
@@ -167,6 +171,21 @@ def test_a_monstrous_file_gets_a_quick_refusal(tmp_path, content, message):
     with pytest.raises(WlmError, match=message):
         read(tmp_path, content)
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "token\ttag\nto\tO\noslo\tB-city\n\nhi\tO\n",
+        "sentence_id,words,labels\n0,to,O\n0,oslo,B-city\n1,hi,O\n",
+        "text\tlabel\nto oslo\tO B-city\nhi\tO\n",
+        '{"tokens": ["to", "oslo"], "label": ["O", "B-city"]}\n{"text": "hi", "label": "O"}',
+        "s1 to O\ns1 oslo B-city\n\ns2 hi O\n",
+        "1 to O\n1.1 oslo B-city\n\n1 hi O\n",
+    ],
+)
+def test_tags_are_found_wherever_they_stand(tmp_path, content):
+    assert shown(read(tmp_path, content)) == [("to oslo", "O B-city", None), ("hi", "O", None)]
 
 
 def test_format_overrides_what_the_content_suggests(tmp_path):

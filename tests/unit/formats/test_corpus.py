@@ -5,7 +5,9 @@ import pytest
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_documents
 from fairseq_wlm.formats.wikitext import strip_wikitext
+from fairseq_wlm.text.utterance import Utterance
 from support import SHARED, needs_shared
+from writers import WRITERS
 
 DUMP = """<mediawiki><namespaces><namespace key="6">Datei</namespace></namespaces>
 <page><ns>0</ns><revision><text>old</text></revision><revision><text>'''One''' &amp;amp; two
@@ -80,3 +82,17 @@ def test_a_real_dump_leaves_hardly_any_markup():
     lines = [line for document in documents[:20] for line in document.lines()]
     marked = [line for line in lines if any(mark in line for mark in ("{{", "[[", "<ref"))]
     assert len(marked) < len(lines) / 200
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_labelled_data_gives_its_words_alone(tmp_path, form):
+    rows = [Utterance(("to", "oslo"), ("O", "B-city"), "go")] * 60
+    (tmp_path / "file").write_text(WRITERS[form](rows, "iob2"))
+    documents = read_documents(tmp_path / "file", Counter())
+    assert [document.lines() for document in documents] == [["to oslo"]] * 60
+
+
+@pytest.mark.parametrize("opening", ["{", "a <b ", "[[a|b ", "<ref>", "[http://x ", "<!--"])
+def test_markup_that_would_take_the_parser_hours_is_refused(opening):
+    with pytest.raises(WlmError, match="over 200 brackets or tags open"):
+        strip_wikitext("}]" * 100_000 + opening * 100_000)
