@@ -15,7 +15,7 @@ from fairseq_wlm.formats.prepared import (
     write_vocabulary,
 )
 from fairseq_wlm.formats.text_pairs import read_text_pairs
-from fairseq_wlm.text.edits import TextPair
+from fairseq_wlm.text.edits import TextPair, sides_of
 from fairseq_wlm.text.holding_out import hold_out
 from fairseq_wlm.text.units import Reading
 
@@ -52,7 +52,7 @@ def prepare_pairs(
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records."""
     splits = read_splits(sources, references, seed)
-    reading = Reading.learn([pair.correct for pair in splits["train"]])
+    reading = Reading.learn(*sides_of(splits["train"]))
     vocabulary = read_vocabulary(tokenizer)
     inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]
     with staged_folder(out, overwrite, PREPARED_FILES, inputs) as folder:

@@ -28,14 +28,15 @@ from fairseq_wlm.text.warper import Warper
 # Shares of the training examples.
 _ALONE = 0.25  # Without their other hypotheses, so that the model also serves for one.
 _REORDERED = 0.4  # With another hypothesis in the place of the best.
-_HALF_DONE = 0.3  # As a later round would find them.
+_HALF_DONE = 0.15  # As a later round would find them.
+_HALF_DONE_IF_SHORT = 0.5  # A gap takes a round for each piece.
 
 
 @dataclass(frozen=True)
 class Example:
     correct: Pieces
     noisy: Pieces
-    others: Sequence[Pieces] = ()
+    hypotheses: Sequence[Pieces]  # The first is what `noisy` was before any round.
 
 
 class RealPairs:
@@ -50,8 +51,8 @@ class RealPairs:
     def examples(self, indices: Ints, random: RowRandom) -> list[Example]:
         lists = (self._noisy.rows(np.arange(*self._firsts[n : n + 2])) for n in indices)
         return [
-            Example(correct, noisy, others)
-            for correct, (noisy, *others) in zip(self._correct.rows(indices), lists, strict=True)
+            Example(correct, hypotheses[0], hypotheses)
+            for correct, hypotheses in zip(self._correct.rows(indices), lists, strict=True)
         ]
 
 
@@ -64,8 +65,8 @@ class SyntheticPairs:
         lengths = self._blocks.lengths[indices]
         correct = self._lines.spans(self._blocks.starts[indices], lengths)
         warp = self._warper(sentences(correct), lengths + 2, random)
-        rows = zip(correct, warp.tokens.tolist(), warp.lengths, strict=True)
-        return [Example(text, noisy[1 : length - 1]) for text, noisy, length in rows]
+        noisy = (row[1 : n - 1] for row, n in zip(warp.tokens.tolist(), warp.lengths, strict=True))
+        return [Example(text, each, [each]) for text, each in zip(correct, noisy, strict=True)]
 
 
 class CorrectionDataset(BatchDataset):
@@ -106,10 +107,10 @@ class CorrectionDataset(BatchDataset):
             has_target, evidence = labels.tokens > EOS, {}
         else:
             has_target = np.isin(labels.operations, (Operation.RAND, Operation.DROP))
-            suggested = suggestions([e.noisy for e in examples], [e.others for e in examples])
+            suggested = suggestions([e.noisy for e in examples], [e.hypotheses for e in examples])
             evidence = {"suggestions": torch.from_numpy(np.stack(suggested, axis=2))}
-        real = self._sources[0]
-        is_real = isinstance(real, RealPairs) and len(self._sources) == 1
+        first, *later = self._sources
+        texts = first.texts if isinstance(first, RealPairs) and not later else None
         return {
             "id": torch.from_numpy(indices),
             "nsentences": len(examples),
@@ -121,31 +122,32 @@ class CorrectionDataset(BatchDataset):
                 "targets": torch.from_numpy(labels.targets[has_target]),
             },
             # Validation corrects these as `wlm correct` would.
-            "gold": [real.texts[n] for n in indices] if is_real else examples,  # type: ignore[union-attr]
+            "gold": [texts[index] for index in indices] if texts else examples,
         }
 
     def _vary(self, example: Example, room: int, rng: random.Random) -> Example:
-        correct, noisy, others = example.correct, example.noisy, list(example.others)
-        if others and rng.random() < _REORDERED:
-            others.insert(0, noisy)
-            noisy = others.pop(rng.randrange(1, len(others)))
+        correct, hypotheses = example.correct, list(example.hypotheses)
+        if len(hypotheses) > 1 and rng.random() < _REORDERED:
+            hypotheses.insert(0, hypotheses.pop(rng.randrange(1, len(hypotheses))))
         if rng.random() < _ALONE:
-            others = []
+            del hypotheses[1:]
         if rng.random() < (self._clean_share or 0):
-            noisy = correct
-        elif not self._substitutes_only and rng.random() < _HALF_DONE:
+            hypotheses[0] = correct
+        noisy = hypotheses[0]
+        chance = _HALF_DONE_IF_SHORT if len(noisy) < len(correct) else _HALF_DONE
+        if not self._substitutes_only and rng.random() < chance:
             half_done = _half_done(correct, noisy, rng)
             noisy = half_done if len(half_done) <= room else noisy
-        return Example(correct, noisy, others)
+        return Example(correct, noisy, hypotheses)
 
 
 def _half_done(correct: Pieces, noisy: Pieces, rng: random.Random) -> list[int]:
-    """Some errors put right, and gaps filled from their ends, as the rounds fill them."""
-    share, pieces = rng.random(), []
+    """Most errors put right, and gaps filled from their ends, as the rounds fill them."""
+    pieces = []
     for operation, run in groupby(align(correct, noisy).steps(), lambda step: step.operation):
         steps = list(run)
         if operation is Operation.DROP:
             pieces += [step.said for step in steps[rng.randint(0, len(steps)) :]]
         else:
-            pieces += [step.said if rng.random() < share else step.heard for step in steps]
+            pieces += [step.said if rng.random() < 0.85 else step.heard for step in steps]
     return [piece for piece in pieces if piece is not None]

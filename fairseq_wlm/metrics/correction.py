@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
 from fairseq_wlm.text.alignment import align_words, comparable
-from fairseq_wlm.text.edits import TextPair
+from fairseq_wlm.text.edits import TextPair, sides_of
 from fairseq_wlm.text.units import is_unspaced, scored_words
 from fairseq_wlm.text.words import tidy
 
@@ -56,9 +56,10 @@ def score_corrections(
     spelling: bool = False,
 ) -> CorrectionScores:
     """`references_after` is what the corrector makes of the correct texts. Case is ignored."""
-    from sacrebleu.metrics import BLEU, CHRF
+    from sacrebleu.metrics.bleu import BLEU
+    from sacrebleu.metrics.chrf import CHRF
 
-    correct, noisy = [pair.correct for pair in pairs], [pair.noisy for pair in pairs]
+    correct, noisy = sides_of(pairs)
     tokenize = "zh" if is_unspaced(correct) else "13a"
     bleu, chrf = BLEU(lowercase=True, force=True, tokenize=tokenize), CHRF(lowercase=True)
     words, characters = (sum(len(cut(text)) for text in correct) for cut in (scored_words, _folded))

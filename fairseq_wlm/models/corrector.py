@@ -12,7 +12,7 @@ from fairseq_wlm.models.heads import LabelHead, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.text.corrections import ABSENT
-from fairseq_wlm.text.vocabulary import BOS
+from fairseq_wlm.text.vocabulary import BOS, EOS
 from fairseq_wlm.text.warp import Operation
 
 # The operation head's outputs, in order.
@@ -48,6 +48,23 @@ class CorrectionModel(WlmModel):
         return self.token_head(states, self.encoder.tokens.weight, targets)
 
 
+class Neighbours(nn.Linear):
+    """Adds to each piece's state what lies either side, which a small encoder is slow to learn.
+
+    Without it, such a model cannot see that it has just filled a gap, and fills it again.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__(2 * width, width, bias=False)
+        nn.init.zeros_(self.weight)
+
+    def forward(self, states: Tensor, tokens: Tensor) -> Tensor:  # type: ignore[override]
+        """Both are packed, so `<s>` and `</s>` have another text on one side."""
+        before = states.roll(1, 0) * (tokens != BOS)[:, None]
+        after = states.roll(-1, 0) * (tokens != EOS)[:, None]
+        return states + super().forward(torch.cat([before, after], dim=1))
+
+
 class WarpedCorrector(CorrectionModel):
     """The token head alone cannot tell a piece that was replaced from one that was dropped."""
 
@@ -57,8 +74,9 @@ class WarpedCorrector(CorrectionModel):
         super().__init__(cfg, symbols)
         width = self.shape.encoder_embed_dim
         self.operation_head = LabelHead(self.shape, len(ERRORS), cfg.dropout)
-        self.evidence = nn.Linear(2 * width + len(ERRORS), width, bias=False)
+        self.evidence = nn.Linear(2 * (2 * width + len(ERRORS)), width, bias=False)
         self.gap = nn.Linear(width, width)  # From a piece's state to that of the gap before it.
+        self.below, self.above = Neighbours(width), Neighbours(width)
         for weights in (*self.evidence.parameters(), *self.gap.parameters()):
             nn.init.zeros_(weights)
         self.errors: Tensor
@@ -96,16 +114,25 @@ class WarpedCorrector(CorrectionModel):
         return Guesses(true_positions(packing.is_real)[rows], operations, pieces, confidences)
 
     def _read(self, tokens: Tensor, suggestions: Tensor, packing: Packing) -> Tensor:
-        """`suggestions` is [batch, length, 2, others]: each one's operation and piece."""
-        operations, pieces = packing.pack(suggestions.flatten(0, 1)).unbind(1)
+        """`suggestions` [batch, length, 2, hypotheses] has each one's operation and piece.
+
+        The first is the text before any round, which shows what a new piece took the place of.
+        """
+        packed = packing.pack(suggestions.flatten(0, 1))
+        votes = [self._vote(*group.unbind(1)) for group in (packed[..., :1], packed[..., 1:])]
+        evidence = self.evidence(torch.cat(votes, dim=1))
+        ids = packing.pack(tokens.flatten())
+        states = self.below(self.encoder.embed(tokens, packing) + evidence, ids)
+        return self.above(self.encoder.transform(states, packing), ids)
+
+    def _vote(self, operations: Tensor, pieces: Tensor) -> Tensor:
+        """Each operation's share; and for RAND and for DROP, the mean of the pieces proposed."""
         embedded = self.encoder.tokens(pieces)
         embedded = functional.layer_norm(embedded, embedded.shape[2:])
         voters = (operations != ABSENT).sum(dim=1).clamp(min=1)[:, None, None]
         votes = ((operations[..., None] == self.errors) / voters).to(embedded.dtype)
-        # For RAND and for DROP, the mean of the pieces that the others propose.
         proposed = (votes[..., 1::2].transpose(1, 2) @ embedded).flatten(1)
-        evidence = self.evidence(torch.cat([proposed, votes.sum(dim=1)], dim=1))
-        return self.encoder.transform(self.encoder.embed(tokens, packing) + evidence, packing)
+        return torch.cat([proposed, votes.sum(dim=1)], dim=1)
 
     def _facing(self, states: Tensor, operations: Tensor) -> Tensor:
         return states + self.gap(states) * (operations == Operation.DROP)[:, None]

@@ -54,7 +54,7 @@ def _one_round(model: CorrectionModel, speller: Speller, drafts: Sequence[Draft]
     """Return those that changed."""
     rows, device = [draft.ids for draft in drafts], next(model.parameters()).device
     tokens = sentences(rows)
-    suggested = np.stack(suggestions(rows, [draft.others for draft in drafts]), axis=2)
+    suggested = np.stack(suggestions(rows, [draft.hypotheses for draft in drafts]), axis=2)
     inputs = (torch.from_numpy(each).to(device) for each in (tokens, suggested, speller.writable))
     repairs = defaultdict(list)
     guesses = zip(*(column.tolist() for column in model.guess(*inputs)), strict=True)
@@ -73,8 +73,9 @@ def _drafts(
 ) -> Iterator[Draft]:
     """A long text is cut after a sentence if it can be, and else after a word. A blank has none."""
     pieces = [piece for word in words for piece in word]
+    ids = [piece.id for piece in pieces]
     if len(pieces) <= longest:
-        yield from [Draft(pieces, others)] if pieces or any(others) else []
+        yield from [Draft(pieces, [ids, *others])] if pieces or any(others) else []
         return
     word_ends = list(accumulate(map(len, words), initial=0))
     marked = [
@@ -83,7 +84,6 @@ def _drafts(
         if _SENTENCE_ENDS & set(text[unit.end - 1 : unit.end + 1])
     ]
     sentence_ends = [0, *marked, len(pieces)]
-    ids = [piece.id for piece in pieces]
     # For each piece of another hypothesis, how far into this one it lies.
     reaches = [list(accumulate(align(ids, other).origins, max)) for other in others]
     start = 0
@@ -95,5 +95,5 @@ def _drafts(
             other[bisect_left(reach, start) if start else 0 : bisect_left(reach, end)]
             for other, reach in zip(others, reaches, strict=True)
         ]
-        yield Draft(pieces[start:end], parts)
+        yield Draft(pieces[start:end], [ids[start:end], *parts])
         start = end

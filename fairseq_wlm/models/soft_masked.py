@@ -67,7 +67,7 @@ class SoftMaskedBert(CorrectionModel):
         self.mask = symbols - 2
 
     @classmethod
-    def build_model(cls, cfg: SoftMaskedConfig, task: Any) -> "SoftMaskedBert":  # type: ignore[override]
+    def build_model(cls, cfg: SoftMaskedConfig, task: Any) -> "SoftMaskedBert":
         if not hasattr(task, "model_class"):
             raise WlmError("soft_masked is a corrector. Train it with the task correction.")
         return cls(cfg, len(task.source_dictionary))

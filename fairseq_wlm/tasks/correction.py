@@ -1,14 +1,10 @@
 """Correction: turn noisy text into what was meant."""
 
-# ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
-
 import logging
 from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 import numpy as np
 from fairseq.tasks import register_task
@@ -19,38 +15,17 @@ from fairseq_wlm.data.correction_dataset import CorrectionDataset, RealPairs, Sy
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
-from fairseq_wlm.formats.sighan import read_confusion_set
-from fairseq_wlm.metrics.correction import MAX_DAMAGE, count_at_thresholds
+from fairseq_wlm.metrics.correction import count_at_thresholds
 from fairseq_wlm.models.corrector import CorrectionModel, WarpedCorrector
 from fairseq_wlm.models.rounds import propose_edits
 from fairseq_wlm.tasks.base import WlmTask
-from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.alignment import align_words
-from fairseq_wlm.text.confusion_warper import ConfusionWarper
+from fairseq_wlm.tasks.correction_options import CorrectionConfig, build_warpers
 from fairseq_wlm.text.draft import Speller
 from fairseq_wlm.text.edits import Edit, TextPair, apply_edits, surer_than
-from fairseq_wlm.text.misheard_warper import MisheardWarper
-from fairseq_wlm.text.noise_profile import GENERIC, NoiseProfile
-from fairseq_wlm.text.units import Reading, scored_words
-from fairseq_wlm.text.warp_rates import WarpRates
+from fairseq_wlm.text.units import Reading
 from fairseq_wlm.text.warper import Warper
 
 logger = logging.getLogger(__name__)
-
-
-def _option(default: Any, description: str) -> Any:
-    return field(default=default, metadata={"help": description})
-
-
-@dataclass
-class CorrectionConfig(NoisyTaskConfig):
-    warp_rate: float = _option(0.0, "noise: replace, insert and drop this fraction of the pieces")
-    confusion_set: Optional[str] = _option(None, "noise: a file of characters that are confused")
-    confusion_rate: float = _option(0.15, "the fraction of the characters to confuse")
-    clean_text: Optional[str] = _option(None, "prepared text to add noise to, beside the data")
-    clean_share: float = _option(0.1, "the fraction of examples that are shown without errors")
-    max_damage: float = _option(MAX_DAMAGE, "percent of correct words that a threshold may change")
-    tokens_per_sample: int = _option(128, "longest part of a text to read at once")
 
 
 @register_task("correction", dataclass=CorrectionConfig)
@@ -149,22 +124,9 @@ class CorrectionTask(WlmTask):
 
     @cached_property
     def _warpers(self) -> list[Warper]:
-        cfg, vocabulary = self.cfg, self.vocabulary
-        warpers = []
-        if cfg.warp_rate:
-            shares = (1, 0, 0) if self._substitutes_only else (0.4, 0.2, 0.4)
-            warpers.append(Warper(vocabulary, WarpRates(cfg.warp_rate, 0, 0, *shares)))
-        if cfg.confusion_set:
-            confusions = read_confusion_set(Path(cfg.confusion_set).expanduser())
-            warpers.append(ConfusionWarper(vocabulary, cfg.confusion_rate, confusions))
         folder = self.shards[0]
-        pairs = folder.pairs(self._train_split) if cfg.noise and folder.has_pairs else []
-        sides = [(scored_words(pair.correct), scored_words(pair.noisy)) for pair in pairs]
-        profile = NoiseProfile.learn([align_words(*side) for side in sides]) if pairs else GENERIC
-        words = (word for _, heard in sides for word in heard)
-        if recogniser := build_recogniser(cfg, vocabulary, words, profile):
-            warpers.append(MisheardWarper(vocabulary, WarpRates(0, 1, 0, 0, 0, 0), recogniser))
-        return warpers
+        pairs = folder.pairs(self._train_split) if self.cfg.noise and folder.has_pairs else []
+        return build_warpers(self.cfg, self.vocabulary, pairs, self._substitutes_only)
 
     # Validation, which also chooses the threshold.
 

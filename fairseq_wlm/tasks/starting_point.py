@@ -101,7 +101,7 @@ class StartingPoint:
     def usable_heads(self, labels: LabelSet | None) -> list[str]:
         """A head for other labels may have the right size, but its outputs mean something else."""
         saved = self.checkpoint.task_state.labels
-        heads = ["token_head", "operation_head", "evidence", "gap", "detector"]
+        heads = ["token_head", "operation_head", "evidence", "gap", "below", "above", "detector"]
         if saved and labels and saved.intents == labels.intents:
             heads += ["intent_head"]
         if saved and labels and saved.tags == labels.tags:

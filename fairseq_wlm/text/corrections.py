@@ -12,7 +12,7 @@ from fairseq_wlm.text.warp import Ints, Operation, shift_labels
 
 Pieces = Sequence[int]
 
-# In the place of an operation, where a text has fewer other hypotheses than the rest of its batch.
+# In the place of an operation, where a text has fewer hypotheses than the rest of its batch.
 ABSENT = Operation.MASK
 
 
@@ -40,8 +40,8 @@ def label_errors(alignments: list[Alignment[int]]) -> Labels:
 
 
 def suggestions(rows: Sequence[Pieces], others: Sequence[Sequence[Pieces]]) -> tuple[Ints, Ints]:
-    """The operations and targets, [batch, length, others], if each other hypothesis were right."""
-    shape = len(rows), max(map(len, rows)) + 2, max(1, *map(len, others))
+    """The operations and targets, [batch, length, others], if each of `others` were right."""
+    shape = len(rows), max(map(len, rows)) + 2, max(map(len, others))
     operations, targets = np.full(shape, ABSENT.value, np.int64), np.full(shape, PAD, np.int64)
     places = [(row, rank) for row, each in enumerate(others) for rank in range(len(each))]
     if places:

@@ -39,7 +39,7 @@ class Piece:
 @dataclass
 class Draft:
     pieces: list[Piece]
-    others: Sequence[Sequence[int]] = ()  # The other hypotheses.
+    hypotheses: Sequence[Sequence[int]] = ()  # What it was at the start, then the others.
     removed: dict[int, float] = field(default_factory=dict)  # Confidences, by origin.
 
     @property
@@ -114,9 +114,9 @@ class Speller:
                     steps = [piece.confidence for piece in new if piece.origin == NO_ORIGIN]
                     steps += [draft.removed[p.origin] for p in old if p.origin in draft.removed]
                     spelled, confidence = self._spell(words), fmean(steps or [0])
-                    found.append(edit_units(text, units, start, end, spelled, confidence))
+                    found += edit_units(text, units, start, end, spelled, confidence)
             first, pending = last + 1, []
-        return [edit for edit in found if edit["original"] != edit["replacement"]]
+        return found
 
     def _words(self, pieces: Sequence[Piece], unit_of: dict[int, int]) -> list[list[Piece]]:
         words: list[list[Piece]] = []
@@ -140,7 +140,7 @@ class Speller:
         if self.reading.by_character or self.vocabulary.tokenizer is None:
             return False
         left, right = (self.vocabulary.symbols[id_] for id_ in (before, after))
-        return not self._beginnings[after] or left in tuple("'-:/$") or right in tuple("'-:/.%")
+        return not self._beginnings[after] or left in tuple("'-:/$") or right in tuple("'-:/.,%")
 
     @cached_property
     def _beginnings(self) -> Mask:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypedDict
 
+from rapidfuzz.fuzz import ratio
+
 from fairseq_wlm.text.units import CHARACTER, Unit
 
 
@@ -16,6 +18,11 @@ class TextPair:
     @property
     def noisy(self) -> str:
         return self.hypotheses[0]
+
+
+def sides_of(pairs: Sequence[TextPair]) -> tuple[list[str], list[str]]:
+    """The correct texts, and the noisy."""
+    return [pair.correct for pair in pairs], [pair.noisy for pair in pairs]
 
 
 class Edit(TypedDict):
@@ -47,8 +54,25 @@ def join_words(words: Sequence[str]) -> str:
 
 def edit_units(
     text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
+) -> list[Edit]:
+    """Put `words` in the place of `units[first:last]`. Punctuation among those stays."""
+    cuts = (n for n in range(first + 1, last) if text[units[n - 1].end : units[n].start].strip())
+    runs = list(pairwise([first, *cuts, last]))
+    shares: list[list[str]] = [[] for _ in runs]
+    place = first
+    for word in words:
+        if len(runs) > 1:  # It goes with the word that it is most like, in order.
+            place = max(range(place, last), key=lambda n: ratio(word, units[n].text.lower()))
+        shares[sum(start <= place for start, _ in runs) - 1].append(word)
+    rows = zip(runs, shares, strict=True)
+    edits = (_edit(text, units, *run, share, confidence) for run, share in rows)
+    return [edit for edit in edits if edit["original"] != edit["replacement"]]
+
+
+def _edit(
+    text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
 ) -> Edit:
-    """Put `words` in the place of `units[first:last]`, in their case and with sound spacing."""
+    """In the case of what was there, and with sound spacing."""
     new = join_words(words)
     if first == last:
         if first < len(units):
@@ -60,8 +84,7 @@ def edit_units(
         new = new.upper() if text.isupper() else new
     else:
         start, end = units[first].start, units[last - 1].end
-        marks = "".join(text[a.end : b.start].strip() for a, b in pairwise(units[first:last]))
-        new = _in_case_of(text[start:end], new, text) + marks
+        new = _in_case_of(text[start:end], new, text)
         if not new and not CHARACTER.match(text, start):
             start, end = _with_a_space(text, start, end)
     return Edit(

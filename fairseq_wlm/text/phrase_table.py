@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 
 from fairseq_wlm.text.alignment import align, comparable
-from fairseq_wlm.text.edits import Edit, TextPair, edit_units
+from fairseq_wlm.text.edits import Edit, TextPair, edit_units, sides_of
 from fairseq_wlm.text.spoken_forms import Words
 from fairseq_wlm.text.units import Reading
 
@@ -21,13 +21,14 @@ class PhraseTable:
 
     @classmethod
     def learn(cls, pairs: Sequence[TextPair]) -> "PhraseTable":
-        reading = Reading.learn([pair.correct for pair in pairs])
+        reading = Reading.learn(*sides_of(pairs))
         heard: Counter[Words] = Counter()
         errors: Counter[tuple[Words, Words]] = Counter()
         for pair in pairs:
             noisy, correct = (_words(reading, text) for text in (pair.noisy, pair.correct))
-            for length in range(1, LONGEST_PHRASE + 1):
-                heard.update(noisy[n : n + length] for n in range(len(noisy) - length + 1))
+            # A phrase that is also found in correct text is the less likely to be wrong.
+            for words, length in product((noisy, correct), range(1, LONGEST_PHRASE + 1)):
+                heard.update(words[n : n + length] for n in range(len(words) - length + 1))
             errors.update(_errors(correct, noisy))
         rules = {
             wrong: (right, count / heard[wrong])
@@ -39,7 +40,8 @@ class PhraseTable:
     def propose(self, text: str, threshold: float) -> list[Edit]:
         """From left to right, the longest phrase whose rule is sure enough."""
         units, words = self.reading.units(text), _words(self.reading, text)
-        edits, place = [], 0
+        edits: list[Edit] = []
+        place = 0
         while place < len(words):
             for length in range(min(LONGEST_PHRASE, len(words) - place), 0, -1):
                 wrong = words[place : place + length]
@@ -49,8 +51,9 @@ class PhraseTable:
                     after = _shared(wrong[before:][::-1], right[before:][::-1])
                     span = place + before, place + length - after
                     new = right[before : len(right) - after]
-                    edit = edit_units(text, units, *span, new, confidence)
-                    edits += [edit] if not edits or edits[-1]["end"] <= edit["start"] else []
+                    made = edit_units(text, units, *span, new, confidence)
+                    if not (edits and made and edits[-1]["end"] > made[0]["start"]):
+                        edits += made
                     place += max(length - after, 1) - 1
                     break
             place += 1

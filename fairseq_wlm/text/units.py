@@ -42,15 +42,11 @@ class Reading:
     """
 
     by_character: bool = False
-    abbreviations: frozenset[str] = frozenset()  # Words whose full stop is part of them.
+    marked_words: frozenset[str] = frozenset()  # Those whose last mark is part of them, like `st.`
 
     @classmethod
-    def learn(cls, texts: Sequence[str]) -> "Reading":
-        everywhere = Counter(word for text in texts for word in comparable(text).split())
-        inside = Counter(word for text in texts for word in comparable(text).split()[:-1])
-        dotted = (word for word in inside if word.endswith(".") and word[0].isalpha())
-        abbreviations = (word for word in dotted if inside[word] > max(everywhere[word[:-1]], 1))
-        return cls(is_unspaced(texts), frozenset(abbreviations))
+    def learn(cls, correct: Sequence[str], noisy: Sequence[str] = ()) -> "Reading":
+        return cls(is_unspaced(correct), _marked_words(correct) | _marked_words(noisy))
 
     def units(self, text: str) -> list[Unit]:
         found = []
@@ -61,7 +57,7 @@ class Reading:
                 found.append(Unit(word, start, end, is_editable))
                 continue
             first, last = Normalization.TEXT.trim(word)
-            last += last < len(word) and comparable(word[first : last + 1]) in self.abbreviations
+            last += last < len(word) and comparable(word[first : last + 1]) in self.marked_words
             if bare := word[first:last]:
                 is_editable = any(map(str.isalnum, bare))
                 found.append(Unit(bare, start + first, start + last, is_editable))
@@ -76,8 +72,16 @@ class Reading:
         return [piece for unit in self.encode(self.units(text), vocabulary) for piece in unit]
 
     def state(self) -> dict[str, Any]:
-        return {"by_character": self.by_character, "abbreviations": sorted(self.abbreviations)}
+        return {"by_character": self.by_character, "marked_words": sorted(self.marked_words)}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "Reading":
-        return cls(state["by_character"], frozenset(state["abbreviations"]))
+        return cls(state["by_character"], frozenset(state["marked_words"]))
+
+
+def _marked_words(texts: Sequence[str]) -> frozenset[str]:
+    """Words that, within a text, more often have a mark after them than not."""
+    everywhere = Counter(word for text in texts for word in comparable(text).split())
+    inside = Counter(word for text in texts for word in comparable(text).split()[:-1])
+    marked = (word for word in inside if word.endswith((".", ",")) and word[0].isalpha())
+    return frozenset(word for word in marked if inside[word] > max(everywhere[word[:-1]], 2))

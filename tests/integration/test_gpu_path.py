@@ -13,11 +13,14 @@ from fairseq.utils import apply_to_sample
 from omegaconf import OmegaConf
 from torch._dynamo.testing import CompileCounter
 
+from fairseq_wlm.criterions.correction import CorrectionCriterion
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.optim.fused_adam import FusedAdamConfig
+from fairseq_wlm.tasks.correction import CorrectionTask
+from fairseq_wlm.tasks.correction_options import CorrectionConfig
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingTask
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
@@ -34,6 +37,12 @@ def finetuning(project, **options):
     return task, SentenceLabelingCriterion(task, 1), WlmConfig(crf=True, dropout=0)
 
 
+def correcting(project, **options):
+    cfg = CorrectionConfig(data=str(project / "text"), seed=1, warp_rate=0.2, **options)
+    task = CorrectionTask(cfg)
+    return task, CorrectionCriterion(task, 0.5), WlmConfig(dropout=0)
+
+
 def set_up(job, project, **options):
     task, criterion, cfg = job(project, **options)
     task.load_dataset("train")
@@ -41,7 +50,7 @@ def set_up(job, project, **options):
     return task, criterion, WlmModel.build_model(cfg, task), task.dataset("train").collater
 
 
-@pytest.mark.parametrize("job", [pretraining, finetuning])
+@pytest.mark.parametrize("job", [pretraining, finetuning, correcting])
 def test_a_step_never_waits_for_the_device(project, job):
     """A meta tensor has no values, so any step that the host would wait for raises."""
     _, criterion, model, collate = set_up(job, project)
@@ -50,7 +59,7 @@ def test_a_step_never_waits_for_the_device(project, job):
     assert all(weight.grad.is_meta for weight in model.parameters())
 
 
-@pytest.mark.parametrize("job", [pretraining, finetuning])
+@pytest.mark.parametrize("job", [pretraining, finetuning, correcting])
 def test_bf16_autocast_is_close_to_fp32_and_is_not_it(project, job):
     losses = []
     for autocast in (False, True):

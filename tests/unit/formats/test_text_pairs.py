@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.text_pairs import read_text_pairs
+from fairseq_wlm.text.edits import TextPair
+from support import SHARED, needs_shared, write_files
+
+NOISY, CORRECT = ["朋唷好", "好, 好"], ["朋友好", "好, 好"]
+ESSAY = """<ESSAY title="x"><TEXT>
+<PASSAGE id="a">朋唷好</PASSAGE>
+<PASSAGE id="b">好, 好</PASSAGE>
+</TEXT>
+<MISTAKE id="a" location="2">
+<WRONG>朋唷</WRONG>
+<CORRECTION>朋友</CORRECTION>
+</MISTAKE></ESSAY>"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a": "朋唷好\t朋友好\n\n好,  好\t好, 好"},
+        {"a": 'Pairs\nCorrect;Noisy\n朋友好;朋唷好\n"好, 好";好, 好\n'},
+        {"a_error": "\n".join(NOISY), "a_correct": "\n".join(CORRECT)},
+        {"hyp_txt": "\n".join(NOISY), "seq_in": "\n".join(CORRECT)},
+        {
+            "a": json.dumps(
+                [{"input": [n], "output": c} for n, c in zip(NOISY, CORRECT, strict=True)]
+            )
+        },
+        {
+            "a": '{"noisy": "朋唷好", "text": "朋友好"}\n'
+            '{"nbest": [{"text": "好, 好"}], "ref": "好, 好"}'
+        },
+        {"Input": "(pid=a)\t朋唷好\n(pid=b)\t好, 好", "Truth": "b, 0 \na, 2, 友"},
+        {"a": ESSAY},
+    ],
+)
+def test_every_form_gives_the_same_pairs(tmp_path, files):
+    path = write_files(tmp_path, **files) / next(iter(files)).replace("_", ".")
+    assert read_text_pairs(path) == [TextPair((n,), c) for n, c in zip(NOISY, CORRECT, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a": "x\ty\nx\ty\tz\n"}, "line 2: not two columns"),
+        ({"a": "just text\n"}, "name the correct side"),
+        ({"a_error": "x\ny\n", "a_correct": "x\n"}, "has 1 utterances and .* has 2"),
+        ({"a": '[{"input": ["x"], "output": "x"},\n{"input": ["x"]}]'}, "line 2: record 2 has no"),
+        ({"a": '{"input": [3], "output": "x"}'}, "line 1: no hypotheses"),
+        ({"Input": "(pid=a) 好", "Truth": "a, 2, 友"}, "beyond its end"),
+        ({"Input": "(pid=a) 好", "Truth": "a, 0\nb, 0"}, "only one of .* has b"),
+        ({"a": ESSAY.replace("<WRONG>朋", "<WRONG>好")}, "line 5: '好唷' is not at 2"),
+    ],
+)
+def test_bad_pairs_are_refused(tmp_path, files, message):
+    with pytest.raises(WlmError, match=message):
+        read_text_pairs(write_files(tmp_path, **files) / next(iter(files)).replace("_", "."))
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "faulty"), [("SIGHAN15_CSC_TestInput.txt", 550), ("test15_error.txt", 541)]
+)
+def test_sighans_test_sets_have_their_known_numbers_of_faulty_sentences(name, faulty):
+    pairs = read_text_pairs(SHARED / "sighan" / name)
+    assert (len(pairs), sum(pair.noisy != pair.correct for pair in pairs)) == (1100, faulty)
