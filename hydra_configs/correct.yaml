@@ -14,7 +14,7 @@ dataset:
 
 # With no optimization.lr, the task picks one that suits the model's size.
 optimization:
-  max_epoch: 20
+  max_epoch: 12
 
 checkpoint:
   save_dir: checkpoints/correct
