@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import LineError
-from fairseq_wlm.formats.json_lines import opens_json, read_objects, read_records
+from fairseq_wlm.formats.json_lines import opens_json, parse_json, read_objects, read_records
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_checked_blocks
 
+# Best first. The last few may also name something else, such as the audio's file.
 NOISY_KEYS = (
-    *("hypotheses", "nbest", "alternatives", "input", "noisy", "hypothesis", "hyp", "heard"),
-    *("pred_text", "source", "src", "original_text", "error", "wrong", "text"),
+    *("hypotheses", "nbest", "alternatives", "noisy", "hypothesis", "hyp", "heard", "pred_text"),
+    *("asr", "original_text", "incorrect", "wrong", "transcript", "text"),
+    *("input", "source", "src", "error"),
 )
 CORRECT_KEYS = (
     *("correct", "reference", "ref", "output", "said", "target", "tgt", "correct_text"),
@@ -29,6 +31,9 @@ class NBest:
 
 
 def read_nbest(path: Path, lines: Sequence[str]) -> list[NBest]:
+    filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
+    if len(filled) > 1 and all(line[0] + line[-1] == "[]" for _, line in filled):
+        return [_nbest(path, number, parse_json(path, line, number)) for number, line in filled]
     return [_nbest(path, *record) for record in read_records(path, lines)]
 
 
@@ -52,7 +57,8 @@ def stream_hypotheses(path: Path, plain: bool = False) -> Iterator[list[NBest]]:
 
 def _nbest(path: Path, line: int, record: Any) -> NBest:
     fields = record if isinstance(record, dict) else {"hypotheses": record}
-    key = next((key for key in NOISY_KEYS if key in fields), "")
+    keys = [key for key in NOISY_KEYS if key in fields]
+    key = next((key for key in keys if isinstance(fields[key], list)), next(iter(keys), ""))
     listed = fields.get(key) if isinstance(fields.get(key), list) else [fields.get(key)]
     texts = [
         each.get("text", each.get("transcript")) if isinstance(each, dict) else each

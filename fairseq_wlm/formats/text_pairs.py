@@ -1,16 +1,18 @@
 """The one reader of (noisy, correct) pairs, which picks the format."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import seq_folder, sighan
 from fairseq_wlm.formats.json_lines import opens_json
 from fairseq_wlm.formats.lines import read_all_lines
-from fairseq_wlm.formats.nbest import CORRECT_KEYS, NOISY_KEYS, read_nbest
+from fairseq_wlm.formats.nbest import CORRECT_KEYS, NOISY_KEYS, NBest, read_nbest
 from fairseq_wlm.formats.pairing import read_pairs
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.table import find_header, read_rows
+from fairseq_wlm.formats.transcripts import SAID, read_transcripts
 from fairseq_wlm.text.edits import TextPair
 from fairseq_wlm.text.words import tidy
 
@@ -19,6 +21,13 @@ _PARTNERS = {
     **{"error": "correct", "noisy": "correct", "Input": "Truth", "src": "tgt", "source": "target"},
     **{seq_folder.HYPOTHESES: seq_folder.WORDS, "hyp": "ref"},
 }
+_NAME_THE_OTHER = (
+    "If it is the noisy side, name the correct side: --reference or --train-reference."
+)
+_LISTS = re.compile(r'"(hypotheses|nbest|alternatives|input)"\s*:\s*\[|^\[\s*\[')
+_ID = re.compile(r"(?=.*[\d_])[\w./-]{1,200}", re.ASCII)
+
+_Pair = tuple[Sequence[str], str]
 
 
 def read_text_pairs(
@@ -39,7 +48,7 @@ def read_text_pairs(
     return pairs
 
 
-def _read(path: Path, reference: Path | None) -> Iterable[tuple[Sequence[str], str]]:
+def _read(path: Path, reference: Path | None) -> Iterable[_Pair]:
     lines = [] if path.is_dir() and reference else read_all_lines(path)
     filled = [line.strip() for line in lines if line.strip()]
     opening = filled[0] if filled else ""
@@ -48,29 +57,55 @@ def _read(path: Path, reference: Path | None) -> Iterable[tuple[Sequence[str], s
     if sighan.INPUT.match(opening):
         pairs = sighan.read_test(path, lines, reference or _partner(path))
         return (([noisy], correct) for noisy, correct in pairs)
-    if reference is None and opens_json(opening):
-        records = read_nbest(path, lines)
-        for number, record in enumerate(records, 1):
-            if record.reference is None:
-                problem = f'record {number} has no correct text. Give it under "reference".'
-                raise LineError(path, record.line, problem)
-        return ((record.hypotheses, record.reference or "") for record in records)
+    if opens_json(opening) and (reference is None or _LISTS.search("\n".join(filled[:50]))):
+        return _with_references(path, read_nbest(path, lines), reference)
     if reference is None:
-        headings = {"noisy": NOISY_KEYS[:-1], "correct": CORRECT_KEYS}
-        if layout := find_header(lines, headings, headings):
-            return (([row["noisy"]], row["correct"]) for _, row in read_rows(path, lines, layout))
-        if 2 * sum("\t" in line for line in lines) >= len(filled) and not _partners(path):
-            return [_two_columns(path, *row) for row in enumerate(lines, 1) if row[1].strip()]
+        headings = {"noisy": NOISY_KEYS, "correct": CORRECT_KEYS}
+        layout = find_header(lines, headings, headings)
+        is_table = 2 * sum("\t" in line for line in lines) >= len(filled) and not _partners(path)
+        # Two words of a later pair may happen to be headings.
+        if layout and len({*layout.columns.values()}) == 2:
+            above = lines[: layout.first_row - 1]
+            if not any(len([*filter(None, line.split("\t"))]) > 1 for line in above):
+                return (([r["noisy"]], r["correct"]) for _, r in read_rows(path, lines, layout))
+        if is_table:
+            return _two_columns(path, lines)
     rows = read_pairs(reference or _partner(path), path)
     return (([" ".join(row.heard)], " ".join(row.said.words)) for row in rows)
 
 
-def _two_columns(path: Path, number: int, line: str) -> tuple[list[str], str]:
-    cells = line.split("\t")
-    if len(cells) != 2:
-        problem = "not two columns. Write the noisy text, a tab and the correct text."
-        raise LineError(path, number, f"{problem} Or add a header that names noisy and correct.")
-    return cells[:1], cells[1]
+def _with_references(
+    path: Path, records: Sequence[NBest], reference: Path | None
+) -> Iterator[_Pair]:
+    texts = [record.reference for record in records]
+    if reference:
+        said = read_transcripts(reference, SAID)
+        texts = [" ".join(each.words) for each in said.utterances]
+        ids = [str(record.id) for record in records]
+        if said.ids and sorted(said.ids) == sorted(ids):
+            texts = list(map(dict(zip(said.ids, texts, strict=True)).get, ids))
+        elif len(texts) != len(records) or (said.ids and records[0].id is not None):
+            raise WlmError(f"{reference} does not match {path}. Give a text for each record.")
+    for number, (record, text) in enumerate(zip(records, texts, strict=True), 1):
+        if text is None:
+            problem = f'record {number} has no correct text. Give it under "reference".'
+            raise LineError(path, record.line, problem)
+        yield record.hypotheses, text
+
+
+def _two_columns(path: Path, lines: Sequence[str]) -> list[_Pair]:
+    rows = [(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
+    remedy = "Write noisy text, a tab and correct text; or head the columns noisy and correct."
+    for number, cells in rows:
+        if len(cells) != 2:
+            raise LineError(path, number, f"not two columns. {remedy}")
+    for number, cells in rows[:1]:
+        names = [cell.strip().lower() for cell in cells]
+        if {*names} & {*NOISY_KEYS, *CORRECT_KEYS} and " " not in "".join(names):
+            raise LineError(path, number, f"a header that we do not know. {remedy}")
+        if all(_ID.fullmatch(first) for _, (first, _) in rows):
+            raise LineError(path, number, f"the first column holds ids. {_NAME_THE_OTHER}")
+    return [(cells[:1], cells[1]) for _, cells in rows]
 
 
 def _partners(path: Path) -> list[Path]:
@@ -81,7 +116,6 @@ def _partners(path: Path) -> list[Path]:
 def _partner(path: Path) -> Path:
     if not (found := _partners(path)):
         raise WlmError(
-            f"{path} holds no pairs. Write them as noisy text, a tab and correct text; or name the "
-            "correct side, with --train-reference, --valid-reference or --reference."
+            f"{path} holds no pairs of noisy text, a tab and correct text. {_NAME_THE_OTHER}"
         )
     return found[0].parent if found[0].name == seq_folder.WORDS else found[0]

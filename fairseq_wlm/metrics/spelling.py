@@ -35,6 +35,7 @@ class SpellingScores(TypedDict):
 
 
 def changes(before: str, after: str) -> Changes:
+    before, after = before.lower(), after.lower()
     if len(before) == len(after):
         return {(n, b) for n, (a, b) in enumerate(zip(before, after, strict=True), 1) if a != b}
     return {

@@ -110,11 +110,11 @@ class Speller:
             for start, end, words in _runs(first, last, pending):
                 old = [piece for each in given[start:end] for piece in each]
                 new = [piece for each in words for piece in each]
-                if [piece.id for piece in old] != [piece.id for piece in new]:
+                spelled = self._respelled(words, old)
+                if spelled is not None:
                     steps = [piece.confidence for piece in new if piece.origin == NO_ORIGIN]
                     steps += [draft.removed[p.origin] for p in old if p.origin in draft.removed]
-                    spelled, confidence = self._spell(words), fmean(steps or [0])
-                    found += edit_units(text, units, start, end, spelled, confidence)
+                    found += edit_units(text, units, start, end, spelled, fmean(steps or [0]))
             first, pending = last + 1, []
         return found
 
@@ -126,21 +126,41 @@ class Speller:
             elif before.origin != NO_ORIGIN and piece.origin == before.origin + 1:
                 joins = unit_of[before.origin] == unit_of[piece.origin]
             else:
-                joins = (
-                    before.is_editable and piece.is_editable and self._joins(before.id, piece.id)
-                )
+                joins = self._joins(before, piece, unit_of)
             if joins:
                 words[-1].append(piece)
             else:
                 words.append([piece])
         return words
 
-    def _joins(self, before: int, after: int) -> bool:
-        """WordPiece cuts at punctuation too, and leaves no mark there."""
-        if self.reading.by_character or self.vocabulary.tokenizer is None:
+    def _respelled(self, words: Sequence[list[Piece]], old: Sequence[Piece]) -> list[str] | None:
+        """None if they are no real change, or hold half of a character."""
+        # A mark that it wrote around a word would double one that it did not see.
+        spelled = [unit.text for word in self._spell(words) for unit in self.reading.units(word)]
+        text, before = " ".join(spelled), [piece.id for piece in old]
+        after = (
+            [piece.id for word in words for piece in word],
+            self.reading.pieces(text, self.vocabulary),
+        )
+        return None if before in after or "\ufffd" in text else spelled
+
+    def _joins(self, before: Piece, after: Piece, unit_of: dict[int, int]) -> bool:
+        """WordPiece cuts at punctuation too, and leaves no sign there of whether a space was."""
+        is_free = before.is_editable and after.is_editable
+        if self.reading.by_character or self.vocabulary.tokenizer is None or not is_free:
             return False
-        left, right = (self.vocabulary.symbols[id_] for id_ in (before, after))
-        return not self._beginnings[after] or left in tuple("'-:/$") or right in tuple("'-:/.,%")
+        left, right = (self.vocabulary.symbols[piece.id] for piece in (before, after))
+
+        def joins(mark: Piece, symbol: str, side: int, usual: str) -> bool:
+            if mark.origin == NO_ORIGIN or len(symbol) > 1 or symbol.isalnum():
+                return symbol in tuple(usual)
+            return unit_of.get(mark.origin + side) == unit_of[mark.origin]
+
+        return (
+            not self._beginnings[after.id]
+            or joins(before, left, 1, "'-:/$")
+            or joins(after, right, -1, "'-:/.,%")
+        )
 
     @cached_property
     def _beginnings(self) -> Mask:

@@ -15,6 +15,8 @@ from fairseq_wlm.text.words import composed
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 CHARACTER = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+# These part two words as a space does.
+_PARTING = re.compile(r"[\u2013\u2014\u2026]|\.{3}|(?<=[^\W\d])/(?=[^\W\d])")
 
 
 def scored_words(text: str) -> list[str]:
@@ -50,7 +52,8 @@ class Reading:
 
     def units(self, text: str) -> list[Unit]:
         found = []
-        for match in _WORD.finditer(text):
+        spaced = text if self.by_character else _PARTING.sub(lambda mark: " " * len(mark[0]), text)
+        for match in _WORD.finditer(spaced):
             word, (start, end) = match[0], match.span()
             if self.by_character or CHARACTER.match(word):
                 is_editable = self.by_character and bool(CHARACTER.match(word))

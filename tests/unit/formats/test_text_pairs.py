@@ -36,6 +36,8 @@ ESSAY = """<ESSAY title="x"><TEXT>
         },
         {"Input": "(pid=a)\t朋唷好\n(pid=b)\t好, 好", "Truth": "b, 0 \na, 2, 友"},
         {"a": ESSAY},
+        {"a": "reference\tasr\n朋友好\t朋唷好\n好, 好\t好, 好"},
+        {"a": 'source,text,reference\n1.wav,朋唷好,朋友好\n2.wav,"好, 好","好, 好"'},
     ],
 )
 def test_every_form_gives_the_same_pairs(tmp_path, files):
@@ -47,6 +49,8 @@ def test_every_form_gives_the_same_pairs(tmp_path, files):
     ("files", "message"),
     [
         ({"a": "x\ty\nx\ty\tz\n"}, "line 2: not two columns"),
+        ({"a": "reference\tmine\na b\ta c\n"}, "line 1: a header that we do not know"),
+        ({"a": "utt1\ta b\nutt2\tc\n"}, "holds ids"),
         ({"a": "just text\n"}, "name the correct side"),
         ({"a_error": "x\ny\n", "a_correct": "x\n"}, "has 1 utterances and .* has 2"),
         ({"a": '[{"input": ["x"], "output": "x"},\n{"input": ["x"]}]'}, "line 2: record 2 has no"),
@@ -59,6 +63,13 @@ def test_every_form_gives_the_same_pairs(tmp_path, files):
 def test_bad_pairs_are_refused(tmp_path, files, message):
     with pytest.raises(WlmError, match=message):
         read_text_pairs(write_files(tmp_path, **files) / next(iter(files)).replace("_", "."))
+
+
+def test_an_nbest_list_takes_its_references_from_another_file(tmp_path):
+    lists = json.dumps([{"id": "u2", "hypotheses": ["b", "c"]}, {"id": "u1", "hypotheses": []}])
+    write_files(tmp_path, lists=lists, said="u1 x\nu2 y\n")
+    pairs = read_text_pairs(tmp_path / "lists", tmp_path / "said")
+    assert pairs == [TextPair(("b", "c"), "y"), TextPair(("",), "x")]
 
 
 @needs_shared
