@@ -10,6 +10,7 @@ startup.install()
 import fairseq_wlm.criterions.correction
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling
+import fairseq_wlm.models.ambert
 import fairseq_wlm.models.soft_masked
 import fairseq_wlm.models.wlm
 import fairseq_wlm.optim.fused_adam

@@ -18,6 +18,7 @@ model:
 criterion:
   _name: sentence_labeling
   slot_weight: 0.15
+  agreement_weight: 1.0
   consistency_weight: 0.0
 
 dataset:

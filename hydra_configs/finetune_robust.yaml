@@ -18,6 +18,7 @@ model:
 criterion:
   _name: sentence_labeling
   slot_weight: 0.3
+  agreement_weight: 1.0
   consistency_weight: 0.0  # At 1, it cost more on clean text than it gained on noise.
 
 dataset:

@@ -11,6 +11,7 @@ task:
   _name: warped_lm
   data: ???
   whole_words: false
+  whole_phrases: false
   tokens_per_sample: 128
   pack_lines: false
   passes: 0

@@ -18,6 +18,7 @@ task:
   _name: warped_lm
   data: ???
   whole_words: false
+  whole_phrases: false
   tokens_per_sample: 256
   pack_lines: true
   passes: 100

@@ -36,15 +36,18 @@ def prepare_labels(
     normalization: Normalization = Normalization.NONE,
     form: LabelledFormat | None = None,
     seed: int = 1,
+    metric: str | None = None,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
     `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
     """
     parts = read_source(source, form)
+    if metric and (metric == "pearson") != (parts[0].metric == "pearson"):
+        raise WlmError(f"{metric} does not suit the labels of {parts[0].path}. Leave out --metric.")
     splits: dict[str, list[Utterance]] = {}
     for part in parts:
-        if kinds_of_label(part.utterances) != kinds_of_label(parts[0].utterances):
+        if _kinds(part.utterances) != _kinds(parts[0].utterances):
             raise WlmError(
                 f"{part.path} and {parts[0].path} have different kinds of label. "
                 "Give every split the same: slot tags, intents or both."
@@ -57,7 +60,9 @@ def prepare_labels(
         train, valid = hold_out(splits.pop("train"), seed, lambda each: each.folded, _labels_of)
         logger.info("No validation split was given, so %d utterances are held out.", len(valid))
         splits = {"train": train, "valid": valid, **splits}
-    labels = LabelSet.of_utterances(splits["train"])
+    labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
+    if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
+        raise WlmError("f1 is for the classes 0 and 1. Give --metric accuracy or matthews.")
     for split, utterances in splits.items():
         paths = [str(part.path) for part in parts if part.split == split]
         _report_unseen(" or ".join(paths) or split, utterances, labels)
@@ -74,13 +79,19 @@ def prepare_labels(
 def _write(
     folder: Path, split: str, utterances: Sequence[Utterance], vocabulary: Vocabulary
 ) -> PieceFile:
-    encoded = [vocabulary.encode_words(utterance.words) for utterance in utterances]
+    encoded = [
+        vocabulary.encode_utterance(utterance.words, utterance.second) for utterance in utterances
+    ]
     piece_counts = ([len(word) for word in words] for words in encoded)
     write_labelled_rows(folder, split, map(LabelledRow, utterances, piece_counts))
     file = PieceFile(folder, split, vocabulary)
     file.append(list(itertools.chain.from_iterable(words)) for words in encoded)
     file.binarize()
     return file
+
+
+def _kinds(utterances: Sequence[Utterance]) -> tuple[set[str], bool]:
+    return kinds_of_label(utterances), utterances[0].second is None
 
 
 def _labels_of(utterance: Utterance) -> set[object]:

@@ -12,10 +12,12 @@ from sentencepiece import SentencePieceTrainer
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.text.corrections import sentences
+from fairseq_wlm.text.phrases import Segmenter, mine_phrases
 from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, TRAILING_SYMBOLS, UNK, Vocabulary
 
-from .cores import usable_cores
+from .cores import chunks, usable_cores
 from .spool import Spool
 
 logger = logging.getLogger(__name__)
@@ -62,6 +64,22 @@ def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
     if len(vocabulary) < size:
         logger.warning("the text has only enough variety for %d symbols.", len(vocabulary))
     return vocabulary
+
+
+def learn_phrases(spool: Spool, vocabulary: Vocabulary, most: int) -> list[tuple[int, ...]]:
+    """From the same sample as a vocabulary, so memory does not grow with the corpus."""
+    parts = chunks(_sample(spool), len, 1 << 20)
+    lines = (line for part in parts for line in vocabulary.encode_lines(part))
+    phrases = mine_phrases(lines, vocabulary, most)
+    if not phrases:
+        raise WlmError("no phrase recurs in this text. Give more, or leave out --phrases.")
+    if len(phrases) < most:
+        logger.warning("the text has only %d phrases that recur.", len(phrases))
+    segment = Segmenter(Vocabulary(vocabulary.entries, vocabulary.tokenizer, phrases))
+    fine = sentences(vocabulary.encode_lines(list(itertools.islice(_sample(spool), 2000))))
+    ratio = (segment(fine).tokens > EOS).sum() / (fine > EOS).sum()
+    logger.info("With %s phrases, text is %.0f%% as long.", f"{len(phrases):,}", 100 * ratio)
+    return phrases
 
 
 def read_vocabulary(source: Path) -> Vocabulary:

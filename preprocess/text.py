@@ -19,7 +19,7 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 
 from .binarize import PieceFile, summarize
 from .cores import chunks
-from .pieces import learn_vocabulary, read_vocabulary
+from .pieces import learn_phrases, learn_vocabulary, read_vocabulary
 from .spool import Spool
 
 DEFAULT_VOCAB_SIZE = 30_000
@@ -34,6 +34,7 @@ def prepare_text(
     shards: int = 1,
     cased: bool = False,
     overwrite: bool = False,
+    phrases: int = 0,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records."""
     if tokenizer is not None and (vocab_size is not None or cased):
@@ -45,6 +46,8 @@ def prepare_text(
         spool = Spool(spool_path, files)
         size = DEFAULT_VOCAB_SIZE if vocab_size is None else vocab_size
         vocabulary = given or learn_vocabulary(spool, size, cased)
+        if phrases:
+            vocabulary.phrases = learn_phrases(spool, vocabulary, phrases)
 
         names = [f"shard{number}" for number in range(shards)] if shards > 1 else []
         for name in names:

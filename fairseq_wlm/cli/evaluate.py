@@ -15,6 +15,7 @@ from fairseq_wlm.cli.options import (
     Format,
     Hypotheses,
     Reference,
+    Stream,
     Strict,
     Threshold,
 )
@@ -39,6 +40,7 @@ def evaluate(
     form: Format = None,
     threshold: Threshold = None,
     hypotheses: Hypotheses = None,
+    stream: Stream = None,
 ) -> None:
     """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
@@ -50,10 +52,17 @@ def evaluate(
         if not any(split in SPLIT_NAMES.get(row.split or "", ()) for row in given):
             raise WlmError(f"--split chooses within DATA, and {data} has no split {split!r}.")
     split = split or "test"
-    of_labelers = {"--exact-intents": exact_intents, "--strict": strict, "--format": form}
+    of_labelers: dict[str, object] = {
+        "--exact-intents": exact_intents,
+        "--strict": strict,
+        "--format": form,
+    }
+    of_labelers["--stream"] = stream
     of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
     if isinstance(model, Labeler):
         _refuse(of_correctors, f"{checkpoint} labels intents and slots")
+        if stream:
+            model.use_stream(stream)
         print_scores(model.evaluate(data, exact_intents, strict, split, reference, form), as_json)
     elif isinstance(model, Corrector):
         _refuse(of_labelers, f"{checkpoint} is a corrector")

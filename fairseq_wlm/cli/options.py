@@ -43,3 +43,6 @@ Threshold = Annotated[
 Hypotheses = Annotated[
     int | None, Option(metavar="N", min=1, help="Read only this many of each n-best list.")
 ]
+Stream = Annotated[
+    str | None, Option(metavar="fine|coarse", help="Run just one of an AMBERT's two streams.")
+]

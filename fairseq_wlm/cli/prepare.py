@@ -1,5 +1,6 @@
 """`wlm prepare-text`, `prepare-labels` and `prepare-pairs`."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,6 +28,13 @@ _Splits = Annotated[
 ]
 
 
+class _Metric(str, Enum):
+    ACCURACY = "accuracy"
+    F1 = "f1"
+    MATTHEWS = "matthews"
+    PEARSON = "pearson"
+
+
 def prepare_text(
     inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Files, or folders of them.")],
     out: OutFolder,
@@ -37,6 +45,7 @@ def prepare_text(
     shards: Annotated[int, Option(metavar="N", min=1, help="Parts; training holds one.")] = 1,
     cased: Annotated[bool, Option("--cased", help="Keep case, which is otherwise folded.")] = False,
     overwrite: Overwrite = False,
+    phrases: Annotated[int, Option(metavar="N", min=0, help="Mine this many, for AMBERT.")] = 0,
 ) -> None:
     """Binarize a corpus for pre-training.
 
@@ -44,7 +53,7 @@ def prepare_text(
     """
     from fairseq_wlm.preprocess.text import prepare_text
 
-    figures = prepare_text(inputs, out, vocab_size, tokenizer, shards, cased, overwrite)
+    figures = prepare_text(inputs, out, vocab_size, tokenizer, shards, cased, overwrite, phrases)
     _print_splits(figures["splits"])
     for reason, count in figures["left_out"].items():
         print(f"Left out {count:,} {reason}.")
@@ -66,11 +75,14 @@ def prepare_labels(
     overwrite: Overwrite = False,
     form: Format = None,
     seed: Seed = 1,
+    metric: Annotated[
+        _Metric | None, Option(help="To choose by, in a sentence task.  [default: the task's own]")
+    ] = None,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
-    They are seq.in folders, .iob, CoNLL, CSV, TSV, JSON Lines or Rasa's files. With no validation
-    split, a tenth of train is held out.
+    They are seq.in folders, .iob, CoNLL, CSV, TSV, JSON Lines, or the files of Rasa, GLUE or
+    CLUE. With no validation split, a tenth of train is held out.
     """
     from fairseq_wlm.preprocess.labels import prepare_labels
 
@@ -79,12 +91,23 @@ def prepare_labels(
     if (source is None) == (not splits):
         raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
     normalization = Normalization.of_flags(normalize, normalize_numbers)
-    figures = prepare_labels(source or splits, tokenizer, out, overwrite, normalization, form, seed)
+    figures = prepare_labels(
+        source or splits,
+        tokenizer,
+        out,
+        overwrite,
+        normalization,
+        form,
+        seed,
+        metric and metric.value,
+    )
     _print_splits(figures["splits"])
     labels = figures["labels"]
-    print(
-        f"Wrote {out}, with {len(labels['intents'])} intents and {len(labels['tags'])} slot tags."
-    )
+    held = f"{len(labels['intents'])} intents and {len(labels['tags'])} slot tags"
+    if "metric" in labels:
+        targets = f"{len(labels['intents'])} classes" if labels["intents"] else "scores"
+        held = f"{targets}, to be judged by {labels['metric']}"
+    print(f"Wrote {out}, with {held}.")
 
 
 def prepare_pairs(

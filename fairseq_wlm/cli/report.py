@@ -29,6 +29,8 @@ def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(scores)
     else:
+        if scores.keys() & {"accuracy", "pearson"}:  # A sentence task has no use for the others.
+            scores = {key: value for key, value in scores.items() if "_" not in key}
         names = (
             name.replace("_", " ").replace("f1", "F1").replace("wer", "WER") for name in scores
         )

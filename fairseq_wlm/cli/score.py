@@ -8,7 +8,13 @@ from typer import Argument
 from fairseq_wlm.cli.options import AsJson, ExactIntents, Format, Reference, Strict
 from fairseq_wlm.cli.report import print_json, print_scores, print_spelling
 from fairseq_wlm.formats import sighan
-from fairseq_wlm.formats.labelled import read_reference, read_utterances, require_same_words
+from fairseq_wlm.formats.labelled import (
+    read_labelled,
+    read_reference,
+    read_utterances,
+    require_same_words,
+    rows_of_split,
+)
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.spelling import score_spelling
 
@@ -29,9 +35,11 @@ def score(
         spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
         (print_json if as_json else print_spelling)(spelling)
         return
-    truth, guesses = read_utterances(gold, form=form), read_utterances(predicted)
+    _, read = read_labelled(gold, form=form)
+    truth = [row.utterance for row in rows_of_split(read.rows, "test", gold)]
+    guesses = read_utterances(predicted)
     require_same_words(truth, gold, guesses, predicted)
-    scores = score_utterances(truth, guesses, exact_intents, strict)
+    scores = score_utterances(truth, guesses, exact_intents, strict, bool(read.metric))
     if reference:
         said = read_reference(reference, "test", truth, gold)
         scores["slot_value_f1"] = slot_value_f1(said, guesses, strict)

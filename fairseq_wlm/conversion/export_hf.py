@@ -11,6 +11,7 @@ from torch.nn import functional
 from transformers import AutoConfig
 
 from fairseq_wlm.conversion import model_card
+from fairseq_wlm.conversion.exportable import require_exportable
 from fairseq_wlm.conversion.key_table import HUGGING_FACE, Weights, to_theirs
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.errors import WlmError
@@ -51,6 +52,7 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                 "`wlm correct`, or fairseq_wlm.load."
             )
         model = loaded.model
+        require_exportable(model, checkpoint)
         if not isinstance(model, WlmModel):
             raise WlmError(
                 f"{checkpoint} is fairseq's RoBERTa. Convert it with `wlm import-fairseq`."

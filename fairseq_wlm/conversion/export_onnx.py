@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from fairseq_wlm.conversion import model_card
+from fairseq_wlm.conversion.exportable import require_exportable
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.inference.labeler import Labeler
@@ -43,6 +44,7 @@ def export_onnx(checkpoint: Path, out: Path, overwrite: bool = False) -> list[st
     """Write `out`, and return what could not be carried over."""
     with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as folder:
         labeler = load_labeler(checkpoint)
+        require_exportable(labeler.model, checkpoint)
         tokenizer = portable_tokenizer(labeler.vocabulary)
         tokenizer.normalize_first(labeler.normalization)
         _write_graph(folder / "model.onnx", labeler.model, tokenizer)

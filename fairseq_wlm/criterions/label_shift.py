@@ -23,24 +23,35 @@ class LabelShiftCriterion(SummedCriterion):
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         operations = sample["operations"]
-        insert = self.task.vocabulary.insert
-        targets = shift_labels(sample["original"], operations, sample["origins"], insert)
-        output, _ = model(**sample["net_input"], targets=targets)
+        inputs, size = self._inputs(sample), len(operations)
+        targets = inputs["targets"]
+        if hasattr(model, "coarse"):
+            inputs["coarse"] = self._inputs(sample["coarse"])
+        output, extra = model(**inputs)
         # fairseq's RoBERTa ignores the targets, and gives logits.
         loss, nats, correct = loss_of_logits(output, targets) if torch.is_tensor(output) else output
 
         per_label = torch.stack([torch.ones_like(nats), correct, nats], dim=1)
         counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(0, operations, per_label)
-        log = {
+        log: dict[str, Any] = {}
+        if "coarse" in extra:
+            coarse_loss, coarse_nats, _ = extra["coarse"]
+            loss, size = loss + coarse_loss, size + len(coarse_nats)
+            log = {"coarse_nats": coarse_loss.detach(), "coarse_labels": len(coarse_nats)}
+        log |= {
             "loss": loss.detach(),
-            "sample_size": len(targets),
+            "sample_size": size,
             "ntokens": sample["ntokens"],
             "nsentences": sample["nsentences"],
         }
         for operation in OPERATIONS:
             keys = (count_key(operation, count) for count in COUNTS)
             log.update(zip(keys, counts[operation.value], strict=True))
-        return loss, len(targets), log
+        return loss, size, log
+
+    def _inputs(self, grain: Mapping[str, Any]) -> dict[str, Any]:
+        record = grain["original"], grain["operations"], grain["origins"]
+        return {**grain["net_input"], "targets": shift_labels(*record, self.task.vocabulary.insert)}
 
     @classmethod
     def derived_metrics(cls) -> Mapping[str, Metric]:
@@ -50,7 +61,11 @@ class LabelShiftCriterion(SummedCriterion):
             f"{prefix}{name}": partial(_metric, attribute, operations)
             for prefix, operations in groups.items()
             for name, attribute in (("ppl", "perplexity"), ("accuracy", "accuracy"))
-        }
+        } | {"coarse_ppl": _coarse_perplexity}
+
+
+def _coarse_perplexity(sums: Sums) -> float | None:
+    return TokenCounts(sums.get("coarse_labels", 0), 0, sums.get("coarse_nats", 0)).perplexity
 
 
 def _metric(attribute: str, operations: Sequence[Operation], sums: Sums) -> float | None:

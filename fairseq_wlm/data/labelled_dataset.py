@@ -34,8 +34,15 @@ class Example(NamedTuple):
 
     @classmethod
     def of_pieces(cls, utterance: Utterance, words: Sequence[Sequence[int]]) -> "Example":
-        tokens = [BOS, *chain.from_iterable(words), EOS]
-        return cls(utterance, tokens, first_pieces([len(pieces) for pieces in words]))
+        return cls.of_row(utterance, list(chain.from_iterable(words)), list(map(len, words)))
+
+    @classmethod
+    def of_row(cls, utterance: Utterance, pieces: list[int], counts: Sequence[int]) -> "Example":
+        """`counts` gives each word's pieces. A pair has `</s>` between its sentences."""
+        counts = counts[: len(utterance.words)]
+        if utterance.second is not None:
+            pieces = [*pieces[: sum(counts)], EOS, *pieces[sum(counts) :]]
+        return cls(utterance, [BOS, *pieces, EOS], first_pieces(counts))
 
 
 class LabelledDataset(BatchDataset):
@@ -44,7 +51,7 @@ class LabelledDataset(BatchDataset):
     def __init__(
         self, lines: TokenLines, rows: Sequence[LabelledRow], labels: LabelSet, seed: int
     ) -> None:
-        super().__init__(lines.lengths + 2, seed)
+        super().__init__(lines.lengths + 2 + labels.reads_pairs, seed)
         self.lines = lines
         self.rows = rows
         self.labels = labels
@@ -53,13 +60,8 @@ class LabelledDataset(BatchDataset):
         return self.collate(indices, self.examples(indices))
 
     def examples(self, indices: Ints) -> list[Example]:
-        lengths = self.lines.lengths[indices]
-        sentences = self.lines.sentences(self.lines.ends[indices] - lengths, lengths).tolist()
-        rows = (self.rows[index] for index in indices)
-        return [
-            Example(row.utterance, tokens[: length + 2], first_pieces(row.piece_counts))
-            for row, tokens, length in zip(rows, sentences, lengths, strict=True)
-        ]
+        rows = zip((self.rows[index] for index in indices), self.lines.rows(indices), strict=True)
+        return [Example.of_row(row.utterance, pieces, row.piece_counts) for row, pieces in rows]
 
     def collate(self, indices: Ints, examples: Sequence[Example]) -> Batch:
         gold = [each.utterance for each in examples]
@@ -75,6 +77,7 @@ class LabelledDataset(BatchDataset):
             "ntokens": sum(len(each.tokens) for each in examples),
             "net_input": {**net_input(tokens, positions.numpy()), "word_positions": positions},
             "intents": torch.tensor([self.labels.intent_id(each.intent) for each in gold]),
+            "scores": torch.tensor([each.score or 0.0 for each in gold]),
             "tags": pad_rows(tags, UNSEEN),
             # Scores use the strings: ids cannot tell two unseen labels apart.
             "gold": gold,

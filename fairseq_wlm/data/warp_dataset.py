@@ -6,6 +6,7 @@ import torch
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.blocks import Blocks
 from fairseq_wlm.data.token_lines import TokenLines
+from fairseq_wlm.text.grained_warper import GrainedWarp
 from fairseq_wlm.text.row_random import RowRandom
 from fairseq_wlm.text.warp import Ints, Warp
 from fairseq_wlm.text.warper import Warper
@@ -34,21 +35,28 @@ class WarpDataset(BatchDataset):
 
     def batch(self, indices: Ints) -> Batch:
         warp = self.warp(indices)
-        labelled, operations, origins = warp.labelled()
-        return {
+        batch = {
             "id": torch.from_numpy(indices),
             "nsentences": len(indices),
             "ntokens": int(warp.lengths.sum()),
-            "net_input": {
-                **net_input(warp.tokens, labelled),
-                "masked_tokens": torch.from_numpy(labelled),
-            },
-            "original": torch.from_numpy(warp.original),
-            "operations": torch.from_numpy(operations),
-            "origins": torch.from_numpy(origins),
+            **_tensors(warp),
         }
+        return batch | {"coarse": _tensors(warp.coarse)} if isinstance(warp, GrainedWarp) else batch
 
     def ordered_indices(self) -> Ints:
         """By length, so that batches hold little padding; at random within a length."""
         shuffled = super().ordered_indices()
         return shuffled[np.argsort(self.sizes[shuffled], kind="stable")]
+
+
+def _tensors(warp: Warp) -> Batch:
+    labelled, operations, origins = warp.labelled()
+    return {
+        "net_input": {
+            **net_input(warp.tokens, labelled),
+            "masked_tokens": torch.from_numpy(labelled),
+        },
+        "original": torch.from_numpy(warp.original),
+        "operations": torch.from_numpy(operations),
+        "origins": torch.from_numpy(origins),
+    }

@@ -60,7 +60,8 @@ def read_documents(
     elif _is_labelled([line for _, line in head]):
         above = [""] * (head[0][0] - 1)
         rows = read_file(path, [*above, *(line for _, line in lines_again)])[1].rows
-        yield from (Document(" ".join(row.utterance.words)) for row in rows if row.utterance.words)
+        texts = ((each.words, each.second or ()) for each in (row.utterance for row in rows))
+        yield from (Document("\n".join(map(" ".join, pair))) for pair in texts if any(pair))
     elif re.match(r'\{\s*"[^"]*"\s*:', opening):
         yield from wikiextractor.read_json(path, lines_again)
     else:
@@ -70,6 +71,8 @@ def read_documents(
 def _is_labelled(head: list[str]) -> bool:
     """Other JSON is WikiExtractor's, and is streamed."""
     form = recognise(head)
+    if form is LabelledFormat.CLUE and '"text"' in head[0]:
+        return False
     if form is LabelledFormat.JSONL:
         return any(re.search(r'"(tokens|words|annot_utt|intent)"\s*:', line) for line in head)
     return form is not None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import seq_folder
-from fairseq_wlm.formats.annotated import bos_eos, columns, conll, rasa, records
+from fairseq_wlm.formats.annotated import bos_eos, columns, conll, rasa, records, sentences
 from fairseq_wlm.formats.annotated.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
@@ -24,6 +24,8 @@ class LabelledFormat(str, Enum):
     JSONL = "jsonl"
     RASA_JSON = "rasa-json"
     RASA_YAML = "rasa-yaml"
+    GLUE = "glue"
+    CLUE = "clue"
 
 
 Lines = Sequence[str]
@@ -31,9 +33,11 @@ Lines = Sequence[str]
 # How to recognise each and how to read it, in the order that they are tried.
 _FILES: dict[LabelledFormat, tuple[Callable[[Lines], bool], Callable[[Lines, Collector], None]]] = {
     LabelledFormat.RASA_JSON: (rasa.recognise_json, rasa.read_json),
+    LabelledFormat.CLUE: (sentences.recognise_clue, sentences.read_clue),
     LabelledFormat.JSONL: (records.recognise, records.read),
     LabelledFormat.RASA_YAML: (rasa.recognise_yaml, rasa.read_yaml),
     LabelledFormat.IOB: (bos_eos.recognise, bos_eos.read),
+    LabelledFormat.GLUE: (sentences.recognise_glue, sentences.read_glue),
     LabelledFormat.TSV: (columns.is_tab_separated, columns.read),
     LabelledFormat.CSV: (columns.recognise, columns.read),
     LabelledFormat.CONLL: (conll.recognise, conll.read),
@@ -108,8 +112,11 @@ def _read_folder(
     if seq_folder.is_split(path):
         return LabelledFormat.SEQ, seq_folder.collect_split(path)
     if is_prepared(path):
-        stored = enumerate(PreparedFolder(path).labelled_rows(split), 1)
-        return None, Collector(path, [Row(line, row.utterance.composed()) for line, row in stored])
+        folder = PreparedFolder(path)
+        rows = [
+            Row(n, row.utterance.composed()) for n, row in enumerate(folder.labelled_rows(split), 1)
+        ]
+        return None, Collector(path, rows, metric=folder.labels.metric)
     inner = ", ".join(map(str, find_splits(path, required=()).values()))
     remedy = f"one of its splits: {inner}" if inner else "a labelled file or split"
     raise WlmError(f"{path} has no {seq_folder.WORDS}. Name {remedy}.")

@@ -19,7 +19,12 @@ class Slot(TypedDict):
     end: int  # text[start:end] is the value.
 
 
-class Prediction(TypedDict):
+class _OfSentenceTasks(TypedDict, total=False):
+    second: list[str]  # The words of a pair's other sentence.
+    score: float
+
+
+class Prediction(_OfSentenceTasks):
     text: str
     intent: str | None
     confidence: float | None
@@ -41,7 +46,7 @@ def describe(
         start, end = offsets[span.start][0], offsets[span.end - 1][1]
         start, end = (start + edge for edge in normalization.trim(text[start:end]))
         slots.append(Slot(name=span.name, value=text[start:end], start=start, end=end))
-    return Prediction(
+    prediction = Prediction(
         text=text,
         intent=labelled.intent,
         confidence=confidence,
@@ -49,6 +54,11 @@ def describe(
         tags=None if labelled.tags is None else list(labelled.tags),
         slots=slots,
     )
+    if labelled.second is not None:
+        prediction["second"] = list(labelled.second)
+    if labelled.score is not None:
+        prediction["score"] = labelled.score
+    return prediction
 
 
 def read_predictions(path: Path) -> list[Utterance]:

@@ -23,12 +23,13 @@ Row = TypeVar("Row")
 
 MANIFEST = "manifest.json"
 DICTIONARY = "dict.txt"
+PHRASES = "phrases.txt"
 _SPLIT_FILES = [
     f"{split}.{kind}"
     for split in ("train", "valid", "test", "noisy-train", "noisy-valid", "noisy-test")
     for kind in ("bin", "idx", "labels.jsonl", "pairs.jsonl")
 ]
-_FILES = [MANIFEST, DICTIONARY, *(kind.file_name for kind in TOKENIZERS), *_SPLIT_FILES]
+_FILES = [MANIFEST, DICTIONARY, PHRASES, *(kind.file_name for kind in TOKENIZERS), *_SPLIT_FILES]
 PREPARED_FILES = [*_FILES, *(f"shard*/{name}" for name in _FILES)]
 
 
@@ -74,6 +75,8 @@ class PreparedFolder:
         vocabulary = Vocabulary(read_dictionary(dictionary), tokenizer)
         if self.manifest.get("fingerprint", vocabulary.fingerprint) != vocabulary.fingerprint:
             raise WlmError(f"{dictionary} was changed after it was made. Prepare the data again.")
+        if count := self.manifest.get("phrases"):
+            vocabulary.phrases = _read_phrases(self.path / PHRASES, vocabulary, count)
         return vocabulary
 
     @property
@@ -109,7 +112,11 @@ class PreparedFolder:
 
         def parse(row: dict[str, Any]) -> LabelledRow:
             tags = None if row["tags"] is None else tuple(row["tags"])
-            return LabelledRow(Utterance(tuple(row["words"]), tags, row["intent"]), row["pieces"])
+            second = tuple(row["second"]) if "second" in row else None
+            utterance = Utterance(
+                tuple(row["words"]), tags, row["intent"], second, row.get("score")
+            )
+            return LabelledRow(utterance, row["pieces"])
 
         return self._rows(_labels_file(self.path, self.index_file(split).stem), split, parse)
 
@@ -176,10 +183,23 @@ def read_dictionary(path: Path) -> list[str]:
     return entries
 
 
+def _read_phrases(path: Path, vocabulary: Vocabulary, count: int) -> list[tuple[int, ...]]:
+    ids = {symbol: id_ for id_, symbol in enumerate(vocabulary.spellings)}
+    phrases = [
+        tuple(ids.get(piece, -1) for piece in line.split(" ")) for _, line in read_lines(path)
+    ]
+    if len(phrases) != count or any(-1 in phrase for phrase in phrases):
+        raise WlmError(f"{path} is cut short, or was changed. Prepare the data again.")
+    return phrases
+
+
 def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
     # fairseq needs a count, but orders the symbols by line.
     entries = "".join(f"{entry} 1\n" for entry in vocabulary.entries)
     (folder / DICTIONARY).write_text(entries, encoding="utf-8")
+    if vocabulary.phrases:
+        spelled = (" ".join(vocabulary.spellings[n] for n in each) for each in vocabulary.phrases)
+        (folder / PHRASES).write_text("\n".join(spelled) + "\n", encoding="utf-8")
     if tokenizer := vocabulary.tokenizer:
         (folder / tokenizer.file_name).write_bytes(tokenizer.model)
 
@@ -189,6 +209,7 @@ def write_manifest(folder: Path, vocabulary: Vocabulary, **contents: Any) -> Non
         "format_version": FORMAT_VERSION,
         "fingerprint": vocabulary.fingerprint,
         "tokenizer": vocabulary.tokenizer and vocabulary.tokenizer.kind,
+        **({"phrases": len(vocabulary.phrases)} if vocabulary.phrases else {}),
         **contents,
     }
     text = json.dumps(manifest, ensure_ascii=False, indent=2)
@@ -199,6 +220,9 @@ def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -
     with _labels_file(folder, split).open("w", encoding="utf-8") as file:
         for row in rows:
             record = {**vars(row.utterance), "pieces": row.piece_counts}
+            for optional in ("second", "score"):
+                if record[optional] is None:
+                    del record[optional]
             print(json.dumps(record, ensure_ascii=False), file=file)
 
 

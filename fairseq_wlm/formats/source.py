@@ -30,6 +30,7 @@ class Part:
     form: LabelledFormat | None
     utterances: list[Utterance]
     repairs: Counter[str]
+    metric: str | None = None
 
 
 def read_source(
@@ -59,6 +60,11 @@ def read_source(
 
 def write_source(parts: Sequence[Part], out: Path, overwrite: bool = False) -> None:
     """As a `seq.in` folder, or one for each split."""
+    if any(each.second is not None or each.score is not None for each in parts[0].utterances):
+        raise WlmError(
+            f"{parts[0].path} has pairs or scores, which seq.in cannot hold. Give it to "
+            "prepare-labels as it is."
+        )
     own = [
         Path(part, name).as_posix() for part in _FOLDER_NAMES.values() for name in seq_folder.FILES
     ]
@@ -77,7 +83,7 @@ def _part(split: str, path: Path, form: LabelledFormat | None, collector: Collec
         logger.warning("%s: %s (%d, the first at line %d).", path, what, len(lines), lines[0])
     if blank := [row for row in rows if row.utterance.intent == ""]:
         raise WlmError(f"{path}, line {blank[0].line}: no intent. Give each utterance one.")
-    return Part(split, path, form, utterances, repairs)
+    return Part(split, path, form, utterances, repairs, collector.metric)
 
 
 def _in_iob2(row: Row) -> Utterance:

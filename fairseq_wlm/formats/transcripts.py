@@ -100,6 +100,8 @@ def _read_labelled(path: Path, lines: Sequence[str]) -> Transcripts:
 def _read_if_labelled(path: Path, lines: Sequence[str]) -> Transcripts | None:
     """A table or JSON may be a transcript too, which then settles its ids and its words."""
     form = recognise(lines)
+    if form in (LabelledFormat.GLUE, LabelledFormat.CLUE):
+        return None
     if form not in (LabelledFormat.CSV, LabelledFormat.TSV, LabelledFormat.JSONL):
         return _read_labelled(path, lines) if form else None
     if form is LabelledFormat.JSONL and not any(map(_LABEL_KEY.search, lines)):

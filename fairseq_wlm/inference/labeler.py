@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import overload
@@ -10,12 +11,13 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from fairseq_wlm.data.labelled_dataset import pad_rows
+from fairseq_wlm.data.labelled_dataset import Example, pad_rows
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
 from fairseq_wlm.formats.predictions import Prediction, describe
 from fairseq_wlm.inference.windows import Window, windows
 from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances, slot_value_f1
+from fairseq_wlm.models.ambert import AmbertLabeler
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
 from fairseq_wlm.text.batching import TOKENS_PER_BATCH as TOKENS_PER_BATCH
 from fairseq_wlm.text.batching import similar_lengths
@@ -44,6 +46,12 @@ class Labeler:
         self.vocabulary = vocabulary
         self.labels = model.labels
 
+    def use_stream(self, stream: str) -> None:
+        """Have an AMBERT predict from `fine` or `coarse` alone, or again from `both`."""
+        if not isinstance(self.model, AmbertLabeler):
+            raise WlmError("only an AMBERT has streams. Leave out --stream.")
+        self.model.use_stream(stream)
+
     @overload
     def predict(self, text: str, reject_below: float = 0) -> Prediction: ...  # type: ignore[overload-overlap]
     @overload
@@ -53,6 +61,7 @@ class Labeler:
     ) -> Prediction | list[Prediction]:
         """What `wlm predict` prints, for one text or for each of several.
 
+        A pair is its two sentences with a tab between.
         The intent is None where its confidence is under `reject_below`.
         """
         if isinstance(text, str):
@@ -62,7 +71,7 @@ class Labeler:
         if reject_below and not self.labels.intents:
             raise WlmError("this model has no intents to reject. Leave out --reject-below.")
         texts = list(text)
-        labelled = self._label([tuple(each.split()) for each in texts])
+        labelled = self._label(list(map(self._cut, texts)))
         predictions = [
             describe(each, *labels, self.normalization)
             for each, labels in zip(texts, labelled, strict=True)
@@ -94,34 +103,56 @@ class Labeler:
         If `data` is a recogniser's output, `reference` is the split of what was said.
         """
         gold = read_utterances(Path(data), split, form)
+        if (gold[0].second is not None) != self.labels.reads_pairs:
+            wanted = "pairs of sentences" if self.labels.reads_pairs else "single utterances"
+            raise WlmError(f"this model reads {wanted}, and {data} has none. Check the path.")
         said = read_reference(Path(reference), split, gold, Path(data)) if reference else None
         texts = [" ".join(self.normalization.apply(each.words).tokens) for each in gold]
         encoded = self.vocabulary.encode_lines(texts)
         warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
-        predicted = [
-            utterance.composed() for utterance, _ in self._label([each.words for each in gold])
-        ]
-        scores = score_utterances(gold, predicted, exact_intents, strict)
+        predicted = [utterance.composed() for utterance, _ in self._label(gold)]
+        scores = score_utterances(gold, predicted, exact_intents, strict, bool(self.labels.metric))
         if said is not None:
             scores["slot_value_f1"] = slot_value_f1(said, predicted, strict, self.normalization)
         return scores
 
-    def _label(self, sentences: Sequence[Words]) -> list[Labelled]:
+    def _cut(self, text: str) -> Utterance:
+        if not self.labels.reads_pairs:
+            return Utterance(tuple(text.split()))
+        first, *rest = text.split("\t")
+        if len(rest) != 1 and text.strip():
+            raise WlmError(f"{text[:80]!r} is not a pair. Put one tab between its two sentences.")
+        return Utterance(tuple(first.split()), second=tuple("".join(rest).split()))
+
+    def _label(self, given: Sequence[Utterance]) -> list[Labelled]:
         """The model reads the normalized words, and its tags go back onto those given."""
-        if self.normalization is Normalization.NONE:
-            return self._label_as_given(sentences)
-        normalized = list(map(self.normalization.apply, sentences))
-        labelled = self._label_as_given([tuple(each.tokens) for each in normalized])
-        return [
-            (utterance.reworded(each.original, each.reversed().origins), confidence)
-            for each, (utterance, confidence) in zip(normalized, labelled, strict=True)
-        ]
+        labelled = self._label_as_given(list(map(self.normalization.of_utterance, given)))
+        if self.normalization is Normalization.NONE and not self.labels.reads_pairs:
+            return labelled
+        results = []
+        for each, (utterance, confidence) in zip(given, labelled, strict=True):
+            origins = self.normalization.apply(each.words).reversed().origins
+            restored = replace(utterance.reworded(each.words, origins), second=each.second)
+            results.append((restored, confidence))
+        return results
+
+    def _windows(self, utterance: Utterance, limit: int) -> list[Window]:
+        second = utterance.second and list(map(composed, utterance.second))
+        pieces = self.vocabulary.encode_utterance(list(map(composed, utterance.words)), second)
+        if utterance.second is None:
+            return list(windows(pieces, limit))
+        _, tokens, positions = Example.of_pieces(utterance, pieces)
+        if len(tokens) > limit:
+            raise WlmError(
+                f"the pair that begins {' '.join(utterance.words[:8])!r} takes {len(tokens)} "
+                f"positions, and the model has {limit}. Shorten it."
+            )
+        return [Window(tokens, positions)]
 
     @torch.inference_mode()
-    def _label_as_given(self, sentences: Sequence[Words]) -> list[Labelled]:
-        limit = self.model.max_positions()
-        encoded = (self.vocabulary.encode_words(list(map(composed, words))) for words in sentences)
-        cut = [list(windows(pieces, limit)) for pieces in encoded]
+    def _label_as_given(self, given: Sequence[Utterance]) -> list[Labelled]:
+        sentences, limit = [each.words for each in given], self.model.max_positions()
+        cut = [self._windows(each, limit) for each in given]
         results: dict[int, Labelled] = {}
         for batch in similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
             if len(cut[batch[-1]]) == 1:
@@ -130,7 +161,7 @@ class Labeler:
                 intents, tags = self._forward_long([cut[index] for index in batch])
             utterances = self.model.label([sentences[index] for index in batch], intents, tags)
             confidences = [None] * len(batch)
-            if intents is not None:
+            if intents is not None and not self.labels.regresses:
                 confidences = intents.float().softmax(dim=1).amax(dim=1).tolist()
             results.update(zip(batch, zip(utterances, confidences, strict=True), strict=True))
         return [results[index] for index in range(len(sentences))]
@@ -147,7 +178,7 @@ class Labeler:
         tags: list[Tensor] = []
         for parts in texts:
             outputs = [self._forward([window]) for window in parts]
-            if self.labels.intents:
+            if self.labels.sentence_outputs:
                 intents.append(torch.cat([output.intents for output in outputs]).mean(dim=0))  # type: ignore[misc]
             if self.labels.tags:
                 tags.append(torch.cat([output.tags for output in outputs], dim=1)[0])  # type: ignore[misc]

@@ -73,7 +73,7 @@ class LanguageModel:
     def evaluate(self, data: str | os.PathLike[str], split: str = "test") -> LanguageModelScores:
         """What `wlm evaluate` prints for text in any corpus format, or a prepared `split`."""
         lines = self._read(Path(data), split)
-        masked = self._sums(lines, Warper(self.vocabulary, ALL_MASKED))
+        masked = self._sums(lines, self._task.warper_at(ALL_MASKED))
         if not TokenCounts.read(masked).labels:
             raise WlmError(f"{data} has too little text to mask any of it. Give more.")
         own = self._sums(lines, self._task.warper)

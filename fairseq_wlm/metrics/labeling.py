@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.metrics.sentences import score_sentences
 from fairseq_wlm.text.alignment import comparable
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
@@ -17,6 +18,12 @@ logger = logging.getLogger(__name__)
 
 class _ValueScores(TypedDict, total=False):
     slot_value_f1: float | None  # Only where the reference was given.
+    # Those that suit a sentence task.
+    accuracy: float
+    f1: float
+    matthews: float
+    pearson: float
+    spearman: float
 
 
 class LabelingScores(_ValueScores):
@@ -82,6 +89,7 @@ def score_utterances(
     predicted: Sequence[Utterance],
     exact_intents: bool = False,
     strict: bool = False,
+    is_sentence_task: bool = False,
 ) -> LabelingScores:
     """Score a corpus on the kinds of label that both sides have."""
     wanted, given = kinds_of_label(gold), kinds_of_label(predicted)
@@ -102,7 +110,12 @@ def score_utterances(
         tags = truth.tags if "slots" in given else None
         intent = truth.intent if "intents" in given else None
         counts.add(Utterance(truth.words, tags, intent), guess, exact_intents, strict)
-    return counts.scores()
+    scores = counts.scores()
+    if "scores" in wanted:
+        scores["joint_accuracy"] = None
+    if is_sentence_task:
+        scores.update(score_sentences(gold, predicted))  # type: ignore[typeddict-item]
+    return scores
 
 
 def slot_value_f1(

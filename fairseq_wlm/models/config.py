@@ -26,7 +26,7 @@ class WlmConfig(FairseqDataclass):
     untie_output: Optional[bool] = _option("give the output layer its own matrix")
     family: Optional[str] = _option("whose heads to have: xlm (default), bert or roberta")
     position_offset: Optional[int] = _option("unused rows before the first position")
-    token_types: Optional[int] = _option("rows of segment embeddings, of which the first is used")
+    token_types: Optional[int] = _option("rows of segment embeddings; a pair uses two")
     layer_norm_eps: Optional[float] = _option("epsilon of every LayerNorm (default: 1e-5)")
     dropout: float = _option("dropout on embeddings, sublayers and heads", 0.1)
     attention_dropout: Optional[float] = _option("on attention weights (default: as dropout)")
@@ -63,16 +63,25 @@ ARCHITECTURES = {
     "wlm_small": {"encoder_layers": 4, "encoder_embed_dim": 256, "encoder_attention_heads": 4},
     "wlm_paper": {"encoder_layers": 12, "encoder_embed_dim": 512, "encoder_attention_heads": 16},
 }
+AMBERT_ARCHITECTURES = {
+    "ambert": {},
+    "ambert_tiny": ARCHITECTURES["wlm_tiny"],
+    "ambert_base": {"encoder_layers": 12, "encoder_embed_dim": 768, "encoder_attention_heads": 12},
+}
+
+
+def is_ambert(cfg: Any) -> bool:
+    return cfg._name in AMBERT_ARCHITECTURES
 
 
 def is_wlm(cfg: Any) -> bool:
-    return cfg._name in ("wlm", "soft_masked") or cfg._name in ARCHITECTURES
+    return cfg._name in ("wlm", "soft_masked") or cfg._name in ARCHITECTURES or is_ambert(cfg)
 
 
 def chosen_options(cfg: Any) -> dict[str, Any]:
     """The shape as far as the architecture's name and the options fix it."""
     given = {option.name: getattr(cfg, option.name, None) for option in fields(Shape)}
-    named = ARCHITECTURES.get(cfg._name, {})
+    named = (ARCHITECTURES | AMBERT_ARCHITECTURES).get(cfg._name, {})
     return named | {name: value for name, value in given.items() if value is not None}
 
 
@@ -81,6 +90,8 @@ def shape_of(cfg: Any) -> Shape:
     options: dict[str, Any] = ARCHITECTURES["wlm_tiny"] | chosen_options(cfg)
     if (layers := getattr(cfg, "first_layers", None)) is not None:
         options["encoder_layers"] = layers
+    if is_ambert(cfg):
+        options = {"family": "bert", "token_types": 2} | options
     options.setdefault("encoder_ffn_embed_dim", 4 * options["encoder_embed_dim"])
     options.setdefault("position_offset", 2 if options.get("family") == "roberta" else 0)
     for name, value in options.items():

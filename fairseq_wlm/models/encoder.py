@@ -18,7 +18,7 @@ from fairseq_wlm.models.initialization import (
     initialize_linears,
 )
 from fairseq_wlm.models.packing import Packing
-from fairseq_wlm.text.vocabulary import PAD
+from fairseq_wlm.text.vocabulary import EOS, PAD
 
 
 class EncoderLayer(nn.Module):
@@ -50,7 +50,7 @@ class EncoderLayer(nn.Module):
         """[tokens, width] to [batch * length, width]."""
         projected = packing.pad(self.query_key_value(states)).unflatten(2, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4)
-        is_real, dropout = packing.is_real[:, None, None, :], self.attention_dropout
+        is_real, dropout = packing.visible(), self.attention_dropout
         if dropout.is_active and states.is_cpu:
             # torch has no fused kernel for this case, and its fallback draws slow masks.
             scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
@@ -68,6 +68,7 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         width = shape.encoder_embed_dim
+        self.reads_pairs = False
         self.position_offset = shape.position_offset
         self.tokens = nn.Embedding(symbols, width)
         self.positions = nn.Embedding(shape.position_offset + shape.max_positions, width)
@@ -97,11 +98,14 @@ class Encoder(nn.Module):
         """States [batch, length, width], by steps whose shapes do not depend on the padding."""
         return self._encode(tokens, Packing(tokens != PAD, None), None).view(*tokens.shape, -1)
 
-    def embed(self, tokens: Tensor, packing: Packing) -> Tensor:
-        """The first layer's input, [tokens, width]."""
+    def embed(self, tokens: Tensor, packing: Packing, table: nn.Embedding | None = None) -> Tensor:
+        """The first layer's input, [tokens, width]. `table` stands in for its own tokens'."""
         columns = torch.arange(tokens.shape[1], device=tokens.device).expand_as(tokens)
-        states = self.tokens(packing.pack(tokens.flatten()))
-        if self.token_types is not None:
+        states = (table or self.tokens)(packing.pack(tokens.flatten()))
+        if self.token_types is not None and self.reads_pairs and len(self.token_types.weight) > 1:
+            is_second = (tokens == EOS).cumsum(dim=1) > (tokens == EOS)
+            states = states + self.token_types(packing.pack(is_second.flatten()).long())
+        elif self.token_types is not None:
             states = states + self.token_types.weight[0]
         states = states + self.positions(packing.pack(columns.flatten()) + self.position_offset)
         return self.dropout(self.embedding_norm(states))

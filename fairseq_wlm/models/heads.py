@@ -50,10 +50,10 @@ class Pooler(nn.Linear):
 
 
 class LabelHead(nn.Module):
-    def __init__(self, shape: Shape, labels: int, dropout: float) -> None:
+    def __init__(self, shape: Shape, labels: int, dropout: float, streams: int = 1) -> None:
         super().__init__()
         self.dropout = Dropout(dropout)
-        self.output = nn.Linear(shape.encoder_embed_dim, labels)
+        self.output = nn.Linear(streams * shape.encoder_embed_dim, labels)
         initialize_linears(self, shape.encoder_embed_dim)
 
     def forward(self, states: Tensor) -> Tensor:

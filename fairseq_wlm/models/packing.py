@@ -15,10 +15,16 @@ def true_positions(mask: Tensor, known: Tensor | None = None) -> Tensor:
 class Packing(NamedTuple):
     is_real: Tensor  # [batch, length]
     positions: Tensor | None  # With None the padding is computed too, as in an exported graph.
+    groups: Tensor | None = None  # [length]. If given, a position sees only its own group.
 
     @classmethod
     def of_tokens(cls, tokens: Tensor, known: Tensor | None = None) -> "Packing":
         return cls(tokens != PAD, true_positions(tokens != PAD, known))
+
+    def visible(self) -> Tensor:
+        """What attention may see: [batch, 1, 1 or length, length]."""
+        is_real = self.is_real[:, None, None, :]
+        return is_real if self.groups is None else is_real & (self.groups[:, None] == self.groups)
 
     def pack(self, padded: Tensor) -> Tensor:
         """[batch * length, ...] to [tokens, ...]."""

@@ -31,11 +31,15 @@ class WlmModel(BaseFairseqModel):
     def build_model(cls, cfg: WlmConfig, task: Any) -> "WlmModel":
         symbols = len(task.source_dictionary)
         labels = getattr(task, "labels", None)
-        if cfg.crf and not (labels and labels.tags):
-            raise WlmError("a CRF needs slot tags, and this data has none. Leave the option off.")
+        cls.require_tags_for_crf(cfg, labels)
         if labels:
             return LabelingModel(cfg, symbols, labels)
         return getattr(task, "model_class", WarpedModel)(cfg, symbols)
+
+    @staticmethod
+    def require_tags_for_crf(cfg: WlmConfig, labels: LabelSet | None) -> None:
+        if cfg.crf and not (labels and labels.tags):
+            raise WlmError("a CRF needs slot tags, and this data has none. Leave the option off.")
 
     def max_positions(self) -> int:
         return self.shape.max_positions
@@ -50,7 +54,11 @@ class WlmModel(BaseFairseqModel):
         if self._heads_to_load is None:
             return
         own = self.state_dict()
-        loaded = {"encoder", "pooler", *self._heads_to_load} & _modules(own) & _modules(state_dict)
+        loaded = (
+            {"encoder", "coarse", "pooler", *self._heads_to_load}
+            & _modules(own)
+            & _modules(state_dict)
+        )
         for key in [key for key in state_dict if _module(key) not in loaded or key not in own]:
             del state_dict[key]
         state_dict.update({key: value for key, value in own.items() if _module(key) not in loaded})
@@ -86,7 +94,7 @@ class WarpedModel(WlmModel):
 class LabelLogits(NamedTuple):
     """Either kind is None if the data had no such labels."""
 
-    intents: Tensor | None  # [batch, intents]
+    intents: Tensor | None  # [batch, intents]; in a regression, [batch, 1]
     tags: Tensor | None  # [batch, words, tags]
 
 
@@ -96,7 +104,8 @@ class LabelingModel(WlmModel):
     def __init__(self, cfg: WlmConfig, symbols: int, labels: LabelSet) -> None:
         super().__init__(cfg, symbols)
         self.labels = labels
-        intents, tags = len(labels.intents), len(labels.tags)
+        self.encoder.reads_pairs = labels.reads_pairs
+        intents, tags = labels.sentence_outputs, len(labels.tags)
         self.pooler = Pooler(self.shape) if intents and self.shape.has_head_layers else None
         self.intent_head = LabelHead(self.shape, intents, cfg.dropout) if intents else None
         self.slot_head = LabelHead(self.shape, tags, cfg.dropout) if tags else None
@@ -110,26 +119,28 @@ class LabelingModel(WlmModel):
         label_indices: Tensor | None = None,
     ) -> LabelLogits:
         """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0."""
-        batch, length = src_tokens.shape
-        row_starts = torch.arange(batch, device=src_tokens.device) * length
-        words = true_positions(word_positions, label_indices)
+        firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
+        states = self.encoder(src_tokens, torch.cat([firsts, wanted]), real_indices)
+        intents = None if self.intent_head is None else self.score_intents(states[: len(firsts)])
+        tags = None if self.slot_head is None else self.slot_head(states[len(firsts) :])
+        return LabelLogits(intents, by_word(tags, words, word_positions))
+
+    def places(
+        self, tokens: Tensor, word_positions: Tensor, known: Tensor | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Each `<s>` in `tokens`; and the words to tag, in `word_positions` and in `tokens`."""
+        firsts = torch.arange(len(tokens), device=tokens.device) * tokens.shape[1]
+        words = true_positions(word_positions, known)
         if self.slot_head is None:
             words = words[:0]
-        wanted = (row_starts[:, None] + word_positions).flatten()[words]
-        states = self.encoder(src_tokens, torch.cat([row_starts, wanted]), real_indices)
-
-        intents = tags = None
-        if self.intent_head is not None:
-            intents = self.score_intents(states[:batch])
-        if self.slot_head is not None:
-            packed = self.slot_head(states[batch:])
-            tags = packed.new_zeros(word_positions.numel(), packed.shape[1])
-            tags = tags.index_copy_(0, words, packed).view(*word_positions.shape, packed.shape[1])
-        return LabelLogits(intents, tags)
+        return firsts, words, (firsts[:, None] + word_positions).flatten()[words]
 
     def score_intents(self, states: Tensor) -> Tensor:
         assert self.intent_head is not None
-        return self.intent_head(states if self.pooler is None else self.pooler(states))
+        return self.intent_head(self.pool(states))
+
+    def pool(self, states: Tensor) -> Tensor:
+        return states if self.pooler is None else self.pooler(states)
 
     def label(
         self, sentences: Sequence[tuple[str, ...]], intents: Tensor | None, tags: Tensor | None
@@ -137,6 +148,9 @@ class LabelingModel(WlmModel):
         """Give the words of `sentences` the likeliest labels, from the logits of `forward`."""
         named_intents: list[str | None] = [None] * len(sentences)
         named_tags: list[tuple[str, ...] | None] = [None] * len(sentences)
+        if intents is not None and self.labels.regresses:
+            rows = zip(sentences, intents[:, 0].tolist(), strict=True)
+            return [Utterance(words, score=score) for words, score in rows]
         if intents is not None:
             named_intents = [self.labels.intents[id_] for id_ in intents.argmax(dim=1).tolist()]
         if tags is not None:
@@ -148,6 +162,14 @@ class LabelingModel(WlmModel):
                 for row, length in zip(best.tolist(), lengths, strict=True)
             ]
         return list(map(Utterance, sentences, named_tags, named_intents))
+
+
+def by_word(packed: Tensor | None, words: Tensor, word_positions: Tensor) -> Tensor | None:
+    """Logits for `words`, as [batch, words, tags]."""
+    if packed is None:
+        return None
+    tags = packed.new_zeros(word_positions.numel(), packed.shape[1])
+    return tags.index_copy_(0, words, packed).view(*word_positions.shape, packed.shape[1])
 
 
 def _module(key: str) -> str:

@@ -19,6 +19,7 @@ from fairseq_wlm.compat.run_state import early_stopping, forget_previous_run, wh
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
+from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.run_options import (
@@ -56,6 +57,7 @@ class WlmTask(FairseqTask):
         self._run = whole_config(cfg)
         self._source: object = "the checkpoint"
         self._model_positions: float = math.inf
+        self._model_has_phrases = False
 
     # What each task supplies.
 
@@ -71,6 +73,9 @@ class WlmTask(FairseqTask):
     def validation_metrics(self) -> Mapping[str, bool]:
         """The metrics that can choose the best checkpoint, and whether higher is better."""
         raise NotImplementedError
+
+    def best_metric(self, asked: str) -> str:
+        return asked
 
     def resume(self, state_dict: Mapping[str, Any]) -> None:
         """Take back what training changes, since fairseq's trainer restores no task's state."""
@@ -215,8 +220,12 @@ class WlmTask(FairseqTask):
         pretrained = takes_weights or self._run.checkpoint.finetune_from_model is not None
         settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
         settle_speed_options(self._run, model)
+        options = self._run.checkpoint
+        options.best_checkpoint_metric = self.best_metric(options.best_checkpoint_metric)
         settle_best_metric(self._run, self.validation_metrics())
         self.settle_length(self._run)
+        if start and start.resumes:
+            early_stopping().update(start.early_stopping(self._run))
         if start and start.is_finished(self._run):
             # fairseq checks its limits only after an update, and would train on.
             logger.info("%s has reached max_update or another limit already", start.checkpoint.path)
@@ -234,6 +243,7 @@ class WlmTask(FairseqTask):
         model = super().build_model(cfg, from_checkpoint)
         freeze_dead_weights(model)
         self._model_positions = model.max_positions()
+        self._model_has_phrases = is_ambert(cfg)
         return model
 
     def _adopt(self, start: StartingPoint) -> None:
@@ -242,7 +252,14 @@ class WlmTask(FairseqTask):
         if start.resumes:
             start.require_same_job(self._run, self.labels)
             self.resume(start.checkpoint.contents["task_state"])
-            early_stopping().update(start.early_stopping(self._run))
-        if self.vocabulary.tokenizer is None:
-            # A plain fairseq folder has none, and the new checkpoint should still read raw text.
+        if is_ambert(start.checkpoint.cfg.model) and self.vocabulary.phrases not in (
+            [],
+            saved.phrases,
+        ):
+            raise WlmError(
+                f"{self.shards[0].path} has other phrases than {start.checkpoint.path}. Prepare "
+                "the data again, with the latter as --tokenizer."
+            )
+        if self.vocabulary.tokenizer is None or (saved.phrases and not self.vocabulary.phrases):
+            # The new checkpoint should keep what the data lacks, as a plain fairseq folder does.
             self.task_state = replace(self.task_state, vocabulary=saved)

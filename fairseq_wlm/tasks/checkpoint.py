@@ -17,7 +17,7 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 # For each part of the config: the other key that can hold its name, and the names that we build.
 _SUPPORTED = {
     "task": ("task", {"warped_lm", "sentence_labeling", "correction"}),
-    "model": ("arch", {"wlm", "soft_masked", "roberta"}),
+    "model": ("arch", {"wlm", "soft_masked", "ambert", "roberta"}),
     "criterion": ("criterion", {"label_shift", "sentence_labeling", "correction"}),
 }
 

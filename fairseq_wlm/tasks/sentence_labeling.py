@@ -1,4 +1,4 @@
-"""Fine-tuning: an intent for each utterance, and a slot tag for each word."""
+"""Fine-tuning: an intent, class or score for each utterance, and a slot tag for each word."""
 
 import sys
 from argparse import ArgumentParser
@@ -51,6 +51,8 @@ class SentenceLabelingTask(WlmTask):
         clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed)
         if self.recogniser is None:
             return clean
+        if self.labels.reads_pairs:
+            raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
         positions = int(min(self._model_positions, sys.maxsize))
         normalization = self.task_state.normalization
         return NoisyLabelledDataset(
@@ -66,10 +68,21 @@ class SentenceLabelingTask(WlmTask):
         return build_recogniser(self.cfg, self.vocabulary, words)
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:
+        if self.labels and self.labels.metric and from_pretrained:
+            return 3e-4
         return 2e-3 if self.cfg.noise else 1e-3
 
     def validation_metrics(self) -> Mapping[str, bool]:
         assert self.labels is not None
+        if self.labels.regresses:
+            return {"pearson": True, "loss": False}
         measured = {"intent_accuracy": self.labels.intents, "slot_f1": self.labels.tags}
         scores = ["joint_accuracy", *(name for name, labels in measured.items() if labels)]
+        if self.labels.metric:
+            scores += ["accuracy", "matthews", self.labels.metric]
         return dict.fromkeys(scores, True) | {"loss": False}
+
+    def best_metric(self, asked: str) -> str:
+        """Joint accuracy is the default, and a sentence task has a metric of its own."""
+        own = self.labels and self.labels.metric
+        return own if own and asked == "joint_accuracy" else asked

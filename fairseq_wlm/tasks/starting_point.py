@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.config import is_wlm, shape_from_checkpoint, shape_of
+from fairseq_wlm.models.config import is_ambert, is_wlm, shape_from_checkpoint, shape_of
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.warp_rates import WarpRates
@@ -21,7 +21,13 @@ _LAST = "checkpoint_last.pt"
 _DEFAULT_SAVE_DIR = "checkpoints"
 _NOISE = ("noise", "noise_profile", "noise_features", "confusion_set", "clean_text")
 _DEFINING_OPTIONS = {
-    "task": ("_name", *(rate.name for rate in fields(WarpRates)), "whole_words", *_NOISE),
+    "task": (
+        "_name",
+        *(rate.name for rate in fields(WarpRates)),
+        "whole_words",
+        "whole_phrases",
+        *_NOISE,
+    ),
     "model": ("masking", "no_residual", "detector_dim"),
     "common": ("seed",),
 }
@@ -64,8 +70,10 @@ class StartingPoint:
             f"{group}.{name} {before}, not {now}"
             for group, names in _DEFINING_OPTIONS.items()
             for name in names
-            if (before := getattr(saved[group], name, None))
-            != (now := getattr(run[group], name, None))
+            # An option that is newer than the checkpoint was off then.
+            if (before := getattr(saved[group], name, False))
+            != (now := getattr(run[group], name, False))
+            and (before or now)
         ]
         if run.checkpoint.restore_file != _LAST and saved.task._name == run.task._name:
             differences = []  # The user named the file, and so means the change.
@@ -102,10 +110,11 @@ class StartingPoint:
         """A head for other labels may have the right size, but its outputs mean something else."""
         saved = self.checkpoint.task_state.labels
         heads = ["token_head", "operation_head", "evidence", "gap", "below", "above", "detector"]
-        if saved and labels and saved.intents == labels.intents:
-            heads += ["intent_head"]
+        heads += ["coarse_head"]
+        if saved and labels and (saved.intents, saved.metric) == (labels.intents, labels.metric):
+            heads += ["intent_head", "coarse_intent_head", "joint_intent_head"]
         if saved and labels and saved.tags == labels.tags:
-            heads += ["slot_head", "crf"]
+            heads += ["slot_head", "joint_slot_head", "crf"]
         return heads
 
 
@@ -119,9 +128,25 @@ def settle_shape(model_cfg: Any, start: StartingPoint | None) -> None:
         )
     if not is_wlm(model_cfg):
         return
+    if start and is_ambert(saved):
+        _settle_variant(model_cfg, saved, start)
+    elif start and start.resumes and is_ambert(model_cfg):
+        raise WlmError(
+            f"{start.checkpoint.path} is no AMBERT. For a new run, choose another save_dir."
+        )
     if start:
         shape = shape_from_checkpoint(model_cfg, saved, start.checkpoint.path)
     else:
         shape = shape_of(model_cfg)
     for name, value in vars(shape).items():
         setattr(model_cfg, name, value)
+
+
+def _settle_variant(model_cfg: Any, saved: Any, start: StartingPoint) -> None:
+    variant = saved.variant or "shared"
+    if not is_ambert(model_cfg) or model_cfg.variant not in (None, variant):
+        raise WlmError(
+            f"{start.checkpoint.path} is an AMBERT, of the variant {variant}. To go on from it, "
+            "use `--arch ambert` (in a recipe, model=ambert) and no other variant."
+        )
+    model_cfg.variant = variant

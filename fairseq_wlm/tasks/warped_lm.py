@@ -15,6 +15,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.prepared import PreparedFolder
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
+from fairseq_wlm.text.grained_warper import GrainedWarper
 from fairseq_wlm.text.misheard_warper import MisheardWarper
 from fairseq_wlm.text.warp import OPERATIONS
 from fairseq_wlm.text.warp_rates import WarpRates
@@ -39,6 +40,7 @@ class WarpedLMConfig(NoisyTaskConfig):
     tokens_per_sample: int = _option(128, "longest block, with <s>, </s> and insertions")
     pack_lines: bool = _option(False, "fill each block with consecutive lines, not one")
     passes: int = _option(0, "stop after this many passes over all shards; an epoch is one shard")
+    whole_phrases: bool = _option(False, "warp whole phrases, as AMBERT does, in any model")
 
 
 @register_task("warped_lm", dataclass=WarpedLMConfig)
@@ -58,11 +60,25 @@ class WarpedLMTask(WlmTask):
     @cached_property
     def warper(self) -> Warper:
         recogniser = build_recogniser(self.cfg, self.vocabulary)
+        if self._warps_phrases:
+            if recogniser or self.cfg.whole_words:
+                raise WlmError("phrases are warped whole. Leave noise and whole_words off.")
+            return self.warper_at(self.rates)
         if recogniser is None:
             return Warper(self.vocabulary, self.rates, self.cfg.whole_words)
         if self.cfg.whole_words:
             raise WlmError("noise and whole_words do not combine. Leave one of them off.")
         return MisheardWarper(self.vocabulary, self.rates, recogniser)
+
+    def warper_at(self, rates: WarpRates) -> Warper:
+        """With no noise, and by pieces unless it has to be by phrases."""
+        if self._warps_phrases and not self.vocabulary.phrases:
+            raise WlmError("the data has no phrases. Prepare it with `prepare-text --phrases N`.")
+        return (GrainedWarper if self._warps_phrases else Warper)(self.vocabulary, rates)
+
+    @property
+    def _warps_phrases(self) -> bool:
+        return self._model_has_phrases or self.cfg.whole_phrases
 
     def max_positions(self) -> int:
         return self.cfg.tokens_per_sample

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum
 from functools import lru_cache
 
@@ -49,7 +50,8 @@ class Normalization(str, Enum):
         if self is Normalization.NONE:
             return utterance
         normalized = self.apply(utterance.words)
-        return utterance.reworded(normalized.tokens, normalized.origins)
+        second = utterance.second and tuple(self.apply(utterance.second).tokens)
+        return replace(utterance.reworded(normalized.tokens, normalized.origins), second=second)
 
     def trim(self, value: str) -> tuple[int, int]:
         """Where `value` starts and ends without the punctuation that the model never saw."""

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from fairseq_wlm.text.iob import carry_tags
 from fairseq_wlm.text.words import composed, tidy
@@ -16,27 +17,37 @@ UNSEEN = -100
 class Utterance:
     words: tuple[str, ...]
     tags: tuple[str, ...] | None = None  # One for each word.
-    intent: str | None = None
+    intent: str | None = None  # Or the class, in a sentence task.
+    second: tuple[str, ...] | None = None  # The other sentence of a pair.
+    score: float | None = None  # The target of a regression.
+
+    @property
+    def all_words(self) -> tuple[str, ...]:
+        return self.words + (self.second or ())
 
     @property
     def folded(self) -> str:
         """The same for two copies of a sentence."""
-        return " ".join(self.words).casefold()
+        return " ".join(self.all_words).casefold()
 
     def reworded(self, words: Sequence[str], origins: Sequence[int]) -> "Utterance":
         """These labels on other words, of which `origins` says where each came from."""
         tags = None if self.tags is None else carry_tags(self.tags, origins)
-        return Utterance(tuple(words), tags, self.intent)
+        return replace(self, words=tuple(words), tags=tags)
 
     def composed(self) -> "Utterance":
         """As the readers give it, with composed accents."""
-        tags = self.tags and tuple(map(composed, self.tags))
-        return Utterance(tuple(map(composed, self.words)), tags, self.intent and tidy(self.intent))
+        words, tags = (
+            tuple(map(composed, self.words)),
+            self.tags and tuple(map(composed, self.tags)),
+        )
+        return replace(self, words=words, tags=tags, intent=self.intent and tidy(self.intent))
 
 
 def kinds_of_label(utterances: Sequence[Utterance]) -> set[str]:
     present = {
         "intents": any(each.intent is not None for each in utterances),
+        "scores": any(each.score is not None for each in utterances),
         "slots": any(each.tags is not None for each in utterances),
     }
     return {kind for kind, found in present.items() if found}
@@ -53,15 +64,28 @@ class LabelSet:
 
     intents: tuple[str, ...]
     tags: tuple[str, ...]
+    metric: str | None = None  # That of a sentence task: accuracy, f1, matthews or pearson.
+    reads_pairs: bool = False
+
+    @property
+    def regresses(self) -> bool:
+        return self.metric == "pearson"
+
+    @property
+    def sentence_outputs(self) -> int:
+        return 1 if self.regresses else len(self.intents)
 
     @classmethod
-    def of_utterances(cls, utterances: Sequence[Utterance]) -> "LabelSet":
+    def of_utterances(
+        cls, utterances: Sequence[Utterance], metric: str | None = None
+    ) -> "LabelSet":
         spellings = Counter(each.intent for each in utterances if each.intent is not None)
         commonest: dict[frozenset[str], str] = {}
         for intent, _ in spellings.most_common():
             commonest.setdefault(intent_key(intent), intent)
         tags = {tag for each in utterances for tag in each.tags or ()}
-        return cls(tuple(sorted(commonest.values())), tuple(sorted(tags)))
+        reads_pairs = any(each.second is not None for each in utterances)
+        return cls(tuple(sorted(commonest.values())), tuple(sorted(tags)), metric, reads_pairs)
 
     def intent_id(self, intent: str | None) -> int:
         return UNSEEN if intent is None else self._intent_ids.get(intent_key(intent), UNSEEN)
@@ -69,12 +93,14 @@ class LabelSet:
     def tag_id(self, tag: str) -> int:
         return self._tag_ids.get(tag, UNSEEN)
 
-    def state(self) -> dict[str, list[str]]:
-        return {"intents": list(self.intents), "tags": list(self.tags)}
+    def state(self) -> dict[str, Any]:
+        task = {"metric": self.metric, "reads_pairs": self.reads_pairs} if self.metric else {}
+        return {"intents": list(self.intents), "tags": list(self.tags), **task}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Sequence[str]]) -> "LabelSet":
-        return cls(tuple(state["intents"]), tuple(state["tags"]))
+    def from_state(cls, state: Mapping[str, Any]) -> "LabelSet":
+        task = state.get("metric"), state.get("reads_pairs", False)
+        return cls(tuple(state["intents"]), tuple(state["tags"]), *task)
 
     @cached_property
     def _intent_ids(self) -> dict[frozenset[str], int]:

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -34,9 +34,16 @@ def warn_of_unknown(unknown: int, pieces: int, where: object) -> None:
 class Vocabulary:
     """Text to ids. Without a tokenizer, as for a plain fairseq folder, each word is one entry."""
 
-    def __init__(self, entries: Sequence[str], tokenizer: Tokenizer | None = None) -> None:
+    def __init__(
+        self,
+        entries: Sequence[str],
+        tokenizer: Tokenizer | None = None,
+        phrases: Iterable[Sequence[int]] = (),
+    ) -> None:
         self.entries = list(entries)
         self.tokenizer = tokenizer
+        # AMBERT's coarse ids are all of these ids, then one for each phrase of them.
+        self.phrases = [tuple(phrase) for phrase in phrases]
         # A corpus may hold "<mask>" as a word. It keeps its own id, under an escaped name.
         escaped = (f"\\{entry}" if entry in TRAILING_SYMBOLS else entry for entry in entries)
         self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
@@ -107,6 +114,11 @@ class Vocabulary:
     def encode_words(self, words: Sequence[str]) -> list[list[int]]:
         return [self.encode_word(word, "later" if n else "first") for n, word in enumerate(words)]
 
+    def encode_utterance(
+        self, words: Sequence[str], second: Sequence[str] | None
+    ) -> list[list[int]]:
+        return self.encode_words(words) + self.encode_words(second or ())
+
     def encode_word(self, word: str, place: Place) -> list[int]:
         """A word that normalises to nothing is `<unk>`, so that it keeps its tag."""
         if self.tokenizer is None:
@@ -135,12 +147,14 @@ class Vocabulary:
     def state(self) -> dict[str, Any]:
         """Plain values only, which a checkpoint can hold and still load safely."""
         tokenizer = self.tokenizer and {"kind": self.tokenizer.kind, "model": self.tokenizer.model}
-        return {"entries": self.entries, "tokenizer": tokenizer}
+        phrases = {"phrases": list(map(list, self.phrases))} if self.phrases else {}
+        return {"entries": self.entries, "tokenizer": tokenizer, **phrases}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "Vocabulary":
         stored = state["tokenizer"]
-        return cls(state["entries"], stored and tokenizer_class(stored["kind"])(stored["model"]))
+        tokenizer = stored and tokenizer_class(stored["kind"])(stored["model"])
+        return cls(state["entries"], tokenizer, state.get("phrases", ()))
 
     @cached_property
     def _ids(self) -> dict[str, int]:

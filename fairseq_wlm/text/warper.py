@@ -102,7 +102,7 @@ class Warper:
         """Lay out the kept tokens, with a new token before each one marked `inserted`."""
         changed = np.where(operations == MASK, self._mask, original)
         at = np.nonzero(operations == RAND)
-        changed[at] = _other_than(original[at], self._replacements, random.integers_at(*at))
+        changed[at] = other_than(original[at], self._replacements, random.integers_at(*at))
 
         ends = np.cumsum(kept.view(np.int8) + inserted.view(np.int8), axis=1, dtype=np.int64)
         lengths = ends[:, -1]
@@ -165,7 +165,7 @@ def _place_in_place(free: Mask, counts: Ints, random: RowRandom) -> Ints:
     return operations
 
 
-def _other_than(tokens: Ints, pool: Ints, draws: Ints) -> Ints:
+def other_than(tokens: Ints, pool: Ints, draws: Ints) -> Ints:
     """A token of `pool` for each of `tokens`. One that equalled it would be a KEEP, not a RAND."""
     drawn = pool[draws % max(len(pool) - 1, 1)]
     return np.where(drawn == tokens, pool[-1], drawn)

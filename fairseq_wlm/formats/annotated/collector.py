@@ -1,10 +1,11 @@
 """Where every format's reader puts its utterances, to be checked and tidied in the same way."""
 
 import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError
@@ -67,6 +68,7 @@ class Collector:
     path: Path
     rows: list[Row] = field(default_factory=list)
     repairs: Counter[str] = field(default_factory=Counter)
+    metric: str | None = None  # If the file is of a sentence task.
     _first_repairs: dict[str, int] = field(default_factory=dict)
     _line: int = 0
 
@@ -108,11 +110,31 @@ class Collector:
         name = None if id_ is None else str(id_)
         self.rows.append(Row(self._line, utterance, name, split_name(split)))
 
+    def add_sentences(self, first: str, second: str | None, label: object, id_: object) -> None:
+        """For a sentence task. A test file has no labels."""
+        utterance = Utterance(
+            split_words(first), second=None if second is None else split_words(second)
+        )
+        if label is not None and self.metric == "pearson":
+            try:
+                utterance = replace(utterance, score=float(str(label)))
+            except ValueError:
+                utterance = replace(utterance, score=math.nan)
+            if not math.isfinite(utterance.score or 0):
+                raise BadRecordError(f"the score is {label!r}. Give a number, such as 3.5.")
+        elif label is not None:
+            if tidy(str(label)) in ("", "-"):
+                raise BadRecordError("no label. Give each row one, or remove the row.")
+            utterance = replace(utterance, intent=tidy(str(label)))
+        self.rows.append(Row(self._line, utterance, None if id_ is None else str(id_)))
+
     def finish(self) -> None:
         """Every utterance has the same kinds of label, or some would silently go unscored."""
         for lacking, remedy in (
             ([row for row in self.rows if row.utterance.intent is None], "intent"),
             ([row for row in self.rows if row.utterance.tags is None], "slot tags"),
+            ([row for row in self.rows if row.utterance.second is None], "second sentence"),
+            ([row for row in self.rows if row.utterance.score is None], "score"),
             ([row for row in self.rows if row.split is None], "split"),
         ):
             if 0 < len(lacking) < len(self.rows):

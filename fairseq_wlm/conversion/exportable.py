@@ -1,0 +1,16 @@
+"""Which models an export can hold whole."""
+
+from fairseq_wlm.errors import WlmError
+
+
+def require_exportable(model: object, checkpoint: object) -> None:
+    labels = getattr(model, "labels", None)
+    kinds = {
+        "an AMBERT": hasattr(model, "coarse"),
+        "a model of pairs or scores": labels and (labels.reads_pairs or labels.regresses),
+    }
+    for kind in filter(kinds.get, kinds):
+        raise WlmError(
+            f"{checkpoint} is {kind}, which cannot be exported. Run it with `wlm predict`, or "
+            "fairseq_wlm.load."
+        )

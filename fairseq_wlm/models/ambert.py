@@ -1,0 +1,192 @@
+"""AMBERT (Zhang, Li and Li, 2020), re-implemented from its description: each text at two grains.
+
+shared    one stack, run once for each grain, with two embedding tables
+combo     two stacks
+hybrid    one stack, run once over both
+"""
+
+# ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Optional
+
+import torch
+from fairseq.models import register_model, register_model_architecture
+from torch import Tensor
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.coarse_stream import CoarseTable, read_together, with_phrases
+from fairseq_wlm.models.config import AMBERT_ARCHITECTURES, WlmConfig
+from fairseq_wlm.models.encoder import Encoder
+from fairseq_wlm.models.heads import LabelHead, TokenHead
+from fairseq_wlm.models.packing import Packing, true_positions
+from fairseq_wlm.models.wlm import LabelingModel, LabelLogits, WarpedModel, WlmModel, by_word
+from fairseq_wlm.text.phrases import Segmenter
+from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.text.vocabulary import Vocabulary
+
+VARIANTS = ("shared", "combo", "hybrid")
+STREAMS = ("both", "fine", "coarse")
+# Where a checkpoint of one grain has what each module of the other starts from.
+_COUNTERPARTS = {"coarse": "encoder", "coarse_head": "token_head"}
+
+
+@dataclass
+class AmbertConfig(WlmConfig):
+    variant: Optional[str] = field(
+        default=None,
+        metadata={"help": "shared (default, unless the checkpoint's), combo or hybrid"},
+    )
+    isolate_grains: bool = field(
+        default=False, metadata={"help": "in the hybrid, block attention across the grains"}
+    )
+
+
+@register_model("ambert", dataclass=AmbertConfig)
+class Ambert(WlmModel):
+    """What its two kinds of model share. `encoder` is the fine stream, as in a plain one."""
+
+    @classmethod
+    def build_model(cls, cfg: AmbertConfig, task: Any) -> "Ambert":  # type: ignore[override]
+        if hasattr(task, "model_class") or not hasattr(task, "vocabulary"):
+            raise WlmError("AMBERT is for the tasks warped_lm and sentence_labeling.")
+        if not task.vocabulary.phrases:
+            raise WlmError(
+                "AMBERT needs phrases, and the data has none. Mine them with `wlm prepare-text "
+                "--phrases N`, and give that folder to prepare-labels as --tokenizer."
+            )
+        if (cfg.variant or "shared") not in VARIANTS:
+            raise WlmError(f"variant is {cfg.variant!r}. Choose from {', '.join(VARIANTS)}.")
+        cls.require_tags_for_crf(cfg, task.labels)
+        if task.labels:
+            return AmbertLabeler(cfg, task.vocabulary, task.labels)
+        return WarpedAmbert(cfg, task.vocabulary)
+
+    def add_coarse_stream(self, cfg: AmbertConfig, vocabulary: Vocabulary) -> None:
+        self.variant, self._isolates = cfg.variant or "shared", cfg.isolate_grains
+        self._phrases, self._segment = vocabulary.phrases, Segmenter(vocabulary)
+        symbols = len(vocabulary) + len(vocabulary.phrases)
+        self.coarse: Encoder | CoarseTable
+        if self.variant == "combo":
+            self.coarse = Encoder(self.shape, symbols, *self.dropout_rates)
+            self.coarse.reads_pairs = self.encoder.reads_pairs
+        else:
+            self.coarse = CoarseTable(symbols, self.shape.encoder_embed_dim)
+
+    def segment(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """The coarse tokens; and for each fine position, the position there that covers it."""
+        grains = self._segment(tokens.cpu().numpy())
+        coarse, covering = map(torch.from_numpy, (grains.tokens, grains.covering))
+        covering = covering + torch.arange(len(coarse))[:, None] * coarse.shape[1]
+        return coarse.to(tokens.device), covering.flatten().to(tokens.device)
+
+    def read(self, tokens: Sequence[Tensor], wanted: Sequence[Tensor]) -> list[Tensor]:
+        """The states at the positions `wanted`. Each list has the fine grain, then the coarse."""
+        if self.variant == "hybrid":
+            return read_together(self.encoder, self.coarse.tokens, tokens, wanted, self._isolates)
+        return [self.encoder(tokens[0], wanted[0]), self.read_coarse(tokens[1], wanted[1])]
+
+    def read_coarse(self, tokens: Tensor, wanted: Tensor) -> Tensor:
+        stack = self.coarse if isinstance(self.coarse, Encoder) else self.encoder
+        packing = Packing.of_tokens(tokens)
+        return stack.transform(stack.embed(tokens, packing, self.coarse.tokens), packing, wanted)
+
+    def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
+        for key, own in self.state_dict().items():
+            module, _, rest = key.partition(".")
+            source = key if key in state_dict else f"{_COUNTERPARTS.get(module)}.{rest}"
+            if module in _COUNTERPARTS and source in state_dict:
+                weights = state_dict[source]
+                if rest == "positions.weight":
+                    weights = weights[: len(own)]
+                elif len(weights) < len(own):
+                    weights = with_phrases(weights, self._phrases)
+                state_dict[key] = weights
+        super().upgrade_state_dict_named(state_dict, name)
+
+
+class WarpedAmbert(Ambert, WarpedModel):
+    def __init__(self, cfg: AmbertConfig, vocabulary: Vocabulary) -> None:
+        super().__init__(cfg, len(vocabulary))
+        self.add_coarse_stream(cfg, vocabulary)
+        self.coarse_head = TokenHead(self.shape, self.coarse.tokens.num_embeddings)
+
+    def forward(  # type: ignore[override]
+        self,
+        src_tokens: Tensor,
+        masked_tokens: Tensor,
+        targets: Tensor | None = None,
+        label_indices: Tensor | None = None,
+        coarse: Mapping[str, Tensor] | None = None,
+        **unused: Any,
+    ) -> tuple[Any, dict[str, Any]]:
+        """`coarse` holds the same inputs at that grain. Without it, only the fine one answers."""
+        wanted = true_positions(masked_tokens, label_indices)
+        extra = {}
+        if coarse is None:
+            states, _ = self.read([src_tokens, self.segment(src_tokens)[0]], [wanted, wanted[:0]])
+        else:
+            tokens = [src_tokens, coarse["src_tokens"]]
+            states, others = self.read(tokens, [wanted, coarse["label_indices"]])
+            extra["coarse"] = self.coarse_head(others, self.coarse.tokens.weight, coarse["targets"])
+        return self.token_head(states, self.encoder.tokens.weight, targets), extra
+
+
+class AmbertLabeler(Ambert, LabelingModel):
+    """A classifier on each stream, and one on both. A plain model's heads are the fine stream's."""
+
+    def __init__(self, cfg: AmbertConfig, vocabulary: Vocabulary, labels: LabelSet) -> None:
+        super().__init__(cfg, len(vocabulary), labels)  # type: ignore[call-arg]
+        self.add_coarse_stream(cfg, vocabulary)
+        self.stream = "both"
+        if outputs := labels.sentence_outputs:
+            self.coarse_intent_head = LabelHead(self.shape, outputs, cfg.dropout)
+            self.joint_intent_head = LabelHead(self.shape, outputs, cfg.dropout, streams=2)
+        if labels.tags:
+            self.joint_slot_head = LabelHead(self.shape, len(labels.tags), cfg.dropout, streams=2)
+
+    def use_stream(self, stream: str) -> None:
+        if stream not in STREAMS:
+            raise WlmError(f"there is no stream {stream!r}. Choose from {', '.join(STREAMS)}.")
+        if stream != "both" and self.variant == "hybrid":
+            raise WlmError("a hybrid's grains attend to each other. Leave out --stream.")
+        if stream == "coarse" and self.labels.tags:
+            raise WlmError("a phrase cannot tag each of its words. Use the fine stream.")
+        self.stream = stream
+
+    def forward(  # type: ignore[override]
+        self,
+        src_tokens: Tensor,
+        word_positions: Tensor,
+        real_indices: Tensor | None = None,
+        label_indices: Tensor | None = None,
+        every_stream: bool = False,
+    ) -> LabelLogits | list[LabelLogits]:
+        """With `every_stream`: from both, from the fine and from the coarse."""
+        if self.stream == "fine" and not every_stream:
+            return super().forward(src_tokens, word_positions, real_indices, label_indices)
+        firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
+        coarse_tokens, covering = self.segment(src_tokens)
+        if self.stream == "coarse" and not every_stream:
+            states = self.read_coarse(coarse_tokens, covering[firsts])
+            return LabelLogits(self.coarse_intent_head(self.pool(states)), None)
+
+        wanted, batch = torch.cat([firsts, wanted]), len(firsts)
+        fine, coarse = self.read([src_tokens, coarse_tokens], [wanted, covering[wanted]])
+        intents: list[Tensor | None] = [None] * 3
+        tags: list[Tensor | None] = [None] * 3
+        if self.intent_head is not None:
+            pooled = [self.pool(states[:batch]) for states in (fine, coarse)]
+            intents[0] = self.joint_intent_head(torch.cat(pooled, dim=1))
+            intents[1:] = self.intent_head(pooled[0]), self.coarse_intent_head(pooled[1])
+        if self.slot_head is not None:
+            joint = self.joint_slot_head(torch.cat([fine[batch:], coarse[batch:]], dim=1))
+            for place, packed in enumerate((joint, self.slot_head(fine[batch:]))):
+                tags[place] = by_word(packed, words, word_positions)
+        outputs = list(map(LabelLogits, intents, tags))
+        return outputs if every_stream else outputs[0]
+
+
+for _name in AMBERT_ARCHITECTURES.keys() - {"ambert"}:
+    register_model_architecture("ambert", _name)(lambda cfg: None)

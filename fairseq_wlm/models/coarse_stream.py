@@ -1,0 +1,52 @@
+"""What AMBERT adds to an encoder, to read a text at a second grain."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fairseq_wlm.models.encoder import Encoder
+from fairseq_wlm.models.initialization import embedding_std
+from fairseq_wlm.models.packing import Packing, true_positions
+
+
+class CoarseTable(nn.Module):
+    """All that the coarse stream has of its own, unless it has a whole encoder."""
+
+    def __init__(self, symbols: int, width: int) -> None:
+        super().__init__()
+        self.tokens = nn.Embedding(symbols, width)
+        nn.init.normal_(self.tokens.weight, std=embedding_std(width))
+
+
+def read_together(
+    encoder: Encoder,
+    table: nn.Embedding,
+    tokens: Sequence[Tensor],
+    wanted: Sequence[Tensor],
+    isolate: bool,
+) -> list[Tensor]:
+    """One pass over the fine tokens and then the coarse, each with positions from its own start."""
+    packings = list(map(Packing.of_tokens, tokens))
+    embedded = map(encoder.embed, tokens, packings, (None, table))
+    states = torch.cat(list(map(Packing.pad, packings, embedded)), dim=1)
+    is_real = torch.cat([packing.is_real for packing in packings], dim=1)
+    fine, length = tokens[0].shape[1], is_real.shape[1]
+    groups = torch.arange(length, device=states.device) < fine if isolate else None
+    packing = Packing(is_real, true_positions(is_real), groups)
+    places = [
+        positions // each.shape[1] * length + positions % each.shape[1] + offset
+        for positions, each, offset in zip(wanted, tokens, (0, fine), strict=True)
+    ]
+    output = encoder.transform(packing.pack(states.flatten(0, 1)), packing, torch.cat(places))
+    return list(output.split(list(map(len, places))))
+
+
+def with_phrases(rows: Tensor, phrases: Sequence[Sequence[int]]) -> Tensor:
+    """A table or a bias for the fine ids, and then for each phrase the mean of its pieces'."""
+    pieces = torch.tensor([id_ for phrase in phrases for id_ in phrase], device=rows.device)
+    offsets = pieces.new_tensor(list(accumulate(map(len, phrases), initial=0))[:-1])
+    means = functional.embedding_bag(pieces, rows.view(len(rows), -1).float(), offsets)
+    return torch.cat([rows, means.view(-1, *rows.shape[1:]).to(rows.dtype)])
