@@ -43,7 +43,8 @@ def prepare_labels(
     `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
     """
     parts = read_source(source, form)
-    if metric and (metric == "pearson") != (parts[0].metric == "pearson"):
+    has_slots = parts[0].utterances[0].tags is not None
+    if metric and (has_slots or (metric == "pearson") != (parts[0].metric == "pearson")):
         raise WlmError(f"{metric} does not suit the labels of {parts[0].path}. Leave out --metric.")
     splits: dict[str, list[Utterance]] = {}
     for part in parts:

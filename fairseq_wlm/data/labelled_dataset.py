@@ -1,5 +1,6 @@
 """Utterances with their intents and slot tags."""
 
+import sys
 from collections.abc import Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import torch
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.formats.prepared import LabelledRow
+from fairseq_wlm.text.long_pairs import fitting_lengths, warn_of_long_pairs
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
 from fairseq_wlm.text.warp import Ints
@@ -33,15 +35,20 @@ class Example(NamedTuple):
     word_positions: list[int]
 
     @classmethod
-    def of_pieces(cls, utterance: Utterance, words: Sequence[Sequence[int]]) -> "Example":
-        return cls.of_row(utterance, list(chain.from_iterable(words)), list(map(len, words)))
+    def of_pieces(
+        cls, utterance: Utterance, words: Sequence[Sequence[int]], limit: int = sys.maxsize
+    ) -> "Example":
+        return cls.of_row(utterance, list(chain.from_iterable(words)), list(map(len, words)), limit)
 
     @classmethod
-    def of_row(cls, utterance: Utterance, pieces: list[int], counts: Sequence[int]) -> "Example":
-        """`counts` gives each word's pieces. A pair has `</s>` between its sentences."""
+    def of_row(
+        cls, utterance: Utterance, pieces: list[int], counts: Sequence[int], limit: int
+    ) -> "Example":
+        """`counts` gives each word's pieces. A pair has `</s>` between, and is cut to `limit`."""
         counts = counts[: len(utterance.words)]
         if utterance.second is not None:
-            pieces = [*pieces[: sum(counts)], EOS, *pieces[sum(counts) :]]
+            first, second = fitting_lengths(sum(counts), len(pieces) - sum(counts), limit)
+            pieces = [*pieces[:first], EOS, *pieces[sum(counts) :][:second]]
         return cls(utterance, [BOS, *pieces, EOS], first_pieces(counts))
 
 
@@ -49,9 +56,19 @@ class LabelledDataset(BatchDataset):
     """Batches are drawn afresh each epoch and not by length, which goes with the intent."""
 
     def __init__(
-        self, lines: TokenLines, rows: Sequence[LabelledRow], labels: LabelSet, seed: int
+        self,
+        lines: TokenLines,
+        rows: Sequence[LabelledRow],
+        labels: LabelSet,
+        seed: int,
+        max_positions: int = sys.maxsize,
     ) -> None:
-        super().__init__(lines.lengths + 2 + labels.reads_pairs, seed)
+        sizes = lines.lengths + 2
+        if labels.reads_pairs:
+            warn_of_long_pairs(int((sizes >= max_positions).sum()), max_positions)
+            sizes = np.minimum(sizes + 1, max_positions)
+        super().__init__(sizes, seed)
+        self._limit = max_positions
         self.lines = lines
         self.rows = rows
         self.labels = labels
@@ -61,7 +78,10 @@ class LabelledDataset(BatchDataset):
 
     def examples(self, indices: Ints) -> list[Example]:
         rows = zip((self.rows[index] for index in indices), self.lines.rows(indices), strict=True)
-        return [Example.of_row(row.utterance, pieces, row.piece_counts) for row, pieces in rows]
+        return [
+            Example.of_row(row.utterance, pieces, row.piece_counts, self._limit)
+            for row, pieces in rows
+        ]
 
     def collate(self, indices: Ints, examples: Sequence[Example]) -> Batch:
         gold = [each.utterance for each in examples]

@@ -77,7 +77,10 @@ def read_labelled(
     if not collector.rows:
         raise WlmError(f"{path} has no utterances. Check that it is the right one.")
     if not kinds_of_label([row.utterance for row in collector.rows]):
-        raise WlmError(f'{path} has no labels. Give each utterance an "intent", "tags" or both.')
+        remedy = 'Give each utterance an "intent", "tags" or both.'
+        if collector.metric:
+            remedy = "Name the splits that have them, as in --train train.tsv --test dev.tsv."
+        raise WlmError(f"{path} has no labels. {remedy}")
     return form, collector
 
 

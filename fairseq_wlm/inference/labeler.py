@@ -21,6 +21,7 @@ from fairseq_wlm.models.ambert import AmbertLabeler
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
 from fairseq_wlm.text.batching import TOKENS_PER_BATCH as TOKENS_PER_BATCH
 from fairseq_wlm.text.batching import similar_lengths
+from fairseq_wlm.text.long_pairs import warn_of_long_pairs
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import PAD, UNK, Vocabulary, warn_of_unknown
@@ -141,13 +142,8 @@ class Labeler:
         pieces = self.vocabulary.encode_utterance(list(map(composed, utterance.words)), second)
         if utterance.second is None:
             return list(windows(pieces, limit))
-        _, tokens, positions = Example.of_pieces(utterance, pieces)
-        if len(tokens) > limit:
-            raise WlmError(
-                f"the pair that begins {' '.join(utterance.words[:8])!r} takes {len(tokens)} "
-                f"positions, and the model has {limit}. Shorten it."
-            )
-        return [Window(tokens, positions)]
+        warn_of_long_pairs(sum(map(len, pieces)) + 3 > limit, limit)
+        return [Window(*Example.of_pieces(utterance, pieces, limit)[1:])]
 
     @torch.inference_mode()
     def _label_as_given(self, given: Sequence[Utterance]) -> list[Labelled]:

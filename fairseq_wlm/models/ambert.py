@@ -58,6 +58,8 @@ class Ambert(WlmModel):
             )
         if (cfg.variant or "shared") not in VARIANTS:
             raise WlmError(f"variant is {cfg.variant!r}. Choose from {', '.join(VARIANTS)}.")
+        if cfg.isolate_grains and cfg.variant != "hybrid":
+            raise WlmError("only a hybrid attends across grains. Leave out isolate_grains.")
         cls.require_tags_for_crf(cfg, task.labels)
         if task.labels:
             return AmbertLabeler(cfg, task.vocabulary, task.labels)

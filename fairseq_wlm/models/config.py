@@ -127,9 +127,10 @@ def shape_from_checkpoint(cfg: Any, saved_cfg: Any, checkpoint: object) -> Shape
         if value != usable[name]
     ]
     if conflicts:
+        arch, model = ("ambert", "ambert") if is_ambert(cfg) else ("wlm", "auto")
         raise WlmError(
             f"architecture {cfg._name} disagrees with the checkpoint {checkpoint}: "
-            f"{'; '.join(conflicts)}. To take the checkpoint's shape, use `--arch wlm` "
-            "(in a recipe, model=auto) without shape options."
+            f"{'; '.join(conflicts)}. To take the checkpoint's shape, use `--arch {arch}` "
+            f"(in a recipe, model={model}) without shape options."
         )
     return Shape(**usable)

@@ -48,12 +48,12 @@ class SentenceLabelingTask(WlmTask):
                 f"{folder.path}: the labels of {split} do not match its text. "
                 "Prepare the data again."
             )
-        clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed)
+        positions = int(min(self._model_positions, sys.maxsize))
+        clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed, positions)
         if self.recogniser is None:
             return clean
         if self.labels.reads_pairs:
             raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
-        positions = int(min(self._model_positions, sys.maxsize))
         normalization = self.task_state.normalization
         return NoisyLabelledDataset(
             clean, self.recogniser, self.vocabulary, normalization, positions

@@ -111,7 +111,12 @@ class StartingPoint:
         saved = self.checkpoint.task_state.labels
         heads = ["token_head", "operation_head", "evidence", "gap", "below", "above", "detector"]
         heads += ["coarse_head"]
-        if saved and labels and (saved.intents, saved.metric) == (labels.intents, labels.metric):
+        if (
+            saved
+            and labels
+            and saved.intents == labels.intents
+            and saved.regresses == labels.regresses
+        ):
             heads += ["intent_head", "coarse_intent_head", "joint_intent_head"]
         if saved and labels and saved.tags == labels.tags:
             heads += ["slot_head", "joint_slot_head", "crf"]
@@ -150,3 +155,4 @@ def _settle_variant(model_cfg: Any, saved: Any, start: StartingPoint) -> None:
             "use `--arch ambert` (in a recipe, model=ambert) and no other variant."
         )
     model_cfg.variant = variant
+    model_cfg.isolate_grains = model_cfg.isolate_grains or saved.isolate_grains

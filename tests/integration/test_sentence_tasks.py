@@ -61,6 +61,11 @@ def test_a_pair_is_read_as_transformers_reads_it(here, tiny_bert):
     with torch.no_grad():
         expected = model.model.intent_head(BertModel.from_pretrained(TINY_BERT)(**inputs)[1])
     assert model.predict("\t".join(pair))["score"] == pytest.approx(expected.item(), abs=1e-5)
+    long = "a plane " * 300, "off it flies " * 10
+    inputs = AutoTokenizer.from_pretrained(TINY_BERT)(*long, truncation=True, max_length=512)
+    shorter = "a plane " * 239 + "a\t" + long[1]
+    assert inputs["token_type_ids"].count(0) == len(shorter.partition("\t")[0].split()) + 2
+    assert model.predict("\t".join(long))["score"] == model.predict(shorter)["score"]
     with pytest.raises(fairseq_wlm.WlmError, match="not a pair"):
         model.predict("one sentence")
     assert "pairs or scores" in refusal("wlm export-hf out/checkpoint_last.pt --out hf", here)

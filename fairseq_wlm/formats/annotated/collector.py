@@ -110,7 +110,14 @@ class Collector:
         name = None if id_ is None else str(id_)
         self.rows.append(Row(self._line, utterance, name, split_name(split)))
 
-    def add_sentences(self, first: str, second: str | None, label: object, id_: object) -> None:
+    def add_sentences(
+        self,
+        first: str,
+        second: str | None,
+        label: object,
+        id_: object = None,
+        split: object = None,
+    ) -> None:
         """For a sentence task. A test file has no labels."""
         utterance = Utterance(
             split_words(first), second=None if second is None else split_words(second)
@@ -123,10 +130,12 @@ class Collector:
             if not math.isfinite(utterance.score or 0):
                 raise BadRecordError(f"the score is {label!r}. Give a number, such as 3.5.")
         elif label is not None:
-            if tidy(str(label)) in ("", "-"):
+            if not tidy(str(label)):
                 raise BadRecordError("no label. Give each row one, or remove the row.")
             utterance = replace(utterance, intent=tidy(str(label)))
-        self.rows.append(Row(self._line, utterance, None if id_ is None else str(id_)))
+        self.rows.append(
+            Row(self._line, utterance, None if id_ is None else str(id_), split_name(split))
+        )
 
     def finish(self) -> None:
         """Every utterance has the same kinds of label, or some would silently go unscored."""

@@ -27,6 +27,7 @@ _HEADINGS = {
     "marked": MARKED_KEYS,
     "split": SPLIT_KEYS,
     "id": ID_KEYS,
+    "question": ("question",),
 }
 
 
@@ -38,6 +39,8 @@ def read(lines: Sequence[str], collector: Collector) -> None:
     with collector.at(1):
         if (layout := _layout(lines)) is None:
             raise BadRecordError("no header that we know. Name the columns text, tags and intent.")
+        if "question" in layout.columns:
+            raise BadRecordError("pairs of sentences are read from TSV. Save it as that.")
     rows = list(
         read_rows(collector.path, lines, _with_tags_found(lines, layout, collector), "text")
     )

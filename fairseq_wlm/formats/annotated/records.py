@@ -41,12 +41,15 @@ def add_record(record: Any, collector: Collector, synonyms: Synonyms) -> None:
             if key not in (*TEXT_KEYS, "intent") and are_tags(_strings(value) or [], len(words)):
                 record["tags"] = record.pop(key)
                 break
-    if record.keys() >= {"words", "slots"} and record.keys() & {"second", "score"}:
+    is_score = (
+        "score" in record and not record.get("slots") and not record.keys() & {"intent", "tags"}
+    )
+    if record.keys() >= {"words", "slots"} and ("second" in record or is_score):
         # What `wlm predict` writes for a pair or a regression.
         collector.metric = "pearson" if "score" in record else "accuracy"
         first, second = (" ".join(_strings(record.get(key)) or ()) for key in ("words", "second"))
         label = record.get("score", _intent(record) or "(rejected)")
-        collector.add_sentences(first, second if "second" in record else None, label, None)
+        collector.add_sentences(first, second if "second" in record else None, label)
         return
     words, tags = _words_and_tags(record, collector, synonyms)
     collector.add(words, tags, _intent(record), _first(record, ID_KEYS), _first(record, SPLIT_KEYS))

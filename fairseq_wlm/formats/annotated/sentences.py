@@ -1,11 +1,19 @@
 """Sentence tasks: GLUE's TSV, CLUE's JSON Lines, and other files with the same names."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from fairseq_wlm.formats.annotated.collector import BadRecordError, Collector
+from fairseq_wlm.formats.annotated.collector import (
+    INTENT_KEYS,
+    MARKED_KEYS,
+    SPLIT_KEYS,
+    TAG_KEYS,
+    BadRecordError,
+    Collector,
+)
 from fairseq_wlm.formats.json_lines import read_objects
 
 _TEXTS = (
@@ -18,10 +26,12 @@ _METRICS = {
     **{"score": "pearson", "quality": "f1", "is_duplicate": "f1", "acceptable": "matthews"},
     **{"gold_label": "accuracy", "label": "accuracy"},
 }
+_FRACTION = re.compile(r"-?\d*\.0*[1-9]\d*")
 _COLA = ["source", "acceptable", "mark", "sentence"]  # Its files have no header.
 # With one sentence and a `label`, these tell SST-2 and CLUE from an assistant's intents.
 _HEADERS = (["sentence", "label"], ["index", "sentence"])
 _CLUE_KEYS = {"label_desc", "label_des", "keywords"}
+_OF_ASSISTANTS = {*INTENT_KEYS, *TAG_KEYS, *MARKED_KEYS, "entities", "spans", "words"} - {"label"}
 
 
 class _Names(NamedTuple):
@@ -35,7 +45,8 @@ def recognise_glue(lines: Sequence[str]) -> bool:
         return False
     header, names = _folded(rows[0]), _names(_folded(rows[0]))
     if header in _HEADERS:
-        return header[0] == "index" or all(row[-1].strip() in ("0", "1") for row in rows[1:])
+        is_sst = all(row[-1].strip() in ("0", "1") and row[0][:1] != '"' for row in rows[1:])
+        return header[0] == "index" or is_sst
     return _is_cola(rows) or (len(header) > 1 and _is_sentence_task(names, header))
 
 
@@ -44,7 +55,8 @@ def recognise_clue(lines: Sequence[str]) -> bool:
         record = json.loads(next((line for line in lines if line.strip()), "")[:100_000])
         if isinstance(record, dict):
             keys = _folded(record)
-            return _is_sentence_task(_names(keys), keys)
+            has_spans = isinstance(record.get("target"), dict)
+            return has_spans or keys == ["id", "sentence"] or _is_sentence_task(_names(keys), keys)
     return False
 
 
@@ -56,7 +68,8 @@ def read_glue(lines: Sequence[str], collector: Collector) -> None:
     def records() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, cells in rows:
             with collector.at(number):
-                if len(cells) != len(header) and "label1" not in header:  # MNLI's vary.
+                least = header.index("label1") + 2 if "label1" in header else len(header)  # MNLI.
+                if not least <= len(cells) <= len(header):
                     raise BadRecordError(
                         f"{len(cells)} cells in a table of {len(header)} columns. Mend its tabs."
                     )
@@ -72,15 +85,26 @@ def read_clue(lines: Sequence[str], collector: Collector) -> None:
 
 
 def _read(records: Iterator[tuple[int, Mapping[str, Any]]], collector: Collector) -> None:
-    for number, record in records:
+    listed = list(records)
+    has_fractions = any(_FRACTION.fullmatch(str(record.get("label"))) for _, record in listed)
+    for number, record in listed:
         with collector.at(number):
+            if isinstance(record.get("target"), dict):
+                raise BadRecordError("this task has spans, which are not read. Choose another.")
             names = _names(record)
             if names is None or not all(isinstance(record[name], str) for name in names.texts):
                 raise BadRecordError("no text. Name it sentence, or sentence1 and sentence2.")
-            collector.metric = collector.metric or _METRICS[names.label or "label"]
+            own = "pearson" if has_fractions else _METRICS[names.label or "label"]
+            collector.metric = collector.metric or own
             first, second, *_ = *(record[name] for name in names.texts), None
             label = record[names.label] if names.label else None
-            collector.add_sentences(first, second, label, record.get("id", record.get("index")))
+            if label == "-":
+                collector.repaired("rows labelled -, for no agreement, left out")
+                continue
+            split = next((record[key] for key in SPLIT_KEYS if key in record), None)
+            collector.add_sentences(
+                first, second, label, record.get("id", record.get("index")), split
+            )
 
 
 def _names(keys: Collection[str]) -> _Names | None:
@@ -91,9 +115,10 @@ def _names(keys: Collection[str]) -> _Names | None:
 
 
 def _is_sentence_task(names: _Names | None, keys: Collection[str]) -> bool:
-    if names is None or {"intent", "tags", "words"} & {*keys}:
+    if names is None or _OF_ASSISTANTS & {*keys}:
         return False
-    return len(names.texts) == 2 or names.label == "score" or bool(_CLUE_KEYS & {*keys})
+    is_clue = names.texts == ("sentence",) and bool(_CLUE_KEYS & {*keys})
+    return len(names.texts) == 2 or names.label == "score" or is_clue
 
 
 def _is_cola(rows: Sequence[Sequence[str]]) -> bool:

@@ -188,6 +188,22 @@ def test_tags_are_found_wherever_they_stand(tmp_path, content):
     assert shown(read(tmp_path, content)) == [("to oslo", "O B-city", None), ("hi", "O", None)]
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("text\tcategory\tscore\nhi\tgo\t0.5\n", Utterance(("hi",), intent="go")),
+        ('{"text": "hi", "label": "go", "keywords": ""}', Utterance(("hi",), intent="go")),
+        (
+            '{"text_a": "a", "text_b": "b", "label": 0.5}',
+            Utterance(("a",), second=("b",), score=0.5),
+        ),
+        ("text_a\ttext_b\tlabel\nx\ty\t-\na\tb\tno\n", Utterance(("a",), None, "no", ("b",))),
+    ],
+)
+def test_an_assistants_data_is_told_from_a_sentence_task(tmp_path, content, expected):
+    assert read(tmp_path, content).utterances == [expected]
+
+
 def test_format_overrides_what_the_content_suggests(tmp_path):
     content = '"common_examples" O\n'
     with pytest.raises(WlmError, match="not valid JSON"):
