@@ -63,7 +63,7 @@ class SentenceLabelingCriterion(SummedCriterion):
         else:
             joint, streams = model(**sample["net_input"]), []
         intents, tags = joint
-        losses = [loss for each in (joint, *streams) for loss in self._losses(model, *each, sample)]
+        losses = [loss for each in (joint, *streams) for loss in self._losses(model, sample, *each)]
         if streams and intents is not None:
             losses.append(self.agreement_weight * _disagreement(*(each[0] for each in streams)))
         if self.consistency_weight:
@@ -87,7 +87,7 @@ class SentenceLabelingCriterion(SummedCriterion):
         return loss, size, log
 
     def _losses(
-        self, model: Any, intents: Tensor | None, tags: Tensor | None, sample: Mapping[str, Any]
+        self, model: Any, sample: Mapping[str, Any], intents: Tensor | None, tags: Tensor | None
     ) -> Iterator[Tensor]:
         if intents is not None and model.labels.regresses:
             yield (intents[:, 0].float() - sample["scores"].float()).square().sum()

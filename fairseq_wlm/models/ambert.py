@@ -48,7 +48,7 @@ class Ambert(WlmModel):
     """What its two kinds of model share. `encoder` is the fine stream, as in a plain one."""
 
     @classmethod
-    def build_model(cls, cfg: AmbertConfig, task: Any) -> "Ambert":  # type: ignore[override]
+    def build_model(cls, cfg: AmbertConfig, task: Any) -> "Ambert":
         if hasattr(task, "model_class") or not hasattr(task, "vocabulary"):
             raise WlmError("AMBERT is for the tasks warped_lm and sentence_labeling.")
         if not task.vocabulary.phrases:
@@ -139,7 +139,7 @@ class AmbertLabeler(Ambert, LabelingModel):
     """A classifier on each stream, and one on both. A plain model's heads are the fine stream's."""
 
     def __init__(self, cfg: AmbertConfig, vocabulary: Vocabulary, labels: LabelSet) -> None:
-        super().__init__(cfg, len(vocabulary), labels)  # type: ignore[call-arg]
+        super().__init__(cfg, len(vocabulary), labels)
         self.add_coarse_stream(cfg, vocabulary)
         self.stream = "both"
         if outputs := labels.sentence_outputs:
