@@ -10,6 +10,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairseq_wlm.errors import WlmError
@@ -18,12 +19,20 @@ if TYPE_CHECKING:
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
     from fairseq_wlm.inference.language_model import LanguageModel
+    from fairseq_wlm.inference.scoring import Scorer
 
 __all__ = ["WlmError", "load"]
 
 
-def load(path: str | os.PathLike[str], device: str = "cpu") -> Labeler | LanguageModel | Corrector:
-    """Load a checkpoint, as the class that suits the task it was trained on."""
+def load(
+    path: str | os.PathLike[str], device: str = "cpu"
+) -> Labeler | LanguageModel | Corrector | Scorer:
+    """Load a checkpoint, a phrase table or an ARPA file, as the class that suits it."""
+    from fairseq_wlm.formats.arpa import is_arpa, read_arpa
+    from fairseq_wlm.inference.scoring import NgramScorer
+
+    if is_arpa(Path(path)):
+        return NgramScorer(read_arpa(Path(path)))
     from fairseq_wlm.inference.loading import load_checkpoint
 
     return load_checkpoint(path, device)

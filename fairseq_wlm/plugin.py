@@ -11,6 +11,7 @@ import fairseq_wlm.criterions.correction
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling
 import fairseq_wlm.models.ambert
+import fairseq_wlm.models.classic
 import fairseq_wlm.models.soft_masked
 import fairseq_wlm.models.wlm
 import fairseq_wlm.optim.fused_adam
@@ -20,6 +21,9 @@ import fairseq_wlm.tasks.sentence_labeling
 import fairseq_wlm.tasks.warped_lm  # noqa: F401
 from fairseq_wlm.compat.checkpoint_copies import copy_checkpoints_atomically
 from fairseq_wlm.compat.gather import replace_all_gather_list
+from fairseq_wlm.compat.stock_task import save_with_language_models
+from fairseq_wlm.tasks.checkpoint import state_of_data
 
+save_with_language_models(state_of_data)
 copy_checkpoints_atomically()
 replace_all_gather_list()

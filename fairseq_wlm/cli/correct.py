@@ -20,7 +20,7 @@ from fairseq_wlm.cli.options import (
     Threshold,
     TrainingPairs,
 )
-from fairseq_wlm.cli.report import print_json
+from fairseq_wlm.cli.report import print_json, print_lines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.nbest import stream_hypotheses
@@ -56,8 +56,7 @@ def correct(
             elif diff:
                 console.print(_marked(result))
             else:
-                line = result["corrected"].replace("\r", " ").replace("\n", " ")
-                print(printable(line) if sys.stdout.isatty() else line)
+                print_lines([result["corrected"]])
         sys.stdout.flush()
 
 

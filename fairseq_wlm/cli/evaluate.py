@@ -45,6 +45,7 @@ def evaluate(
     """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
+    from fairseq_wlm.inference.language_model import LanguageModel
 
     model = fairseq_wlm.load(checkpoint, device)
     if split is not None and not is_prepared(data):
@@ -68,6 +69,8 @@ def evaluate(
         _refuse(of_labelers, f"{checkpoint} is a corrector")
         corrections = model.evaluate(data, split, reference, threshold, hypotheses)
         (print_json if as_json else _show_corrections)(corrections)
+    elif not isinstance(model, LanguageModel):
+        raise WlmError(f"{checkpoint} reads from left to right. Score it with `wlm perplexity`.")
     else:
         others = of_labelers | of_correctors | {"--reference": reference}
         _refuse(others, f"{checkpoint} is a language model")

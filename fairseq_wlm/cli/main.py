@@ -17,6 +17,7 @@ from fairseq_wlm.cli import (
     experiment,
     fill,
     labelled,
+    language_models,
     path,
     predict,
     prepare,
@@ -56,6 +57,9 @@ app.command()(correct.correct)
 app.command()(correct.phrase_table)
 app.command()(score.score)
 app.command()(fill.fill)
+app.command()(language_models.ngram)
+app.command()(language_models.perplexity)
+app.command()(language_models.rescore)
 app.command()(experiment.experiment)
 app.command()(convert.export_hf)
 app.command()(convert.export_onnx)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fairseq_wlm.terminal import UNPRINTABLE, printable
@@ -14,6 +14,13 @@ def print_json(*values: Any) -> None:
         line = json.dumps(value, ensure_ascii=False)
         print(UNPRINTABLE.sub(lambda character: f"\\u{ord(character[0]):04x}", line))
     sys.stdout.flush()
+
+
+def print_lines(texts: Iterable[str]) -> None:
+    """A line for each. Only for a terminal are they changed in any other way."""
+    for text in texts:
+        line = text.replace("\r", " ").replace("\n", " ")
+        print(printable(line) if sys.stdout.isatty() else line)
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:

@@ -24,6 +24,7 @@ from fairseq_wlm.compat.faults import (
 )
 from fairseq_wlm.compat.memory import tune_memory
 from fairseq_wlm.compat.preflight import check_options, expand_paths
+from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError, WriteError
 from fairseq_wlm.terminal import printable
 
@@ -37,6 +38,7 @@ def launching(cfg: Any) -> Iterator[None]:
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
     tune_memory()
+    forget_previous_run()
     made: Path | None = None
     try:
         expand_paths(cfg)

@@ -89,6 +89,13 @@ def _allowing(classes: list[Any], function: Callable[..., Any]) -> Callable[...,
     return with_classes_allowed
 
 
+def restore_numpy_compat(token_blocks: Any) -> None:
+    """`TokenBlockDataset` needs `np.compat`, which numpy 2 removed, to cut at each sentence."""
+    token_blocks.np = SimpleNamespace(
+        **vars(token_blocks.np) | {"compat": SimpleNamespace(long=int)}
+    )
+
+
 def find_plugin_by_name(fairseq_utils: Any) -> None:
     """`import_user_module` misses an editable install, and rejects one that is already imported."""
     import_user_module = fairseq_utils.import_user_module
@@ -134,6 +141,7 @@ BEFORE_IMPORT: dict[str, list[Callable[[Any], None]]] = {
 }
 AFTER_IMPORT: dict[str, list[Callable[[Any], None]]] = {
     "fairseq.checkpoint_utils": [allow_checkpoint_classes],
+    "fairseq.data.token_block_dataset": [restore_numpy_compat],
     "fairseq.distributed.utils": [allow_broadcast_classes, launch_through_plugin],
     "fairseq.utils": [find_plugin_by_name],
     "hydra._internal.utils": [repair_error_report],

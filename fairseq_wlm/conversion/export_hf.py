@@ -16,6 +16,7 @@ from fairseq_wlm.conversion.key_table import HUGGING_FACE, Weights, to_theirs
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_checkpoint
@@ -51,6 +52,8 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                 f"{checkpoint} is a corrector, for which transformers has no class. Use "
                 "`wlm correct`, or fairseq_wlm.load."
             )
+        if isinstance(loaded, CausalModel):
+            raise WlmError(f"{checkpoint} reads from left to right. Name an encoder's checkpoint.")
         model = loaded.model
         require_exportable(model, checkpoint)
         if not isinstance(model, WlmModel):

@@ -9,8 +9,10 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats import mediawiki, seq_folder, wikiextractor
 from fairseq_wlm.formats.document import Document
+from fairseq_wlm.formats.json_lines import opens_json
 from fairseq_wlm.formats.labelled import LabelledFormat, read_file, recognise
-from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
+from fairseq_wlm.formats.nbest import LISTS, read_nbest
 from fairseq_wlm.formats.prepared import is_prepared
 from fairseq_wlm.progress import Advance
 
@@ -43,11 +45,20 @@ def _files_under(path: Path) -> Iterator[Path]:
                 yield from _files_under(child)
 
 
+def read_sentences(path: Path) -> Iterator[str]:
+    """Every line of text under `path`."""
+    for file in corpus_files([path]):
+        for document in read_documents(file, Counter()):
+            yield from document.lines()
+
+
 def read_documents(
     path: Path, left_out: Counter[str], advance: Advance | None = None
 ) -> Iterator[Document]:
     """Stream a file's documents; in plain text each line is one. Count skips in `left_out`."""
-    lines = itertools.dropwhile(lambda line: not line[1].strip(), read_lines(path, advance))
+    lines = itertools.dropwhile(
+        lambda line: not line[1].strip(), read_lines(path, advance, LONGEST_JSON_LINE)
+    )
     head = list(itertools.islice(lines, _HEAD_LINES))
     if not head:
         return
@@ -57,6 +68,11 @@ def read_documents(
         yield from mediawiki.read_dump(path, lines_again, left_out)
     elif wikiextractor.DOC_START.match(opening):
         yield from wikiextractor.read_doc_elements(path, lines_again)
+    elif opens_json(opening) and any(LISTS.search(line) for _, line in head):
+        records = read_nbest(path, [line for _, line in lines_again])
+        if any(record.reference is None for record in records):
+            raise WlmError(f"{path} has n-best lists without references. Name a text.")
+        yield from (Document(record.reference) for record in records if record.reference)
     elif _is_labelled([line for _, line in head]):
         above = [""] * (head[0][0] - 1)
         rows = read_file(path, [*above, *(line for _, line in lines_again)])[1].rows

@@ -1,6 +1,8 @@
 """A recogniser's hypotheses for each utterance, as JSON."""
 
 import itertools
+import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +22,8 @@ CORRECT_KEYS = (
     *("correct", "reference", "ref", "output", "said", "target", "tgt", "correct_text"),
     *("corrected", "clean", "text"),
 )
+_SCORE_KEYS = ("scores", "am_score", "am_scores", "score")
+LISTS = re.compile(r'"(hypotheses|nbest|alternatives|input)"\s*:\s*\[|^\[\s*\[')
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class NBest:
     hypotheses: tuple[str, ...]  # In the file's order, which is taken to be best first.
     reference: str | None = None
     id: Any = None
+    scores: Any = None  # The recogniser's, as the file has them.
 
 
 def read_nbest(path: Path, lines: Sequence[str]) -> list[NBest]:
@@ -35,6 +40,21 @@ def read_nbest(path: Path, lines: Sequence[str]) -> list[NBest]:
     if len(filled) > 1 and all(line[0] + line[-1] == "[]" for _, line in filled):
         return [_nbest(path, number, parse_json(path, line, number)) for number, line in filled]
     return [_nbest(path, *record) for record in read_records(path, lines)]
+
+
+def recogniser_scores(path: Path, records: Sequence[NBest]) -> list[list[float]] | None:
+    """None if the file has none at all."""
+    listed = [each.scores if isinstance(each.scores, list) else [each.scores] for each in records]
+    if all(score is None for scores in listed for score in scores):
+        return None
+    for number, (record, scores) in enumerate(zip(records, listed, strict=True), 1):
+        are_numbers = all(isinstance(each, int | float) and math.isfinite(each) for each in scores)
+        if record.hypotheses == ("",) and not scores:
+            scores.append(0)
+        elif not are_numbers or len(scores) != len(record.hypotheses):
+            problem = f"record {number} lacks a score for some hypothesis. Give each a number."
+            raise LineError(path, record.line, problem)
+    return listed
 
 
 def stream_hypotheses(path: Path, plain: bool = False) -> Iterator[list[NBest]]:
@@ -72,4 +92,8 @@ def _nbest(path: Path, line: int, record: Any) -> NBest:
             f'no hypotheses in {str(record)[:60]}. Give "hypotheses" as a list of strings, and any '
             '"reference" as a string.',
         )
-    return NBest(line, tuple(map(str, texts)), reference, fields.get("id"))
+    scores = next((fields[key] for key in _SCORE_KEYS if key in fields), None)
+    if listed and isinstance(listed[0], dict):
+        own = (each if isinstance(each, dict) else {} for each in listed)
+        scores = [each.get("score", each.get("confidence")) for each in own]
+    return NBest(line, tuple(map(str, texts)), reference, fields.get("id"), scores)

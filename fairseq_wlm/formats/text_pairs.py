@@ -8,7 +8,7 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import seq_folder, sighan
 from fairseq_wlm.formats.json_lines import opens_json
 from fairseq_wlm.formats.lines import read_all_lines
-from fairseq_wlm.formats.nbest import CORRECT_KEYS, NOISY_KEYS, NBest, read_nbest
+from fairseq_wlm.formats.nbest import CORRECT_KEYS, LISTS, NOISY_KEYS, NBest, read_nbest
 from fairseq_wlm.formats.pairing import read_pairs
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.table import find_header, read_rows
@@ -24,7 +24,6 @@ _PARTNERS = {
 _NAME_THE_OTHER = (
     "If it is the noisy side, name the correct side: --reference or --train-reference."
 )
-_LISTS = re.compile(r'"(hypotheses|nbest|alternatives|input)"\s*:\s*\[|^\[\s*\[')
 _ID = re.compile(r"(?=.*[\d_])[\w./-]{1,200}", re.ASCII)
 
 _Pair = tuple[Sequence[str], str]
@@ -57,7 +56,7 @@ def _read(path: Path, reference: Path | None) -> Iterable[_Pair]:
     if sighan.INPUT.match(opening):
         pairs = sighan.read_test(path, lines, reference or _partner(path))
         return (([noisy], correct) for noisy, correct in pairs)
-    if opens_json(opening) and (reference is None or _LISTS.search("\n".join(filled[:50]))):
+    if opens_json(opening) and (reference is None or LISTS.search("\n".join(filled[:50]))):
         return _with_references(path, read_nbest(path, lines), reference)
     if reference is None:
         headings = {"noisy": NOISY_KEYS, "correct": CORRECT_KEYS}

@@ -8,16 +8,19 @@ from typing import Any, TypedDict
 
 import torch
 from fairseq.utils import apply_to_sample
+from torch.nn.functional import cross_entropy, one_hot
 
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.corpus import corpus_files, read_documents
+from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_filling
+from fairseq_wlm.inference.scoring import LineScore, Scorer
 from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
-from fairseq_wlm.text.batching import TOKENS_PER_BATCH
+from fairseq_wlm.text.batching import TOKENS_PER_BATCH, similar_lengths
+from fairseq_wlm.text.corrections import sentences
 from fairseq_wlm.text.vocabulary import BOS, EOS, UNK, warn_of_unknown
 from fairseq_wlm.text.warp import OPERATIONS, Operation
 from fairseq_wlm.text.warp_rates import ALL_MASKED
@@ -42,7 +45,9 @@ class LanguageModelScores(TokenScores):
     objective: ObjectiveScores
 
 
-class LanguageModel:
+class LanguageModel(Scorer):
+    method = "pseudo-likelihood"
+
     def __init__(self, model: Any, task: WarpedLMTask) -> None:
         self.model = model
         self.vocabulary = task.vocabulary
@@ -70,6 +75,32 @@ class LanguageModel:
             text, parts, logits.float().softmax(dim=1).cpu(), self.vocabulary, top
         )
 
+    @torch.inference_mode()
+    def score(self, lines: Sequence[str]) -> list[LineScore]:
+        """By pseudo-likelihood: each piece in turn is masked, and predicted from the rest."""
+        encoded = self.vocabulary.encode_lines(lines)
+        room = min(self._task.max_positions(), self.model.max_positions()) - 2
+        parts = [
+            (line, ids[start : start + room])
+            for line, ids in enumerate(encoded)
+            for start in range(0, len(ids), room)
+        ]
+        copies = [(line, ids, place) for line, ids in parts for place in range(1, len(ids) + 1)]
+        nats, device = [0.0] * len(lines), next(self.model.parameters()).device
+        for batch in similar_lengths([len(ids) + 2 for _, ids, _ in copies]):
+            owners, rows, places = zip(*(copies[index] for index in batch), strict=True)
+            tokens = torch.from_numpy(sentences(rows)).to(device)
+            masked = one_hot(torch.tensor(places, device=device), tokens.shape[1]).bool()
+            logits, _ = self.model(
+                tokens.masked_fill(masked, self.vocabulary.mask), masked_tokens=masked
+            )
+            losses = cross_entropy(logits.float(), tokens[masked], reduction="none")
+            for line, loss in zip(owners, losses.tolist(), strict=True):
+                nats[line] += loss
+        return [
+            LineScore(n, len(ids), ids.count(UNK)) for n, ids in zip(nats, encoded, strict=True)
+        ]
+
     def evaluate(self, data: str | os.PathLike[str], split: str = "test") -> LanguageModelScores:
         """What `wlm evaluate` prints for text in any corpus format, or a prepared `split`."""
         lines = self._read(Path(data), split)
@@ -88,11 +119,7 @@ class LanguageModel:
             self.vocabulary.require_same("the checkpoint", folder.vocabulary, data)
             lines = BinarizedLines(folder.index_file(split))
         else:
-            documents = (
-                doc for file in corpus_files([data]) for doc in read_documents(file, Counter())
-            )
-            text = [line for document in documents for line in document.lines()]
-            encoded = self.vocabulary.encode_lines(text)
+            encoded = self.vocabulary.encode_lines(list(read_sentences(data)))
             warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
             lines = TokenLines.of_lists(encoded)
         if not lines.lengths.any():

@@ -1,5 +1,6 @@
 """A checkpoint stands alone: its task's state holds the vocabulary, tokenizer and labels."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +10,19 @@ from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.prepared import open_shards
 from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
 
+_CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
+_NUMBERS = re.compile(r"[\d\s,()\[\]]*")
 # For each part of the config: the other key that can hold its name, and the names that we build.
 _SUPPORTED = {
-    "task": ("task", {"warped_lm", "sentence_labeling", "correction"}),
-    "model": ("arch", {"wlm", "soft_masked", "ambert", "roberta"}),
-    "criterion": ("criterion", {"label_shift", "sentence_labeling", "correction"}),
+    "task": ("task", {"warped_lm", "sentence_labeling", "correction", "language_modeling"}),
+    "model": ("arch", {"wlm", "soft_masked", "ambert", "roberta", *_CAUSAL}),
+    "criterion": ("criterion", {"label_shift", "sentence_labeling", "correction", "cross_entropy"}),
 }
 
 
@@ -63,11 +67,22 @@ class Checkpoint:
     def read(cls, path: Path) -> "Checkpoint":
         contents = read_fairseq_checkpoint(path)
         try:
-            task_state = TaskState.from_plain(contents.get("task_state", {}), path)
+            plain, task = contents.get("task_state") or {}, contents["cfg"].task
+            if not plain and task._name == "language_modeling":  # Trained without this plugin.
+                plain = TaskState(open_shards(task.data)[0].vocabulary, None).to_plain()
+            task_state = TaskState.from_plain(plain, path)
             _require_supported(contents, path)
         except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise WlmError(f"{path} is damaged ({error!r}). Copy it again.") from error
         return cls(path, contents, task_state)
+
+
+def state_of_data(data: str) -> dict[str, Any]:
+    """Nothing, if it is a kind of folder that only fairseq reads."""
+    try:
+        return TaskState(open_shards(data)[0].vocabulary, None).to_plain()
+    except WlmError:
+        return {}
 
 
 def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
@@ -82,3 +97,6 @@ def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
                     f"{path} names the {part} {name!r}, which fairseq_wlm does not support. "
                     "Name a checkpoint of ours, or upgrade fairseq_wlm."
                 )
+    for key in ("adaptive_input_cutoff", "adaptive_softmax_cutoff", "character_filters"):
+        if not _NUMBERS.fullmatch(str(getattr(contents["cfg"].model, key, None) or "")):
+            raise WlmError(f"{path} has code for {key}, so it is unsafe to load. Do not use it.")

@@ -1,0 +1,85 @@
+"""Choose among a recogniser's hypotheses by its score, a language model's, and their length."""
+
+import logging
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.lines import read_all_lines
+from fairseq_wlm.formats.nbest import NBest, read_nbest, recogniser_scores
+from fairseq_wlm.inference.scoring import Scorer
+from fairseq_wlm.metrics.correction import word_errors
+from fairseq_wlm.text.ngrams import Floats
+from fairseq_wlm.text.units import scored_words
+from fairseq_wlm.text.warp import Ints
+from fairseq_wlm.text.words import tidy
+
+logger = logging.getLogger(__name__)
+
+# Recognisers' scores come on any scale, so the model's weight is sought over a wide range.
+_MODEL_WEIGHTS = 10 ** np.linspace(-4, 3, 43)
+_NATS_PER_WORD = sorted(np.linspace(-4, 8, 25), key=abs)
+
+
+class Weights(NamedTuple):
+    """Beside 1 for the recogniser: of the model's log-probability in nats, and of each word."""
+
+    model: float
+    length: float
+
+
+@dataclass(frozen=True)
+class ScoredLists:
+    records: list[NBest]
+    features: Floats  # [lists, hypotheses, 3]. Where a list is short, the recogniser's is -inf.
+    errors: Ints | None  # [lists, hypotheses], if there are references.
+
+    @classmethod
+    def read(cls, path: Path, scorer: Scorer) -> "ScoredLists":
+        records = read_nbest(path, read_all_lines(path))
+        if not records:
+            raise WlmError(f"{path} has no n-best lists. Check that it is the right file.")
+        if (scores := recogniser_scores(path, records)) is None:
+            logger.warning("%s has no scores, so each hypothesis has minus its rank.", path)
+            scores = [[-rank for rank in range(len(each.hypotheses))] for each in records]
+        texts = list(dict.fromkeys(tidy(text) for each in records for text in each.hypotheses))
+        nats = {text: each.nats for text, each in zip(texts, scorer.score(texts), strict=True)}
+        shape = len(records), max(map(len, scores))
+        features, errors = np.full((*shape, 3), [-np.inf, 0, 0]), np.zeros(shape, np.int64)
+        for row, record in enumerate(records):
+            for rank, text in enumerate(record.hypotheses):
+                features[row, rank] = scores[row][rank], -nats[tidy(text)], len(scored_words(text))
+                errors[row, rank] = word_errors(record.reference or "", text)
+        lacking = [n for n, record in enumerate(records, 1) if record.reference is None]
+        if 0 < len(lacking) < len(records):
+            raise WlmError(
+                f"{path}, record {lacking[0]}: no reference. Give all or none of them one."
+            )
+        return cls(records, features, None if lacking else errors)
+
+    def choose(self, weights: Weights) -> Ints:
+        """Of equals, the earlier."""
+        return (self.features[..., 0] + self.features[..., 1:] @ weights).argmax(axis=1)
+
+    def wer(self, chosen: Ints) -> float | None:
+        words = sum(len(scored_words(record.reference or "")) for record in self.records)
+        return 100 * self._errors_of(chosen) / words if words else None
+
+    def best(self) -> Ints:
+        assert self.errors is not None
+        return np.where(np.isfinite(self.features[..., 0]), self.errors, np.inf).argmin(axis=1)
+
+    def tune(self) -> Weights:
+        """The weights with the fewest errors. Of equals, those that change the least."""
+        if self.errors is None:
+            raise WlmError('the lists to tune on have no references. Give each a "reference".')
+        grid = (Weights(float(w), float(w * n)) for w, n in product(_MODEL_WEIGHTS, _NATS_PER_WORD))
+        return min((Weights(0, 0), *grid), key=lambda each: self._errors_of(self.choose(each)))
+
+    def _errors_of(self, chosen: Ints) -> int:
+        assert self.errors is not None
+        return int(np.take_along_axis(self.errors, chosen[:, None], 1).sum())

@@ -1,0 +1,72 @@
+"""A back-off n-gram model, held in sorted arrays.
+
+An n-gram's key is `its prefix's index * words + its last word`, so one binary search finds it, and
+each step below works on every position of a text at once.
+"""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairseq_wlm.text.warp import Ints
+
+Floats = NDArray[np.float64]
+
+# These are the first three words of every model. `<unk>` stands for each word that it lacks.
+SYMBOLS = ("<unk>", "<s>", "</s>")
+UNKNOWN, START, END = range(len(SYMBOLS))
+NOWHERE = -1
+
+
+def ordinary(word: str) -> str:
+    """In a text, `<s>` and `</s>` are words like any other."""
+    return f"\\{word}" if word in SYMBOLS[START:] else word
+
+
+def as_stream(sentences: Iterable[Iterable[int]]) -> Ints:
+    """One after another, each from `<s>` to `</s>`."""
+    stream = array("q")
+    for sentence in sentences:
+        stream.extend((START, *sentence, END))
+    return np.frombuffer(stream, np.int64)
+
+
+@dataclass(frozen=True)
+class Order:
+    keys: Ints
+    log_probabilities: Floats  # To base 10, as in ARPA files.
+    backoffs: Floats
+
+    def find(self, prefixes: Ints, last: Ints, words: int) -> Ints:
+        keys = prefixes * words + last
+        places = np.searchsorted(self.keys, keys)
+        is_there = (prefixes != NOWHERE) & (np.append(self.keys, NOWHERE)[places] == keys)
+        return np.where(is_there, places, NOWHERE)
+
+
+@dataclass(frozen=True)
+class NgramModel:
+    words: Sequence[str]
+    orders: Sequence[Order]  # From the unigrams, whose index is the word's.
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: id_ for id_, word in enumerate(self.words)}
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return [self._ids.get(ordinary(word), UNKNOWN) for word in words]
+
+    def log_probabilities(self, stream: Ints) -> Floats:
+        """Of each word of `as_stream`, given those before it. That of `<s>` is 0."""
+        ending_here, scores = stream, self.orders[0].log_probabilities[stream]
+        for shorter, order in zip(self.orders, self.orders[1:], strict=False):
+            contexts = np.where(stream == START, NOWHERE, np.roll(ending_here, 1))
+            ending_here = order.find(contexts, stream, len(self.words))
+            backed_off = scores + np.append(shorter.backoffs, 0)[contexts]
+            own = np.append(order.log_probabilities, 0)[ending_here]
+            scores = np.where(ending_here == NOWHERE, backed_off, own)
+        return np.where(stream == START, 0, scores)
