@@ -75,7 +75,7 @@ class NgramScorer(Scorer):
         encoded = list(map(self.model.encode, sentences))
         stream = as_stream(encoded)
         starts = np.flatnonzero(stream == START)
-        totals = np.add.reduceat(self.model.log_probabilities(stream), starts) if lines else []
+        totals = np.add.reduceat(self.model.log_probabilities(stream), starts)
         return [
             LineScore(
                 -math.log(10) * float(total),
