@@ -72,7 +72,7 @@ def _read_blocks(
         raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(path))
         done = reported = 0
         try:
-            for lines in _split_lines(_decode(_decompress(raw, name)), longest):
+            for lines in _split_lines(_decode(_decompress(raw, name), raw.seekable()), longest):
                 block: list[str] = []
                 try:
                     block.extend(map(check, itertools.count(done + 1), lines))
@@ -115,13 +115,14 @@ def _split_lines(texts: Iterator[str], longest: int) -> Iterator[list[str]]:
         yield ["".join(unended)]
 
 
-def _decode(stream: Any) -> Iterator[str]:
+def _decode(stream: Any, is_file: bool) -> Iterator[str]:
     """`read1` waits for no more than is there, so a pipe's lines come as they are written."""
-    content = stream.read1(_BLOCK_BYTES)
+    read = stream.read if is_file else stream.read1
+    content = read(_BLOCK_BYTES)
     decoder = decoder_for(content)
     while content:
         yield decoder.decode(content)
-        content = stream.read1(_BLOCK_BYTES)
+        content = read(_BLOCK_BYTES)
     yield decoder.decode(b"", final=True)
 
 

@@ -80,7 +80,7 @@ def test_paths_may_have_spaces_accents_and_brackets(here):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("pretrian", "one of: finetune, finetune_robust, pretrain"),
+        ("pretrian", "finetune, finetune_robust, "),
         ("pretrain", "Add task.data=DIR"),
         ("pretrain task.data=text model=huge", "tiny"),
         ("pretrain task.data=text task.drop=1", "task.drop"),

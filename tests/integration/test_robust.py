@@ -7,6 +7,7 @@ from transformers import AutoTokenizer
 
 import fairseq_wlm
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.text.utterance import Utterance
 from hugging_face import DEPLOYED, varied_sentences
 from support import assert_same_weights, refusal, run, write_files
 
@@ -97,7 +98,9 @@ def test_exports_normalize_too(here, robust):
     found = [(each["intent"], each["tags"]) for each in json.loads(deployed.splitlines()[-1])]
     assert found == [
         (each.intent, list(each.tags))
-        for each, _ in labeler._label_as_given([tuple(text.split()) for text in normalized])
+        for each, _ in labeler._label_as_given(
+            [Utterance(tuple(text.split())) for text in normalized]
+        )
     ]
 
 
