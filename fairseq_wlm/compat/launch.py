@@ -29,6 +29,7 @@ from fairseq_wlm.errors import WlmError, WriteError
 from fairseq_wlm.terminal import printable
 
 LOG_NAME = "train.log"
+MISMATCHED_MASKS = "Support for mismatched key_padding_mask"  # A warning from fairseq's decoder.
 
 
 @contextmanager
@@ -37,6 +38,7 @@ def launching(cfg: Any) -> Iterator[None]:
     # fairseq triggers these on every run, and a user can do nothing about them.
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
+    warnings.filterwarnings("ignore", MISMATCHED_MASKS)
     tune_memory()
     forget_previous_run()
     made: Path | None = None

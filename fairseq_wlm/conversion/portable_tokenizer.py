@@ -34,6 +34,8 @@ class PortableTokenizer:
         return {name: self.our_ids.index(id_) for name, id_ in ours.items()}
 
     def normalize_first(self, normalization: Normalization) -> None:
+        if self.tokenizer.normalizer is None:  # As GPT-2's is. Our labelers compose accents.
+            self.tokenizer.normalizer = normalizers.NFC()
         if normalization is Normalization.NONE:
             return
         # The rules leave stray spaces. One that the caller put first stays: RoBERTa reads it.
@@ -47,8 +49,7 @@ class PortableTokenizer:
         ]
         if isinstance(marks := self.tokenizer.pre_tokenizer, pre_tokenizers.Metaspace):
             marks.prepend_scheme = "always"  # "first" fails once the first character has gone.
-        own = self.tokenizer.normalizer
-        self.tokenizer.normalizer = normalizers.Sequence([*steps, *([] if own is None else [own])])
+        self.tokenizer.normalizer = normalizers.Sequence([*steps, self.tokenizer.normalizer])
 
     def reorder(self, weights: Weights) -> Weights:
         """Put the rows in this tokenizer's order."""

@@ -1,11 +1,13 @@
 """A model of fairseq's own `language_modeling` task, which reads from left to right."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch.nn.functional import nll_loss
 
+from fairseq_wlm.compat.launch import MISMATCHED_MASKS
 from fairseq_wlm.data.labelled_dataset import pad_rows
 from fairseq_wlm.inference.scoring import LineScore, Scorer
 from fairseq_wlm.text.batching import similar_lengths
@@ -32,7 +34,9 @@ class CausalModel(Scorer):
         for batch in similar_lengths([len(tokens) for _, tokens in parts]):
             owners, rows = zip(*(parts[index] for index in batch), strict=True)
             tokens = pad_rows(rows, PAD).to(device)
-            scores = self.model.get_normalized_probs(self.model(tokens[:, :-1]), log_probs=True)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", MISMATCHED_MASKS)
+                scores = self.model.get_normalized_probs(self.model(tokens[:, :-1]), log_probs=True)
             losses = nll_loss(
                 scores.transpose(1, 2), tokens[:, 1:], ignore_index=PAD, reduction="none"
             )

@@ -3,7 +3,12 @@ import sentencepiece
 import torch
 from fairseq.checkpoint_utils import load_model_ensemble_and_task
 from fairseq.data.encoders.gpt2_bpe_utils import get_encoder
-from transformers import AutoModelForMaskedLM, AutoModelForSequenceClassification, pipeline
+from transformers import (
+    AutoModelForMaskedLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    pipeline,
+)
 
 import fairseq_wlm
 from fairseq_wlm.text.vocabulary import PAD, UNK
@@ -88,6 +93,8 @@ def test_a_stock_model_imports_goes_on_with_warps_and_exports(here, byte_pieces,
     run("wlm export-hf tuned/checkpoint_last.pt --out nlu", here)
     classifier = load_strictly(AutoModelForSequenceClassification, here / "nlu" / "intent")
     predictions = fairseq_wlm.load(here / "tuned" / "checkpoint_last.pt").predict(sentences)
+    tokenizer = AutoTokenizer.from_pretrained(here / "nlu" / "intent")
+    inputs = tokenizer(sentences, padding=True, return_tensors="pt")
     confidences = classifier(**inputs).logits.softmax(dim=1).amax(dim=1).tolist()
     assert confidences == pytest.approx([each["confidence"] for each in predictions], abs=1e-5)
 
