@@ -64,7 +64,7 @@ def read_rows(
                 f"Put quotes around text that holds {layout.delimiter!r}.",
             )
         if len(cells) <= layout.columns.get(required, -1):
-            raise LineError(path, number, f"the row has no {required}. Complete or remove it.")
+            raise LineError(path, number, f"the row has no {required} cell. Complete or remove it.")
         cells += [""] * (layout.width - len(cells))
         yield number, {role: cells[column].strip() for role, column in layout.columns.items()}
 

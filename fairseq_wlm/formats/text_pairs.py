@@ -66,7 +66,8 @@ def _read(path: Path, reference: Path | None) -> Iterable[_Pair]:
         if layout and len({*layout.columns.values()}) == 2:
             above = lines[: layout.first_row - 1]
             if not any(len([*filter(None, line.split("\t"))]) > 1 for line in above):
-                return (([r["noisy"]], r["correct"]) for _, r in read_rows(path, lines, layout))
+                table = read_rows(path, lines, layout, required="correct")
+                return (([row["noisy"]], row["correct"]) for _, row in table)
         if is_table:
             return _two_columns(path, lines)
     rows = read_pairs(reference or _partner(path), path)

@@ -51,6 +51,7 @@ def test_every_form_gives_the_same_pairs(tmp_path, files):
         ({"a": "x\ty\nx\ty\tz\n"}, "line 2: not two columns"),
         ({"a": "reference\tmine\na b\ta c\n"}, "line 1: a header that we do not know"),
         ({"a": "utt1\ta b\nutt2\tc\n"}, "holds ids"),
+        ({"a": "noisy\tcorrect\na\tb\nTotal\n"}, "line 3: the row has no correct"),
         ({"a": "just text\n"}, "name the correct side"),
         ({"a_error": "x\ny\n", "a_correct": "x\n"}, "has 1 utterances and .* has 2"),
         ({"a": '[{"input": ["x"], "output": "x"},\n{"input": ["x"]}]'}, "line 2: record 2 has no"),
