@@ -1,6 +1,7 @@
 """`wlm ngram`, `wlm perplexity` and `wlm rescore`."""
 
 import logging
+import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,16 +63,25 @@ def rescore(
         raise WlmError("--tune chooses the weights. Leave out --model-weight and --length-weight.")
     scorer = _load(model, device)
     weights = Weights(0.5 if model_weight is None else model_weight, length_weight or 0)
+    if not all(map(math.isfinite, weights)):
+        raise WlmError("a weight is not a finite number. Give one.")
+    lists = ScoredLists.read(nbest, scorer)
     if tune:
-        weights = ScoredLists.read(tune, scorer).tune()
+        dev = ScoredLists.read(tune, scorer)
+        if dev.has_scores != lists.has_scores:
+            raise WlmError(f"only one of {tune} and {nbest} has scores. Make them alike.")
+        weights = dev.tune()
     elif model_weight is None:
         logger.warning("the default weights may not suit this recogniser's scores. Add --tune.")
-    lists = ScoredLists.read(nbest, scorer)
     chosen = lists.choose(weights)
     texts = [record.hypotheses[rank] for record, rank in zip(lists.records, chosen, strict=True)]
     report: dict[str, Any] = {"model_weight": weights.model, "length_weight": weights.length}
     if lists.errors is not None:
-        choices = {"wer_before": chosen * 0, "wer_after": chosen, "wer_at_best": lists.best()}
+        choices = {
+            "wer_before": lists.choose(Weights(0, 0)),
+            "wer_after": chosen,
+            "wer_at_best": lists.best(),
+        }
         report |= {name: lists.wer(ranks) for name, ranks in choices.items()}
     if as_json:
         print_json({"method": scorer.method, **report, "chosen": texts})

@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 # Recognisers' scores come on any scale, so the model's weight is sought over a wide range.
 _MODEL_WEIGHTS = 10 ** np.linspace(-4, 3, 43)
+_MANY_UNKNOWN = 0.2
 _NATS_PER_WORD = sorted(np.linspace(-4, 8, 25), key=abs)
 
 
@@ -37,17 +38,22 @@ class ScoredLists:
     records: list[NBest]
     features: Floats  # [lists, hypotheses, 3]. Where a list is short, the recogniser's is -inf.
     errors: Ints | None  # [lists, hypotheses], if there are references.
+    has_scores: bool
 
     @classmethod
     def read(cls, path: Path, scorer: Scorer) -> "ScoredLists":
         records = read_nbest(path, read_all_lines(path))
         if not records:
             raise WlmError(f"{path} has no n-best lists. Check that it is the right file.")
-        if (scores := recogniser_scores(path, records)) is None:
+        given = scores = recogniser_scores(path, records)
+        if scores is None:
             logger.warning("%s has no scores, so each hypothesis has minus its rank.", path)
             scores = [[-rank for rank in range(len(each.hypotheses))] for each in records]
         texts = list(dict.fromkeys(tidy(text) for each in records for text in each.hypotheses))
-        nats = {text: each.nats for text, each in zip(texts, scorer.score(texts), strict=True)}
+        scored = scorer.score(texts)
+        if sum(each.unknown for each in scored) > _MANY_UNKNOWN * sum(e.tokens for e in scored):
+            logger.warning("the model lacks many words of %s. Check its case and marks.", path)
+        nats = {text: each.nats for text, each in zip(texts, scored, strict=True)}
         shape = len(records), max(map(len, scores))
         features, errors = np.full((*shape, 3), [-np.inf, 0, 0]), np.zeros(shape, np.int64)
         for row, record in enumerate(records):
@@ -59,7 +65,7 @@ class ScoredLists:
             raise WlmError(
                 f"{path}, record {lacking[0]}: no reference. Give all or none of them one."
             )
-        return cls(records, features, None if lacking else errors)
+        return cls(records, features, None if lacking else errors, given is not None)
 
     def choose(self, weights: Weights) -> Ints:
         """Of equals, the earlier."""

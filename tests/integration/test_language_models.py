@@ -93,10 +93,12 @@ def test_options_that_fairseq_would_run_as_code_are_refused(here):
         ("perplexity nlu.pt corpus/text.txt", "no language model"),
         ("rescore lm.pt short.json", "record 1 lacks a score"),
         ("rescore lm.pt bare.json --tune bare.json", "no references"),
+        ("rescore lm.pt bare.json --tune scored.json", "only one of"),
         ("ngram bare.json --out model.arpa", "without references"),
     ],
 )
 def test_bad_input_gets_one_message(here, command, message):
     (here / "short.json").write_text('[{"hypotheses": ["a", "b"], "scores": [1]}]')
+    (here / "scored.json").write_text('[{"hypotheses": ["a"], "scores": [1], "reference": "a"}]')
     (here / "bare.json").write_text('[{"hypotheses": ["a", "b"]}]')
     assert message in refusal(f"wlm {command}", here)
