@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -48,3 +49,31 @@ def test_a_newer_folder_is_refused_by_name(stored):
     manifest = stored / "labels/manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     assert "labels has format version 99" in refusal("wlm inspect labels", stored)
+
+
+@pytest.fixture
+def everything(stored):
+    """With one of each kind of file that the release wrote: see tests/fixtures/make.py."""
+    subprocess.run(["tar", "-xf", "everything.tar.xz"], cwd=stored, check=True)
+    return json.loads((stored / "answers.json").read_text())
+
+
+def test_every_kind_of_stored_file_gives_what_it_gave(stored, everything):
+    for command, printed in everything["answers"].items():
+        assert run(command, stored).json_lines() == loosely(printed), command
+
+
+def test_an_unfinished_run_ends_as_it_would_have(stored, everything):
+    run(everything["resume"], stored)
+    assert "Loaded checkpoint" in (stored / "unfinished/train.log").read_text()
+    predicted = run("wlm predict unfinished/checkpoint_last.pt lines.txt", stored)
+    assert predicted.json_lines() == loosely(everything["finished"])
+
+
+def test_stored_pairs_train_and_a_stored_export_imports(stored, everything):
+    start = "checkpoint.finetune_from_model=corrector.pt optimization.max_update=1"
+    run(f"wlm train correct task.data=pairs checkpoint.save_dir=tuned {start}", stored)
+    assert read_checkpoint(stored / "tuned/checkpoint_last.pt")["task_state"]["reading"]
+    run("wlm import-hf hf --out again.pt", stored)
+    filled = everything["answers"]["wlm fill imported.pt play<mask> --json"]
+    assert run("wlm fill again.pt play<mask> --json", stored).json_lines() == loosely(filled)
