@@ -18,7 +18,7 @@ from benchmarks.preparing import preparation_scale
 from benchmarks.race import Contender, race
 from benchmarks.training import TINY_BERT, Pretraining
 from fairseq_wlm.formats.labelled import read_utterances
-from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.preprocess.cores import usable_cores
 
 ROWS = ("scale", "batches", "tiny", "paper", "finetune", "predict", "latency")

@@ -26,7 +26,7 @@ from fairseq.utils import apply_to_sample
 from benchmarks.race import Contender, race
 from benchmarks.training import Pretraining
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
-from fairseq_wlm.formats.prepared import write_vocabulary
+from fairseq_wlm.formats.stored.prepared import write_vocabulary
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.wlm import WarpedModel
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask

@@ -16,7 +16,7 @@ from torch import nn
 from torch.nn import functional
 
 from benchmarks.race import Contender, Tick
-from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.text.vocabulary import PAD
 
 BLOCK = 128

@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fairseq_wlm import moved  # noqa: F401 (Old module paths resolve once it is imported.)
 from fairseq_wlm.errors import WlmError
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def load(
     path: str | os.PathLike[str], device: str = "cpu"
 ) -> Labeler | LanguageModel | Corrector | Scorer:
     """Load a checkpoint, a phrase table or an ARPA file, as the class that suits it."""
-    from fairseq_wlm.formats.arpa import is_arpa, read_arpa
+    from fairseq_wlm.formats.stored.arpa import is_arpa, read_arpa
     from fairseq_wlm.inference.scoring import NgramScorer
 
     if is_arpa(Path(path)):

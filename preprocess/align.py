@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats import seq_folder
-from fairseq_wlm.formats.noise_profile import write_profile
+from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.output import staged_file, staged_folder
-from fairseq_wlm.formats.pairing import Pair
+from fairseq_wlm.formats.stored.noise_profile import write_profile
+from fairseq_wlm.formats.transcripts.pairing import Pair
+from fairseq_wlm.recogniser.noise_profile import NoiseProfile
 from fairseq_wlm.text.alignment import Alignment, align_words
-from fairseq_wlm.text.noise_profile import NoiseProfile
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 

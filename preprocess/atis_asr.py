@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from pathlib import Path
 from zipfile import ZipFile
 
-from fairseq_wlm.formats.seq_folder import HYPOTHESES, read_split, write_split
+from fairseq_wlm.formats.labelled.seq_folder import HYPOTHESES, read_split, write_split
 
 # Its makers shuffled train and valid together, so those are pooled. Dev chooses first.
 _POOLS = {("train", "valid"): ("dev", "train"), ("test",): ("test",)}

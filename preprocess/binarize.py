@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fairseq_wlm.formats.prepared import DICTIONARY
+from fairseq_wlm.formats.stored.prepared import DICTIONARY
 from fairseq_wlm.text.vocabulary import UNK, Vocabulary, warn_of_unknown
 
 from .cores import usable_cores

@@ -8,16 +8,16 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
+from fairseq_wlm.formats.labelled.source import WHOLE, read_source
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.prepared import (
+from fairseq_wlm.formats.stored.prepared import (
     PREPARED_FILES,
     LabelledRow,
     write_labelled_rows,
     write_manifest,
     write_vocabulary,
 )
-from fairseq_wlm.formats.source import WHOLE, read_source
-from fairseq_wlm.text.holding_out import hold_out
+from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key, kinds_of_label
 from fairseq_wlm.text.vocabulary import Vocabulary

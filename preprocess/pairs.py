@@ -6,18 +6,18 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from fairseq_wlm.correction.edits import TextPair, sides_of
+from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.prepared import (
+from fairseq_wlm.formats.stored.prepared import (
     PREPARED_FILES,
     write_manifest,
     write_pairs,
     write_vocabulary,
 )
-from fairseq_wlm.formats.text_pairs import read_text_pairs
-from fairseq_wlm.text.edits import TextPair, sides_of
-from fairseq_wlm.text.holding_out import hold_out
-from fairseq_wlm.text.units import Reading
+from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
+from fairseq_wlm.preprocess.holding_out import hold_out
 
 from .binarize import PieceFile, summarize
 from .pieces import read_vocabulary

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_documents
-from fairseq_wlm.formats.document import Document
-from fairseq_wlm.formats.wikitext import TangledMarkupError
+from fairseq_wlm.formats.corpus.document import Document
+from fairseq_wlm.formats.corpus.wikitext import TangledMarkupError
 from fairseq_wlm.progress import Advance, progress_bar
 
 from .cores import chunks, parallel_map

@@ -13,7 +13,7 @@ from typing import Any
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import corpus_files
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.prepared import PREPARED_FILES, write_manifest, write_vocabulary
+from fairseq_wlm.formats.stored.prepared import PREPARED_FILES, write_manifest, write_vocabulary
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.text.vocabulary import Vocabulary
 

@@ -9,8 +9,8 @@ from typer import Argument, Option
 from fairseq_wlm.cli.columns import show_columns
 from fairseq_wlm.cli.options import AsJson, Normalize, NormalizeNumbers, Overwrite
 from fairseq_wlm.cli.report import print_json, print_scores, print_table
-from fairseq_wlm.formats.pairing import read_pairs
 from fairseq_wlm.formats.transcripts import TranscriptFormat
+from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.metrics.word_errors import commonest_confusions, count_errors
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.text.normalization import Normalization

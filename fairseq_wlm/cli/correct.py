@@ -23,7 +23,7 @@ from fairseq_wlm.cli.options import (
 from fairseq_wlm.cli.report import print_json, print_lines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.lines import STANDARD_INPUT
-from fairseq_wlm.formats.nbest import stream_hypotheses
+from fairseq_wlm.formats.transcripts.nbest import stream_hypotheses
 from fairseq_wlm.terminal import printable
 
 if TYPE_CHECKING:
@@ -70,11 +70,11 @@ def phrase_table(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn phrase replacements from pairs: a baseline that correct and evaluate take as CKPT."""
+    from fairseq_wlm.correction.phrase_table import PhraseTable
     from fairseq_wlm.formats.output import staged_file
-    from fairseq_wlm.formats.phrase_table import write_phrase_table
+    from fairseq_wlm.formats.stored.phrase_table import write_phrase_table
     from fairseq_wlm.inference.corrector import choose_threshold
     from fairseq_wlm.preprocess.pairs import read_splits
-    from fairseq_wlm.text.phrase_table import PhraseTable
 
     sources = {"train": train, "valid": valid or []}
     references = {"train": train_reference or [], "valid": valid_reference or []}

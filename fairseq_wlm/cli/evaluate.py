@@ -21,9 +21,9 @@ from fairseq_wlm.cli.options import (
 )
 from fairseq_wlm.cli.report import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.annotated.collector import SPLIT_NAMES
 from fairseq_wlm.formats.labelled import read_labelled
-from fairseq_wlm.formats.prepared import is_prepared
+from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
+from fairseq_wlm.formats.stored.prepared import is_prepared
 
 
 def evaluate(

@@ -24,9 +24,9 @@ def experiment(
     \b
     wlm experiment cpu --out DIR data.text=TEXT data.labelled=ATIS data.asr.harsh=ATIS_ASR
     """
-    from fairseq_wlm.experiments.report import MARKDOWN, PAGE
-    from fairseq_wlm.experiments.run import run_experiment
-    from fairseq_wlm.experiments.settings import read_settings
+    from fairseq_wlm.reports.report import MARKDOWN, PAGE
+    from fairseq_wlm.workflows.experiments.run import run_experiment
+    from fairseq_wlm.workflows.experiments.settings import read_settings
 
     # As an exception, so that the running cells are stopped too.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

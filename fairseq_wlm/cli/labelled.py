@@ -8,7 +8,7 @@ from typer import Argument
 
 from fairseq_wlm.cli.options import AsJson, Format, OutFolder, Overwrite
 from fairseq_wlm.cli.report import print_json, print_table
-from fairseq_wlm.formats.source import read_source, write_source
+from fairseq_wlm.formats.labelled.source import read_source, write_source
 from fairseq_wlm.metrics.inspection import describe_utterances, overlap
 from fairseq_wlm.text.utterance import kinds_of_label
 

@@ -29,10 +29,10 @@ def ngram(
     overwrite: Overwrite = False,
 ) -> None:
     """Estimate an n-gram model, with interpolated modified Kneser-Ney smoothing."""
-    from fairseq_wlm.formats.arpa import write_arpa
     from fairseq_wlm.formats.corpus import read_sentences
     from fairseq_wlm.formats.output import staged_file
-    from fairseq_wlm.text.kneser_ney import estimate
+    from fairseq_wlm.formats.stored.arpa import write_arpa
+    from fairseq_wlm.ngram.kneser_ney import estimate
 
     with staged_file(out, overwrite, [text]) as file:
         model = estimate(map(str.split, read_sentences(text)), order)

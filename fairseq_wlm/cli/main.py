@@ -25,8 +25,8 @@ from fairseq_wlm.cli import (
     train,
     warp,
 )
-from fairseq_wlm.compat.memory import cache_no_kernels
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.launch.memory import cache_no_kernels
 from fairseq_wlm.terminal import printable
 
 app = typer.Typer(

@@ -7,7 +7,6 @@ from typer import Argument
 
 from fairseq_wlm.cli.options import AsJson, ExactIntents, Format, Reference, Strict
 from fairseq_wlm.cli.report import print_json, print_scores, print_spelling
-from fairseq_wlm.formats import sighan
 from fairseq_wlm.formats.labelled import (
     read_labelled,
     read_reference,
@@ -15,6 +14,7 @@ from fairseq_wlm.formats.labelled import (
     require_same_words,
     rows_of_split,
 )
+from fairseq_wlm.formats.transcripts import sighan
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.spelling import score_spelling
 

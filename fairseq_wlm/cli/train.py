@@ -29,6 +29,6 @@ def train(
     names = sorted(file.stem for file in recipes.glob("*.yaml"))
     if recipe not in names:
         raise WlmError(f"there is no recipe {recipe!r}. Start with one of: {', '.join(names)}.")
-    from fairseq_wlm.compat.hydra_train import hydra_train
+    from fairseq_wlm.launch.hydra_train import hydra_train
 
     hydra_train(recipes, recipe, context.args)

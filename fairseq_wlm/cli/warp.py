@@ -23,8 +23,8 @@ def warp(
     as_json: AsJson = False,
 ) -> None:
     """Show what pre-training does to your words, and what the model must answer."""
-    from fairseq_wlm.text.warp_rates import WarpRates
-    from fairseq_wlm.text.word_warp import warp_words
+    from fairseq_wlm.warping.rates import WarpRates
+    from fairseq_wlm.warping.words import warp_words
 
     rates = WarpRates(warp_rate, mask_share, keep_share, rand_share, insert_share, drop_share)
     console = Console()

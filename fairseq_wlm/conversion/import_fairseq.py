@@ -13,11 +13,11 @@ from fairseq_wlm.conversion.importing import convert_weights, take_tied_copy, wr
 from fairseq_wlm.conversion.key_table import FAIRSEQ_ROBERTA, Weights
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_file
-from fairseq_wlm.formats.prepared import read_dictionary
+from fairseq_wlm.formats.stored.prepared import read_dictionary
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, SentencePieceTokenizer, Tokenizer
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, PAD, Vocabulary
-from fairseq_wlm.text.warp_rates import MLM, WarpRates
+from fairseq_wlm.warping.rates import MLM, WarpRates
 
 _REQUIRED = {
     "activation_fn": "gelu",

@@ -14,7 +14,7 @@ from fairseq_wlm.models.wlm import WarpedModel
 from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.warp_rates import MLM, WarpRates
+from fairseq_wlm.warping.rates import MLM, WarpRates
 
 
 def take_tied_copy(theirs: Weights, names: Names) -> bool:

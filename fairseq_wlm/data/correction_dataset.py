@@ -8,22 +8,22 @@ from itertools import groupby
 import numpy as np
 import torch
 
-from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
-from fairseq_wlm.data.blocks import Blocks
-from fairseq_wlm.data.token_lines import TokenLines
-from fairseq_wlm.text.alignment import align
-from fairseq_wlm.text.corrections import (
+from fairseq_wlm.correction.edits import TextPair
+from fairseq_wlm.correction.labels import (
     Pieces,
     label_errors,
     only_substitutions,
     sentences,
     suggestions,
 )
-from fairseq_wlm.text.edits import TextPair
-from fairseq_wlm.text.row_random import RowRandom
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
+from fairseq_wlm.data.blocks import Blocks
+from fairseq_wlm.data.token_lines import TokenLines
+from fairseq_wlm.text.alignment import align
 from fairseq_wlm.text.vocabulary import EOS
 from fairseq_wlm.text.warp import Ints, Operation
-from fairseq_wlm.text.warper import Warper
+from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.warper import Warper
 
 # Shares of the training examples.
 _ALONE = 0.25  # Without their other hypotheses, so that the model also serves for one.

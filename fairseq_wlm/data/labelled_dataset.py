@@ -10,7 +10,7 @@ import torch
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.token_lines import TokenLines
-from fairseq_wlm.formats.prepared import LabelledRow
+from fairseq_wlm.formats.stored.prepared import LabelledRow
 from fairseq_wlm.text.long_pairs import fitting_lengths, warn_of_long_pairs
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD

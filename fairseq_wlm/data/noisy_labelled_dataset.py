@@ -4,12 +4,12 @@ import numpy as np
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset, pad_rows
+from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.recogniser import SimulatedRecogniser
-from fairseq_wlm.text.row_random import RowRandom
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN, Ints
+from fairseq_wlm.warping.row_random import RowRandom
 
 
 class NoisyLabelledDataset(BatchDataset):

@@ -6,10 +6,10 @@ import torch
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.blocks import Blocks
 from fairseq_wlm.data.token_lines import TokenLines
-from fairseq_wlm.text.grained_warper import GrainedWarp
-from fairseq_wlm.text.row_random import RowRandom
 from fairseq_wlm.text.warp import Ints, Warp
-from fairseq_wlm.text.warper import Warper
+from fairseq_wlm.warping.grained import GrainedWarp
+from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.warper import Warper
 
 
 class WarpDataset(BatchDataset):

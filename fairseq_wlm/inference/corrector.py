@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypedDict, overload
 
+from fairseq_wlm.correction.edits import Edit, TextPair, apply_edits
+from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.text_pairs import read_text_pairs
+from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.metrics.correction import (
     CorrectionScores,
     best_by_wer,
     count_at_thresholds,
     score_corrections,
 )
-from fairseq_wlm.text.edits import Edit, TextPair, apply_edits
-from fairseq_wlm.text.phrase_table import PhraseTable
 
 Lists = Sequence[Sequence[str]]  # Of hypotheses, the best first.
 

@@ -14,11 +14,11 @@ from torch.nn.utils.rnn import pad_sequence
 from fairseq_wlm.data.labelled_dataset import Example, pad_rows
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
-from fairseq_wlm.formats.predictions import Prediction, describe
-from fairseq_wlm.inference.windows import Window, windows
 from fairseq_wlm.metrics.labeling import LabelingScores, score_utterances, slot_value_f1
 from fairseq_wlm.models.ambert import AmbertLabeler
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits
+from fairseq_wlm.runtime.predictions import Prediction, describe
+from fairseq_wlm.runtime.windows import Window, windows
 from fairseq_wlm.text.batching import TOKENS_PER_BATCH as TOKENS_PER_BATCH
 from fairseq_wlm.text.batching import similar_lengths
 from fairseq_wlm.text.long_pairs import warn_of_long_pairs

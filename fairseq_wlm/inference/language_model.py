@@ -10,21 +10,21 @@ import torch
 from fairseq.utils import apply_to_sample
 from torch.nn.functional import cross_entropy, one_hot
 
+from fairseq_wlm.correction.labels import sentences
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_sentences
-from fairseq_wlm.formats.prepared import PreparedFolder, is_prepared
+from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_filling
 from fairseq_wlm.inference.scoring import LineScore, Scorer
 from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
 from fairseq_wlm.text.batching import TOKENS_PER_BATCH, similar_lengths
-from fairseq_wlm.text.corrections import sentences
 from fairseq_wlm.text.vocabulary import BOS, EOS, UNK, warn_of_unknown
 from fairseq_wlm.text.warp import OPERATIONS, Operation
-from fairseq_wlm.text.warp_rates import ALL_MASKED
-from fairseq_wlm.text.warper import Warper
+from fairseq_wlm.warping.rates import ALL_MASKED
+from fairseq_wlm.warping.warper import Warper
 
 EVALUATION_SEED = 0
 

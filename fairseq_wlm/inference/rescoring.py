@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairseq_wlm.correction.reading import scored_words
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.lines import read_all_lines
-from fairseq_wlm.formats.nbest import NBest, read_nbest, recogniser_scores
+from fairseq_wlm.formats.transcripts.nbest import NBest, read_nbest, recogniser_scores
 from fairseq_wlm.inference.scoring import Scorer
 from fairseq_wlm.metrics.correction import word_errors
-from fairseq_wlm.text.ngrams import Floats
-from fairseq_wlm.text.units import scored_words
+from fairseq_wlm.ngram.model import Floats
 from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.text.words import tidy
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_sentences
-from fairseq_wlm.formats.prepared import is_prepared
-from fairseq_wlm.text.ngrams import START, SYMBOLS, UNKNOWN, NgramModel, as_stream
+from fairseq_wlm.formats.stored.prepared import is_prepared
+from fairseq_wlm.ngram.model import START, SYMBOLS, UNKNOWN, NgramModel, as_stream
 
 _LINES_AT_A_TIME = 20_000
 _HOPELESS = 1000  # Beyond this many bits, a power of two overflows.

@@ -8,10 +8,10 @@ from typing import TypedDict
 
 from rapidfuzz.distance import Levenshtein
 
+from fairseq_wlm.correction.edits import TextPair, sides_of
+from fairseq_wlm.correction.reading import is_unspaced, scored_words
 from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
 from fairseq_wlm.text.alignment import align_words, comparable
-from fairseq_wlm.text.edits import TextPair, sides_of
-from fairseq_wlm.text.units import is_unspaced, scored_words
 from fairseq_wlm.text.words import tidy
 
 # An edit is made if its confidence is higher, so at 1 none is.

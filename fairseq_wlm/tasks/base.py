@@ -18,7 +18,7 @@ from fairseq_wlm.compat.loader_workers import end_workers_with_epoch
 from fairseq_wlm.compat.run_state import early_stopping, forget_previous_run, whole_config
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
+from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.tasks.checkpoint import TaskState

@@ -10,8 +10,8 @@ from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.prepared import open_shards
-from fairseq_wlm.formats.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.formats.stored.prepared import open_shards
+from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 from fairseq.tasks import register_task
 
+from fairseq_wlm.correction.draft import Speller
+from fairseq_wlm.correction.edits import Edit, TextPair, apply_edits, surer_than
+from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.data.batch_dataset import Batch
 from fairseq_wlm.data.blocks import cut_blocks
 from fairseq_wlm.data.correction_dataset import CorrectionDataset, RealPairs, SyntheticPairs
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.prepared import PreparedFolder, open_shards
+from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.metrics.correction import count_at_thresholds
 from fairseq_wlm.models.corrector import CorrectionModel, WarpedCorrector
-from fairseq_wlm.models.rounds import propose_edits
+from fairseq_wlm.runtime.rounds import propose_edits
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig, build_warpers
-from fairseq_wlm.text.draft import Speller
-from fairseq_wlm.text.edits import Edit, TextPair, apply_edits, surer_than
-from fairseq_wlm.text.units import Reading
-from fairseq_wlm.text.warper import Warper
+from fairseq_wlm.warping.warper import Warper
 
 logger = logging.getLogger(__name__)
 

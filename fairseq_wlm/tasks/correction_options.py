@@ -7,19 +7,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Optional
 
+from fairseq_wlm.correction.edits import TextPair
+from fairseq_wlm.correction.reading import scored_words
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.sighan import read_confusion_set
+from fairseq_wlm.formats.transcripts.sighan import read_confusion_set
 from fairseq_wlm.metrics.correction import MAX_DAMAGE
+from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.alignment import align_words
-from fairseq_wlm.text.confusion_warper import ConfusionWarper
-from fairseq_wlm.text.edits import TextPair
-from fairseq_wlm.text.misheard_warper import MisheardWarper
-from fairseq_wlm.text.noise_profile import GENERIC, NoiseProfile
-from fairseq_wlm.text.units import scored_words
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.warp_rates import WarpRates
-from fairseq_wlm.text.warper import Warper
+from fairseq_wlm.warping.confusion import ConfusionWarper
+from fairseq_wlm.warping.misheard import MisheardWarper
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.warper import Warper
 
 
 def _option(default: Any, description: str) -> Any:

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Optional
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.noise_profile import read_profile
+from fairseq_wlm.formats.stored.noise_profile import read_profile
+from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
+from fairseq_wlm.recogniser.simulated import FEATURES, SimulatedRecogniser
 from fairseq_wlm.tasks.base import WlmTaskConfig
-from fairseq_wlm.text.noise_profile import GENERIC, NoiseProfile
-from fairseq_wlm.text.recogniser import FEATURES, SimulatedRecogniser
 from fairseq_wlm.text.vocabulary import Vocabulary
 
 

@@ -12,11 +12,11 @@ from fairseq_wlm.data.labelled_dataset import LabelledDataset
 from fairseq_wlm.data.noisy_labelled_dataset import NoisyLabelledDataset
 from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.models.config import is_wlm
+from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.recogniser import SimulatedRecogniser
 from fairseq_wlm.text.utterance import LabelSet
 
 

@@ -13,7 +13,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import is_ambert, is_wlm, shape_from_checkpoint, shape_of
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.text.utterance import LabelSet
-from fairseq_wlm.text.warp_rates import WarpRates
+from fairseq_wlm.warping.rates import WarpRates
 
 logger = logging.getLogger(__name__)
 

@@ -12,14 +12,14 @@ from fairseq_wlm.data.blocks import cut_blocks
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.data.warp_dataset import WarpDataset
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.prepared import PreparedFolder
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.grained_warper import GrainedWarper
-from fairseq_wlm.text.misheard_warper import MisheardWarper
 from fairseq_wlm.text.warp import OPERATIONS
-from fairseq_wlm.text.warp_rates import WarpRates
-from fairseq_wlm.text.warper import Warper
+from fairseq_wlm.warping.grained import GrainedWarper
+from fairseq_wlm.warping.misheard import MisheardWarper
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.warper import Warper
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairseq_wlm.text.units import CHARACTER
+from fairseq_wlm.correction.reading import CHARACTER
 from fairseq_wlm.text.vocabulary import EOS, PAD, Vocabulary
 from fairseq_wlm.text.warp import Ints
 

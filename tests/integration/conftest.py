@@ -3,7 +3,7 @@ import os
 import pytest
 from tokenizers import ByteLevelBPETokenizer
 
-from fairseq_wlm.demo.corpus import write_corpus
+from fairseq_wlm.workflows.demo.corpus import write_corpus
 from hugging_face import TINY_BERT
 from support import run
 

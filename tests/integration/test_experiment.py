@@ -8,10 +8,10 @@ import time
 
 import pytest
 
-from fairseq_wlm.experiments.cells import with_needs
-from fairseq_wlm.experiments.plan import Plan
-from fairseq_wlm.experiments.report import write_report
-from fairseq_wlm.experiments.settings import CONFIGS, read_settings
+from fairseq_wlm.reports.report import write_report
+from fairseq_wlm.workflows.experiments.cells import with_needs
+from fairseq_wlm.workflows.experiments.plan import Plan
+from fairseq_wlm.workflows.experiments.settings import CONFIGS, read_settings
 from support import BIN, refusal, run
 
 SMOKE = "wlm experiment smoke --out out"

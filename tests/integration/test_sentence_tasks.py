@@ -5,7 +5,7 @@ import torch
 from transformers import AutoTokenizer, BertModel
 
 import fairseq_wlm
-from fairseq_wlm.formats.source import read_source
+from fairseq_wlm.formats.labelled.source import read_source
 from hugging_face import TINY_BERT
 from support import SHARED, needs_shared, read_checkpoint, refusal, run
 

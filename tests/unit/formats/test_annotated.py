@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.pairing import read_pairs
-from fairseq_wlm.formats.source import read_source
+from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.text.utterance import Utterance
 from support import ROOT, SHARED, needs_shared
 from writers import WRITERS, chunks

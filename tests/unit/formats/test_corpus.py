@@ -4,7 +4,7 @@ import pytest
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_documents
-from fairseq_wlm.formats.wikitext import strip_wikitext
+from fairseq_wlm.formats.corpus.wikitext import strip_wikitext
 from fairseq_wlm.text.utterance import Utterance
 from support import SHARED, needs_shared
 from writers import WRITERS

@@ -2,7 +2,7 @@ import pytest
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_utterances
-from fairseq_wlm.formats.predictions import describe
+from fairseq_wlm.runtime.predictions import describe
 from fairseq_wlm.text.utterance import Utterance
 from support import write_files
 

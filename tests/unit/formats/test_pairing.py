@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.pairing import read_pairs
 from fairseq_wlm.formats.transcripts import TranscriptFormat
+from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from support import write_files
 
 KALDI = "a_1 play, jazz\na_2 stop\na_3 uh oh\n"

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from fairseq_wlm.correction.edits import TextPair
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.text_pairs import read_text_pairs
-from fairseq_wlm.text.edits import TextPair
+from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from support import SHARED, needs_shared, write_files
 
 NOISY, CORRECT = ["朋唷好", "好, 好"], ["朋友好", "好, 好"]

@@ -1,9 +1,9 @@
 import pytest
 import sacrebleu
 
+from fairseq_wlm.correction.edits import TextPair
 from fairseq_wlm.metrics.correction import best_by_wer, count_at_thresholds, score_corrections
 from fairseq_wlm.metrics.spelling import score_spelling
-from fairseq_wlm.text.edits import TextPair
 
 
 def test_the_two_conventions_differ_in_precision_alone():

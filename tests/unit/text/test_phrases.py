@@ -4,13 +4,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_wlm.text.corrections import sentences
-from fairseq_wlm.text.grained_warper import GrainedWarper
+from fairseq_wlm.correction.labels import sentences
 from fairseq_wlm.text.phrases import Segmenter, mine_phrases
-from fairseq_wlm.text.row_random import RowRandom
 from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 from fairseq_wlm.text.warp import Operation, shift_labels
-from fairseq_wlm.text.warp_rates import WarpRates
+from fairseq_wlm.warping.grained import GrainedWarper
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.row_random import RowRandom
 
 A, B, C, D, COMMA = range(4, 9)
 VOCABULARY = Vocabulary(list("abcd,"), phrases=[(A, B), (A, B, C, D), (C, C)])

@@ -1,0 +1,1 @@
+"""Error correction without a model: edits, drafts, training labels, the phrase table."""

@@ -1,0 +1,154 @@
+"""Corrections to a user's own string."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypedDict
+
+from rapidfuzz.fuzz import ratio
+
+from fairseq_wlm.correction.reading import CHARACTER, Unit
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_LETTERS = re.compile("[\\w\u0300-\u036f]+")
+_SPACES = (" ", "\xa0")
+
+
+@dataclass(frozen=True)
+class TextPair:
+    hypotheses: tuple[str, ...]  # The best first. It is the one to correct.
+    correct: str
+
+    @property
+    def noisy(self) -> str:
+        return self.hypotheses[0]
+
+
+def sides_of(pairs: Sequence[TextPair]) -> tuple[list[str], list[str]]:
+    """The correct texts, and the noisy."""
+    return [pair.correct for pair in pairs], [pair.noisy for pair in pairs]
+
+
+class Edit(TypedDict):
+    start: int
+    end: int
+    original: str  # text[start:end]
+    replacement: str
+    confidence: float
+
+
+def surer_than(threshold: float, edits: Iterable[Edit]) -> list[Edit]:
+    return [edit for edit in edits if edit["confidence"] > threshold]
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    parts, done = [], 0
+    for edit in edits:
+        parts += [text[done : edit["start"]], edit["replacement"]]
+        done = edit["end"]
+    return "".join([*parts, text[done:]])
+
+
+def join_words(words: Sequence[str]) -> str:
+    return "".join(
+        word if not before or _is_joined(before, word) else f" {word}"
+        for before, word in zip(("", *words), words, strict=False)
+    )
+
+
+def edit_units(
+    text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
+) -> list[Edit]:
+    """Put `words` in the place of `units[first:last]`. Punctuation among those stays."""
+    cuts = (n for n in range(first + 1, last) if text[units[n - 1].end : units[n].start].strip())
+    runs = list(pairwise([first, *cuts, last]))
+    if words and any(_begins_sentence(text, units, start) for start, _ in runs[1:]):
+        return []
+    shares: list[list[str]] = [[] for _ in runs]
+    place = first
+    for word in words:
+        if len(runs) > 1:  # It goes with the word that it is most like, in order.
+            place = max(range(place, last), key=lambda n: ratio(word, units[n].text.lower()))
+        shares[sum(start <= place for start, _ in runs) - 1].append(word)
+    edits: list[Edit] = []
+    for run, share in zip(runs, shares, strict=True):
+        edit = _edit(text, units, *run, share, confidence)
+        if edits and edit["start"] < edits[-1]["end"]:  # Both took the space between them.
+            edit["start"] = edits[-1]["end"]
+            edit["original"] = text[edit["start"] : edit["end"]]
+        edits.append(edit)
+    return [edit for edit in edits if edit["original"] != edit["replacement"]]
+
+
+def _edit(
+    text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
+) -> Edit:
+    """In the case of what was there, and with sound spacing."""
+    new = join_words(words)
+    if first == last:
+        if first < len(units):
+            start = end = units[first].start
+            new += "" if _is_joined(new, units[first].text) else " "
+        else:
+            start = end = units[-1].end if units else 0
+            new = new if not units or _is_joined(units[-1].text, new) else f" {new}"
+        if text.isupper() or (_begins_sentence(text, units, first) and text[start].isupper()):
+            new = new.upper() if text.isupper() else new[0].upper() + new[1:]
+    else:
+        start, end = units[first].start, units[last - 1].end
+        # Within a sentence, the capital of "I" says nothing about the word in its place.
+        if text[start:end] != "I" or text.isupper() or _begins_sentence(text, units, first):
+            new = _in_case_of(text[start:end], new, text)
+        new = _as_spelled_in(text[start:end], new)
+        if not new and not CHARACTER.match(text, start):
+            start, end = _with_a_space(text, start, end)
+    return Edit(
+        start=start, end=end, original=text[start:end], replacement=new, confidence=confidence
+    )
+
+
+def _begins_sentence(text: str, units: Sequence[Unit], index: int) -> bool:
+    if not 0 < index < len(units):
+        return index < len(units)
+    return bool({*".!?"} & {*text[units[index - 1].end : units[index].start]})
+
+
+def _as_spelled_in(old: str, new: str) -> str:
+    """A vocabulary may have no capitals or accents, so what survives is copied from the user."""
+
+    def bare(word: str) -> str:
+        return _ACCENTS.sub("", unicodedata.normalize("NFD", word.lower()))
+
+    spellings = {bare(word): word for word in _LETTERS.findall(old)}
+    if bare(old) == bare(new):
+        return new  # The spelling is the very thing that changed.
+    return _LETTERS.sub(lambda word: spellings.get(bare(word[0]), word[0]), new)
+
+
+def _is_joined(before: str, after: str) -> bool:
+    return bool(CHARACTER.match(before[-1:]) or CHARACTER.match(after))
+
+
+def _in_case_of(old: str, new: str, text: str) -> str:
+    if not new.islower():
+        return new
+    if old.isupper() and (len(old) > 1 or text.isupper()):
+        return new.upper()
+    return new[0].upper() + new[1:] if old[0].isupper() else new
+
+
+def _with_a_space(text: str, start: int, end: int) -> tuple[int, int]:
+    """A word that goes takes the spaces on one side, and a comma that it would strand."""
+    if text[end : end + 1] == "," and (start == 0 or text[max(start - 2, 0) : start] == ", "):
+        end += 1
+    if text[end : end + 1] in _SPACES and not text[start - 1 : start].strip():
+        while text[end : end + 1] in _SPACES:
+            end += 1
+    elif text[start - 1 : start] in _SPACES:
+        while text[start - 1 : start] in _SPACES:
+            start -= 1
+    elif text[end : end + 1] in _SPACES:
+        end += 1
+    return start, end

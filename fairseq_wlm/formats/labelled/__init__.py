@@ -1,0 +1,174 @@
+"""The one reader of labelled utterances, which picks the format."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from enum import Enum
+from pathlib import Path
+
+from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.formats.labelled import (
+    bos_eos,
+    columns,
+    conll,
+    rasa,
+    records,
+    sentences,
+    seq_folder,
+)
+from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
+from fairseq_wlm.formats.labelled.split_paths import find_splits
+from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
+from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
+from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
+
+
+class LabelledFormat(str, Enum):
+    SEQ = "seq"
+    IOB = "iob"
+    CONLL = "conll"
+    CSV = "csv"
+    TSV = "tsv"
+    JSONL = "jsonl"
+    RASA_JSON = "rasa-json"
+    RASA_YAML = "rasa-yaml"
+    GLUE = "glue"
+    CLUE = "clue"
+
+
+Lines = Sequence[str]
+
+# How to recognise each and how to read it, in the order that they are tried.
+_FILES: dict[LabelledFormat, tuple[Callable[[Lines], bool], Callable[[Lines, Collector], None]]] = {
+    LabelledFormat.RASA_JSON: (rasa.recognise_json, rasa.read_json),
+    LabelledFormat.CLUE: (sentences.recognise_clue, sentences.read_clue),
+    LabelledFormat.JSONL: (records.recognise, records.read),
+    LabelledFormat.RASA_YAML: (rasa.recognise_yaml, rasa.read_yaml),
+    LabelledFormat.IOB: (bos_eos.recognise, bos_eos.read),
+    LabelledFormat.GLUE: (sentences.recognise_glue, sentences.read_glue),
+    LabelledFormat.TSV: (columns.is_tab_separated, columns.read),
+    LabelledFormat.CSV: (columns.recognise, columns.read),
+    LabelledFormat.CONLL: (conll.recognise, conll.read),
+}
+
+
+def read_utterances(
+    path: Path, split: str = "test", form: LabelledFormat | None = None
+) -> list[Utterance]:
+    """`split` chooses within a prepared folder, or within a file that holds several."""
+    rows = read_labelled(path, split, form)[1].rows
+    return [row.utterance for row in rows_of_split(rows, split, path)]
+
+
+def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
+    present = list(dict.fromkeys(str(row.split) for row in rows))
+    if len(present) == 1:
+        return rows
+    split = next((ours for ours, names in SPLIT_NAMES.items() if split in names), split)
+    if split not in present:
+        raise WlmError(f"{path} has no {split} split. Name one that it has: {', '.join(present)}.")
+    return [row for row in rows if row.split == split]
+
+
+def read_labelled(
+    path: Path, split: str = "test", form: LabelledFormat | None = None
+) -> tuple[LabelledFormat | None, Collector]:
+    """The format, or None for a prepared folder, and the rows. Stray `I-` tags stay as written."""
+    if path.is_dir():
+        form, collector = _read_folder(path, split, form)
+    elif path.name in seq_folder.FILES and form is None:
+        raise WlmError(f"{path} is one file of a split. Name its folder, {path.parent}.")
+    elif path.exists() or path == STANDARD_INPUT:
+        form, collector = read_file(path, read_all_lines(path), form)
+    else:
+        raise WlmError(f"{path} does not exist. Check the path.")
+    if not collector.rows:
+        raise WlmError(f"{path} has no utterances. Check that it is the right one.")
+    if not kinds_of_label([row.utterance for row in collector.rows]):
+        remedy = 'Give each utterance an "intent", "tags" or both.'
+        if collector.metric:
+            remedy = "Name the splits that have them, as in --train train.tsv --test dev.tsv."
+        raise WlmError(f"{path} has no labels. {remedy}")
+    return form, collector
+
+
+def recognise(lines: Lines) -> LabelledFormat | None:
+    return next((form for form, (is_one, _) in _FILES.items() if is_one(lines)), None)
+
+
+def read_file(
+    path: Path, lines: Lines, form: LabelledFormat | None = None
+) -> tuple[LabelledFormat | None, Collector]:
+    collector = Collector(path)
+    if form is LabelledFormat.SEQ:
+        raise WlmError(f"{path} is a file, and the format seq is a folder. Name the folder.")
+    if first := next((number for number, line in enumerate(lines, 1) if line.strip()), None):
+        if (form := form or recognise(lines)) is None:
+            raise LineError(
+                path,
+                first,
+                "not labelled utterances in a format that we know. A table needs a header such as "
+                f"text,tags,intent. Or name the --format: {', '.join(_FILES)}.",
+            )
+        _FILES[form][1](lines, collector)
+        collector.finish()
+    return form, collector
+
+
+def _read_folder(
+    path: Path, split: str, form: LabelledFormat | None
+) -> tuple[LabelledFormat | None, Collector]:
+    if form not in (None, LabelledFormat.SEQ):
+        raise WlmError(f"{path} is a folder, and --format names a kind of file. Name the file.")
+    if seq_folder.is_split(path):
+        return LabelledFormat.SEQ, seq_folder.collect_split(path)
+    if is_prepared(path):
+        folder = PreparedFolder(path)
+        rows = [
+            Row(n, row.utterance.composed()) for n, row in enumerate(folder.labelled_rows(split), 1)
+        ]
+        return None, Collector(path, rows, metric=folder.labels.metric)
+    inner = ", ".join(map(str, find_splits(path, required=()).values()))
+    remedy = f"one of its splits: {inner}" if inner else "a labelled file or split"
+    raise WlmError(f"{path} has no {seq_folder.WORDS}. Name {remedy}.")
+
+
+def read_reference(
+    path: Path, split: str, heard: Sequence[Utterance], heard_path: Path
+) -> list[Utterance]:
+    """What was said in each of `heard`. Its words differ, so only its intents can be checked."""
+    said = read_utterances(path, split)
+    remedy = "Name the split that it was aligned with."
+    if len(said) != len(heard):
+        raise WlmError(
+            f"{heard_path} has {len(heard)} utterances and {path} has {len(said)}. {remedy}"
+        )
+    if said[0].tags is None:
+        raise WlmError(f"{path} has no slot tags, so no slot values. Leave out --reference.")
+    for number, (one, other) in enumerate(zip(heard, said, strict=True), 1):
+        if one.intent and other.intent and intent_key(one.intent) != intent_key(other.intent):
+            raise WlmError(
+                f"{heard_path}, utterance {number}: the intent is {one.intent!r}, but {path} has "
+                f"{other.intent!r}. {remedy}"
+            )
+    return said
+
+
+def require_same_words(
+    gold: Sequence[Utterance], gold_path: Path, predicted: Sequence[Utterance], path: Path
+) -> None:
+    """Rows that are out of step would score badly without anyone knowing why."""
+    if len(gold) != len(predicted):
+        raise WlmError(
+            f"{path} has {len(predicted)} utterances and {gold_path} has {len(gold)}. "
+            "Give one prediction for each, in order."
+        )
+    for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), 1):
+        if _comparable(truth.words) != _comparable(guess.words):
+            raise WlmError(
+                f"{path}, utterance {number}: the words are {' '.join(guess.words)!r}, but "
+                f"{gold_path} has {' '.join(truth.words)!r}. Predict on the same words, in order."
+            )
+
+
+def _comparable(words: Sequence[str]) -> list[str]:
+    return [unicodedata.normalize("NFKC", word).casefold() for word in words]

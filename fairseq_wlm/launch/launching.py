@@ -1,0 +1,136 @@
+"""What surrounds a run of fairseq's commands when `user_dir` names this plugin."""
+
+import logging
+import re
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.utils import get_args
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import OmegaConf, open_dict
+from omegaconf.errors import OmegaConfBaseException
+
+from fairseq_wlm.compat.run_state import forget_previous_run
+from fairseq_wlm.errors import WlmError, WriteError
+from fairseq_wlm.launch.faults import (
+    LogFile,
+    end_at_once,
+    end_if_a_thread_cannot_write,
+    explain_fault,
+)
+from fairseq_wlm.launch.memory import tune_memory
+from fairseq_wlm.launch.preflight import check_options, expand_paths
+from fairseq_wlm.terminal import printable
+
+LOG_NAME = "train.log"
+MISMATCHED_MASKS = "Support for mismatched key_padding_mask"  # A warning from fairseq's decoder.
+
+
+@contextmanager
+def launching(cfg: Any) -> Iterator[None]:
+    """Give each hydra job its own folder and log, and report bad input without a traceback."""
+    # fairseq triggers these on every run, and a user can do nothing about them.
+    warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
+    warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
+    warnings.filterwarnings("ignore", MISMATCHED_MASKS)
+    tune_memory()
+    forget_previous_run()
+    made: Path | None = None
+    try:
+        expand_paths(cfg)
+        check_options(cfg)
+        if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
+            _move_to_own_folder(cfg, _sweep_job_name())
+        save_dir = Path(cfg.checkpoint.save_dir)
+        made = None if save_dir.exists() else save_dir
+        if not cfg.common_eval.path and "://" not in cfg.checkpoint.save_dir:
+            _require_writable(save_dir)
+            end_if_a_thread_cannot_write(cfg.common.tensorboard_logdir or save_dir)
+        if "job_logging_cfg" in cfg:
+            _log_to_file(cfg, save_dir / LOG_NAME)
+        yield
+    except Exception as error:
+        is_ours = isinstance(error, WlmError | OmegaConfBaseException)
+        if (explained := error if is_ours else explain_fault(error, cfg)) is None:
+            raise
+        if isinstance(explained, WriteError):
+            end_at_once(explained)
+        if made:
+            _remove_unless_used(made)
+        sys.exit(printable(f"error: {describe_error(explained)}"))
+
+
+def describe_error(error: Exception) -> str:
+    """One line for an error of ours, of hydra's or of omegaconf's."""
+    if isinstance(error, WlmError):
+        return str(error)
+    if isinstance(error.__cause__, OmegaConfBaseException):
+        return f"{error}: {describe_error(error.__cause__)}"
+    if isinstance(error, OmegaConfBaseException):
+        problem = str(error).splitlines()[0]
+        return f"{problem} (option {error.full_key})" if error.full_key else problem
+    return " ".join(str(error).partition("Config search path:")[0].split())
+
+
+def _sweep_job_name() -> str:
+    """The values that set this job apart, such as `warp-mlm_common.seed-2`."""
+    parser = OverridesParser.create()
+    given = parser.parse_overrides(get_args().overrides)
+    swept = {override.key_or_group for override in given if override.is_sweep_override()}
+    name = "_".join(
+        f"{override.key_or_group}-{override.get_value_element_as_str()}"
+        for override in parser.parse_overrides(list(HydraConfig.get().overrides.task))
+        if override.key_or_group in swept
+    )
+    # Hydra would read "=" or "," in the name as syntax when it is given back as a path.
+    return re.sub(r"[^\w.-]+", "-", re.sub(r"[\[\]'\"]", "", name)) or str(
+        HydraConfig.get().job.num
+    )
+
+
+def _move_to_own_folder(cfg: Any, name: str) -> None:
+    """Jobs that share a `save_dir` would resume from one another's checkpoints."""
+    shared = Path(cfg.checkpoint.save_dir)
+    cfg.checkpoint.save_dir = str(shared / name)
+    if cfg.common.tensorboard_logdir:
+        events = Path(cfg.common.tensorboard_logdir)
+        inside = events.is_relative_to(shared)
+        own = shared / name / events.relative_to(shared) if inside else events / name
+        cfg.common.tensorboard_logdir = str(own)
+
+
+def _require_writable(save_dir: Path) -> None:
+    try:
+        save_dir.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=save_dir).close()
+    except OSError as error:
+        raise WlmError(
+            f"cannot make files in {save_dir}: {error.strerror}. Choose another save_dir."
+        ) from error
+
+
+def _log_to_file(cfg: Any, path: Path) -> None:
+    """`fairseq_cli.train.main` applies `job_logging_cfg` on the first worker."""
+    settings = cfg.job_logging_cfg
+    handler = {
+        "class": f"{LogFile.__module__}.LogFile",
+        "formatter": "simple",
+        "filename": str(path),
+    }
+    with open_dict(settings):
+        settings.handlers["save_dir"] = handler
+        settings.root.handlers.append("save_dir")
+
+
+def _remove_unless_used(save_dir: Path) -> None:
+    with suppress(OSError):
+        if {path.name for path in save_dir.iterdir()} <= {LOG_NAME}:
+            logging.shutdown()
+            (save_dir / LOG_NAME).unlink(missing_ok=True)
+            save_dir.rmdir()

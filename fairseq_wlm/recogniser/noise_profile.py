@@ -1,0 +1,81 @@
+"""How a recogniser errs: a general guess, or learned from its output."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fairseq_wlm.recogniser.spoken_forms import Words
+from fairseq_wlm.text.alignment import Alignment
+from fairseq_wlm.text.warp import Operation
+
+LONGEST_PHRASE = 3
+
+
+@dataclass(frozen=True)
+class Confusion:
+    said: Words
+    heard: Words
+    probability: float  # Each time that `said` occurs.
+
+
+@dataclass(frozen=True)
+class NoiseProfile:
+    """The rates are per word said, and leave out what `confusions` accounts for."""
+
+    substitution_rate: float
+    deletion_rate: float
+    insertion_rate: float
+    run_probability: float  # That the word after an error is wrong too.
+    confusions: Sequence[Confusion] = ()
+    form_probability: float = 0  # That a number or an abbreviation is written as it is spoken.
+
+    @property
+    def error_rate(self) -> float:
+        return self.substitution_rate + self.deletion_rate + self.insertion_rate
+
+    def scaled(self, factor: float) -> "NoiseProfile":
+        return NoiseProfile(
+            self.substitution_rate * factor,
+            self.deletion_rate * factor,
+            self.insertion_rate * factor,
+            self.run_probability,
+            [replace(each, probability=each.probability * factor) for each in self.confusions],
+            self.form_probability * factor,
+        )
+
+    @classmethod
+    def learn(cls, alignments: Sequence[Alignment[str]]) -> "NoiseProfile":
+        """An error that recurs is kept as it is. The others only tell how often new ones come."""
+        runs = Counter(run for each in alignments for run in each.errors())
+        phrases = Counter(
+            tuple(each.original[start : start + length])
+            for each in alignments
+            for length in range(1, LONGEST_PHRASE + 1)
+            for start in range(len(each.original) - length + 1)
+        )
+        confusions = []
+        rest: Counter[Operation] = Counter()
+        rest_runs = 0
+        for (said, heard), count in runs.most_common():
+            if count > 1 and said in phrases:
+                confusions.append(Confusion(said, heard, count / phrases[said]))
+                continue
+            rest_runs += count
+            rest[Operation.RAND] += count * min(len(said), len(heard))
+            gap = Operation.DROP if len(said) > len(heard) else Operation.INSERT
+            rest[gap] += count * abs(len(said) - len(heard))
+        words = sum(len(each.original) for each in alignments)
+        rates = (rest[each] / words for each in (Operation.RAND, Operation.DROP, Operation.INSERT))
+        substitutions, deletions, insertions = rates
+        run_probability = 1 - rest_runs / rest.total() if rest_runs else 0
+        return cls(substitutions, deletions, insertions, run_probability, confusions)
+
+
+# Round figures for a poor recogniser.
+GENERIC = NoiseProfile(
+    substitution_rate=0.15,
+    deletion_rate=0.12,
+    insertion_rate=0.03,
+    run_probability=0.5,
+    form_probability=0.5,
+)

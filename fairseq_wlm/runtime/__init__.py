@@ -1,0 +1,1 @@
+"""Text in, predictions out, on numpy. A back end supplies the model's scores."""

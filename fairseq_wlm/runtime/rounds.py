@@ -1,0 +1,99 @@
+"""Decoding: have a corrector repair each text, round after round, until it finds nothing more."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+import numpy as np
+import torch
+
+from fairseq_wlm.correction.draft import Draft, Piece, Repair, Speller
+from fairseq_wlm.correction.edits import Edit
+from fairseq_wlm.correction.labels import Pieces, sentences, suggestions
+from fairseq_wlm.correction.reading import Unit
+from fairseq_wlm.models.corrector import CorrectionModel
+from fairseq_wlm.text.alignment import align
+from fairseq_wlm.text.batching import similar_lengths
+from fairseq_wlm.text.warp import Operation
+
+MOST_ROUNDS = 8
+_SENTENCE_ENDS = set(".!?\u3002\uff01\uff1f")
+
+
+@torch.inference_mode()
+def propose_edits(
+    model: CorrectionModel, speller: Speller, lists: Sequence[Sequence[str]], longest: int
+) -> list[list[Edit]]:
+    """For the first hypothesis of each list, at any confidence, `longest` pieces at a time."""
+    longest = max(min(longest, model.max_positions() * 3 // 4 - 2), 1)
+    texts = []
+    for text, *others in lists:
+        units = speller.reading.units(text)
+        words = speller.read(units)
+        unheard = [] if model.substitutes_only else others
+        pieces = [speller.reading.pieces(other, speller.vocabulary) for other in unheard]
+        texts.append((text, units, words, list(_drafts(text, units, words, pieces, longest))))
+
+    unfinished = [draft for *_, drafts in texts for draft in drafts]
+    for _ in range(1 if model.substitutes_only else MOST_ROUNDS):
+        lengths = [len(draft.pieces) + 2 for draft in unfinished]
+        batches = [[unfinished[index] for index in batch] for batch in similar_lengths(lengths)]
+        changed = [draft for batch in batches for draft in _one_round(model, speller, batch)]
+        unfinished = [each for each in changed if len(each.pieces) + 2 <= model.max_positions()]
+
+    edits = []
+    for text, units, words, drafts in texts:
+        removed = {origin: sure for draft in drafts for origin, sure in draft.removed.items()}
+        whole = Draft([piece for draft in drafts for piece in draft.pieces], removed=removed)
+        edits.append(speller.edits(text, units, words, whole))
+    return edits
+
+
+def _one_round(model: CorrectionModel, speller: Speller, drafts: Sequence[Draft]) -> list[Draft]:
+    """Return those that changed."""
+    rows, device = [draft.ids for draft in drafts], next(model.parameters()).device
+    tokens = sentences(rows)
+    suggested = np.stack(suggestions(rows, [draft.hypotheses for draft in drafts]), axis=2)
+    inputs = (torch.from_numpy(each).to(device) for each in (tokens, suggested, speller.writable))
+    repairs = defaultdict(list)
+    guesses = zip(*(column.tolist() for column in model.guess(*inputs)), strict=True)
+    for position, operation, piece, confidence in guesses:
+        row, column = divmod(position, tokens.shape[1])
+        repairs[row].append(Repair(column - 1, Operation(operation), piece, confidence))
+    return [drafts[row] for row, found in repairs.items() if drafts[row].repair(found)]
+
+
+def _drafts(
+    text: str,
+    units: Sequence[Unit],
+    words: Sequence[list[Piece]],
+    others: Sequence[Pieces],
+    longest: int,
+) -> Iterator[Draft]:
+    """A long text is cut after a sentence if it can be, and else after a word. A blank has none."""
+    pieces = [piece for word in words for piece in word]
+    ids = [piece.id for piece in pieces]
+    if len(pieces) <= longest:
+        yield from [Draft(pieces, [ids, *others])] if pieces or any(others) else []
+        return
+    word_ends = list(accumulate(map(len, words), initial=0))
+    marked = [
+        end
+        for end, unit in zip(word_ends[1:], units, strict=True)
+        if _SENTENCE_ENDS & set(text[unit.end - 1 : unit.end + 1])
+    ]
+    sentence_ends = [0, *marked, len(pieces)]
+    # For each piece of another hypothesis, how far into this one it lies.
+    reaches = [list(accumulate(align(ids, other).origins, max)) for other in others]
+    start = 0
+    while start < len(pieces):
+        limit = start + longest
+        cuts = (ends[bisect_left(ends, limit + 1) - 1] for ends in (sentence_ends, word_ends))
+        end = next((cut for cut in cuts if cut > start), limit)
+        parts = [
+            other[bisect_left(reach, start) if start else 0 : bisect_left(reach, end)]
+            for other, reach in zip(others, reaches, strict=True)
+        ]
+        yield Draft(pieces[start:end], [ids[start:end], *parts])
+        start = end

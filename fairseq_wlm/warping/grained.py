@@ -1,0 +1,62 @@
+"""One warp for both of AMBERT's grains, so that neither gives the other's answer away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairseq_wlm.text.phrases import Segmenter
+from fairseq_wlm.text.vocabulary import PAD, Vocabulary
+from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Warp
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.warper import DROP, INSERT, MASK, NONE, RAND, Warper, other_than
+
+
+@dataclass(frozen=True)
+class GrainedWarp(Warp):
+    coarse: Warp
+
+
+class GrainedWarper(Warper):
+    """Draws on the coarse tokens, so the rates count those. Each grain has its own random tokens.
+
+    A dropped phrase goes whole, and its label at the fine grain is its last piece.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, rates: WarpRates) -> None:
+        super().__init__(vocabulary, rates)
+        self._segment, self._pieces = Segmenter(vocabulary), vocabulary.ordinary_ids
+        phrases = len(vocabulary) + np.arange(len(vocabulary.phrases))
+        self._replacements = self._insertions = np.concatenate([self._pieces, phrases])
+
+    def __call__(self, original: Ints, lengths: Ints, random: RowRandom) -> GrainedWarp:
+        grains = self._segment(original)
+        coarse = super().__call__(grains.tokens, (grains.tokens != PAD).sum(axis=1), random)
+        ends = np.roll(grains.starts, -1, axis=1)
+        sizes = np.where(ends > 0, ends - grains.starts, 1)
+
+        # Each coarse token of the warp becomes its pieces.
+        rows, columns = np.nonzero(coarse.tokens != PAD)
+        origins, operations = coarse.origins[rows, columns], coarse.operations[rows, columns]
+        counts = np.where(origins == NO_ORIGIN, 1, sizes[rows, origins])
+        origins = np.where(origins == NO_ORIGIN, NO_ORIGIN, grains.starts[rows, origins])
+        rows, origins, operations = (
+            np.repeat(each, counts) for each in (rows, origins, operations)
+        )
+        within, fine_lengths = _count_within(counts), np.bincount(rows)
+        origins, at = origins + within, (rows, _count_within(fine_lengths))
+        operations[(operations == DROP) & (within > 0)] = NONE
+
+        tokens = np.where(operations == MASK, self._mask, original[rows, origins])
+        drawn = other_than(tokens, self._pieces, random.integers_at(*at))
+        tokens = np.where((operations == RAND) | (operations == INSERT), drawn, tokens)
+        shape = len(original), fine_lengths.max()
+        fine = [np.full(shape, padding, np.int64) for padding in (PAD, NONE, NO_ORIGIN)]
+        for padded, values in zip(fine, (tokens, operations, origins), strict=True):
+            padded[at] = values
+        return GrainedWarp(original, fine[0], fine[1], fine[2], fine_lengths, coarse)
+
+
+def _count_within(lengths: Ints) -> Ints:
+    """0, 1, 0, 1, 2 for the lengths 2 and 3."""
+    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)

@@ -1,0 +1,80 @@
+"""Warps for pre-training in which a simulated recogniser replaces, inserts and drops."""
+
+import itertools
+import random
+
+import numpy as np
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.text.alignment import Alignment, align
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, Vocabulary
+from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Operation, Warp
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.warper import Warper
+
+
+class MisheardWarper(Warper):
+    """The recogniser's errors come first. `rates` then apply to the pieces that it left alone."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, rates: WarpRates, recogniser: SimulatedRecogniser
+    ) -> None:
+        if rates.insert_share or rates.drop_share:
+            raise WlmError(
+                "with noise, the simulated recogniser inserts and drops. Set insert_share and "
+                "drop_share to 0, as warp=asr does."
+            )
+        super().__init__(vocabulary, rates)
+        self._vocabulary = vocabulary
+        self._recogniser = recogniser
+        # Without a tokenizer, each symbol is a word.
+        self._word_starts = (
+            vocabulary.word_beginnings() if vocabulary.tokenizer else np.ones(len(vocabulary), bool)
+        )
+
+    def most_insertions(self, length: Ints) -> Ints:
+        return length // 8 + 2
+
+    def __call__(self, original: Ints, lengths: Ints, random: RowRandom) -> Warp:
+        rows = zip(original.tolist(), lengths, random.generators(), strict=True)
+        alignments = [self._mishear(row[1 : length - 1], rng) for row, length, rng in rows]
+        errors = warp_of_alignments(original, alignments)
+        masks = super().__call__(errors.tokens, errors.lengths, random)
+        is_error = errors.operations != Operation.NONE.value
+        tokens = np.where(is_error, errors.tokens, masks.tokens)
+        operations = np.where(is_error, errors.operations, masks.operations)
+        return Warp(original, tokens, operations, errors.origins, errors.lengths)
+
+    def _mishear(self, pieces: list[int], rng: random.Random) -> Alignment[int]:
+        starts = [0, *(np.flatnonzero(self._word_starts[pieces[1:]]) + 1), len(pieces)]
+        groups = [pieces[start:end] for start, end in itertools.pairwise(starts)]
+        said = [self._vocabulary.decode(group) or "?" for group in groups]
+        as_they_were = dict(zip(said, groups, strict=True))
+        heard = [
+            piece
+            for word in self._recogniser.hear(said, rng)
+            for piece in as_they_were.get(word) or self._vocabulary.encode_word(word, "later")
+        ]
+        has_room = len(heard) <= len(pieces) + self.most_insertions(np.array(len(pieces)))
+        return align(pieces, heard if has_room else pieces)
+
+
+def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp:
+    """A position holds one label, so of a run of dropped pieces only the last is a target."""
+    lengths = np.array([len(each.tokens) + 2 for each in alignments])
+    shape = len(alignments), lengths.max()
+    tokens, origins = np.full(shape, PAD, np.int64), np.full(shape, NO_ORIGIN, np.int64)
+    for row, each in enumerate(alignments):
+        shifted = (origin if origin == NO_ORIGIN else origin + 1 for origin in each.origins)
+        tokens[row, : lengths[row]] = [BOS, *each.tokens, EOS]
+        origins[row, : lengths[row]] = [0, *shifted, len(each.original) + 1]
+    operations = np.zeros(shape, np.int64)
+    operations[:, 1:][origins[:, 1:] > np.maximum.accumulate(origins, 1)[:, :-1] + 1] = (
+        Operation.DROP
+    )
+    operations[tokens != np.take_along_axis(original, origins, 1)] = Operation.RAND
+    operations[origins == NO_ORIGIN] = Operation.INSERT
+    operations[tokens == PAD] = Operation.NONE
+    return Warp(original, tokens, operations, origins, lengths)

@@ -1,0 +1,171 @@
+"""Draw legal warps at the configured rates, a whole batch at a time.
+
+Drawing an operation per token and discarding the illegal ones would lower the rates. Instead, each
+sentence first gets a count of each operation, rounded up or down at random so that the mean is
+exact at any length. The operations are then placed where they are legal: drops, never side by
+side; MASK, KEEP and RAND, on what is neither dropped nor just after a drop; and insertions, in
+any gap but the one that a drop left.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairseq_wlm.text.vocabulary import PAD, Vocabulary
+from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Mask, Operation, Warp
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.row_random import RowRandom
+
+_NEVER = np.iinfo(np.int64).max
+NONE, MASK, KEEP, RAND, INSERT, DROP = (operation.value for operation in Operation)
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """How many operations each sentence gets."""
+
+    drops: Ints  # [batch, 1]
+    in_place: Ints  # [batch, 3]: MASK; MASK and KEEP; MASK, KEEP and RAND
+    insertions: Ints  # [batch, 1]
+
+
+class Warper:
+    """Warps pieces, or with `whole_words` whole words, in which case the rates count words.
+
+    One position holds one label, so only a word of one piece can be dropped whole.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, rates: WarpRates, whole_words: bool = False) -> None:
+        self.rates = rates
+        self._mask = vocabulary.mask
+        self._begins_word = vocabulary.word_beginnings() if whole_words else None
+        self._replacements = self._insertions = vocabulary.ordinary_ids
+        if self._begins_word is not None:
+            self._insertions = self._insertions[self._begins_word[self._insertions]]
+
+    def __call__(self, original: Ints, lengths: Ints, random: RowRandom) -> Warp:
+        """Warp padded rows of `<s> ... </s>`; `lengths` counts those two symbols."""
+        columns = np.arange(original.shape[1])
+        is_text, starts, boundaries = self._units(original, lengths)
+        units = starts.sum(axis=1, keepdims=True)
+        counts = self._count(units, random)
+        # With no token to spare, the last drop must put its label on </s>.
+        crowded = counts.in_place[:, -1:] + 2 * counts.drops > units
+        dropped = _place_drops(starts & np.roll(boundaries, -1, 1), counts.drops, crowded, random)
+        after_drop = np.roll(dropped, 1, 1)
+        operations = _place_in_place(starts & ~dropped & ~after_drop, counts.in_place, random)
+        if self._begins_word is not None:
+            word_start = np.maximum.accumulate(starts * columns, axis=1)
+            operations = np.take_along_axis(operations, word_start, 1) * is_text
+        operations[after_drop] = DROP
+        (inserted,) = _choose(boundaries & ~after_drop, counts.insertions, random)
+
+        kept = (columns < lengths[:, None]) & ~dropped
+        return self._apply(original, operations, kept, inserted, random)
+
+    def most_insertions(self, length: Ints) -> Ints:
+        return self.rates.most_insertions(length)
+
+    def longest_text(self, limit: int) -> int:
+        """The most tokens that fit in `limit` positions with `<s>`, `</s>` and insertions."""
+        lengths = np.arange(1, limit)
+        return int((lengths + 2 + self.most_insertions(lengths) <= limit).sum())
+
+    def reachable_drops(self, original: Ints, lengths: Ints) -> float:
+        """The share of the configured drops that fit. It is below 1 only for whole words."""
+        _, starts, boundaries = self._units(original, lengths)
+        room = ((starts & np.roll(boundaries, -1, 1)).sum(axis=1) + 1) // 2
+        wanted = starts.sum(axis=1) * self.rates.warp_rate * self.rates.drop_share
+        return np.minimum(wanted, room).sum() / wanted.sum() if wanted.any() else 1.0
+
+    def _units(self, original: Ints, lengths: Ints) -> tuple[Mask, Mask, Mask]:
+        """Where the text is; where each piece or word starts; and those places with `</s>`."""
+        columns = np.arange(original.shape[1])
+        starts = is_text = (columns > 0) & (columns < lengths[:, None] - 1)
+        if self._begins_word is not None:
+            starts = is_text & (self._begins_word[original] | (columns == 1))
+        return is_text, starts, starts | (columns == lengths[:, None] - 1)
+
+    def _count(self, units: Ints, random: RowRandom) -> _Counts:
+        """Round running totals with one offset, so that the sums stay within the sentence too."""
+        rates = self.rates
+        shares = [rates.drop_share, rates.mask_share, rates.keep_share, rates.rand_share]
+        running = np.cumsum([*shares, rates.insert_share]) * rates.warp_rate
+        totals = (units * running + random.uniform()).astype(np.int64)
+        drops = totals[:, :1]
+        insertions = np.minimum(totals[:, 4:] - totals[:, 3:4], rates.most_insertions(units))
+        return _Counts(drops, totals[:, 1:4] - drops, insertions)
+
+    def _apply(
+        self, original: Ints, operations: Ints, kept: Mask, inserted: Mask, random: RowRandom
+    ) -> Warp:
+        """Lay out the kept tokens, with a new token before each one marked `inserted`."""
+        changed = np.where(operations == MASK, self._mask, original)
+        at = np.nonzero(operations == RAND)
+        changed[at] = other_than(original[at], self._replacements, random.integers_at(*at))
+
+        ends = np.cumsum(kept.view(np.int8) + inserted.view(np.int8), axis=1, dtype=np.int64)
+        lengths = ends[:, -1]
+        shape = (len(original), lengths.max())
+        warp = Warp(
+            original,
+            tokens=np.full(shape, PAD, np.int64),
+            operations=np.full(shape, NONE, np.int64),
+            origins=np.full(shape, NO_ORIGIN, np.int64),
+            lengths=lengths,
+        )
+        rows, columns = np.nonzero(kept)
+        new = (rows, ends[kept] - 1)
+        warp.tokens[new] = changed[kept]
+        warp.operations[new] = operations[kept]
+        warp.origins[new] = columns
+
+        at = np.nonzero(inserted)
+        new = (at[0], ends[at] - 1 - kept[at])
+        warp.tokens[new] = self._insertions[random.integers_at(*at) % len(self._insertions)]
+        warp.operations[new] = INSERT
+        return warp
+
+
+def _choose(candidates: Mask, counts: Ints, random: RowRandom, first: Mask | None = None) -> Mask:
+    """Shuffle each row's candidates and mark the leading `counts[row, k]`: [k, batch, length]."""
+    keys = random.integers(candidates.shape[1])
+    keys[~candidates] = _NEVER
+    if first is not None:
+        keys[first] = -1
+    ranked = np.sort(keys, axis=1)
+    # <s> is never a candidate, so each row ends in _NEVER: too large a count takes all the others.
+    limits = np.take_along_axis(ranked, np.minimum(counts, ranked.shape[1] - 1), axis=1)
+    return keys < limits.T[:, :, None]
+
+
+def _place_drops(droppable: Mask, drops: Ints, use_last: Mask, random: RowRandom) -> Mask:
+    """Choose d of n candidates, no two adjacent: take d of n - d + 1 and shift the k-th by k."""
+    available = droppable.sum(axis=1, keepdims=True)
+    drops = np.minimum(drops, (available + 1) // 2)
+    columns = np.arange(droppable.shape[1])
+    last = available - drops
+    first = use_last & (columns == last) & (drops > 0)
+    (chosen,) = _choose((columns <= last) & (drops > 0), drops, random, first)
+
+    rows, slots = np.nonzero(chosen)
+    shifts = np.arange(len(rows)) - (np.cumsum(drops) - drops[:, 0])[rows]
+    earlier_rows = (np.cumsum(available) - available[:, 0])[rows]
+    dropped = np.zeros(droppable.shape, bool)
+    dropped.flat[np.flatnonzero(droppable)[earlier_rows + slots + shifts]] = True
+    return dropped
+
+
+def _place_in_place(free: Mask, counts: Ints, random: RowRandom) -> Ints:
+    operations = np.full(free.shape, NONE, np.int64)
+    masked, masked_or_kept, selected = _choose(free, counts, random)
+    operations[selected] = RAND
+    operations[masked_or_kept] = KEEP
+    operations[masked] = MASK
+    return operations
+
+
+def other_than(tokens: Ints, pool: Ints, draws: Ints) -> Ints:
+    """A token of `pool` for each of `tokens`. One that equalled it would be a KEEP, not a RAND."""
+    drawn = pool[draws % max(len(pool) - 1, 1)]
+    return np.where(drawn == tokens, pool[-1], drawn)

@@ -1,0 +1,42 @@
+"""Warp plain words with the training code, to show what it does."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+import numpy as np
+
+from fairseq_wlm.text.vocabulary import BOS, EOS, Vocabulary
+from fairseq_wlm.text.warp import Operation, shift_labels
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.warper import Warper
+
+# With no model there is no vocabulary, so random words come from these and from the line itself.
+_RANDOM_WORDS = (
+    *("tablet", "place", "river", "seven", "green", "window", "under", "music", "often", "carry"),
+    *("garden", "early", "paper", "north", "listen", "because", "silver", "train", "warm", "with"),
+)
+
+
+class WordWarp(TypedDict):
+    """From `<s>` to `</s>`, which holds the target if the last word was dropped."""
+
+    input: list[str]
+    operations: list[str | None]
+    targets: list[str | None]
+
+
+def warp_words(words: Sequence[str], rates: WarpRates, seed: int, index: int) -> WordWarp:
+    vocabulary = Vocabulary(list(dict.fromkeys([*words, *_RANDOM_WORDS])))
+    original = np.array([[BOS, *(ids[0] for ids in vocabulary.encode_words(words)), EOS]])
+    random = RowRandom(seed, epoch=1, indices=np.array([index]))
+    warp = Warper(vocabulary, rates)(original, np.array([len(words) + 2]), random)
+
+    _, operations, origins = warp.labelled()
+    targets = iter(shift_labels(original, operations, origins, vocabulary.insert))
+    names = [*vocabulary.spellings, *vocabulary.symbols[vocabulary.mask :]]
+    return WordWarp(
+        input=[names[token] for token in warp.tokens[0]],
+        operations=[Operation(each).name if each else None for each in warp.operations[0]],
+        targets=[names[next(targets)] if each else None for each in warp.operations[0]],
+    )

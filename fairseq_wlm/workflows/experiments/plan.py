@@ -1,0 +1,169 @@
+"""From settings to cells: prepare, pre-train each system once, fine-tune and predict."""
+
+import itertools
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled.seq_folder import HYPOTHESES
+from fairseq_wlm.formats.labelled.split_paths import find_splits
+from fairseq_wlm.workflows.experiments.cells import Argument, Cell, Input, Output, Source
+from fairseq_wlm.workflows.experiments.settings import CONFIGS, RECIPES, Settings
+
+TRANSCRIBED = "transcribed"
+OUT, BEST = "out", "checkpoint_best.pt"
+
+_OWN_OUT = Output(None, OUT)
+_NORMALIZE = {"none": [], "text": ["--normalize"], "numbers": ["--normalize-numbers"]}
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    gold: Source
+    said: Source | None = None  # If `gold` is a recogniser's output.
+
+
+@dataclass(frozen=True)
+class Run:
+    system: str
+    trained_on: str
+    tests: list[Test]
+    training: Cell
+    predictions: Cell  # For all the tests, one after another.
+
+
+class Plan:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._normalize = _NORMALIZE[settings.normalize]
+        self._transcripts = self._find_splits(Path(settings.data.labelled or "").expanduser())
+        self._said = {name: self._find_splits(path) for name, path in settings.asr_sets.items()}
+        self.alignments = {
+            name: {split: self._align(name, split, said) for split, said in splits.items()}
+            for name, splits in self._said.items()
+        }
+        self.pretraining = {
+            name: _train(
+                f"pretrain {name}",
+                f"{settings.pretrain} {system.pretrain}",
+                self._text,
+                self._start,
+            )
+            for name, system in settings.systems.items()
+            if system.pretrain is not None
+        }
+        self.language_scores = {
+            name: {split: self._evaluate(name, split) for split in ("valid", settings.split)}
+            for name in self.pretraining
+        }
+        self.runs = list(self._runs())
+
+    @property
+    def cells(self) -> list[Cell]:
+        """The longest first, so that no core is left alone with one at the end."""
+        groups = (*self.alignments.values(), *self.language_scores.values())
+        scores = [cell for group in groups for cell in group.values()]
+        return [*self.pretraining.values(), *scores, *(run.predictions for run in self.runs)]
+
+    def _find_splits(self, folder: Path) -> dict[str, Input]:
+        found, scored = find_splits(folder), self.settings.split
+        if scored not in found:
+            raise WlmError(f"{folder} has no test folder. Add one, or set split=valid.")
+        return {split: Input(found[split]) for split in ("train", "valid", scored)}
+
+    def _align(self, name: str, split: str, said: Input) -> Cell:
+        heard = said.path / HYPOTHESES
+        if not heard.is_file():
+            raise WlmError(f"{said.path} has no {HYPOTHESES}. Put the recogniser's output there.")
+        options: list[Argument] = ["--out", _OWN_OUT, "--overwrite", "--json", *self._normalize]
+        return Cell(f"align {name} {split}", ["align", said, Input(heard), *options])
+
+    @cached_property
+    def _start(self) -> Source | None:
+        start = self.settings.start
+        if not start:
+            return None
+        path = Path(start).expanduser()
+        if path.is_file():
+            return Input(path)
+        model = Input(path) if path.is_dir() else start
+        return Output(Cell("import", ["import-hf", model, "--out", _OWN_OUT, "--overwrite"]), OUT)
+
+    @cached_property
+    def _text(self) -> Output:
+        text = Input(Path(self.settings.data.text or "").expanduser())
+        options: list[Argument] = ["--tokenizer", self._start] if self._start else []
+        given = _split_options(self.settings.prepare_text.replace("--tokenizer=", "--tokenizer "))
+        for before, word in itertools.pairwise(["", *given]):
+            options.append(Input(Path(word).expanduser()) if before == "--tokenizer" else word)
+        options += ["--out", _OWN_OUT, "--overwrite"]
+        return Output(Cell("prepare text", ["prepare-text", text, *options]), OUT)
+
+    def _labels(self, name: str, splits: Mapping[str, Source]) -> Output:
+        options: list[Argument] = ["--train", splits["train"], "--valid", splits["valid"]]
+        options += ["--tokenizer", self._start or self._text, "--out", _OWN_OUT, "--overwrite"]
+        return Output(Cell(f"prepare {name}", ["prepare-labels", *options, *self._normalize]), OUT)
+
+    def _evaluate(self, system: str, split: str) -> Cell:
+        model = Output(self.pretraining[system], f"{OUT}/{BEST}")
+        arguments: list[Argument] = ["evaluate", model, self._text, "--split", split, "--json"]
+        return Cell(f"evaluate {system} {split}", arguments)
+
+    def _conditions(self) -> Iterator[tuple[str, Output, list[Test]]]:
+        """What to train on, by name and prepared, and what to test that on."""
+        split = self.settings.split
+        tests = [Test(TRANSCRIBED, self._transcripts[split])]
+        on_asr = []
+        for name, cells in self.alignments.items():
+            heard = {each: Output(cell, OUT) for each, cell in cells.items()}
+            said = self._said[name][split]
+            test = Test(f"{name} ASR", heard[split], said)
+            tests += [Test(f"{name} rows, {TRANSCRIBED}", said), test]
+            on_asr.append((test.name, self._labels(name, heard), [test]))
+        yield TRANSCRIBED, self._labels(TRANSCRIBED, self._transcripts), tests
+        yield from on_asr if self.settings.train_on_asr else ()
+
+    def _runs(self) -> Iterator[Run]:
+        for trained_on, data, tests in self._conditions():
+            for seed in self.settings.seeds:
+                for name, system in self.settings.systems.items():
+                    pretrained = self.pretraining.get(name)
+                    start = Output(pretrained, f"{OUT}/{BEST}") if pretrained else self._start
+                    options = f"{self.settings.finetune} {system.finetune} common.seed={seed}"
+                    run = f"{name} on {trained_on}, seed {seed}"
+                    training = _train(f"finetune {run}", options, data, start)
+                    predict: list[Argument] = ["predict", Output(training, f"{OUT}/{BEST}")]
+                    predictions = Cell(f"predict {run}", predict, [test.gold for test in tests])
+                    yield Run(name, trained_on, tests, training, predictions)
+
+
+def _train(name: str, options: str, data: Output, start: Source | None) -> Cell:
+    """Of two recipes, or two values of one option, the later counts."""
+    words = _split_options(options)
+    recipe = next((word for word in reversed(words) if "=" not in word), "")
+    if not (RECIPES / f"{recipe}.yaml").is_file():
+        raise WlmError(f"{name}: there is no recipe {recipe!r}. See `wlm train --help`.")
+    given = dict(word.split("=", 1) for word in words if "=" in word)
+    arguments: list[Argument] = [
+        Input(file, f"{key}=") if (file := Path(value).expanduser()).is_file() else f"{key}={value}"
+        for key, value in given.items()
+    ]
+    arguments += [replace(data, prefix="task.data="), "common.log_format=json"]
+    arguments += [replace(_OWN_OUT, prefix="checkpoint.save_dir=")]
+    arguments += [replace(start, prefix="checkpoint.finetune_from_model=")] if start else []
+    groups = [file for file in sorted(RECIPES.glob("*/*.yaml")) if file.parent != CONFIGS]
+    content = [yaml.safe_load(file.read_bytes()) for file in (RECIPES / f"{recipe}.yaml", *groups)]
+    return Cell(name, ["train", recipe, *arguments], recipe=yaml.safe_dump(content))
+
+
+def _split_options(options: str) -> list[str]:
+    try:
+        return shlex.split(options)
+    except ValueError as error:
+        raise WlmError(f"the options {options!r} have a stray quote. Correct them.") from error

@@ -1,0 +1,32 @@
+"""An experiment from start to end."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.reports.report import REPORT_FILES, write_report
+from fairseq_wlm.workflows.demo.corpus import write_corpus
+from fairseq_wlm.workflows.experiments.plan import Plan
+from fairseq_wlm.workflows.experiments.results import gather
+from fairseq_wlm.workflows.experiments.runner import Runner
+from fairseq_wlm.workflows.experiments.settings import Data, Settings
+
+
+def run_experiment(settings: Settings, out: Path) -> dict[str, Any]:
+    """Run what `out` lacks, write the report there, and return what results.json holds."""
+    if out.is_file() or (not (out / "cells").is_dir() and any(out.glob("[!.]*"))):
+        raise WlmError(f"{out} holds other files. Name a new folder, or an earlier experiment's.")
+    if settings.data.demo:
+        corpus = out / "cells" / "demo"
+        write_corpus(corpus, text_lines=2000)
+        labelled = str(corpus / "labelled")
+        data = Data(str(corpus / "text.txt"), labelled, {"simulated": labelled})
+        settings = replace(settings, data=data)
+    plan = Plan(settings)
+    for name in REPORT_FILES:  # They may be of other settings.
+        (out / name).unlink(missing_ok=True)
+    Runner(out, settings.jobs).run(plan.cells)
+    results = gather(plan, out)
+    write_report(results, out)
+    return results
