@@ -1,9 +1,13 @@
 """Module paths of earlier releases, which go on resolving to today's modules."""
 
 import sys
+from abc import ABC
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+
+from fairseq_wlm.text.transcript import Transcript
 
 # Each old path, with the modules that now hold its names. One with none was a package.
 MOVED = {
@@ -28,7 +32,7 @@ MOVED = {
     "formats.annotated": "",
     "formats.annotated.bos_eos": "formats.labelled.bos_eos",
     "formats.annotated.collector": "formats.labelled.collector",
-    "formats.annotated.columns": "formats.labelled.columns",
+    "formats.annotated.columns": "formats.labelled.records",
     "formats.annotated.conll": "formats.labelled.conll",
     "formats.annotated.entities": "formats.labelled.entities",
     "formats.annotated.markup": "formats.labelled.markup",
@@ -38,7 +42,7 @@ MOVED = {
     "formats.arpa": "formats.stored.arpa",
     "formats.document": "formats.corpus.document",
     "formats.mediawiki": "formats.corpus.mediawiki",
-    "formats.nbest": "formats.transcripts.nbest",
+    "formats.nbest": "formats.transcripts.records",
     "formats.noise_profile": "formats.stored.noise_profile",
     "formats.pairing": "formats.transcripts.pairing",
     "formats.phrase_table": "formats.stored.phrase_table",
@@ -50,18 +54,20 @@ MOVED = {
     "formats.split_paths": "formats.labelled.split_paths",
     "formats.text_pairs": "formats.transcripts.text_pairs",
     "formats.version": "formats.stored.version",
-    "formats.whisper": "formats.transcripts.whisper",
+    "formats.whisper": "formats.transcripts.records",
     "formats.wikiextractor": "formats.corpus.wikiextractor",
     "formats.wikitext": "formats.corpus.wikitext",
     "inference.windows": "runtime.windows",
+    "metrics.sentences": "metrics.labeling",
     "models.rounds": "runtime.rounds",
     "text.confusion_warper": "warping.confusion",
-    "text.corrections": "correction.labels",
+    "text.corrections": "correction.labels text.batching",
     "text.draft": "correction.draft",
-    "text.edits": "correction.edits",
+    "text.edits": "correction.edits text.transcript moved",
     "text.grained_warper": "warping.grained",
     "text.holding_out": "preprocess.holding_out",
     "text.kneser_ney": "ngram.kneser_ney",
+    "text.long_pairs": "runtime.windows",
     "text.misheard_warper": "warping.misheard",
     "text.ngrams": "ngram.model",
     "text.noise_profile": "recogniser.noise_profile",
@@ -70,11 +76,21 @@ MOVED = {
     "text.row_random": "warping.row_random",
     "text.sound_alikes": "recogniser.sound_alikes",
     "text.spoken_forms": "recogniser.spoken_forms",
-    "text.units": "correction.reading",
+    "text.units": "correction.reading text.words",
     "text.warp_rates": "warping.rates",
     "text.warper": "warping.warper",
     "text.word_warp": "warping.words",
 }
+
+
+class TextPair(ABC):  # noqa: B024
+    """The earlier name and arguments of `Transcript`."""
+
+    def __new__(cls, hypotheses: Sequence[str], correct: str) -> Transcript:  # type: ignore[misc]
+        return Transcript(tuple(hypotheses), correct)
+
+
+TextPair.register(Transcript)
 
 
 class _MovedModules:

@@ -9,10 +9,10 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.output import staged_file, staged_folder
 from fairseq_wlm.formats.stored.noise_profile import write_profile
-from fairseq_wlm.formats.transcripts.pairing import Pair
 from fairseq_wlm.recogniser.noise_profile import NoiseProfile
 from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
 
 
@@ -24,7 +24,7 @@ class AlignedPair:
 
 
 def align_pairs(
-    pairs: Sequence[Pair], normalization: Normalization = Normalization.NONE
+    pairs: Sequence[Transcript], normalization: Normalization = Normalization.NONE
 ) -> list[AlignedPair]:
     aligned = []
     for pair in pairs:

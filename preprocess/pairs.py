@@ -6,7 +6,6 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from fairseq_wlm.correction.edits import TextPair, sides_of
 from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
@@ -18,6 +17,7 @@ from fairseq_wlm.formats.stored.prepared import (
 )
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.preprocess.holding_out import hold_out
+from fairseq_wlm.text.transcript import Transcript, sides_of
 
 from .binarize import PieceFile, summarize
 from .pieces import read_vocabulary
@@ -27,8 +27,8 @@ logger = logging.getLogger(__name__)
 Paths = Mapping[str, Sequence[Path]]  # By split.
 
 
-def read_splits(sources: Paths, references: Paths, seed: int = 1) -> dict[str, list[TextPair]]:
-    splits: dict[str, list[TextPair]] = {}
+def read_splits(sources: Paths, references: Paths, seed: int = 1) -> dict[str, list[Transcript]]:
+    splits: dict[str, list[Transcript]] = {}
     for split in ("train", "valid", "test"):
         paths, correct = sources.get(split, ()), references.get(split, ())
         if correct and len(correct) != len(paths):

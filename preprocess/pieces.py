@@ -10,9 +10,9 @@ from pathlib import Path
 
 from sentencepiece import SentencePieceTrainer
 
-from fairseq_wlm.correction.labels import sentences
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.text.batching import sentences
 from fairseq_wlm.text.phrases import Segmenter, mine_phrases
 from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, TRAILING_SYMBOLS, UNK, Vocabulary

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-from fairseq_wlm.cli.columns import show_columns
 from fairseq_wlm.cli.options import AsJson, Normalize, NormalizeNumbers, Overwrite
-from fairseq_wlm.cli.report import print_json, print_scores, print_table
+from fairseq_wlm.cli.printing import print_json, print_scores, print_table, show_columns
 from fairseq_wlm.formats.transcripts import TranscriptFormat
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.metrics.word_errors import commonest_confusions, count_errors

@@ -20,14 +20,14 @@ from fairseq_wlm.cli.options import (
     Threshold,
     TrainingPairs,
 )
-from fairseq_wlm.cli.report import print_json, print_lines
+from fairseq_wlm.cli.printing import print_json, print_lines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.lines import STANDARD_INPUT
-from fairseq_wlm.formats.transcripts.nbest import stream_hypotheses
+from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
 
 if TYPE_CHECKING:
-    from fairseq_wlm.inference.corrector import Correction
+    from fairseq_wlm.runtime.corrector import Correction
 
 
 def correct(
@@ -48,7 +48,7 @@ def correct(
     from fairseq_wlm.inference.loading import load_corrector
 
     corrector, console = load_corrector(checkpoint, device), Console(soft_wrap=True)
-    for records in stream_hypotheses(file, plain):
+    for records in stream_transcripts(file, plain):
         results = corrector.correct([each.hypotheses[:hypotheses] for each in records], threshold)
         for record, result in zip(records, results, strict=True):
             if as_json:

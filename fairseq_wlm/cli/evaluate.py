@@ -1,4 +1,4 @@
-"""`wlm evaluate`."""
+"""`wlm evaluate` and `score`."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,11 +19,20 @@ from fairseq_wlm.cli.options import (
     Strict,
     Threshold,
 )
-from fairseq_wlm.cli.report import print_json, print_scores, print_spelling, print_table
+from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import read_labelled
+from fairseq_wlm.formats.labelled import (
+    read_labelled,
+    read_reference,
+    read_utterances,
+    require_same_words,
+    rows_of_split,
+)
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
 from fairseq_wlm.formats.stored.prepared import is_prepared
+from fairseq_wlm.formats.transcripts import sighan
+from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
+from fairseq_wlm.metrics.spelling import score_spelling
 
 
 def evaluate(
@@ -108,3 +117,30 @@ def _show_corrections(scores: Mapping[str, Any]) -> None:
     print()
     for key, signature in scores["signatures"].items():
         print(f"{names[key]}  {signature}")
+
+
+def score(
+    gold: Annotated[Path, Argument(help="A labelled file or split.")],
+    predicted: Annotated[Path, Argument(help="The same, or the output of wlm predict.")],
+    reference: Reference = None,
+    exact_intents: ExactIntents = False,
+    strict: Strict = False,
+    as_json: AsJson = False,
+    form: Format = None,
+) -> None:
+    """Score any system's intents and slots, or its answers in SIGHAN's format."""
+    if form is None and sighan.holds_answers(gold):
+        wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
+        sighan.require_same_ids(list(wanted), gold, made, predicted)
+        spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
+        (print_json if as_json else print_spelling)(spelling)
+        return
+    _, read = read_labelled(gold, form=form)
+    truth = [row.utterance for row in rows_of_split(read.rows, "test", gold)]
+    guesses = read_utterances(predicted)
+    require_same_words(truth, gold, guesses, predicted)
+    scores = score_utterances(truth, guesses, exact_intents, strict, bool(read.metric))
+    if reference:
+        said = read_reference(reference, "test", truth, gold)
+        scores["slot_value_f1"] = slot_value_f1(said, guesses, strict)
+    print_scores(scores, as_json)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import fairseq_wlm
 from fairseq_wlm.cli.options import AsJson, Device, Overwrite
-from fairseq_wlm.cli.report import print_json, print_lines, print_scores
+from fairseq_wlm.cli.printing import print_json, print_lines, print_scores
 from fairseq_wlm.errors import WlmError
 
 if TYPE_CHECKING:

@@ -4,32 +4,54 @@ import io
 import logging
 import os
 import sys
+from collections.abc import Callable
+from itertools import chain
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from fairseq_wlm.cli import (
     align,
     convert,
     correct,
-    demo,
-    download,
+    data,
     evaluate,
-    experiment,
-    fill,
-    labelled,
     language_models,
-    path,
     predict,
     prepare,
-    score,
     train,
-    warp,
 )
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.launch.memory import cache_no_kernels
 from fairseq_wlm.terminal import printable
 
+JOBS: dict[str, list[Callable[..., None]]] = {
+    "Get started": [train.demo, train.warp],
+    "Get and check data": [data.download, data.inspect, data.convert, align.align],
+    "Prepare data": [prepare.prepare_text, prepare.prepare_labels, prepare.prepare_pairs],
+    "Train": [train.train, correct.phrase_table, language_models.ngram, train.path],
+    "Use a model": [predict.predict, correct.correct, language_models.rescore, predict.fill],
+    "Measure": [evaluate.evaluate, evaluate.score, language_models.perplexity, train.experiment],
+    "Import": [convert.import_hf, convert.import_fairseq],
+    "Export": [convert.export_hf, convert.export_onnx],
+}
+
+
+class _ByJob(TyperGroup):
+    """typer groups commands only in its boxed style of help."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, functions in JOBS.items():
+            names = (function.__name__.replace("_", "-") for function in functions)
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{n:14}", self.commands[n].get_short_help_str(200)) for n in names]
+                )
+
+
 app = typer.Typer(
+    cls=_ByJob,
     help="Warped language models: understanding that survives speech recognition errors.",
     no_args_is_help=True,
     add_completion=False,
@@ -37,33 +59,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(demo.demo)
-app.command()(warp.warp)
-app.command()(download.download)
-app.command()(convert.import_hf)
-app.command()(convert.import_fairseq)
-app.command()(labelled.inspect)
-app.command()(labelled.convert)
-app.command()(align.align)
-app.command()(prepare.prepare_text)
-app.command()(prepare.prepare_labels)
-app.command()(prepare.prepare_pairs)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    train.train
-)
-app.command()(evaluate.evaluate)
-app.command()(predict.predict)
-app.command()(correct.correct)
-app.command()(correct.phrase_table)
-app.command()(score.score)
-app.command()(fill.fill)
-app.command()(language_models.ngram)
-app.command()(language_models.perplexity)
-app.command()(language_models.rescore)
-app.command()(experiment.experiment)
-app.command()(convert.export_hf)
-app.command()(convert.export_onnx)
-app.command()(path.path)
+for _command in chain(*JOBS.values()):
+    _takes_any = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), True)
+    app.command(context_settings=_takes_any if _command is train.train else None)(_command)
 
 
 class _MessageFormatter(logging.Formatter):

@@ -1,16 +1,17 @@
-"""`wlm predict`."""
+"""`wlm predict` and `fill`."""
 
-from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+import logging
 from typing import Annotated
 
-from typer import Option
+from rich.console import Console
+from rich.text import Text
+from typer import Argument, Option
 
-from fairseq_wlm.cli.options import CheckpointPath, Device, InputFile, Stream
-from fairseq_wlm.cli.report import print_json
-from fairseq_wlm.formats.labelled import LabelledFormat, read_file, recognise
-from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_blocks
+from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device, InputFile, Stream
+from fairseq_wlm.cli.printing import print_json, print_table
+from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.transcripts import stream_transcripts
+from fairseq_wlm.terminal import printable
 
 
 def predict(
@@ -26,23 +27,51 @@ def predict(
 
     For a sentence task, FILE may also be GLUE's or CLUE's. A pair has a tab between its sentences.
     """
-    blocks = read_checked_blocks(file)
-    from fairseq_wlm.inference.labeler import CHUNK_SIZE
     from fairseq_wlm.inference.loading import load_labeler
+    from fairseq_wlm.runtime.labeler import CHUNK_SIZE
 
     labeler = load_labeler(checkpoint, device)
     if stream:
         labeler.use_stream(stream)
-    for lines in _texts(file, blocks) if labeler.labels.metric else blocks:
+    for block in stream_transcripts(file, plain=not labeler.labels.metric):
+        lines = [each.noisy for each in block]
         for start in range(0, len(lines), CHUNK_SIZE):
             print_json(*labeler.predict(lines[start : start + CHUNK_SIZE], reject_below))
 
 
-def _texts(file: Path, blocks: Iterator[list[str]]) -> Iterator[list[str]]:
-    """The sentences of a task's own file; or else the lines as they come."""
-    head = next(blocks, [])
-    if recognise(head) not in (LabelledFormat.GLUE, LabelledFormat.CLUE):
-        return chain([head], blocks)
-    rows = read_file(file, [*head, *chain.from_iterable(blocks)])[1].rows
-    sides = ((each.words, each.second) for each in (row.utterance for row in rows))
-    return iter([["\t".join(" ".join(s) for s in pair if s is not None) for pair in sides]])
+logger = logging.getLogger(__name__)
+
+
+def fill(
+    checkpoint: CheckpointPath,
+    text: Annotated[str, Argument(help="With <mask> for each piece to fill in.")],
+    top: Annotated[int, Option(min=1, help="Candidates for each mask.")] = 5,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+) -> None:
+    """Fill in masks, and mark the words that look inserted."""
+    from fairseq_wlm.inference.loading import load_language_model
+
+    model = load_language_model(checkpoint, device)
+    filling = model.fill(text, top)
+    if not model.knows_insertions:
+        logger.info("This model was not trained with INSERT, so it cannot spot insertions.")
+    if not filling["masks"]:
+        logger.info("The text has no <mask>, so there is nothing to fill in.")
+    if as_json:
+        print_json(filling)
+        return
+    marked, shown, text = Text(), 0, printable(text)
+    for word in filling["insertions"]:
+        marked.append(text[shown : word["start"]]).append(
+            f"[+{printable(word['word'])}+]", "bold green"
+        )
+        shown = word["end"]
+    Console(soft_wrap=True).print(marked.append(text[shown:]))
+    for word in filling["insertions"]:
+        print(f"inserted: {printable(word['word'])} ({word['probability']:.1%})")
+    for number, mask in enumerate(filling["masks"], 1):
+        print(f"\nmask {number}")
+        print_table(
+            [[f"  {each['piece']}", f"{each['probability']:.1%}"] for each in mask["candidates"]]
+        )

@@ -17,7 +17,7 @@ from fairseq_wlm.cli.options import (
     Seed,
     TrainingPairs,
 )
-from fairseq_wlm.cli.report import print_table
+from fairseq_wlm.cli.printing import print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
 

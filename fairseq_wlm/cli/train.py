@@ -1,12 +1,20 @@
-"""`wlm train`."""
+"""`wlm train`, `experiment`, `demo`, `warp` and `path`."""
 
+import signal
+import sys
+from enum import Enum
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context
+from rich.console import Console
+from typer import Argument, Context, Option
 
-from fairseq_wlm.cli.path import Folder, locate
+from fairseq_wlm.cli.options import AsJson, InputFile, OutFolder, Overwrite
+from fairseq_wlm.cli.printing import print_json, show_columns
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_lines
+from fairseq_wlm.terminal import printable
 
 
 def train(
@@ -32,3 +40,80 @@ def train(
     from fairseq_wlm.launch.hydra_train import hydra_train
 
     hydra_train(recipes, recipe, context.args)
+
+
+def experiment(
+    config: Annotated[str, Argument(help="smoke, cpu, paper, robust, ablation, or a YAML file.")],
+    out: OutFolder,
+    overrides: Annotated[
+        list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings to change.")
+    ] = None,
+) -> None:
+    """Compare systems on a recogniser's output, and write the paper's tables.
+
+    The same command resumes a stopped experiment.
+
+    \b
+    wlm experiment cpu --out DIR data.text=TEXT data.labelled=ATIS data.asr.harsh=ATIS_ASR
+    """
+    from fairseq_wlm.reports.report import MARKDOWN, PAGE
+    from fairseq_wlm.workflows.experiments.run import run_experiment
+    from fairseq_wlm.workflows.experiments.settings import read_settings
+
+    # As an exception, so that the running cells are stopped too.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    run_experiment(read_settings(config, overrides or ()), out)
+    print(*map(printable, (out / MARKDOWN).read_text(encoding="utf-8").split("\n")), sep="\n")
+    print(f"Charts and errors are in {out / PAGE}.")
+
+
+def demo(out: OutFolder, overwrite: Overwrite = False) -> None:
+    """Prepare, pre-train, fine-tune, score and predict, offline, in a few minutes."""
+    from fairseq_wlm.workflows.demo.run import run_demo
+
+    run_demo(out, overwrite)
+
+
+def warp(
+    file: InputFile = STANDARD_INPUT,
+    seed: Annotated[int, Option(help="The same seed gives the same warps.")] = 1,
+    warp_rate: Annotated[float, Option(help="Fraction of words selected.")] = 0.15,
+    mask_share: Annotated[float, Option(help="Of those, the fraction masked.")] = 0.6,
+    keep_share: Annotated[float, Option(help="Kept, and still predicted.")] = 0.1,
+    rand_share: Annotated[float, Option(help="Replaced at random.")] = 0.1,
+    insert_share: Annotated[float, Option(help="Insertions.")] = 0.1,
+    drop_share: Annotated[float, Option(help="Dropped.")] = 0.1,
+    as_json: AsJson = False,
+) -> None:
+    """Show what pre-training does to your words, and what the model must answer."""
+    from fairseq_wlm.warping.rates import WarpRates
+    from fairseq_wlm.warping.words import warp_words
+
+    rates = WarpRates(warp_rate, mask_share, keep_share, rand_share, insert_share, drop_share)
+    console = Console()
+    for index, line in enumerate(read_checked_lines(file)):
+        warped = warp_words(line.split(), rates, seed, index)
+        if as_json:
+            print_json(warped)
+        else:
+            cells = zip(warped["targets"], warped["input"], warped["operations"], strict=True)
+            rows = "target", "input", "operation"
+            show_columns(console, rows, zip(cells, warped["operations"], strict=True))
+
+
+class Folder(str, Enum):
+    USER = "user"
+    CONFIG = "config"
+
+
+def locate(folder: Folder) -> Path:
+    package = "fairseq_wlm" if folder is Folder.USER else "fairseq_wlm.hydra_configs"
+    return Path(import_module(package).__path__[0])
+
+
+def path(
+    folder: Annotated[Folder | None, Argument(metavar="[user|config]", help="Just one.")] = None,
+) -> None:
+    """Print the folders for --user-dir and --config-dir."""
+    for each in [folder] if folder else Folder:
+        print(locate(each))

@@ -1,12 +1,13 @@
 """Which models an export can hold whole."""
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.ambert import Ambert
 
 
 def require_exportable(model: object, checkpoint: object) -> None:
     labels = getattr(model, "labels", None)
     kinds = {
-        "an AMBERT": hasattr(model, "coarse"),
+        "an AMBERT": isinstance(model, Ambert),
         "a model of pairs or scores": labels and (labels.reads_pairs or labels.regresses),
     }
     for kind in filter(kinds.get, kinds):

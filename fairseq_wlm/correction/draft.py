@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from fairseq_wlm.correction.edits import Edit, edit_units, join_words
-from fairseq_wlm.correction.reading import CHARACTER, Reading, Unit
+from fairseq_wlm.correction.reading import Reading, Unit
 from fairseq_wlm.text.vocabulary import UNK, Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN, Mask, Operation
+from fairseq_wlm.text.words import CHARACTER
 
 
 class Repair(NamedTuple):

@@ -1,34 +1,19 @@
-"""Corrections to a user's own string."""
+"""Edits to a text by character offsets, which keep its case, spacing and punctuation."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypedDict
 
 from rapidfuzz.fuzz import ratio
 
-from fairseq_wlm.correction.reading import CHARACTER, Unit
+from fairseq_wlm.correction.reading import Unit
+from fairseq_wlm.text.words import CHARACTER
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTERS = re.compile("[\\w\u0300-\u036f]+")
 _SPACES = (" ", "\xa0")
-
-
-@dataclass(frozen=True)
-class TextPair:
-    hypotheses: tuple[str, ...]  # The best first. It is the one to correct.
-    correct: str
-
-    @property
-    def noisy(self) -> str:
-        return self.hypotheses[0]
-
-
-def sides_of(pairs: Sequence[TextPair]) -> tuple[list[str], list[str]]:
-    """The correct texts, and the noisy."""
-    return [pair.correct for pair in pairs], [pair.noisy for pair in pairs]
 
 
 class Edit(TypedDict):
@@ -85,7 +70,7 @@ def edit_units(
 def _edit(
     text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
 ) -> Edit:
-    """In the case of what was there, and with sound spacing."""
+    """One edit, in the letter case of the words that it replaces, with the spaces adjusted."""
     new = join_words(words)
     if first == last:
         if first < len(units):
@@ -140,7 +125,7 @@ def _in_case_of(old: str, new: str, text: str) -> str:
 
 
 def _with_a_space(text: str, start: int, end: int) -> tuple[int, int]:
-    """A word that goes takes the spaces on one side, and a comma that it would strand."""
+    """Widen a deletion to the spaces on one side, and to a comma that it would strand."""
     if text[end : end + 1] == "," and (start == 0 or text[max(start - 2, 0) : start] == ", "):
         end += 1
     if text[end : end + 1] in _SPACES and not text[start - 1 : start].strip():

@@ -1,14 +1,14 @@
-"""What would turn each of some texts into another, as the warp record has it."""
+"""A corrector's labels: the edit operations that turn each hypothesis into its reference."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fairseq_wlm.text.alignment import Alignment, align
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from fairseq_wlm.text.alignment import Alignment, align, warp_of_alignments
+from fairseq_wlm.text.batching import sentences
+from fairseq_wlm.text.vocabulary import PAD
 from fairseq_wlm.text.warp import Ints, Operation, shift_labels
-from fairseq_wlm.warping.misheard import warp_of_alignments
 
 Pieces = Sequence[int]
 
@@ -24,13 +24,6 @@ class Labels(NamedTuple):
     targets: Ints
 
 
-def sentences(rows: Sequence[Pieces]) -> Ints:
-    padded = np.full((len(rows), max(map(len, rows)) + 2), PAD, np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row) + 2] = [BOS, *row, EOS]
-    return padded
-
-
 def label_errors(alignments: list[Alignment[int]]) -> Labels:
     warp = warp_of_alignments(sentences([each.original for each in alignments]), alignments)
     labelled, operations, origins = warp.labelled()
@@ -40,7 +33,7 @@ def label_errors(alignments: list[Alignment[int]]) -> Labels:
 
 
 def suggestions(rows: Sequence[Pieces], others: Sequence[Sequence[Pieces]]) -> tuple[Ints, Ints]:
-    """The operations and targets, [batch, length, others], if each of `others` were right."""
+    """The edits that turn a row into each of its other hypotheses: [batch, length, others]."""
     shape = len(rows), max(map(len, rows)) + 2, max(map(len, others))
     operations, targets = np.full(shape, ABSENT.value, np.int64), np.full(shape, PAD, np.int64)
     places = [(row, rank) for row, each in enumerate(others) for rank in range(len(each))]
@@ -53,7 +46,7 @@ def suggestions(rows: Sequence[Pieces], others: Sequence[Sequence[Pieces]]) -> t
 
 
 def only_substitutions(correct: Pieces, noisy: Pieces) -> Alignment[int]:
-    """For a model that can neither add nor remove a piece."""
+    """An alignment without insertions or deletions, for a model that cannot make them."""
     if len(correct) != len(noisy):
         origins = align(correct, noisy).origins
         correct = [own if o < 0 else correct[o] for own, o in zip(noisy, origins, strict=True)]

@@ -1,14 +1,15 @@
-"""The baseline that a corrector has to beat: phrases, each with what it most often stood for."""
+"""A baseline corrector, which replaces misheard phrases with their commonest correction."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
 
-from fairseq_wlm.correction.edits import Edit, TextPair, edit_units, sides_of
+from fairseq_wlm.correction.edits import Edit, edit_units
 from fairseq_wlm.correction.reading import Reading
-from fairseq_wlm.recogniser.spoken_forms import Words
-from fairseq_wlm.text.alignment import align, comparable
+from fairseq_wlm.text.alignment import align
+from fairseq_wlm.text.transcript import Transcript, sides_of
+from fairseq_wlm.text.words import Words, comparable
 
 LONGEST_PHRASE = 5
 _LEAST_COUNT = 2
@@ -17,10 +18,10 @@ _LEAST_COUNT = 2
 @dataclass(frozen=True)
 class PhraseTable:
     reading: Reading
-    rules: dict[Words, tuple[Words, float]]  # With the share of its occurrences that were that.
+    rules: dict[Words, tuple[Words, float]]  # The correction, and its confidence.
 
     @classmethod
-    def learn(cls, pairs: Sequence[TextPair]) -> "PhraseTable":
+    def learn(cls, pairs: Sequence[Transcript]) -> "PhraseTable":
         reading = Reading.learn(*sides_of(pairs))
         heard: Counter[Words] = Counter()
         errors: Counter[tuple[Words, Words]] = Counter()

@@ -9,9 +9,10 @@ from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
-from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
+from fairseq_wlm.criterions.summed import Metric, SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.metrics.correction import best_by_f1, best_by_wer
+from fairseq_wlm.runtime.heads import Sums
 
 
 @dataclass

@@ -9,9 +9,10 @@ from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
-from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
+from fairseq_wlm.criterions.summed import Metric, SummedCriterion
 from fairseq_wlm.kernels.token_loss import loss_of_logits
 from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
+from fairseq_wlm.runtime.heads import Sums
 from fairseq_wlm.text.warp import OPERATIONS, Operation, shift_labels
 
 
@@ -25,7 +26,7 @@ class LabelShiftCriterion(SummedCriterion):
         operations = sample["operations"]
         inputs, size = self._inputs(sample), len(operations)
         targets = inputs["targets"]
-        if hasattr(model, "coarse"):
+        if "coarse" in sample:
             inputs["coarse"] = self._inputs(sample["coarse"])
         output, extra = model(**inputs)
         # fairseq's RoBERTa ignores the targets, and gives logits.

@@ -1,20 +1,17 @@
 """The joint loss for intents and slots."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
-from torch.nn import functional
 
-from fairseq_wlm.criterions.summed import Metric, SummedCriterion, Sums
+from fairseq_wlm.criterions.summed import Metric, SummedCriterion
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.metrics.labeling import LabelingCounts
-from fairseq_wlm.metrics.sentences import count_sentences, score_counts
-from fairseq_wlm.text.utterance import UNSEEN
+from fairseq_wlm.runtime.heads import Sums, count_labels, label_metrics
 from fairseq_wlm.text.warp import NO_ORIGIN
 
 
@@ -58,12 +55,13 @@ class SentenceLabelingCriterion(SummedCriterion):
     def forward(
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
-        if hasattr(model, "coarse"):
-            joint, *streams = model(**sample["net_input"], every_stream=True)
-        else:
-            joint, streams = model(**sample["net_input"]), []
-        intents, tags = joint
-        losses = [loss for each in (joint, *streams) for loss in self._losses(model, sample, *each)]
+        (intents, tags), *streams = outputs = model.stream_logits(**sample["net_input"])
+        losses = [
+            (self.slot_weight if head.per_word else 1) * head.loss(logits[head.per_word], sample)
+            for logits in outputs
+            for head in model.heads
+            if logits[head.per_word] is not None
+        ]
         if streams and intents is not None:
             losses.append(self.agreement_weight * _disagreement(*(each[0] for each in streams)))
         if self.consistency_weight:
@@ -74,30 +72,9 @@ class SentenceLabelingCriterion(SummedCriterion):
         log = {"loss": loss.detach(), "sample_size": size, "nsentences": size}
         log["ntokens"] = sample["ntokens"]
         if not model.training:
-            counts = LabelingCounts()
-            words = [gold.words for gold in sample["gold"]]
-            predictions = model.label(words, intents, tags)
-            for gold, predicted in zip(sample["gold"], predictions, strict=True):
-                counts.add(gold, predicted)
-            log.update(vars(counts))
-            if model.labels.metric:
-                log.update(count_sentences(sample["gold"], predictions, model.labels.intents))
-            if model.labels.regresses:
-                log["utterances"] = 0  # A score is never just right or wrong.
+            predicted = model.label([gold.words for gold in sample["gold"]], intents, tags)
+            log |= count_labels(model.heads, sample["gold"], predicted)
         return loss, size, log
-
-    def _losses(
-        self, model: Any, sample: Mapping[str, Any], intents: Tensor | None, tags: Tensor | None
-    ) -> Iterator[Tensor]:
-        if intents is not None and model.labels.regresses:
-            yield (intents[:, 0].float() - sample["scores"].float()).square().sum()
-        elif intents is not None:
-            yield _cross_entropy(intents, sample["intents"])
-        if tags is not None and model.crf is not None:
-            is_word = sample["net_input"]["word_positions"] > 0
-            yield self.slot_weight * model.crf.loss(tags, sample["tags"], is_word)
-        elif tags is not None:
-            yield self.slot_weight * _cross_entropy(tags, sample["tags"])
 
     def _inconsistencies(
         self, intents: Tensor | None, tags: Tensor | None, origins: Tensor
@@ -115,17 +92,8 @@ class SentenceLabelingCriterion(SummedCriterion):
 
     @classmethod
     def derived_metrics(cls) -> Mapping[str, Metric]:
-        names = ("intent_accuracy", "slot_f1", "joint_accuracy")
-        of_sentences = ("accuracy", "f1", "matthews", "pearson")
-        return {name: partial(_score, name) for name in names} | {
-            name: partial(_sentence_score, name) for name in of_sentences
-        }
-
-
-def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.cross_entropy(
-        logits.flatten(0, -2).float(), targets.flatten(), ignore_index=UNSEEN, reduction="sum"
-    )
+        names = "intent_accuracy slot_f1 joint_accuracy accuracy f1 matthews pearson"
+        return {name: partial(_score, name) for name in names.split()}
 
 
 def _disagreement(fine: Tensor, coarse: Tensor) -> Tensor:
@@ -135,10 +103,6 @@ def _disagreement(fine: Tensor, coarse: Tensor) -> Tensor:
     return ((fine - coarse).float().square().sum(dim=1) + 1e-12).sqrt().sum()
 
 
-def _sentence_score(name: str, sums: Sums) -> float | None:
-    return score_counts(sums).get(name)
-
-
 def _divergence(clean: Tensor, noisy: Tensor) -> Tensor:
     """Kullback-Leibler, both ways."""
     clean, noisy = clean.float().log_softmax(dim=-1), noisy.float().log_softmax(dim=-1)
@@ -146,5 +110,4 @@ def _divergence(clean: Tensor, noisy: Tensor) -> Tensor:
 
 
 def _score(name: str, sums: Sums) -> float | None:
-    counts = LabelingCounts(*(int(sums.get(count.name, 0)) for count in fields(LabelingCounts)))
-    return counts.scores()[name]  # type: ignore[literal-required]
+    return label_metrics(sums).get(name)

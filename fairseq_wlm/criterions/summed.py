@@ -7,7 +7,8 @@ from typing import Any
 from fairseq.criterions import FairseqCriterion
 from fairseq.logging import metrics
 
-Sums = Mapping[str, float]
+from fairseq_wlm.runtime.heads import Sums
+
 Metric = Callable[[Sums], float | None]
 
 

@@ -8,18 +8,13 @@ from itertools import groupby
 import numpy as np
 import torch
 
-from fairseq_wlm.correction.edits import TextPair
-from fairseq_wlm.correction.labels import (
-    Pieces,
-    label_errors,
-    only_substitutions,
-    sentences,
-    suggestions,
-)
+from fairseq_wlm.correction.labels import Pieces, label_errors, only_substitutions, suggestions
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.blocks import Blocks
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.text.alignment import align
+from fairseq_wlm.text.batching import sentences
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import EOS
 from fairseq_wlm.text.warp import Ints, Operation
 from fairseq_wlm.warping.row_random import RowRandom
@@ -40,7 +35,7 @@ class Example:
 
 
 class RealPairs:
-    def __init__(self, correct: TokenLines, noisy: TokenLines, texts: Sequence[TextPair]) -> None:
+    def __init__(self, correct: TokenLines, noisy: TokenLines, texts: Sequence[Transcript]) -> None:
         self.texts = texts
         self._correct, self._noisy = correct, noisy
         self._firsts = np.cumsum([0, *(len(pair.hypotheses) for pair in texts)])

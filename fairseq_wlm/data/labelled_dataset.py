@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from itertools import accumulate, chain
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,45 +9,20 @@ import torch
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.formats.stored.prepared import LabelledRow
-from fairseq_wlm.text.long_pairs import fitting_lengths, warn_of_long_pairs
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from fairseq_wlm.runtime.heads import heads_for
+from fairseq_wlm.runtime.windows import Window, pad_windows, warn_of_long_pairs, whole_window
+from fairseq_wlm.runtime.windows import first_pieces as first_pieces
+from fairseq_wlm.text.batching import pad
+from fairseq_wlm.text.utterance import LabelSet, Utterance
+from fairseq_wlm.text.vocabulary import PAD
 from fairseq_wlm.text.warp import Ints
 
 
 def pad_rows(rows: Sequence[Sequence[int]], padding: int) -> torch.Tensor:
-    padded = np.full((len(rows), max(map(len, rows))), padding, np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
-    return torch.from_numpy(padded)
+    return torch.from_numpy(pad(rows, padding))
 
 
-def first_pieces(piece_counts: Sequence[int]) -> list[int]:
-    """The position of each word's first piece, counting `<s>`."""
-    return list(accumulate(piece_counts, initial=1))[:-1]
-
-
-class Example(NamedTuple):
-    utterance: Utterance
-    tokens: list[int]  # From <s> to </s>.
-    word_positions: list[int]
-
-    @classmethod
-    def of_pieces(
-        cls, utterance: Utterance, words: Sequence[Sequence[int]], limit: int = sys.maxsize
-    ) -> "Example":
-        return cls.of_row(utterance, list(chain.from_iterable(words)), list(map(len, words)), limit)
-
-    @classmethod
-    def of_row(
-        cls, utterance: Utterance, pieces: list[int], counts: Sequence[int], limit: int
-    ) -> "Example":
-        """`counts` gives each word's pieces. A pair has `</s>` between, and is cut to `limit`."""
-        counts = counts[: len(utterance.words)]
-        if utterance.second is not None:
-            first, second = fitting_lengths(sum(counts), len(pieces) - sum(counts), limit)
-            pieces = [*pieces[:first], EOS, *pieces[sum(counts) :][:second]]
-        return cls(utterance, [BOS, *pieces, EOS], first_pieces(counts))
+Example = tuple[Utterance, Window]
 
 
 class LabelledDataset(BatchDataset):
@@ -79,26 +52,19 @@ class LabelledDataset(BatchDataset):
     def examples(self, indices: Ints) -> list[Example]:
         rows = zip((self.rows[index] for index in indices), self.lines.rows(indices), strict=True)
         return [
-            Example.of_row(row.utterance, pieces, row.piece_counts, self._limit)
+            (row.utterance, whole_window(row.utterance, pieces, row.piece_counts, self._limit))
             for row, pieces in rows
         ]
 
     def collate(self, indices: Ints, examples: Sequence[Example]) -> Batch:
-        gold = [each.utterance for each in examples]
-        tokens = pad_rows([each.tokens for each in examples], PAD).numpy()
-        positions = pad_rows([each.word_positions for each in examples], 0)
-        tags = [
-            list(map(self.labels.tag_id, each.tags)) if each.tags else [UNSEEN] * len(each.words)
-            for each in gold
-        ]
+        gold, windows = map(list, zip(*examples, strict=True))
+        tokens, positions = pad_windows(windows)
         return {
             "id": torch.from_numpy(indices),
             "nsentences": len(examples),
-            "ntokens": sum(len(each.tokens) for each in examples),
-            "net_input": {**net_input(tokens, positions.numpy()), "word_positions": positions},
-            "intents": torch.tensor([self.labels.intent_id(each.intent) for each in gold]),
-            "scores": torch.tensor([each.score or 0.0 for each in gold]),
-            "tags": pad_rows(tags, UNSEEN),
-            # Scores use the strings: ids cannot tell two unseen labels apart.
+            "ntokens": int((tokens != PAD).sum()),
+            "net_input": net_input(tokens, positions) | {"word_positions": torch.tensor(positions)},
+            **{head.key: torch.from_numpy(head.targets(gold)) for head in heads_for(self.labels)},
+            # Metrics use the strings: ids cannot tell two unseen labels apart.
             "gold": gold,
         }

@@ -1,10 +1,13 @@
 """Labelled utterances, each beside what a simulated recogniser makes of it."""
 
+import sys
+
 import numpy as np
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
-from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset, pad_rows
+from fairseq_wlm.data.labelled_dataset import LabelledDataset, pad_rows
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.vocabulary import Vocabulary
@@ -39,14 +42,13 @@ class NoisyLabelledDataset(BatchDataset):
     def batch(self, indices: Ints) -> Batch:
         clean, noisy, origins = self._clean.examples(indices), [], []
         generators = RowRandom(self.seed, self.epoch, indices).generators()
-        for example, room, rng in zip(clean, self._room[indices], generators, strict=True):
-            said = example.utterance
+        for (said, _), room, rng in zip(clean, self._room[indices], generators, strict=True):
             heard = self._normalization.apply(self._recogniser.hear(said.words, rng)).tokens
             pieces = self._vocabulary.encode_words(heard)
             if sum(map(len, pieces)) + 2 > room:
                 heard, pieces = said.words, self._vocabulary.encode_words(said.words)
             origins.append(align_words(said.words, heard).origins)
-            noisy.append(Example.of_pieces(said.reworded(heard, origins[-1]), pieces))
+            noisy.append((said.reworded(heard, origins[-1]), next(windows(pieces, sys.maxsize))))
         return self._clean.collate(indices, clean + noisy) | {
             "origins": pad_rows(origins, NO_ORIGIN)
         }

@@ -13,18 +13,7 @@ DEEPEST_NESTING = 100  # Of JSON, YAML and XML alike.
 TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels. Check the file."
 
 _MAY_HOLD_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_OPENING = re.compile(r'\s*(\{\s*(["}]|$)|\[\s*([\[{"\]]|$))')
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
-
-
-def opens_json(line: str) -> bool:
-    """Unlike `[noise]` or `{cough}`, with which a transcript may begin."""
-    return bool(_OPENING.match(line))
-
-
-def is_json_lines(lines: Sequence[str]) -> bool:
-    filled = [line.lstrip() for line in lines if line.strip()]
-    return len(filled) > 1 and all(line.startswith("{") for line in filled[:2])
 
 
 def read_json(path: Path) -> Any:
@@ -62,10 +51,13 @@ def read_objects(path: Path, lines: NumberedLines) -> Iterator[tuple[int, dict[s
         yield number, record
 
 
-def read_records(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, Any]]:
-    """Yield (line number, record) from JSON Lines, a list, or a single object."""
-    if is_json_lines(lines):
-        return read_objects(path, enumerate(lines, 1))
+def read_values(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, Any]]:
+    """Yield (line number, value) from JSON Lines, the items of a list, or a single object."""
+    filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
+    if len(filled) > 1 and all(line[0] + line[-1] == "[]" for _, line in filled):
+        return ((number, parse_json(path, line, number)) for number, line in filled)
+    if len(filled) > 1 and all(line.startswith("{") for _, line in filled[:2]):
+        return read_objects(path, iter(filled))
     text = "\n".join(lines)
     value = parse_json(path, text)
     return list_items(text, text.index("[")) if isinstance(value, list) else iter([(1, value)])

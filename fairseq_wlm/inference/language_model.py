@@ -10,7 +10,6 @@ import torch
 from fairseq.utils import apply_to_sample
 from torch.nn.functional import cross_entropy, one_hot
 
-from fairseq_wlm.correction.labels import sentences
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
@@ -20,7 +19,7 @@ from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_fi
 from fairseq_wlm.inference.scoring import LineScore, Scorer
 from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
-from fairseq_wlm.text.batching import TOKENS_PER_BATCH, similar_lengths
+from fairseq_wlm.text.batching import TOKENS_PER_BATCH, sentences, similar_lengths
 from fairseq_wlm.text.vocabulary import BOS, EOS, UNK, warn_of_unknown
 from fairseq_wlm.text.warp import OPERATIONS, Operation
 from fairseq_wlm.warping.rates import ALL_MASKED

@@ -13,9 +13,10 @@ from fairseq_wlm.correction.edits import Edit, surer_than
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase_table
 from fairseq_wlm.inference.causal_model import CausalModel
-from fairseq_wlm.inference.corrector import Corrector, Lists
+from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
+from fairseq_wlm.runtime.corrector import Lists
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.tasks.correction import CorrectionTask
 

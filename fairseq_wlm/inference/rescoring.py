@@ -1,6 +1,8 @@
-"""Choose among a recogniser's hypotheses by its score, a language model's, and their length."""
+"""Rescore n-best lists by the recogniser's score, a language model's, and their length."""
 
 import logging
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -8,15 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairseq_wlm.correction.reading import scored_words
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.lines import read_all_lines
-from fairseq_wlm.formats.transcripts.nbest import NBest, read_nbest, recogniser_scores
+from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.formats.transcripts import read_transcripts
 from fairseq_wlm.inference.scoring import Scorer
 from fairseq_wlm.metrics.correction import word_errors
 from fairseq_wlm.ngram.model import Floats
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.warp import Ints
-from fairseq_wlm.text.words import tidy
+from fairseq_wlm.text.words import scored_words, tidy
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ _NATS_PER_WORD = sorted(np.linspace(-4, 8, 25), key=abs)
 
 
 class Weights(NamedTuple):
-    """Beside 1 for the recogniser: of the model's log-probability in nats, and of each word."""
+    """For the model's log-probability in nats, and for each word. The recogniser's weight is 1."""
 
     model: float
     length: float
@@ -35,17 +36,17 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True)
 class ScoredLists:
-    records: list[NBest]
+    records: Sequence[Transcript]
     features: Floats  # [lists, hypotheses, 3]. Where a list is short, the recogniser's is -inf.
     errors: Ints | None  # [lists, hypotheses], if there are references.
     has_scores: bool
 
     @classmethod
     def read(cls, path: Path, scorer: Scorer) -> "ScoredLists":
-        records = read_nbest(path, read_all_lines(path))
+        records = read_transcripts(path).transcripts
         if not records:
             raise WlmError(f"{path} has no n-best lists. Check that it is the right file.")
-        given = scores = recogniser_scores(path, records)
+        given = scores = _recogniser_scores(path, records)
         if scores is None:
             logger.warning("%s has no scores, so each hypothesis has minus its rank.", path)
             scores = [[-rank for rank in range(len(each.hypotheses))] for each in records]
@@ -68,7 +69,7 @@ class ScoredLists:
         return cls(records, features, None if lacking else errors, given is not None)
 
     def choose(self, weights: Weights) -> Ints:
-        """Of equals, the earlier."""
+        """The rank of each list's best hypothesis. A tie goes to the earlier."""
         return (self.features[..., 0] + self.features[..., 1:] @ weights).argmax(axis=1)
 
     def wer(self, chosen: Ints) -> float | None:
@@ -80,7 +81,7 @@ class ScoredLists:
         return np.where(np.isfinite(self.features[..., 0]), self.errors, np.inf).argmin(axis=1)
 
     def tune(self) -> Weights:
-        """The weights with the fewest errors. Of equals, those that change the least."""
+        """The weights with the fewest errors. A tie goes to the smaller."""
         if self.errors is None:
             raise WlmError('the lists to tune on have no references. Give each a "reference".')
         grid = (Weights(float(w), float(w * n)) for w, n in product(_MODEL_WEIGHTS, _NATS_PER_WORD))
@@ -89,3 +90,18 @@ class ScoredLists:
     def _errors_of(self, chosen: Ints) -> int:
         assert self.errors is not None
         return int(np.take_along_axis(self.errors, chosen[:, None], 1).sum())
+
+
+def _recogniser_scores(path: Path, records: Sequence[Transcript]) -> list[list[float]] | None:
+    """None if the file has none at all."""
+    listed = [each.scores if isinstance(each.scores, list) else [each.scores] for each in records]
+    if all(score is None for scores in listed for score in scores):
+        return None
+    for number, (record, scores) in enumerate(zip(records, listed, strict=True), 1):
+        are_numbers = all(isinstance(each, int | float) and math.isfinite(each) for each in scores)
+        if record.hypotheses == ("",) and not scores:
+            scores.append(0)
+        elif not are_numbers or len(scores) != len(record.hypotheses):
+            problem = f"record {number} lacks a score for some hypothesis. Give each a number."
+            raise LineError(path, record.line, problem)
+    return listed

@@ -1,24 +1,22 @@
 """What correcting did to some texts, and the threshold at which it does best."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import cache
 from typing import TypedDict
 
 from rapidfuzz.distance import Levenshtein
 
-from fairseq_wlm.correction.edits import TextPair, sides_of
-from fairseq_wlm.correction.reading import is_unspaced, scored_words
 from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
-from fairseq_wlm.text.alignment import align_words, comparable
-from fairseq_wlm.text.words import tidy
+from fairseq_wlm.runtime.heads import Sums
+from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.transcript import Transcript, sides_of
+from fairseq_wlm.text.words import comparable, is_unspaced, scored_words, tidy
 
 # An edit is made if its confidence is higher, so at 1 none is.
 THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 MAX_DAMAGE = 0.3  # Percent of the words of correct text.
-
-Sums = Mapping[str, float]
 
 
 class TextScores(TypedDict):
@@ -50,7 +48,7 @@ def word_errors(correct: str, text: str) -> int:
 
 
 def score_corrections(
-    pairs: Sequence[TextPair],
+    pairs: Sequence[Transcript],
     outputs: Sequence[str],
     references_after: Sequence[str],
     spelling: bool = False,
@@ -91,7 +89,7 @@ def score_corrections(
 
 
 def count_at_thresholds(
-    pairs: Sequence[TextPair],
+    pairs: Sequence[Transcript],
     output: Callable[[int, float], str],
     reference_after: Callable[[int, float], str],
     max_damage: float = MAX_DAMAGE,

@@ -1,17 +1,16 @@
-"""Intent accuracy, conlleval's slot F1 and joint accuracy."""
+"""Score a corpus: intent accuracy, slot F1, joint accuracy, and the metrics of GLUE."""
 
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.metrics.sentences import score_sentences
-from fairseq_wlm.text.alignment import comparable
+from fairseq_wlm.runtime.heads import ClassHead, ScoreHead, TagHead, count_labels, label_metrics
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
+from fairseq_wlm.text.utterance import LabelSet, Utterance, kinds_of_label
+from fairseq_wlm.text.words import comparable
 
 logger = logging.getLogger(__name__)
 
@@ -35,55 +34,6 @@ class LabelingScores(_ValueScores):
     utterances: int
 
 
-@dataclass
-class LabelingCounts:
-    """Counts add up across batches and workers, which scores do not."""
-
-    utterances: int = 0
-    wholly_correct: int = 0
-    with_intent: int = 0
-    correct_intents: int = 0
-    with_tags: int = 0
-    gold_spans: int = 0
-    predicted_spans: int = 0
-    correct_spans: int = 0
-
-    def add(
-        self,
-        gold: Utterance,
-        predicted: Utterance,
-        exact_intents: bool = False,
-        strict: bool = False,
-    ) -> None:
-        """Count what `gold` is labelled with. A label that `predicted` lacks is wrong."""
-        intent_right = slots_right = True
-        if gold.intent is not None:
-            key = str if exact_intents else intent_key
-            intent_right = predicted.intent is not None and key(predicted.intent) == key(
-                gold.intent
-            )
-            self.with_intent += 1
-            self.correct_intents += intent_right
-        if gold.tags is not None:
-            wanted, found = set(spans(gold.tags, strict)), set(spans(predicted.tags or (), strict))
-            slots_right = wanted == found
-            self.with_tags += 1
-            self.gold_spans += len(wanted)
-            self.predicted_spans += len(found)
-            self.correct_spans += len(wanted & found)
-        self.utterances += 1
-        self.wholly_correct += intent_right and slots_right
-
-    def scores(self) -> LabelingScores:
-        slot_f1 = _percent(2 * self.correct_spans, self.gold_spans + self.predicted_spans)
-        return LabelingScores(
-            intent_accuracy=_percent(self.correct_intents, self.with_intent),
-            slot_f1=(slot_f1 or 0.0) if self.with_tags else None,
-            joint_accuracy=_percent(self.wholly_correct, self.utterances),
-            utterances=self.utterances,
-        )
-
-
 def score_utterances(
     gold: Sequence[Utterance],
     predicted: Sequence[Utterance],
@@ -105,17 +55,33 @@ def score_utterances(
             "some gold slots begin with I-, and --strict does not count them. If the tags are "
             "IOB1, run `wlm convert` on them first."
         )
-    counts = LabelingCounts()
-    for truth, guess in zip(gold, predicted, strict=True):
-        tags = truth.tags if "slots" in given else None
-        intent = truth.intent if "intents" in given else None
-        counts.add(Utterance(truth.words, tags, intent), guess, exact_intents, strict)
-    scores = counts.scores()
-    if "scores" in wanted:
-        scores["joint_accuracy"] = None
-    if is_sentence_task:
-        scores.update(score_sentences(gold, predicted))  # type: ignore[typeddict-item]
+    classes = sorted({each.intent for each in (*gold, *predicted) if each.intent})
+    labels = LabelSet(tuple(classes), (), "accuracy" if is_sentence_task else None)
+    heads = {
+        "intents": ClassHead(labels, exact_intents),
+        "scores": ScoreHead(labels),
+        "slots": TagHead(labels, strict=strict),
+    }
+    scores: Any = dict.fromkeys(("intent_accuracy", "slot_f1", "joint_accuracy"))
+    scores["utterances"] = len(gold)
+    scores |= label_metrics(count_labels([heads[kind] for kind in wanted & given], gold, predicted))
+    if "pearson" in scores:  # This needs every rank, so validation cannot count it batch by batch.
+        _, moments = heads["scores"].count(_ranked(gold), _ranked(predicted))
+        scores["spearman"] = ScoreHead.metrics(moments)["pearson"]
     return scores
+
+
+def score_sentences(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -> dict[str, Any]:
+    """Just the metrics of GLUE and CLUE."""
+    scores = score_utterances(gold, predicted, is_sentence_task=True)
+    return {name: value for name, value in scores.items() if name in _ValueScores.__annotations__}
+
+
+def _ranked(utterances: Sequence[Utterance]) -> list[Utterance]:
+    from scipy.stats import rankdata
+
+    ranks = rankdata([each.score or 0 for each in utterances])
+    return [Utterance((), score=float(rank)) for rank in ranks]
 
 
 def slot_value_f1(
@@ -124,7 +90,7 @@ def slot_value_f1(
     strict: bool = False,
     normalization: Normalization = Normalization.NONE,
 ) -> float | None:
-    """A slot is right if it has a name and the words that were said for it, wherever it stands."""
+    """F1 over (slot name, value) pairs, where the value has to be the words that were said."""
 
     def values(utterance: Utterance) -> Counter[tuple[str, ...]]:
         each = normalization.of_utterance(utterance)
@@ -137,8 +103,4 @@ def slot_value_f1(
         return None
     pairs = [(values(truth), values(guess)) for truth, guess in zip(said, predicted, strict=True)]
     correct = sum((wanted & found).total() for wanted, found in pairs)
-    return _percent(2 * correct, sum((wanted + found).total() for wanted, found in pairs)) or 0.0
-
-
-def _percent(part: int, whole: int) -> float | None:
-    return 100 * part / whole if whole else None
+    return 200 * correct / max(sum((wanted + found).total() for wanted, found in pairs), 1)

@@ -148,6 +148,9 @@ class AmbertLabeler(Ambert, LabelingModel):
         if labels.tags:
             self.joint_slot_head = LabelHead(self.shape, len(labels.tags), cfg.dropout, streams=2)
 
+    def stream_logits(self, **inputs: Tensor) -> list[LabelLogits]:
+        return self(**inputs, every_stream=True)
+
     def use_stream(self, stream: str) -> None:
         if stream not in STREAMS:
             raise WlmError(f"there is no stream {stream!r}. Choose from {', '.join(STREAMS)}.")

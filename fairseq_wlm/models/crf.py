@@ -3,6 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from fairseq_wlm.models.backend import to_numpy
+from fairseq_wlm.runtime.backend import Array
+from fairseq_wlm.runtime.crf import viterbi
+
 
 class Crf(nn.Module):
     """Takes `emissions` [batch, words, tags] and `is_word` [batch, words]; padding comes last."""
@@ -24,22 +28,13 @@ class Crf(nn.Module):
         every_path, right_paths = self._log_partition(both, is_word.repeat(2, 1)).chunk(2)
         return ((every_path - right_paths) * is_word[:, 0]).sum()
 
+    def weights(self) -> list[Array]:
+        return [to_numpy(each) for each in (self.start, self.transitions, self.end)]
+
     def decode(self, emissions: Tensor, is_word: Tensor) -> Tensor:
-        """The likeliest tags, [batch, words], by Viterbi's algorithm."""
-        batch, words, tags = emissions.shape
-        if words == 0:
-            return is_word.long()
-        stay = torch.arange(tags, device=emissions.device).expand(batch, tags)
-        scores = self.start + emissions[:, 0].float()
-        came_from = []
-        for word in range(1, words):
-            best, previous = (scores[:, :, None] + self.transitions).max(dim=1)
-            scores = torch.where(is_word[:, word, None], best + emissions[:, word], scores)
-            came_from.append(torch.where(is_word[:, word, None], previous, stay))
-        path = [(scores + self.end).argmax(dim=1, keepdim=True)]
-        for previous in reversed(came_from):
-            path.append(previous.gather(1, path[-1]))
-        return torch.cat(path[::-1], dim=1)
+        """The likeliest tags, [batch, words]."""
+        tags = viterbi(to_numpy(emissions), to_numpy(is_word.sum(dim=1)), *self.weights())
+        return torch.from_numpy(tags).to(emissions.device)
 
     def _log_partition(self, emissions: Tensor, is_word: Tensor) -> Tensor:
         # A matrix product in place of logsumexp over [batch, tags, tags], shifted to stay in range.

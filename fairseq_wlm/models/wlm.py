@@ -9,12 +9,15 @@ from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.kernels.token_loss import TokenLoss
+from fairseq_wlm.models.backend import to_numpy
 from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
 from fairseq_wlm.models.packing import true_positions
+from fairseq_wlm.runtime.heads import Head, decode, heads_for
 from fairseq_wlm.text.utterance import LabelSet, Utterance
+from fairseq_wlm.text.words import Words
 
 
 @register_model("wlm", dataclass=WlmConfig)
@@ -125,6 +128,10 @@ class LabelingModel(WlmModel):
         tags = None if self.slot_head is None else self.slot_head(states[len(firsts) :])
         return LabelLogits(intents, by_word(tags, words, word_positions))
 
+    def stream_logits(self, **inputs: Tensor) -> list[LabelLogits]:
+        """What training applies a loss to. The first is what the model predicts from."""
+        return [self(**inputs)]
+
     def places(
         self, tokens: Tensor, word_positions: Tensor, known: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
@@ -142,26 +149,15 @@ class LabelingModel(WlmModel):
     def pool(self, states: Tensor) -> Tensor:
         return states if self.pooler is None else self.pooler(states)
 
+    @property
+    def heads(self) -> list[Head]:
+        return heads_for(self.labels, self.crf)
+
     def label(
-        self, sentences: Sequence[tuple[str, ...]], intents: Tensor | None, tags: Tensor | None
+        self, sentences: Sequence[Words], intents: Tensor | None, tags: Tensor | None
     ) -> list[Utterance]:
         """Give the words of `sentences` the likeliest labels, from the logits of `forward`."""
-        named_intents: list[str | None] = [None] * len(sentences)
-        named_tags: list[tuple[str, ...] | None] = [None] * len(sentences)
-        if intents is not None and self.labels.regresses:
-            rows = zip(sentences, intents[:, 0].tolist(), strict=True)
-            return [Utterance(words, score=score) for words, score in rows]
-        if intents is not None:
-            named_intents = [self.labels.intents[id_] for id_ in intents.argmax(dim=1).tolist()]
-        if tags is not None:
-            lengths = [len(words) for words in sentences]
-            is_word = (torch.arange(tags.shape[1]) < torch.tensor(lengths)[:, None]).to(tags.device)
-            best = tags.argmax(dim=2) if self.crf is None else self.crf.decode(tags, is_word)
-            named_tags = [
-                tuple(self.labels.tags[id_] for id_ in row[:length])
-                for row, length in zip(best.tolist(), lengths, strict=True)
-            ]
-        return list(map(Utterance, sentences, named_tags, named_intents))
+        return decode(self.heads, (to_numpy(intents), to_numpy(tags)), sentences)
 
 
 def by_word(packed: Tensor | None, words: Tensor, word_positions: Tensor) -> Tensor | None:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fairseq_wlm.recogniser.spoken_forms import Words
 from fairseq_wlm.text.alignment import Alignment
 from fairseq_wlm.text.warp import Operation
+from fairseq_wlm.text.words import Words
 
 LONGEST_PHRASE = 3
 

@@ -4,8 +4,7 @@ import re
 from functools import cache
 
 from fairseq_wlm.text.number_words import spell_numbers
-
-Words = tuple[str, ...]
+from fairseq_wlm.text.words import Words
 
 _ABBREVIATIONS = {
     "ave": ["avenue"],

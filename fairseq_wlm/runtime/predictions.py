@@ -1,15 +1,11 @@
-"""The JSON lines that `wlm predict` writes."""
+"""A labeler's answer, as `wlm predict` writes it: the intent, and slots with their offsets."""
 
-import re
-from pathlib import Path
 from typing import TypedDict
 
-from fairseq_wlm.formats.labelled import LabelledFormat, read_utterances
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
-
-_WORD = re.compile(r"\S+")
+from fairseq_wlm.text.words import WordSplitter, at_spaces
 
 
 class Slot(TypedDict):
@@ -38,12 +34,13 @@ def describe(
     labelled: Utterance,
     confidence: float | None,
     normalization: Normalization = Normalization.NONE,
+    splitter: WordSplitter = at_spaces,
 ) -> Prediction:
-    """The record for `text`, whose whitespace-separated words `labelled` holds."""
-    offsets = [word.span() for word in _WORD.finditer(text)]
+    """The prediction for `text`, whose words `labelled` holds."""
+    words = splitter.with_offsets(text)
     slots = []
     for span in spans(labelled.tags or ()):
-        start, end = offsets[span.start][0], offsets[span.end - 1][1]
+        start, end = words[span.start].start, words[span.end - 1].end
         start, end = (start + edge for edge in normalization.trim(text[start:end]))
         slots.append(Slot(name=span.name, value=text[start:end], start=start, end=end))
     prediction = Prediction(
@@ -59,7 +56,3 @@ def describe(
     if labelled.score is not None:
         prediction["score"] = labelled.score
     return prediction
-
-
-def read_predictions(path: Path) -> list[Utterance]:
-    return read_utterances(path, form=LabelledFormat.JSONL)

@@ -1,4 +1,4 @@
-"""Decoding: have a corrector repair each text, round after round, until it finds nothing more."""
+"""A corrector's decoding: apply its edits and run it again, until it finds no more errors."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -6,41 +6,43 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import numpy as np
-import torch
 
 from fairseq_wlm.correction.draft import Draft, Piece, Repair, Speller
 from fairseq_wlm.correction.edits import Edit
-from fairseq_wlm.correction.labels import Pieces, sentences, suggestions
+from fairseq_wlm.correction.labels import Pieces, suggestions
 from fairseq_wlm.correction.reading import Unit
-from fairseq_wlm.models.corrector import CorrectionModel
+from fairseq_wlm.runtime.backend import Backend
 from fairseq_wlm.text.alignment import align
-from fairseq_wlm.text.batching import similar_lengths
+from fairseq_wlm.text.batching import sentences, similar_lengths
 from fairseq_wlm.text.warp import Operation
 
 MOST_ROUNDS = 8
 _SENTENCE_ENDS = set(".!?\u3002\uff01\uff1f")
 
 
-@torch.inference_mode()
 def propose_edits(
-    model: CorrectionModel, speller: Speller, lists: Sequence[Sequence[str]], longest: int
+    backend: Backend,
+    speller: Speller,
+    lists: Sequence[Sequence[str]],
+    longest: int,
+    substitutes_only: bool,
 ) -> list[list[Edit]]:
-    """For the first hypothesis of each list, at any confidence, `longest` pieces at a time."""
-    longest = max(min(longest, model.max_positions() * 3 // 4 - 2), 1)
+    """Edits of any confidence to each list's best hypothesis, read `longest` pieces at a time."""
+    longest = max(min(longest, backend.max_positions * 3 // 4 - 2), 1)
     texts = []
     for text, *others in lists:
         units = speller.reading.units(text)
         words = speller.read(units)
-        unheard = [] if model.substitutes_only else others
+        unheard = [] if substitutes_only else others
         pieces = [speller.reading.pieces(other, speller.vocabulary) for other in unheard]
         texts.append((text, units, words, list(_drafts(text, units, words, pieces, longest))))
 
     unfinished = [draft for *_, drafts in texts for draft in drafts]
-    for _ in range(1 if model.substitutes_only else MOST_ROUNDS):
+    for _ in range(1 if substitutes_only else MOST_ROUNDS):
         lengths = [len(draft.pieces) + 2 for draft in unfinished]
         batches = [[unfinished[index] for index in batch] for batch in similar_lengths(lengths)]
-        changed = [draft for batch in batches for draft in _one_round(model, speller, batch)]
-        unfinished = [each for each in changed if len(each.pieces) + 2 <= model.max_positions()]
+        changed = [draft for batch in batches for draft in _one_round(backend, speller, batch)]
+        unfinished = [each for each in changed if len(each.pieces) + 2 <= backend.max_positions]
 
     edits = []
     for text, units, words, drafts in texts:
@@ -50,15 +52,14 @@ def propose_edits(
     return edits
 
 
-def _one_round(model: CorrectionModel, speller: Speller, drafts: Sequence[Draft]) -> list[Draft]:
-    """Return those that changed."""
-    rows, device = [draft.ids for draft in drafts], next(model.parameters()).device
+def _one_round(backend: Backend, speller: Speller, drafts: Sequence[Draft]) -> list[Draft]:
+    """Apply one pass of edits, and return the drafts that changed."""
+    rows = [draft.ids for draft in drafts]
     tokens = sentences(rows)
     suggested = np.stack(suggestions(rows, [draft.hypotheses for draft in drafts]), axis=2)
-    inputs = (torch.from_numpy(each).to(device) for each in (tokens, suggested, speller.writable))
     repairs = defaultdict(list)
-    guesses = zip(*(column.tolist() for column in model.guess(*inputs)), strict=True)
-    for position, operation, piece, confidence in guesses:
+    errors = (column.tolist() for column in backend(tokens, suggested, speller.writable))
+    for position, operation, piece, confidence in zip(*errors, strict=True):
         row, column = divmod(position, tokens.shape[1])
         repairs[row].append(Repair(column - 1, Operation(operation), piece, confidence))
     return [drafts[row] for row, found in repairs.items() if drafts[row].repair(found)]
@@ -71,7 +72,7 @@ def _drafts(
     others: Sequence[Pieces],
     longest: int,
 ) -> Iterator[Draft]:
-    """A long text is cut after a sentence if it can be, and else after a word. A blank has none."""
+    """Cut a long text after a sentence, or else after a word. A blank text has no draft."""
     pieces = [piece for word in words for piece in word]
     ids = [piece.id for piece in pieces]
     if len(pieces) <= longest:

@@ -1,11 +1,17 @@
-"""Read a text that is longer than the model in overlapping windows."""
+"""Fit a model's input to its length: long text in overlapping windows, and pairs truncated."""
 
+import logging
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from fairseq_wlm.text.vocabulary import BOS, EOS
+from fairseq_wlm.text.batching import pad
+from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from fairseq_wlm.text.warp import Ints
+
+logger = logging.getLogger(__name__)
 
 
 class Window(NamedTuple):
@@ -28,3 +34,36 @@ def windows(words: Sequence[Sequence[int]], max_positions: int) -> Iterator[Wind
         if is_last:
             return
         begin, tagged = begin + room - 2 * margin, upto
+
+
+def whole_window(
+    utterance: Utterance, pieces: list[int], counts: Sequence[int], limit: int
+) -> Window:
+    """All of an utterance's `pieces`, of which each word has `counts`.
+
+    A pair has `</s>` between its sentences. As in BERT, the longer is truncated to fit `limit`.
+    """
+    counts = counts[: len(utterance.words)]
+    if utterance.second is not None:
+        first, second, room = pieces[: sum(counts)], pieces[sum(counts) :], max(limit - 3, 0)
+        first = first[: max(room - len(second), (room + 1) // 2)]
+        pieces = [*first, EOS, *second[: room - len(first)]]
+    return Window([BOS, *pieces, EOS], first_pieces(counts))
+
+
+def pad_windows(batch: Sequence[Window]) -> tuple[Ints, Ints]:
+    """A labeler's inputs: the tokens, and the position of each word to tag."""
+    return pad([each.tokens for each in batch], PAD), pad(
+        [each.word_positions for each in batch], 0
+    )
+
+
+def first_pieces(piece_counts: Sequence[int]) -> list[int]:
+    """The position of each word's first piece, counting `<s>`."""
+    return list(accumulate(piece_counts, initial=1))[:-1]
+
+
+def warn_of_long_pairs(count: int, max_positions: int) -> None:
+    if count:
+        message = "pairs that are longer than the model's %d positions lose their ends (%d)."
+        logger.warning(message, max_positions, count)

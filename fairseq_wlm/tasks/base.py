@@ -243,7 +243,7 @@ class WlmTask(FairseqTask):
         model = super().build_model(cfg, from_checkpoint)
         freeze_dead_weights(model)
         self._model_positions = model.max_positions()
-        self._model_has_phrases = hasattr(model, "coarse")
+        self._model_has_phrases = is_ambert(cfg)
         return model
 
     def _adopt(self, start: StartingPoint) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from fairseq.tasks import register_task
 
 from fairseq_wlm.correction.draft import Speller
-from fairseq_wlm.correction.edits import Edit, TextPair, apply_edits, surer_than
+from fairseq_wlm.correction.edits import Edit, apply_edits, surer_than
 from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.data.batch_dataset import Batch
 from fairseq_wlm.data.blocks import cut_blocks
@@ -19,10 +19,12 @@ from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.metrics.correction import count_at_thresholds
+from fairseq_wlm.models.backend import TorchBackend
 from fairseq_wlm.models.corrector import CorrectionModel, WarpedCorrector
 from fairseq_wlm.runtime.rounds import propose_edits
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig, build_warpers
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.warping.warper import Warper
 
 logger = logging.getLogger(__name__)
@@ -131,7 +133,8 @@ class CorrectionTask(WlmTask):
     # Validation, which also chooses the threshold.
 
     def propose(self, model: Any, lists: Sequence[Sequence[str]]) -> list[list[Edit]]:
-        return propose_edits(model, self.speller, lists, self.cfg.tokens_per_sample)
+        backend, longest = TorchBackend(model, model.guess), self.cfg.tokens_per_sample
+        return propose_edits(backend, self.speller, lists, longest, model.substitutes_only)
 
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Any, int, Batch]:
         loss, size, log = super().valid_step(sample, model, criterion)
@@ -140,8 +143,8 @@ class CorrectionTask(WlmTask):
         write = self.speller.write
         pairs = [
             each
-            if isinstance(each, TextPair)
-            else TextPair((write(each.noisy),), write(each.correct))
+            if isinstance(each, Transcript)
+            else Transcript((write(each.noisy),), write(each.correct))
             for each in sample["gold"]
         ]
         edits = self.propose(model, [pair.hypotheses for pair in pairs])

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Optional
 
-from fairseq_wlm.correction.edits import TextPair
-from fairseq_wlm.correction.reading import scored_words
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.transcripts.sighan import read_confusion_set
 from fairseq_wlm.metrics.correction import MAX_DAMAGE
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.words import scored_words
 from fairseq_wlm.warping.confusion import ConfusionWarper
 from fairseq_wlm.warping.misheard import MisheardWarper
 from fairseq_wlm.warping.rates import WarpRates
@@ -38,7 +38,10 @@ class CorrectionConfig(NoisyTaskConfig):
 
 
 def build_warpers(
-    cfg: CorrectionConfig, vocabulary: Vocabulary, pairs: Sequence[TextPair], substitutes_only: bool
+    cfg: CorrectionConfig,
+    vocabulary: Vocabulary,
+    pairs: Sequence[Transcript],
+    substitutes_only: bool,
 ) -> list[Warper]:
     """Unless a profile is named, the simulated recogniser errs as `pairs` show."""
     warpers = []

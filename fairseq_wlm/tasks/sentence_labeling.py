@@ -15,6 +15,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.models.config import is_wlm
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.utterance import LabelSet
@@ -74,13 +75,8 @@ class SentenceLabelingTask(WlmTask):
 
     def validation_metrics(self) -> Mapping[str, bool]:
         assert self.labels is not None
-        if self.labels.regresses:
-            return {"pearson": True, "loss": False}
-        measured = {"intent_accuracy": self.labels.intents, "slot_f1": self.labels.tags}
-        scores = ["joint_accuracy", *(name for name, labels in measured.items() if labels)]
-        if self.labels.metric:
-            scores += ["accuracy", "matthews", self.labels.metric]
-        return dict.fromkeys(scores, True) | {"loss": False}
+        names = (name for head in heads_for(self.labels) for name in head.metric_names)
+        return dict.fromkeys(names, True) | {"loss": False}
 
     def best_metric(self, asked: str) -> str:
         """Joint accuracy is the default, and a sentence task has a metric of its own."""

@@ -1,4 +1,4 @@
-"""What a recogniser did to a sentence, as the record that a warp keeps: where each word came from.
+"""Align a hypothesis with its reference, recording where each of its words came from.
 
     said      from  boston  at   5     pm
     heard     from  austin       five  p    m
@@ -16,8 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.warp import NO_ORIGIN, Operation
-from fairseq_wlm.text.words import composed
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Operation, Warp
+from fairseq_wlm.text.words import comparable
 
 Token = TypeVar("Token", bound=Hashable)
 
@@ -38,7 +39,7 @@ class Step(Generic[Token]):
 
 @dataclass(frozen=True)
 class Alignment(Generic[Token]):
-    """One row of a `Warp`, of words or pieces, without `<s>` and `</s>`."""
+    """A hypothesis, `tokens`, aligned with its reference, `original`. Both are words or pieces."""
 
     original: Sequence[Token]
     tokens: Sequence[Token]
@@ -91,17 +92,12 @@ def align(original: Sequence[Token], tokens: Sequence[Token]) -> Alignment[Token
 
 
 def align_words(said: Sequence[str], heard: Sequence[str]) -> Alignment[str]:
-    """Like sclite, this ignores case. The result is of comparable words."""
+    """Like sclite, this ignores case. The words of the result are in lower case."""
     return align(list(map(comparable, said)), list(map(comparable, heard)))
 
 
-def comparable(word: str) -> str:
-    """In lower case, and with its accents composed."""
-    return composed(word.lower())
-
-
 def _savings(original: Sequence[Token], tokens: Sequence[Token]) -> NDArray[np.uint8]:
-    """The most for each pair of prefixes, modulo 256: neighbours differ by less."""
+    """The best saving for each pair of prefixes, modulo 256: neighbours differ by less."""
     if len(original) * len(tokens) > MOST_PAIRS:
         raise WlmError(
             f"texts of {len(original):,} and {len(tokens):,} words, from {original[0]!r} on, are "
@@ -119,3 +115,22 @@ def _savings(original: Sequence[Token], tokens: Sequence[Token]) -> NDArray[np.u
         np.maximum.accumulate(np.maximum(before + row, here), out=here)
         row[:] = here
     return table
+
+
+def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp:
+    """The alignments as a padded batch. Of a run of dropped pieces, only the last is a target."""
+    lengths = np.array([len(each.tokens) + 2 for each in alignments])
+    shape = len(alignments), lengths.max()
+    tokens, origins = np.full(shape, PAD, np.int64), np.full(shape, NO_ORIGIN, np.int64)
+    for row, each in enumerate(alignments):
+        shifted = (origin if origin == NO_ORIGIN else origin + 1 for origin in each.origins)
+        tokens[row, : lengths[row]] = [BOS, *each.tokens, EOS]
+        origins[row, : lengths[row]] = [0, *shifted, len(each.original) + 1]
+    operations = np.zeros(shape, np.int64)
+    operations[:, 1:][origins[:, 1:] > np.maximum.accumulate(origins, 1)[:, :-1] + 1] = (
+        Operation.DROP
+    )
+    operations[tokens != np.take_along_axis(original, origins, 1)] = Operation.RAND
+    operations[origins == NO_ORIGIN] = Operation.INSERT
+    operations[tokens == PAD] = Operation.NONE
+    return Warp(original, tokens, operations, origins, lengths)

@@ -1,6 +1,11 @@
-"""Batches for inference."""
+"""Group sequences of ids into batches, and pad them."""
 
 from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from fairseq_wlm.text.warp import Ints
 
 TOKENS_PER_BATCH = 4096
 
@@ -15,3 +20,15 @@ def similar_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
+
+
+def pad(rows: Sequence[Sequence[int]], padding: int) -> Ints:
+    padded = np.full((len(rows), max(map(len, rows))), padding, np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return padded
+
+
+def sentences(rows: Sequence[Sequence[int]]) -> Ints:
+    """Padded, each row from `<s>` to `</s>`."""
+    return pad([[BOS, *row, EOS] for row in rows], PAD)

@@ -1,4 +1,4 @@
-"""Bring a recogniser's written style, "To Boston, at 7.", to a transcript's."""
+"""Text normalization: "To Boston, at 7." becomes "to boston at seven"."""
 
 import re
 from collections.abc import Sequence
@@ -9,17 +9,10 @@ from functools import lru_cache
 from fairseq_wlm.text.alignment import Alignment
 from fairseq_wlm.text.number_words import NUMBER_RULES, Rule
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import EDGE_PUNCTUATION, without_punctuation
 
-# Signs that are read aloud, such as $ % & # and @, are not among these.
-_MARKS = (
-    r"""!"'()*,./:;?\[\]_{}\-"""
-    "\u00a1\u00ab\u00bb\u00bf\u060c\u061f\u0964\u2010-\u2015\u2018-\u201f\u2026\u2039\u203a"
-    "\u3001\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
-)
-# The sign of -5 and the point of .5 belong to the number.
-_EDGE = rf"(?<!\S)(?:(?![-.][0-9])[{_MARKS}])+|(?<![{_MARKS}])[{_MARKS}]+(?!\S)"
-_TEXT_RULES = [("[\u2019\u02bc]", "'"), ("[\u2013\u2014\u2026]", " "), (_EDGE, "")]
-_NUMBER_RULES = [*NUMBER_RULES, (_EDGE, "")]
+_TEXT_RULES = [("[\u2019\u02bc]", "'"), ("[\u2013\u2014\u2026]", " "), (EDGE_PUNCTUATION, "")]
+_NUMBER_RULES = [*NUMBER_RULES, (EDGE_PUNCTUATION, "")]
 
 
 class Normalization(str, Enum):
@@ -39,7 +32,7 @@ class Normalization(str, Enum):
         return [*_TEXT_RULES, *(_NUMBER_RULES if self is Normalization.NUMBERS else ())]
 
     def apply(self, words: Sequence[str]) -> Alignment[str]:
-        """A word may vanish, or become several with one origin."""
+        """The normalized words, aligned with `words`. One may vanish, or become several."""
         if self is Normalization.NONE:
             return Alignment(words, words, range(len(words)))
         parts = [_normalize_word(word, self is Normalization.NUMBERS) for word in words]
@@ -55,11 +48,7 @@ class Normalization(str, Enum):
 
     def trim(self, value: str) -> tuple[int, int]:
         """Where `value` starts and ends without the punctuation that the model never saw."""
-        start, end = 0, len(value)
-        for edge in re.finditer(_EDGE, value) if self is not Normalization.NONE else ():
-            start = edge.end() if edge.start() == 0 else start
-            end = edge.start() if edge.end() == len(value) else end
-        return start, end
+        return (0, len(value)) if self is Normalization.NONE else without_punctuation(value)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,9 +7,9 @@ import numpy as np
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
-from fairseq_wlm.text.alignment import Alignment, align
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, Vocabulary
-from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Operation, Warp
+from fairseq_wlm.text.alignment import Alignment, align, warp_of_alignments
+from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.warp import Ints, Operation, Warp
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
 from fairseq_wlm.warping.warper import Warper
@@ -59,22 +59,3 @@ class MisheardWarper(Warper):
         ]
         has_room = len(heard) <= len(pieces) + self.most_insertions(np.array(len(pieces)))
         return align(pieces, heard if has_room else pieces)
-
-
-def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp:
-    """A position holds one label, so of a run of dropped pieces only the last is a target."""
-    lengths = np.array([len(each.tokens) + 2 for each in alignments])
-    shape = len(alignments), lengths.max()
-    tokens, origins = np.full(shape, PAD, np.int64), np.full(shape, NO_ORIGIN, np.int64)
-    for row, each in enumerate(alignments):
-        shifted = (origin if origin == NO_ORIGIN else origin + 1 for origin in each.origins)
-        tokens[row, : lengths[row]] = [BOS, *each.tokens, EOS]
-        origins[row, : lengths[row]] = [0, *shifted, len(each.original) + 1]
-    operations = np.zeros(shape, np.int64)
-    operations[:, 1:][origins[:, 1:] > np.maximum.accumulate(origins, 1)[:, :-1] + 1] = (
-        Operation.DROP
-    )
-    operations[tokens != np.take_along_axis(original, origins, 1)] = Operation.RAND
-    operations[origins == NO_ORIGIN] = Operation.INSERT
-    operations[tokens == PAD] = Operation.NONE
-    return Warp(original, tokens, operations, origins, lengths)

@@ -1,22 +1,26 @@
-"""Unlabelled text in any supported form, recognised from its first line."""
+"""Text to pre-train on, streamed as documents: Wikipedia, or any file of utterances."""
 
 import itertools
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import LABELS, Column, has_any
 from fairseq_wlm.formats.corpus import mediawiki, wikiextractor
 from fairseq_wlm.formats.corpus.document import Document
-from fairseq_wlm.formats.json_lines import opens_json
-from fairseq_wlm.formats.labelled import LabelledFormat, read_file, recognise, seq_folder
+from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.json_lines import read_objects
+from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
+from fairseq_wlm.formats.records import Record
 from fairseq_wlm.formats.stored.prepared import is_prepared
-from fairseq_wlm.formats.transcripts.nbest import LISTS, read_nbest
+from fairseq_wlm.formats.transcripts import parse_transcripts
+from fairseq_wlm.formats.transcripts.records import Sides
 from fairseq_wlm.progress import Advance
 
-_HEAD_LINES = 50
+_HEAD_LINES = 200
 
 
 def corpus_files(inputs: Iterable[Path]) -> list[Path]:
@@ -56,39 +60,31 @@ def read_documents(
     path: Path, left_out: Counter[str], advance: Advance | None = None
 ) -> Iterator[Document]:
     """Stream a file's documents; in plain text each line is one. Count skips in `left_out`."""
-    lines = itertools.dropwhile(
-        lambda line: not line[1].strip(), read_lines(path, advance, LONGEST_JSON_LINE)
-    )
-    head = list(itertools.islice(lines, _HEAD_LINES))
-    if not head:
-        return
-    opening = head[0][1].lstrip()
-    lines_again = itertools.chain(head, lines)
-    if opening.startswith(("<?xml", "<mediawiki", "<!DOCTYPE mediawiki")):
-        yield from mediawiki.read_dump(path, lines_again, left_out)
-    elif wikiextractor.DOC_START.match(opening):
-        yield from wikiextractor.read_doc_elements(path, lines_again)
-    elif opens_json(opening) and any(LISTS.search(line) for _, line in head):
-        records = read_nbest(path, [line for _, line in lines_again])
-        if any(record.reference is None for record in records):
-            raise WlmError(f"{path} has n-best lists without references. Name a text.")
-        yield from (Document(record.reference) for record in records if record.reference)
-    elif _is_labelled([line for _, line in head]):
-        above = [""] * (head[0][0] - 1)
-        rows = read_file(path, [*above, *(line for _, line in lines_again)])[1].rows
-        texts = ((each.words, each.second or ()) for each in (row.utterance for row in rows))
-        yield from (Document("\n".join(map(" ".join, pair))) for pair in texts if any(pair))
-    elif re.match(r'\{\s*"[^"]*"\s*:', opening):
-        yield from wikiextractor.read_json(path, lines_again)
+    rest = read_lines(path, advance, LONGEST_JSON_LINE)
+    head = [line for _, line in itertools.islice(rest, _HEAD_LINES)]
+    form, lines = detect(path, head), itertools.chain(enumerate(head, 1), rest)
+    if form is Format.MEDIAWIKI:
+        from_the_tag = itertools.dropwhile(lambda line: not line[1].strip(), lines)
+        yield from mediawiki.read_dump(path, from_the_tag, left_out)
+    elif form is Format.WIKIEXTRACTOR:
+        yield from wikiextractor.read_doc_elements(path, lines)
+    elif form in (Format.JSON, Format.CLUE) and _holds_documents(path, head):
+        yield from wikiextractor.read_json(path, lines)
+    elif form is Format.PLAIN:
+        yield from (Document(line) for _, line in lines if line.strip())
     else:
-        yield from (Document(line) for _, line in lines_again if line.strip())
+        whole = [line for _, line in lines]
+        found = parse_transcripts(path, whole, detect(path, whole)).transcripts
+        if any(len(each.hypotheses) > 1 and each.reference is None for each in found):
+            raise WlmError(f"{path} has n-best lists without references. Name a text.")
+        yield from (Document(e.correct.replace("\t", "\n")) for e in found if e.correct.strip())
 
 
-def _is_labelled(head: list[str]) -> bool:
-    """Other JSON is WikiExtractor's, and is streamed."""
-    form = recognise(head)
-    if form is LabelledFormat.CLUE and '"text"' in head[0]:
-        return False
-    if form is LabelledFormat.JSONL:
-        return any(re.search(r'"(tokens|words|annot_utt|intent)"\s*:', line) for line in head)
-    return form is not None
+def _holds_documents(path: Path, head: Sequence[str]) -> bool:
+    """JSON Lines of `text` and no labels, such as WikiExtractor's, which may not fit in memory."""
+    with suppress(WlmError):
+        record = Record.of(path, *next(read_objects(path, enumerate(head, 1))))
+        sides = Sides.of([record])
+        is_labelled = has_any(record.fields, (*LABELS, Column.TOKENS))
+        return (sides.said or sides.heard) == "text" and not is_labelled
+    return False

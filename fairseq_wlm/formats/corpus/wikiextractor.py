@@ -10,8 +10,7 @@ from fairseq_wlm.formats.corpus.document import Document
 from fairseq_wlm.formats.corpus.wikitext import strip_wikitext
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import NumberedLines
-
-DOC_START = re.compile(r'<doc(\s+\w+=".*)?>\s*$')
+from fairseq_wlm.formats.signatures import DOC_START
 
 _ENTITY = re.compile(r"&#?\w+;")
 _TEMPLATE = re.compile(r"\{\{[^{}]*\}\}")

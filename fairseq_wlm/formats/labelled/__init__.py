@@ -1,4 +1,4 @@
-"""The one reader of labelled utterances, which picks the format."""
+"""Labelled utterances: the one reader, over a module for each format."""
 
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -6,15 +6,8 @@ from enum import Enum
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.labelled import (
-    bos_eos,
-    columns,
-    conll,
-    rasa,
-    records,
-    sentences,
-    seq_folder,
-)
+from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.labelled import bos_eos, conll, rasa, records, sentences, seq_folder
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
@@ -35,20 +28,18 @@ class LabelledFormat(str, Enum):
     CLUE = "clue"
 
 
-Lines = Sequence[str]
-
-# How to recognise each and how to read it, in the order that they are tried.
-_FILES: dict[LabelledFormat, tuple[Callable[[Lines], bool], Callable[[Lines, Collector], None]]] = {
-    LabelledFormat.RASA_JSON: (rasa.recognise_json, rasa.read_json),
-    LabelledFormat.CLUE: (sentences.recognise_clue, sentences.read_clue),
-    LabelledFormat.JSONL: (records.recognise, records.read),
-    LabelledFormat.RASA_YAML: (rasa.recognise_yaml, rasa.read_yaml),
-    LabelledFormat.IOB: (bos_eos.recognise, bos_eos.read),
-    LabelledFormat.GLUE: (sentences.recognise_glue, sentences.read_glue),
-    LabelledFormat.TSV: (columns.is_tab_separated, columns.read),
-    LabelledFormat.CSV: (columns.recognise, columns.read),
-    LabelledFormat.CONLL: (conll.recognise, conll.read),
+_READERS: dict[LabelledFormat, Callable[[Sequence[str], Collector], None]] = {
+    LabelledFormat.RASA_JSON: rasa.read_json,
+    LabelledFormat.CLUE: sentences.read_clue,
+    LabelledFormat.JSONL: records.read_json,
+    LabelledFormat.RASA_YAML: rasa.read_yaml,
+    LabelledFormat.IOB: bos_eos.read,
+    LabelledFormat.GLUE: sentences.read_glue,
+    LabelledFormat.TSV: records.read_table,
+    LabelledFormat.CSV: records.read_table,
+    LabelledFormat.CONLL: conll.read,
 }
+LABELLED_FORMATS = {Format[form.name]: form for form in _READERS}
 
 
 def read_utterances(
@@ -91,25 +82,22 @@ def read_labelled(
     return form, collector
 
 
-def recognise(lines: Lines) -> LabelledFormat | None:
-    return next((form for form, (is_one, _) in _FILES.items() if is_one(lines)), None)
-
-
 def read_file(
-    path: Path, lines: Lines, form: LabelledFormat | None = None
+    path: Path, lines: Sequence[str], form: LabelledFormat | None = None
 ) -> tuple[LabelledFormat | None, Collector]:
     collector = Collector(path)
     if form is LabelledFormat.SEQ:
         raise WlmError(f"{path} is a file, and the format seq is a folder. Name the folder.")
     if first := next((number for number, line in enumerate(lines, 1) if line.strip()), None):
-        if (form := form or recognise(lines)) is None:
+        form = form or LABELLED_FORMATS.get(detect(path, lines, may_be_plain=False))
+        if form is None:
             raise LineError(
                 path,
                 first,
                 "not labelled utterances in a format that we know. A table needs a header such as "
-                f"text,tags,intent. Or name the --format: {', '.join(_FILES)}.",
+                f"text,tags,intent. Or name the --format: {', '.join(_READERS)}.",
             )
-        _FILES[form][1](lines, collector)
+        _READERS[form](lines, collector)
         collector.finish()
     return form, collector
 
@@ -135,7 +123,7 @@ def _read_folder(
 def read_reference(
     path: Path, split: str, heard: Sequence[Utterance], heard_path: Path
 ) -> list[Utterance]:
-    """What was said in each of `heard`. Its words differ, so only its intents can be checked."""
+    """The reference of each of `heard`. Their words differ, so only intents can be checked."""
     said = read_utterances(path, split)
     remedy = "Name the split that it was aligned with."
     if len(said) != len(heard):

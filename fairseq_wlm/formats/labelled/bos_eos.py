@@ -6,11 +6,6 @@ from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
 from fairseq_wlm.text.iob import OUTSIDE
 
 
-def recognise(lines: Sequence[str]) -> bool:
-    rows = [fields for line in lines[:20] if (fields := line.split())]
-    return 2 * sum(row[0] == "BOS" and "EOS" in row for row in rows) > len(rows)
-
-
 def read(lines: Sequence[str], collector: Collector) -> None:
     for number, line in enumerate(lines, 1):
         if not (fields := line.split()):

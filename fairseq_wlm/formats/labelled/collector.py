@@ -1,8 +1,7 @@
-"""Where every format's reader puts its utterances, to be checked and tidied in the same way."""
+"""Checks and normalizes the utterances that each format's reader finds, and counts the repairs."""
 
 import logging
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -20,33 +19,6 @@ SPLIT_NAMES = {
     "valid": ("valid", "dev", "devel", "development", "val", "validation"),
     "test": ("test", "testing"),
 }
-
-# The columns of a table and the keys of a JSON record go by the same names, best first.
-TEXT_KEYS = (
-    *("utterance", "text", "sentence", "utt", "query", "transcript"),
-    *("words", "tokens", "word", "token"),
-)
-TAG_KEYS = (
-    *("tags", "slot_labels", "slot_tags", "ner_tags", "iob_tags", "bio_tags", "iob", "bio"),
-    *("slots", "labels", "tag", "slot", "slot_label", "ner"),
-)
-INTENT_KEYS = (
-    *("intent", "intent_label", "intent_name", "intents"),
-    *("label_text", "label", "category", "class"),
-)
-MARKED_KEYS = ("annot_utt", "sentence_annotation")
-SPLIT_KEYS = ("partition", "split")
-ID_KEYS = (
-    "id",
-    "slurp_id",
-    "utterance_id",
-    "utt_id",
-    "uttid",
-    "key",
-    "file",
-    "audio_filepath",
-    "sentence_id",
-)
 
 
 class BadRecordError(Exception):
@@ -169,14 +141,6 @@ class Collector:
             self.repaired("spaces in slot names, replaced with _")
             return ["_".join(tag.split()) for tag in converted]
         return converted
-
-
-def looks_like_tag(text: str) -> bool:
-    return bool(re.fullmatch(r"O|[BIESLUM]-\S+", text))
-
-
-def are_tags(cells: Sequence[object], words: int) -> bool:
-    return len(cells) == words > 0 and all(looks_like_tag(str(cell)) for cell in cells)
 
 
 def _one_tag_each(tokens: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[str]]:

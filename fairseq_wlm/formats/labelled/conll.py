@@ -5,29 +5,24 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector, looks_like_tag
+from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
+from fairseq_wlm.formats.signatures import (
+    CONLL_SETTING,
+    conll_cells,
+    is_conll_comment,
+    looks_like_tag,
+)
 
 logger = logging.getLogger(__name__)
 
-_SETTING = re.compile(
-    r"#\s*(intent(?:_label)?|label|id|sent_id)(?:\s*[=:]|(?<!#id)(?<!#label)\s|$)(.*)",
-    re.IGNORECASE,
-)
-_OTHER_SETTING = re.compile(r"#\s+[\w.-]+\s?[=:]\s")
 _INDEX = re.compile(r"\d+([.-]\d+)?")
-
-
-def recognise(lines: Sequence[str]) -> bool:
-    rows = [_cells(line) for line in lines[:200] if line.strip() and not _is_comment(line)]
-    tagged = [row for row in rows if len(row) > 1 and looks_like_tag(row[-1])]
-    # Not sentences that end in I-95.
-    has_names = any(not row[-1][2:].isdigit() for row in tagged)
-    return has_names and 2 * len(tagged) > len(rows)
 
 
 def read(lines: Sequence[str], collector: Collector) -> None:
     blocks = list(_blocks(lines))
-    cells = ([_cells(line) for _, line in block if not _is_comment(line)] for block in blocks)
+    cells = (
+        [conll_cells(line) for _, line in block if not is_conll_comment(line)] for block in blocks
+    )
     tables = [[row for row in rows if len(row) > 1] for rows in cells]
     rows = [row for table in tables for row in table]
     wide = [row for row in rows if len(row) > 2]
@@ -44,14 +39,14 @@ def read(lines: Sequence[str], collector: Collector) -> None:
 def _read_utterance(block: list[tuple[int, str]], word_column: int, collector: Collector) -> None:
     words, tags, intents, id_ = [], [], [], None
     for number, line in block:
-        cells = _cells(line)
+        cells = conll_cells(line)
         with collector.at(number):
-            if setting := _SETTING.match(line):
+            if setting := CONLL_SETTING.match(line):
                 if not setting[1].lower().endswith("id"):
                     intents.append(setting[2].strip() or None)
                 else:
                     id_ = setting[2].strip()
-            elif _is_comment(line):
+            elif is_conll_comment(line):
                 continue
             elif len(cells) == 1 and number == block[-1][0] and not intents:
                 intents.append(line)  # As the data of Stack-Propagation and MixATIS has it.
@@ -75,16 +70,3 @@ def _blocks(lines: Sequence[str]) -> Iterator[list[tuple[int, str]]]:
     for is_gap, block in groupby(numbered, lambda row: row[1][:10] in ("", "-DOCSTART-")):
         if not is_gap:
             yield list(block)
-
-
-def _cells(line: str) -> list[str]:
-    cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
-    return cells if len(cells) > 1 else line.split()
-
-
-def _is_comment(line: str) -> bool:
-    """`#` and `#1` are words too, if they have a tag."""
-    if not line.startswith("#"):
-        return False
-    is_setting = _SETTING.match(line) or _OTHER_SETTING.match(line)
-    return bool(is_setting) or not looks_like_tag(line.split()[-1])

@@ -11,7 +11,7 @@ from fairseq_wlm.text.iob import Span, tags_of
 from fairseq_wlm.text.words import composed, tidy
 
 Tagged = tuple[list[str], Sequence[str]]  # Words, and their tags.
-Synonyms = Mapping[str, str]  # From `comparable` text to the `comparable` value it stands for.
+Synonyms = Mapping[str, str]  # From `folded` text to the `folded` value it stands for.
 
 
 class Entity(NamedTuple):
@@ -21,7 +21,7 @@ class Entity(NamedTuple):
     value: str | None = None
 
 
-def comparable(text: str) -> str:
+def folded(text: str) -> str:
     return tidy(text).casefold()
 
 
@@ -108,7 +108,7 @@ def _agrees(text: str, entity: Entity, synonyms: Synonyms) -> bool:
         return False
     if entity.value is None:
         return True
-    found, value = comparable(text[entity.start : entity.end]), comparable(entity.value)
+    found, value = folded(text[entity.start : entity.end]), folded(entity.value)
     return value in (found, synonyms.get(found))
 
 

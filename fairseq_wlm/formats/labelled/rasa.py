@@ -9,21 +9,14 @@ from yaml import MappingNode, ScalarNode, SequenceNode
 
 from fairseq_wlm.formats.json_lines import list_items, parse_json
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
-from fairseq_wlm.formats.labelled.entities import comparable
+from fairseq_wlm.formats.labelled.entities import folded
 from fairseq_wlm.formats.labelled.markup import read_rasa_markup
 from fairseq_wlm.formats.labelled.records import add_record
+from fairseq_wlm.formats.records import Record
 from fairseq_wlm.formats.yaml_file import parse_yaml
 from fairseq_wlm.text.iob import spans
 
 _EXAMPLES = re.compile(r'"common_examples"\s*:\s*\[')
-
-
-def recognise_json(lines: Sequence[str]) -> bool:
-    return any('"common_examples"' in line for line in lines)
-
-
-def recognise_yaml(lines: Sequence[str]) -> bool:
-    return any(re.match(r"nlu *:\s*(#|$)", line) for line in lines)
 
 
 def read_json(lines: Sequence[str], collector: Collector) -> None:
@@ -34,7 +27,7 @@ def read_json(lines: Sequence[str], collector: Collector) -> None:
             raise BadRecordError('no list of "common_examples". Check the format.')
         try:
             synonyms = {
-                comparable(synonym): comparable(entry["value"])
+                folded(synonym): folded(entry["value"])
                 for entry in content.get("rasa_nlu_data", content).get("entity_synonyms") or ()
                 for synonym in entry["synonyms"]
             }
@@ -42,9 +35,9 @@ def read_json(lines: Sequence[str], collector: Collector) -> None:
             raise BadRecordError('give each of entity_synonyms "value" and "synonyms".') from None
     for number, example in list_items(text, examples.end() - 1):
         with collector.at(number):
-            if isinstance(example, dict) and example.get("entities") is None:
-                example["entities"] = []
-            add_record(example, collector, synonyms)
+            record = Record.of(collector.path, number, example)
+            record.fields["entities"] = record.fields.get("entities") or []
+            add_record(record, collector, synonyms)
     _without_unused_tags(collector)
 
 

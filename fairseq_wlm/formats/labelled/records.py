@@ -1,88 +1,83 @@
-"""JSON records: tokens with tags, SLURP's, MASSIVE's, Rasa's, and those of `wlm predict`."""
+"""Labelled utterances from the records of a table or of JSON, SLURP's and MASSIVE's among them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
-from fairseq_wlm.formats.json_lines import opens_json, read_records
-from fairseq_wlm.formats.labelled.collector import (
-    ID_KEYS,
-    INTENT_KEYS,
-    MARKED_KEYS,
-    SPLIT_KEYS,
-    TAG_KEYS,
-    TEXT_KEYS,
-    BadRecordError,
-    Collector,
-    are_tags,
-)
+from fairseq_wlm.errors import LineError
+from fairseq_wlm.formats.columns import Column, has_any
+from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
 from fairseq_wlm.formats.labelled.entities import Synonyms, Tagged, read_entity, tag_entities
 from fairseq_wlm.formats.labelled.markup import read_massive_markup
+from fairseq_wlm.formats.records import Record, names_in, read_records
+from fairseq_wlm.formats.signatures import looks_like_tag
 from fairseq_wlm.text.iob import OUTSIDE, Span, tags_of
 
 
-def recognise(lines: Sequence[str]) -> bool:
-    return opens_json(next((line for line in lines if line.strip()), ""))
+def read_json(lines: Sequence[str], collector: Collector) -> None:
+    _add_all(_with_tags_found(read_records(collector.path, lines, Format.JSON)), collector)
 
 
-def read(lines: Sequence[str], collector: Collector) -> None:
-    for number, record in read_records(collector.path, lines):
-        with collector.at(number):
+def read_table(lines: Sequence[str], collector: Collector) -> None:
+    records = _with_tags_found(read_records(collector.path, lines, Format.CSV))
+    if "question" in names_in(records[:1]):
+        raise records[0].error("pairs of sentences are read from TSV. Save it as that.")
+    if _has_a_word_on_each_row(records):
+        records = list(_joined(records))
+    _add_all(records, collector)
+    for row in collector.rows:
+        if row.utterance.intent == "":
+            raise LineError(collector.path, row.line, "no intent. Give each utterance one.")
+
+
+def _add_all(records: Sequence[Record], collector: Collector) -> None:
+    for record in records:
+        with collector.at(record.line):
             add_record(record, collector, {})
 
 
-def add_record(record: Any, collector: Collector, synonyms: Synonyms) -> None:
-    if not isinstance(record, dict):
-        raise BadRecordError("not a JSON object. Give each utterance as one.")
-    record = {key.lower(): value for key, value in record.items() if value is not None}
-    if not record.keys() & {*TAG_KEYS}:
-        # Tags are known by their look, under any name. "label" is often theirs.
-        words = _strings(_first(record, ("words", "tokens", *TEXT_KEYS))) or []
-        for key, value in list(record.items()):
-            if key not in (*TEXT_KEYS, "intent") and are_tags(_strings(value) or [], len(words)):
-                record["tags"] = record.pop(key)
-                break
-    is_score = (
-        "score" in record and not record.get("slots") and not record.keys() & {"intent", "tags"}
-    )
-    if record.keys() >= {"words", "slots"} and ("second" in record or is_score):
+def add_record(record: Record, collector: Collector, synonyms: Synonyms) -> None:
+    fields = {name: value for name, value in record.fields.items() if value is not None}
+    is_score = "score" in fields and not (fields.get("slots") or fields.keys() & {"intent", "tags"})
+    if fields.keys() >= {"words", "slots"} and ("second" in fields or is_score):
         # What `wlm predict` writes for a pair or a regression.
-        collector.metric = "pearson" if "score" in record else "accuracy"
-        first, second = (" ".join(_strings(record.get(key)) or ()) for key in ("words", "second"))
-        label = record.get("score", _intent(record) or "(rejected)")
-        collector.add_sentences(first, second if "second" in record else None, label)
+        collector.metric = "pearson" if "score" in fields else "accuracy"
+        first, second = (" ".join(_strings(fields.get(key)) or ()) for key in ("words", "second"))
+        label = fields.get("score", _intent(record) or "(rejected)")
+        collector.add_sentences(first, second if "second" in fields else None, label)
         return
     words, tags = _words_and_tags(record, collector, synonyms)
-    collector.add(words, tags, _intent(record), _first(record, ID_KEYS), _first(record, SPLIT_KEYS))
+    collector.add(words, tags, _intent(record), record.get(Column.ID), record.get(Column.SPLIT))
 
 
 def _words_and_tags(
-    record: Mapping[str, Any], collector: Collector, synonyms: Synonyms
+    record: Record, collector: Collector, synonyms: Synonyms
 ) -> tuple[list[str], Sequence[str] | None]:
-    tokens, text = _first(record, ("words", "tokens")), _first(record, TEXT_KEYS)
-    tags, entities = _first(record, TAG_KEYS), _first(record, ("entities", "spans"))
+    tokens, text = record.get(Column.TOKENS), record.get(Column.TEXT)
+    tags, entities = record.get(Column.TAGS), record.get(Column.ENTITIES)
     if isinstance(tokens, list) and any(isinstance(token, dict) for token in tokens):
         return _slurp(tokens, entities or [])
-    if isinstance(marked := _first(record, MARKED_KEYS), str):
+    if isinstance(marked := record.get(Column.MARKED), str):
         return read_massive_markup(marked, collector)
-    if "slots" in record and tags is record["slots"] and _holds_offsets(record):
-        tags, entities = None, None if "confidence" in record and not tags else tags
+    if (
+        tags is record.fields.get("slots")
+        and isinstance(tags, list)
+        and {*map(type, tags)} <= {dict}
+    ):
+        # Slots by their offsets. `wlm predict` writes none, for a model without slots.
+        tags, entities = None, None if _is_prediction(record) and not tags else tags
     if tags is None and entities is not None and isinstance(text, str):
         if not isinstance(entities, list):
             raise BadRecordError('"entities" is not a list. Give an object for each.')
         return tag_entities(text, list(map(read_entity, entities)), collector, synonyms)
     if tags is None and entities:
         raise BadRecordError('entities need the "text" that their offsets count. Add it.')
-    words = _strings(text if tokens is None else tokens)
-    if words is None:
-        raise BadRecordError('no words. Give "words" as a list of strings, or "text".')
+    if (words := _strings(text if tokens is None else tokens)) is None:
+        raise BadRecordError('the row has no text. Give "text", or "words" as a list of strings.')
     if tags is not None and (tags := _strings(tags)) is None:
         raise BadRecordError('"tags" is not a list of strings. Give one for each word.')
     return words, tags
-
-
-def _holds_offsets(record: Mapping[str, Any]) -> bool:
-    slots = record["slots"]
-    return isinstance(slots, list) and all(isinstance(slot, dict) for slot in slots)
 
 
 def _slurp(tokens: list[Any], entities: Any) -> Tagged:
@@ -103,11 +98,10 @@ def _slurp(tokens: list[Any], entities: Any) -> Tagged:
     raise BadRecordError("the spans overlap, have gaps or lie outside the tokens. Correct them.")
 
 
-def _intent(record: Mapping[str, Any]) -> str | None:
-    intent = _first(record, INTENT_KEYS)
+def _intent(record: Record) -> str | None:
+    intent = record.get(Column.INTENT)
     if intent is None:
-        # Rejected, which is a wrong answer. A model without intents has no confidence.
-        return "" if "confidence" in record else None
+        return "" if _is_prediction(record) else None  # Rejected, which is a wrong answer.
     if isinstance(intent, list) and (several := _strings(intent)):
         return "#".join(several)
     if type(intent) not in (str, int):
@@ -115,8 +109,48 @@ def _intent(record: Mapping[str, Any]) -> str | None:
     return str(intent)
 
 
-def _first(record: Mapping[str, Any], keys: Sequence[str]) -> Any:
-    return next((record[key] for key in keys if key in record), None)
+def _is_prediction(record: Record) -> bool:
+    return isinstance(record.fields.get("confidence"), int | float)
+
+
+def _with_tags_found(records: list[Record]) -> list[Record]:
+    """Tags are known by their look, under any name. `label` is often theirs."""
+    sample = records[:100]
+    if has_any(names := names_in(sample), (Column.TAGS, Column.MARKED)):
+        return records
+
+    def holds_tags(record: Record, name: str) -> bool:
+        words = _strings(record.get(Column.TOKENS) or record.get(Column.TEXT)) or ()
+        cells = _strings(record.fields.get(name)) or ()
+        return len(cells) == len(words) > 0 and all(map(looks_like_tag, cells))
+
+    for name in sorted(names - {*Column.TEXT.value.split(), "intent"}):
+        if 2 * sum(holds_tags(record, name) for record in sample) > len(sample):
+            for record in records:
+                record.fields["tags"] = record.fields.pop(name, None)
+            break
+    return records
+
+
+def _has_a_word_on_each_row(records: Sequence[Record]) -> bool:
+    names, texts = names_in(records[:1]), (record.get(Column.TEXT) or "" for record in records)
+    if not (Column.TAGS.among(names) and all(len(text.split()) == 1 for text in texts)):
+        return False
+    ids = {record.get(Column.ID) for record in records}
+    return len(ids) < len(records) if Column.ID.among(names) else not Column.INTENT.among(names)
+
+
+def _joined(records: Sequence[Record]) -> Iterator[Record]:
+    """An utterance ends at an empty row, or where another id begins."""
+    starts = [0]
+    for place, (before, record) in enumerate(pairwise(records), 1):
+        current = records[starts[-1]].get(Column.ID)
+        if record.line > before.line + 1 or record.get(Column.ID) not in (None, "", current):
+            starts.append(place)
+    for start, end in pairwise([*starts, len(records)]):
+        for name, column in (("words", Column.TEXT), ("tags", Column.TAGS)):
+            records[start].fields[name] = " ".join(r.get(column) or "" for r in records[start:end])
+        yield records[start]
 
 
 def _strings(value: object) -> list[str] | None:

@@ -51,12 +51,6 @@ def collect_split(folder: Path) -> Collector:
     return collector
 
 
-def check_tags(words: Sequence[str], tags: Sequence[str], path: Path, line: int) -> None:
-    collector = Collector(path)
-    with collector.at(line):
-        collector.add(words, tags, None)
-
-
 def write_split(folder: Path, utterances: Sequence[Utterance]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     columns = {

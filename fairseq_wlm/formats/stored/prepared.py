@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fairseq_wlm.correction.edits import TextPair
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.lines import read_lines
@@ -16,6 +15,7 @@ from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 
@@ -124,12 +124,12 @@ class PreparedFolder:
     def has_pairs(self) -> bool:
         return "reading" in self.manifest
 
-    def pairs(self, split: str) -> list[TextPair]:
+    def pairs(self, split: str) -> list[Transcript]:
         """The split's own lines are their correct sides, and `noisy-SPLIT` has each hypothesis."""
         if not self.has_pairs:
             raise WlmError(f"{self.path} has no pairs. Make it with `wlm prepare-pairs`.")
         path = self.index_file(split).with_suffix(".pairs.jsonl")
-        return self._rows(path, split, lambda r: TextPair(tuple(r["hypotheses"]), r["correct"]))
+        return self._rows(path, split, lambda r: Transcript(tuple(r["hypotheses"]), r["correct"]))
 
     def _rows(self, path: Path, split: str, parse: Callable[[dict[str, Any]], Row]) -> list[Row]:
         rows = []
@@ -226,9 +226,11 @@ def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -
             print(json.dumps(record, ensure_ascii=False), file=file)
 
 
-def write_pairs(folder: Path, split: str, pairs: Iterable[TextPair]) -> None:
+def write_pairs(folder: Path, split: str, pairs: Iterable[Transcript]) -> None:
     with (folder / f"{split}.pairs.jsonl").open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(vars(pair), ensure_ascii=False) + "\n" for pair in pairs)
+        for pair in pairs:
+            record = {"hypotheses": pair.hypotheses, "correct": pair.correct}
+            print(json.dumps(record, ensure_ascii=False), file=file)
 
 
 def _labels_file(folder: Path, split: str) -> Path:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
+from fairseq_wlm.text.transcript import Transcript
 
-INPUT = re.compile(r"\((?:pid|NID)=([^)]+)\)\s*(.*)")
 ANSWER = re.compile(r"\s*[\w-]+\s*,\s*(0|\d+\s*,\s*[^\s,](\s*,\s*\d+\s*,\s*[^\s,])*)[\s,]*")
 _PASSAGE = re.compile(r'<PASSAGE id="([^"<]+)">([^<]*)</PASSAGE>')
 _MISTAKE = re.compile(
@@ -42,21 +42,17 @@ def require_same_ids(one: Sequence[str], path: Path, other: Answers, other_path:
         raise WlmError(f"only one of {path} and {other_path} has {odd[0]}. Give both the same ids.")
 
 
-def read_test(path: Path, lines: Sequence[str], truth: Path) -> list[tuple[str, str]]:
-    answers, pairs, ids = read_answers(truth), [], []
-    for number, line in enumerate(lines, 1):
-        if match := INPUT.fullmatch(line.strip()):
-            characters = list(match[2])
-            for position, character in answers.get(match[1], ()):
-                if not 0 < position <= len(characters):
-                    problem = f"{truth} corrects position {position}, beyond its end. Correct that."
-                    raise LineError(path, number, problem)
-                characters[position - 1] = character
-            ids.append(match[1])
-            pairs.append((match[2], "".join(characters)))
-        elif line.strip():
-            raise LineError(path, number, "no id. Begin each line with (pid=ID).")
-    require_same_ids(ids, path, answers, truth)
+def with_answers(path: Path, test: Sequence[Transcript], truth: Path) -> list[Transcript]:
+    answers, pairs = read_answers(truth), []
+    require_same_ids([each.id for each in test], path, answers, truth)
+    for each in test:
+        characters = list(each.noisy)
+        for position, character in answers[each.id]:
+            if not 0 < position <= len(characters):
+                problem = f"{truth} corrects position {position}, beyond its end. Correct that."
+                raise LineError(path, each.line, problem)
+            characters[position - 1] = character
+        pairs.append(Transcript(each.hypotheses, "".join(characters)))
     return pairs
 
 

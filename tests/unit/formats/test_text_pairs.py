@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from fairseq_wlm.correction.edits import TextPair
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
+from fairseq_wlm.text.transcript import Transcript
 from support import SHARED, needs_shared, write_files
 
 NOISY, CORRECT = ["朋唷好", "好, 好"], ["朋友好", "好, 好"]
@@ -42,7 +42,9 @@ ESSAY = """<ESSAY title="x"><TEXT>
 )
 def test_every_form_gives_the_same_pairs(tmp_path, files):
     path = write_files(tmp_path, **files) / next(iter(files)).replace("_", ".")
-    assert read_text_pairs(path) == [TextPair((n,), c) for n, c in zip(NOISY, CORRECT, strict=True)]
+    assert read_text_pairs(path) == [
+        Transcript((n,), c) for n, c in zip(NOISY, CORRECT, strict=True)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,7 @@ def test_an_nbest_list_takes_its_references_from_another_file(tmp_path):
     lists = json.dumps([{"id": "u2", "hypotheses": ["b", "c"]}, {"id": "u1", "hypotheses": []}])
     write_files(tmp_path, lists=lists, said="u1 x\nu2 y\n")
     pairs = read_text_pairs(tmp_path / "lists", tmp_path / "said")
-    assert pairs == [TextPair(("b", "c"), "y"), TextPair(("",), "x")]
+    assert pairs == [Transcript(("b", "c"), "y"), Transcript(("",), "x")]
 
 
 @needs_shared

@@ -1,9 +1,9 @@
 import pytest
 import sacrebleu
 
-from fairseq_wlm.correction.edits import TextPair
 from fairseq_wlm.metrics.correction import best_by_wer, count_at_thresholds, score_corrections
 from fairseq_wlm.metrics.spelling import score_spelling
+from fairseq_wlm.text.transcript import Transcript
 
 
 def test_the_two_conventions_differ_in_precision_alone():
@@ -23,7 +23,7 @@ def test_the_two_conventions_differ_in_precision_alone():
 
 def test_error_rates_damage_and_sacrebleus_scores():
     correct = ["go to new york now", "stop it", "play it"]
-    pairs = list(map(TextPair, [("go two new york",), ("Stop it",), ("play it",)], correct))
+    pairs = list(map(Transcript, [("go two new york",), ("Stop it",), ("play it",)], correct))
     outputs = ["go to new york now", "stop it", "play"]
     scores = score_corrections(pairs, outputs, [*correct[:2], "play"])
     assert (scores["before"]["wer"], scores["after"]["wer"]) == pytest.approx((200 / 9, 100 / 9))
@@ -38,7 +38,7 @@ def test_error_rates_damage_and_sacrebleus_scores():
 @pytest.mark.parametrize(("max_damage", "expected"), [(0.3, (50, 0.7)), (50, (0, 0.3))])
 def test_the_threshold_is_the_best_that_spares_correct_text(max_damage, expected):
     counts = count_at_thresholds(
-        [TextPair(("x y",), "a b")],
+        [Transcript(("x y",), "a b")],
         lambda _, threshold: "a b" if threshold < 0.4 else "a y" if threshold < 0.8 else "x y",
         lambda _, threshold: "a" if threshold < 0.5 else "a b",
         max_damage,

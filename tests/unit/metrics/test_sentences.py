@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
-from fairseq_wlm.metrics.sentences import score_sentences
+from fairseq_wlm.metrics.labeling import score_sentences
 from fairseq_wlm.text.utterance import Utterance
 
 

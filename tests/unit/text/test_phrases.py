@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_wlm.correction.labels import sentences
+from fairseq_wlm.text.batching import sentences
 from fairseq_wlm.text.phrases import Segmenter, mine_phrases
 from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 from fairseq_wlm.text.warp import Operation, shift_labels

@@ -1,13 +1,15 @@
-"""`wlm inspect` and `wlm convert`."""
+"""`wlm download`, `inspect` and `convert`."""
 
 from collections import Counter
+from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 from fairseq_wlm.cli.options import AsJson, Format, OutFolder, Overwrite
-from fairseq_wlm.cli.report import print_json, print_table
+from fairseq_wlm.cli.printing import print_json, print_table
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.source import read_source, write_source
 from fairseq_wlm.metrics.inspection import describe_utterances, overlap
 from fairseq_wlm.text.utterance import kinds_of_label
@@ -64,3 +66,29 @@ def _show(report: dict[str, Any]) -> None:
         if report[kind]:
             print(f"\n{kind}")
             print_table([[f"  {name}", count] for name, count in report[kind].items()])
+
+
+class Corpus(str, Enum):
+    ATIS = "atis"
+    ATIS_ASR = "atis-asr"
+    WIKIPEDIA = "wikipedia"
+
+
+def download(
+    name: Annotated[Corpus, Argument(metavar="NAME", help="atis, atis-asr or wikipedia.")],
+    out: OutFolder,
+    language: Annotated[str | None, Option(help="Wikipedia's code: en, simple, de, ...")] = None,
+    date: Annotated[str | None, Option(metavar="YYYYMMDD", help="Not the latest dump.")] = None,
+    mirror: Annotated[str | None, Option(metavar="URL", help="Another address to use.")] = None,
+) -> None:
+    """Fetch a public corpus, and verify its checksums."""
+    from fairseq_wlm.preprocess.download import download_atis, download_atis_asr, download_wikipedia
+
+    if name is not Corpus.WIKIPEDIA:
+        if language or date:
+            raise WlmError("--language and --date choose a Wikipedia dump. Leave them out.")
+        print((download_atis if name is Corpus.ATIS else download_atis_asr)(out, mirror))
+    elif language is None:
+        raise WlmError("which Wikipedia? Add --language en (over 20 GB), simple, de, ...")
+    else:
+        print(download_wikipedia(out, language, date or "latest", mirror))

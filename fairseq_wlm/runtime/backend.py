@@ -1,0 +1,21 @@
+"""The one thing that the runtime needs of a model."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Backend(Protocol):
+    """Ids in, scores out, as numpy arrays.
+
+    A labeler's takes `tokens` and `word_positions`, and gives the logits of each sentence and of
+    each word; either may be None. A corrector's takes `tokens`, `suggestions` and `writable`, and
+    gives the position, operation, piece and confidence of each error that it finds.
+    """
+
+    max_positions: int
+
+    def __call__(self, *inputs: Array) -> Sequence[Any]: ...
