@@ -1,4 +1,4 @@
-"""Put the recogniser output of Sundararaman, Kumar and Vepa (2021) beside ATIS's labels."""
+"""Join the recogniser output of Sundararaman, Kumar and Vepa (2021) to ATIS's labels."""
 
 from collections import defaultdict, deque
 from pathlib import Path
@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from fairseq_wlm.formats.labelled.seq_folder import HYPOTHESES, read_split, write_split
 
-# Its makers shuffled train and valid together, so those are pooled. Dev chooses first.
+# Its makers shuffled train and valid together, so those are pooled. Dev is matched first.
 _POOLS = {("train", "valid"): ("dev", "train"), ("test",): ("test",)}
 
 

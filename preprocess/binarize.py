@@ -1,4 +1,4 @@
-"""Write lines of pieces, and hand them to fairseq-preprocess."""
+"""Write tokenized text, and binarize it with fairseq-preprocess."""
 
 import logging
 import shutil
@@ -16,7 +16,7 @@ _BYTES_PER_WORKER = 1 << 20
 
 @dataclass
 class PieceFile:
-    """One split of one folder, on its way from ids to `.bin` and `.idx`."""
+    """Collects one split's lines in a text file, then binarizes it to `.bin` and `.idx`."""
 
     folder: Path  # It holds dict.txt.
     split: str
@@ -42,7 +42,7 @@ class PieceFile:
         from fairseq import options
         from fairseq_cli import preprocess
 
-        # FileBinarizer does one worker's part after all the others, so small parts pay.
+        # FileBinarizer runs one worker's chunk after all the others, so small chunks are faster.
         workers = min(4 * usable_cores() + 1, self._path.stat().st_size // _BYTES_PER_WORKER + 1)
         scratch = self.folder / "binarizing"  # fairseq-preprocess knows only three names of splits.
         arguments = [

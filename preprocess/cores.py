@@ -1,4 +1,4 @@
-"""Work on all cores, in order and in bounded memory."""
+"""An ordered parallel map that runs in bounded memory."""
 
 import multiprocessing
 import os
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
-    """Under a job scheduler, that is fewer than the machine has."""
+    """The cores that this process may use, which a job scheduler may limit."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -53,7 +53,7 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 
 
 def _end_with_parent() -> None:
-    """A pool's workers would wait for ever for one that was killed."""
+    """Exit a worker when its parent dies; it would otherwise wait for ever."""
 
     def wait() -> None:
         if parent := multiprocessing.parent_process():

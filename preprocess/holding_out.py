@@ -1,4 +1,4 @@
-"""Make a validation split where there is none."""
+"""Hold out a validation split from the training data."""
 
 import hashlib
 from collections import Counter

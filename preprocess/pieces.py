@@ -1,4 +1,4 @@
-"""Get a vocabulary: learn one with SentencePiece, or take it from earlier work."""
+"""Learn a SentencePiece vocabulary and phrases, or reuse a folder's or checkpoint's vocabulary."""
 
 import io
 import itertools
@@ -26,13 +26,13 @@ logger = logging.getLogger(__name__)
 SAMPLE_BYTES = 20_000_000
 # It also skips long lines, so they are cut, between words where there are any.
 _PART = re.compile(r".{1,1000}(?: |$)|.{1,1000}")
-# And it passes over the names of its symbols, whose letters could then be missing.
+# It ignores the names of its special symbols too, so their letters could go missing.
 _SYMBOL_START = re.compile(r"<(?=(/?s|pad|unk)>)", re.IGNORECASE)
 _SMALLEST_VOCABULARY = 16
 
 
 def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
-    """BPE on the training split. `size` counts every symbol of the model."""
+    """Train BPE on the training split. `size` includes the special symbols."""
     if size < _SMALLEST_VOCABULARY:
         raise WlmError(f"--vocab-size {size} cannot hold an alphabet. Try 8000.")
     logger.info("Learning a vocabulary of %s symbols", f"{size:,}")
@@ -67,7 +67,7 @@ def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
 
 
 def learn_phrases(spool: Spool, vocabulary: Vocabulary, most: int) -> list[tuple[int, ...]]:
-    """From the same sample as a vocabulary, so memory does not grow with the corpus."""
+    """Mine phrases from the vocabulary's sample, so memory does not grow with the corpus."""
     parts = chunks(_sample(spool), len, 1 << 20)
     lines = (line for part in parts for line in vocabulary.encode_lines(part))
     phrases = mine_phrases(lines, vocabulary, most)
@@ -83,7 +83,7 @@ def learn_phrases(spool: Spool, vocabulary: Vocabulary, most: int) -> list[tuple
 
 
 def read_vocabulary(source: Path) -> Vocabulary:
-    """From a prepared folder or a checkpoint."""
+    """Read the vocabulary of a prepared folder or a checkpoint."""
     if not source.exists():
         raise WlmError(
             f"--tokenizer {source} does not exist. Name a prepared folder or checkpoint."

@@ -1,4 +1,4 @@
-"""A corpus's clean text, kept on disk between passes, and its division into splits."""
+"""A temporary file of a corpus's plain text, and its division into train, valid and test."""
 
 import hashlib
 import heapq
@@ -52,7 +52,7 @@ class Spool:
                     advance(len(record))
 
     def _write(self, files: Sequence[Path]) -> list[str]:
-        """Return the lowest of the distinct hashes, in order."""
+        """Write the spool file, and return the lowest distinct document hashes, sorted."""
         lowest: set[str] = set()
         total = sum(file.stat().st_size for file in files)
         with progress_bar("Reading", total) as advance, self._path.open("wb") as spool:

@@ -1,4 +1,4 @@
-"""Raw corpora to a folder for the `warped_lm` task.
+"""Prepare raw corpora as a data folder for the `warped_lm` task.
 
 Each step streams, so memory does not grow with the corpus: strip markup into a spool on disk; learn
 pieces from a sample of the training split; encode, dealing documents out to shards; binarize.
@@ -81,7 +81,7 @@ def prepare_text(
 def _encode(
     spool: Spool, vocabulary: Vocabulary, folders: Sequence[Path]
 ) -> tuple[list[PieceFile], Counter[str]]:
-    """Return the files, and how many documents each split has. Held-out text goes in the first."""
+    """Return the files and each split's document count. Valid and test go in the first shard."""
     files = [PieceFile(folder, "train", vocabulary) for folder in folders]
     files += [PieceFile(folders[0], split, vocabulary) for split in ("valid", "test")]
     held_out = {"valid": len(folders), "test": len(folders) + 1}

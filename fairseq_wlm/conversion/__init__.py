@@ -1,1 +1,1 @@
-"""Models in from Hugging Face and stock fairseq, and out to Hugging Face and ONNX."""
+"""Import models from Hugging Face and stock fairseq; export them to Hugging Face and ONNX."""

@@ -1,4 +1,4 @@
-"""A checkpoint as folders that transformers loads with its stock classes."""
+"""Export a checkpoint as folders that transformers loads with its stock classes."""
 
 import json
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _CLASS_PREFIXES = {"bert": "Bert", "roberta": "Roberta", "xlm": "XLM"}
 
 @dataclass(frozen=True)
 class _Part:
-    """A stock class has one head and one set of labels, so intents and slots get a folder each."""
+    """One exported folder. A stock class has one head, so intents and slots get a folder each."""
 
     folder: str
     class_suffix: str
@@ -44,7 +44,7 @@ class _Part:
 
 
 def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]:
-    """Write `out`, and return what could not be carried over, which its model card also says."""
+    """Write `out`. Return notes on what the export omits, which its model card repeats."""
     with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as root:
         loaded = load_checkpoint(checkpoint)
         if isinstance(loaded, Corrector):
@@ -92,7 +92,7 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
 
 
 def _fit_stock_classes(weights: Weights, model: WlmModel) -> Weights:
-    """Add zeros where a stock class insists on weights that this model does without."""
+    """Add zero weights that the transformers class requires and this model lacks."""
     shape = model.shape
     width = shape.encoder_embed_dim
     if shape.family != "xlm":

@@ -1,4 +1,4 @@
-"""Which models an export can hold whole."""
+"""Refuse the kinds of model that cannot be exported."""
 
 from fairseq_wlm.errors import WlmError
 

@@ -1,4 +1,4 @@
-"""The libraries that only conversion needs."""
+"""Check that the optional dependencies for import and export are installed."""
 
 from importlib.util import find_spec
 

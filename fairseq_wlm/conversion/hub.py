@@ -30,7 +30,7 @@ def read_config(name: str) -> dict[str, Any]:
 
 
 def read_weights(name: str) -> Weights:
-    """As they are stored. transformers would invent any that are missing."""
+    """The raw state dict. Loading through transformers would randomly initialise missing keys."""
     for file in _WEIGHT_FILES:
         if path := _find(name, file):
             return _read_tensors(path)

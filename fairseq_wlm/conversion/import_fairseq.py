@@ -1,4 +1,4 @@
-"""A RoBERTa from stock fairseq, as a checkpoint of ours with the same ids."""
+"""Import a RoBERTa checkpoint from stock fairseq, keeping its token ids."""
 
 from pathlib import Path
 from types import SimpleNamespace
@@ -96,7 +96,7 @@ def _require_fitting_tokenizer(vocabulary: Vocabulary, dictionary: Path, source:
 def _rows(
     vocabulary: Vocabulary, contents: dict[str, Any], checkpoint: Path, dictionary: Path
 ) -> tuple[int, list[int]]:
-    """How many symbols the model has, and its row for each of our ids."""
+    """The source model's vocabulary size, and its embedding row for each of our ids."""
     cfg = contents["cfg"]
     architecture = getattr(cfg.model, "_name", None)
     if models.ARCH_MODEL_NAME_REGISTRY.get(architecture, architecture) != "roberta":
@@ -104,7 +104,7 @@ def _rows(
     rows = list(range(len(vocabulary)))
     symbols = len(vocabulary) if cfg.task._name == "warped_lm" else len(vocabulary) - 1
     if cfg.task._name != "warped_lm" and "<mask>" in vocabulary.entries:
-        # masked_lm took that entry for its own symbol.
+        # masked_lm reused that dictionary entry as its mask symbol.
         symbols -= 1
         rows[-2:] = vocabulary.spellings.index("<mask>"), symbols
     for key, weight in contents["model"].items():
@@ -117,7 +117,7 @@ def _rows(
 
 
 def _load_with_fairseq(contents: dict[str, Any], symbols: int, path: Path) -> tuple[Any, Weights]:
-    """fairseq fills in the options and renames the weights of its older checkpoints."""
+    """Load through fairseq, which upgrades the options and weight names of old checkpoints."""
     dictionary = Dictionary()
     for number in range(symbols - len(LEADING_SYMBOLS)):
         dictionary.add_symbol(str(number))

@@ -1,4 +1,4 @@
-"""A BERT or RoBERTa masked language model from Hugging Face, as a checkpoint of ours."""
+"""Import a BERT or RoBERTa masked language model from Hugging Face."""
 
 import logging
 import re
@@ -109,7 +109,7 @@ def _tidy(stored: Weights, config: Any) -> Weights:
 
 
 def _order_rows(tokenizer: HuggingFaceTokenizer, size: int) -> tuple[Vocabulary, list[int]]:
-    """Our vocabulary, and their row for each of its ids."""
+    """Our vocabulary, and the source model's embedding row for each of its ids."""
     symbols = tokenizer.symbols()
     entries = {own: symbol for own, symbol in enumerate(symbols) if symbol is not None}
     # Some models pad their matrix beyond the tokenizer.

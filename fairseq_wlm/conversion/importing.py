@@ -18,7 +18,7 @@ from fairseq_wlm.warping.rates import MLM, WarpRates
 
 
 def take_tied_copy(theirs: Weights, names: Names) -> bool:
-    """Remove an output matrix that only repeats the embeddings. Return whether one remains."""
+    """Delete the output matrix if it equals the embeddings. Return whether it is untied."""
     (embeddings,), (output,) = (their_keys(key, names) for key in BY_SYMBOL[:2])
     if (
         output in theirs
@@ -32,9 +32,9 @@ def take_tied_copy(theirs: Weights, names: Names) -> bool:
 def convert_weights(
     theirs: Weights, names: Names, cfg: WlmConfig, symbols: int, rows: Sequence[int], source: object
 ) -> Weights:
-    """`rows` gives their row for each of our ids. The row after their last is for a new symbol.
+    """Rename the weights and reorder them by `rows`, the source row for each of our ids.
 
-    That one is the mean of the others. It scores below any likely token, and changes no logit.
+    Row `symbols` is a new symbol's: the mean row, which scores low and changes no other logit.
     """
     with torch.device("meta"):
         wanted = WarpedModel(cfg, symbols).state_dict()
@@ -47,7 +47,7 @@ def convert_weights(
 def write_checkpoint(
     path: Path, weights: Weights, model: WlmConfig, vocabulary: Vocabulary, rates: WarpRates = MLM
 ) -> None:
-    """As fairseq's trainer would have, before the first update. `rates` are those it knows."""
+    """Write a fairseq checkpoint at update 0. `rates` are the warps it was pre-trained with."""
     cfg = OmegaConf.to_container(
         OmegaConf.structured(FairseqConfig), resolve=True, enum_to_str=True
     )

@@ -1,4 +1,4 @@
-"""What other libraries call our weights. One table serves both directions."""
+"""Map our state-dict keys to those of transformers and fairseq, in both directions."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from torch import Tensor
 from fairseq_wlm.errors import WlmError
 
 Weights = dict[str, Tensor]
-# From our module to theirs, with {} for the layer. Our one attention projection is three of theirs.
+# From our module name to theirs, with {} for the layer. Our fused QKV maps to three of theirs.
 Names = Mapping[str, str | tuple[str, ...]]
 
 

@@ -1,4 +1,4 @@
-"""The README.md that goes with an export."""
+"""Write the model card (README.md) of an export."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -52,7 +52,7 @@ def write_language_model_card(folder: Path, loaded: LanguageModel, notes: Sequen
 
 
 def write_labeler_cards(root: Path, labeler: Labeler, notes: Sequence[str]) -> None:
-    """One for each of the two models, and one that points to them."""
+    """Write a card for the intent model, one for the slot model, and an index of both."""
     contents = []
     if labeler.labels.intents:
         task = "text-classification"

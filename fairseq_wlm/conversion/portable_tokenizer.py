@@ -1,4 +1,4 @@
-"""Any of our vocabularies as one `tokenizer.json`, which needs only the tokenizers library."""
+"""Convert a vocabulary to one `tokenizer.json`, which needs only the tokenizers library."""
 
 import json
 from collections.abc import Sequence
@@ -17,14 +17,14 @@ from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, PAD, UNK, Voc
 
 _NEVER_PREDICTED = -1e4
 _KEEP = "\ue001"  # A private-use character, which Strip stops at.
-# Python lowers this letter by its place in the word, and the tokenizers library does not.
+# Python lower-cases sigma by its place in the word, and the tokenizers library does not.
 _FINAL_SIGMA = "(?<=\\p{L})\N{GREEK CAPITAL LETTER SIGMA}(?!\\p{L})"
 
 
 @dataclass
 class PortableTokenizer:
     tokenizer: tokenizers.Tokenizer
-    our_ids: list[int]  # For each of its ids.
+    our_ids: list[int]  # Our id for each of the exported tokenizer's ids.
     vocabulary: Vocabulary
     notes: list[str] = field(default_factory=list)
 
@@ -52,7 +52,7 @@ class PortableTokenizer:
         self.tokenizer.normalizer = normalizers.Sequence([*steps, self.tokenizer.normalizer])
 
     def reorder(self, weights: Weights) -> Weights:
-        """Put the rows in this tokenizer's order."""
+        """Reorder the embedding and output rows to match this tokenizer's ids."""
         rows: dict[str, Tensor] = {
             key: weights[key][self.our_ids] for key in weights.keys() & BY_SYMBOL
         }
@@ -75,7 +75,7 @@ def portable_tokenizer(vocabulary: Vocabulary) -> PortableTokenizer:
 
 
 def _with_original_ids(vocabulary: Vocabulary, source: HuggingFaceTokenizer) -> PortableTokenizer:
-    """An imported model goes back with the ids that it came with, and `<insert>` after them."""
+    """Restore an imported model's original token ids, and append `<insert>`."""
     tokenizer = tokenizers.Tokenizer.from_str(source.model.decode())
     our_ids = list(vocabulary.tokenizer_ids)
     for own, ours in zip(source.special_ids, vocabulary.special_ids, strict=True):
@@ -152,7 +152,7 @@ def _bpe(names: Sequence[str], scores: dict[str, float], byte_fallback: bool) ->
 
 
 def _with_absent(names: Sequence[str], pieces: Sequence[str]) -> list[str]:
-    """A dict.txt may lack some of its tokenizer's pieces, which merges still have to name."""
+    """Append the tokenizer's pieces that dict.txt lacks, since BPE merges refer to them."""
     present = set(names)
     return [*names, *(piece for piece in pieces if piece not in present)]
 

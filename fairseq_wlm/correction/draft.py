@@ -1,7 +1,7 @@
-"""A text on its way to being corrected, as pieces, and the edits that it comes to.
+"""The pieces of a text between rounds of correction, and their conversion to string edits.
 
 round 1    to   ##ton  five  p       m
-operation       DROP         INSERT  RAND      what the noise did, which the round undoes
+operation       DROP         INSERT  RAND      the predicted errors, which the round undoes
 round 2    to   bos    ##ton  five   pm
 """
 
@@ -21,7 +21,7 @@ from fairseq_wlm.text.warp import NO_ORIGIN, Mask, Operation
 
 
 class Repair(NamedTuple):
-    place: int  # Among the pieces; one past the last, for a gap at the end.
+    place: int  # Index into the pieces; one past the last for a gap at the end.
     operation: Operation
     piece: int
     confidence: float
@@ -30,16 +30,16 @@ class Repair(NamedTuple):
 @dataclass(frozen=True)
 class Piece:
     id: int
-    origin: int = NO_ORIGIN  # Its place in the text as given, unless it is new.
+    origin: int = NO_ORIGIN  # Its index in the input's pieces; NO_ORIGIN if a repair added it.
     confidence: float = 1
     is_editable: bool = True
-    is_inside: bool = False  # Of a word that may not be edited, so that nothing goes before it.
+    is_inside: bool = False  # Continues an uneditable word, so nothing is inserted before it.
 
 
 @dataclass
 class Draft:
     pieces: list[Piece]
-    hypotheses: Sequence[Sequence[int]] = ()  # What it was at the start, then the others.
+    hypotheses: Sequence[Sequence[int]] = ()  # The input's ids, then the other n-best entries.
     removed: dict[int, float] = field(default_factory=dict)  # Confidences, by origin.
 
     @property
@@ -47,7 +47,7 @@ class Draft:
         return [piece.id for piece in self.pieces]
 
     def repair(self, repairs: Sequence[Repair]) -> bool:
-        """Make those that are allowed, and say whether there were any."""
+        """Apply the repairs that are allowed, and return whether anything changed."""
         changed = False
         for place, operation, id_, confidence in sorted(repairs, reverse=True):
             old = self.pieces[place] if place < len(self.pieces) else Piece(id_, is_editable=False)
@@ -65,7 +65,7 @@ class Draft:
 
 
 class Speller:
-    """Between a user's string and drafts."""
+    """Converts text to pieces, and a corrected draft back to edits of the original string."""
 
     def __init__(self, vocabulary: Vocabulary, reading: Reading) -> None:
         self.vocabulary = vocabulary
@@ -98,7 +98,7 @@ class Speller:
     def edits(
         self, text: str, units: Sequence[Unit], given: Sequence[list[Piece]], draft: Draft
     ) -> list[Edit]:
-        """Words that came through unchanged are fixed points. What lies between is an edit."""
+        """Diff `draft` against the input: the words between two unchanged ones make an edit."""
         unit_of = {piece.origin: index for index, word in enumerate(given) for piece in word}
         found: list[Edit] = []
         first, pending = 0, []
@@ -134,8 +134,8 @@ class Speller:
         return words
 
     def _respelled(self, words: Sequence[list[Piece]], old: Sequence[Piece]) -> list[str] | None:
-        """None if they are no real change, or hold half of a character."""
-        # A mark that it wrote around a word would double one that it did not see.
+        """Decode `words`. None if they tokenize as `old` does, or hold an incomplete character."""
+        # Strip punctuation around the words: the input's own, hidden from the model, is kept.
         spelled = [unit.text for word in self._spell(words) for unit in self.reading.units(word)]
         text, before = " ".join(spelled), [piece.id for piece in old]
         after = (
@@ -145,7 +145,7 @@ class Speller:
         return None if before in after or "\ufffd" in text else spelled
 
     def _joins(self, before: Piece, after: Piece, unit_of: dict[int, int]) -> bool:
-        """WordPiece cuts at punctuation too, and leaves no sign there of whether a space was."""
+        """Whether two pieces are of one word. WordPiece loses the spacing around punctuation."""
         is_free = before.is_editable and after.is_editable
         if self.reading.by_character or self.vocabulary.tokenizer is None or not is_free:
             return False
@@ -174,7 +174,7 @@ class Speller:
 def _runs(
     first: int, last: int, words: list[list[Piece]]
 ) -> Iterator[tuple[int, int, list[list[Piece]]]]:
-    """Words that were replaced one for one are judged apart. `p m` to `pm` is one edit."""
+    """Split a changed span into edits: one per word if the counts match, else one (`p m`, `pm`)."""
     if last - first == len(words):
         yield from ((first + n, first + n + 1, [word]) for n, word in enumerate(words))
     else:

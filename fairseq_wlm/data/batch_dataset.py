@@ -1,4 +1,4 @@
-"""The base of our datasets."""
+"""Base class for datasets that build a whole batch at once."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ Batch = dict[str, Any]
 
 
 def net_input(tokens: Ints, labelled: NDArray[Any]) -> dict[str, torch.Tensor]:
-    """With the indices that a model would otherwise find itself, stalling a GPU."""
+    """Model inputs, with token and label indices precomputed to avoid a GPU sync."""
     return {
         "src_tokens": torch.from_numpy(tokens),
         "real_indices": torch.from_numpy(np.flatnonzero(tokens != PAD)),
@@ -61,7 +61,7 @@ class BatchDataset(FairseqDataset):
 
     @property
     def can_reuse_epoch_itr_across_epochs(self) -> bool:
-        """Each epoch has batches of its own."""
+        """Batches are reshuffled every epoch."""
         return False
 
     def ordered_indices(self) -> Ints:

@@ -17,7 +17,7 @@ from fairseq_wlm.text.warp import Ints
 
 
 class TokenLines:
-    """Stored as fairseq stores them, each followed by `</s>`. Positions count the text only."""
+    """Lines in fairseq's layout, each followed by `</s>`. Positions do not count the `</s>`."""
 
     def __init__(self, lengths: Ints, stored: NDArray[Any]) -> None:
         self.lengths = lengths

@@ -1,4 +1,4 @@
-"""Blocks of text, warped as they are read."""
+"""The pre-training dataset: blocks of text, warped on the fly."""
 
 import numpy as np
 import torch
@@ -44,7 +44,7 @@ class WarpDataset(BatchDataset):
         return batch | {"coarse": _tensors(warp.coarse)} if isinstance(warp, GrainedWarp) else batch
 
     def ordered_indices(self) -> Ints:
-        """By length, so that batches hold little padding; at random within a length."""
+        """Sorted by length to reduce padding, and shuffled within each length."""
         shuffled = super().ordered_indices()
         return shuffled[np.argsort(self.sizes[shuffled], kind="stable")]
 

@@ -1,4 +1,4 @@
-"""A model of fairseq's own `language_modeling` task, which reads from left to right."""
+"""Score text with a left-to-right model from fairseq's `language_modeling` task."""
 
 import warnings
 from collections.abc import Sequence

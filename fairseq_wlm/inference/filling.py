@@ -1,4 +1,4 @@
-"""Fill in masks, and spot inserted words."""
+"""Predict masked pieces and detect inserted words, for `wlm fill`."""
 
 import re
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ def cut_around_masks(text: str, vocabulary: Vocabulary) -> list[Part]:
 def describe_filling(
     text: str, parts: list[Part], probabilities: Tensor, vocabulary: Vocabulary, top: int
 ) -> Filling:
-    """`probabilities` is [pieces, symbols]. A word is inserted if that is likelier than not."""
+    """The result, from `probabilities` [pieces, symbols]. An insertion needs P(<insert>) > 0.5."""
     filling = Filling(text=text, masks=[], insertions=[])
     ordinary = vocabulary.ordinary_ids
     for part, rows in zip(

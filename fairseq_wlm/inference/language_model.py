@@ -1,4 +1,4 @@
-"""A pre-trained model."""
+"""Inference with a masked or warped language model: fill, score and evaluate."""
 
 import os
 from collections import Counter
@@ -40,7 +40,7 @@ class ObjectiveScores(TokenScores):
 
 
 class LanguageModelScores(TokenScores):
-    """With 15% of the pieces masked, which compares any two models; then `objective`, its own."""
+    """Scores with 15% masked, comparable across models. `objective` uses the model's own warps."""
 
     objective: ObjectiveScores
 
@@ -77,7 +77,7 @@ class LanguageModel(Scorer):
 
     @torch.inference_mode()
     def score(self, lines: Sequence[str]) -> list[LineScore]:
-        """By pseudo-likelihood: each piece in turn is masked, and predicted from the rest."""
+        """Pseudo-likelihood of each line: each piece in turn is masked and predicted."""
         encoded = self.vocabulary.encode_lines(lines)
         room = min(self._task.max_positions(), self.model.max_positions()) - 2
         parts = [

@@ -1,1 +1,1 @@
-"""Quicker forms of torch's operations, with the same results."""
+"""Faster implementations of dropout and the token loss."""

@@ -1,4 +1,4 @@
-"""Dropout with cheap masks on a CPU, where torch draws a float for each element on one thread."""
+"""Dropout with faster masks on a CPU, where torch draws a float per element on one thread."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The output layer and its cross-entropy as one step.
+"""Fused output projection and cross-entropy.
 
 With a small encoder this is most of the work. Plain autograd writes four [labels, symbols]
 matrices to memory; this reuses one block that stays in the cache, and takes the gradients at once.
@@ -13,7 +13,7 @@ from torch.nn import functional
 _BLOCK_ELEMENTS = 1 << 22
 
 
-# The total, which alone has a gradient; each label's nats; and whether each was the likeliest.
+# The summed loss (differentiable), each label's loss in nats, and whether its argmax is correct.
 TokenLoss = tuple[Tensor, Tensor, Tensor]
 
 
@@ -34,7 +34,7 @@ class _BlockwiseLoss(torch.autograd.Function):
     def forward(
         ctx: Any, states: Tensor, weight: Tensor, bias: Tensor, targets: Tensor
     ) -> TokenLoss:
-        # A logit's gradient is its probability, less 1 at the target. That 1 comes first.
+        # A logit's gradient is softmax minus one-hot. The one-hot term is computed first.
         to_states = -weight[targets]
         to_weight = torch.zeros_like(weight).index_add_(0, targets, states, alpha=-1)
         to_bias = -torch.bincount(targets, minlength=len(bias)).to(bias.dtype)

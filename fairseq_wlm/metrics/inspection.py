@@ -1,4 +1,4 @@
-"""What a labelled data set holds."""
+"""Statistics of a labelled data set, for `wlm inspect`."""
 
 import statistics
 from collections import Counter
@@ -11,7 +11,7 @@ from fairseq_wlm.text.utterance import Utterance
 
 
 def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
-    """Labels come commonest first, and lengths are in words."""
+    """Counts, lengths in words, and label frequencies (commonest first)."""
     lengths = [len(each.words) for each in utterances]
     intents = Counter(each.intent for each in utterances if each.intent is not None)
     slots = Counter(span.name for each in utterances for span in spans(each.tags or ()))
@@ -31,7 +31,7 @@ def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
 
 
 def overlap(splits: Mapping[str, Sequence[Utterance]]) -> dict[str, int]:
-    """As `test in train`: how many of the one's utterances have their words in the other too."""
+    """For each pair of splits, as `test in train`: how many test utterances also occur in train."""
     texts = {split: {each.folded for each in utterances} for split, utterances in splits.items()}
     return {
         f"{later} in {earlier}": sum(each.folded in texts[earlier] for each in splits[later])

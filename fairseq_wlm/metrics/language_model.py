@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fairseq_wlm.text.warp import OPERATIONS, Operation
 
-# Beyond this many nats a label, exp overflows.
+# Cap on the mean loss in nats, beyond which exp overflows.
 _HOPELESS = 700
 
 

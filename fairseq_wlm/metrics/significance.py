@@ -1,4 +1,4 @@
-"""Compare systems over their seeds."""
+"""Test whether one system's scores across seeds are significantly the best."""
 
 import statistics
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ LEVEL = 0.05
 class Summary(TypedDict):
     scores: list[float]
     mean: float
-    deviation: float | None  # Of the sample.
+    deviation: float | None  # Sample standard deviation.
     p: float | None  # For the highest mean: the largest p against any other system.
     is_best: bool  # Whether that p is under LEVEL.
 
@@ -30,7 +30,7 @@ def compare(scores: Mapping[str, Sequence[float]]) -> dict[str, Summary]:
         for name, values in scores.items()
     }
     best, *others = sorted(summaries.values(), key=lambda summary: -summary["mean"])
-    # The test needs some variance to go by.
+    # The t-test is undefined if neither system's scores vary.
     if others and all(best["deviation"] or other["deviation"] for other in others):
         best["p"] = p = max(_welch(best, other) for other in others)
         best["is_best"] = p < LEVEL

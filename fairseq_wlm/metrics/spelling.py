@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from rapidfuzz.distance import Levenshtein
 
-Changes = Set[tuple[int, str]]  # A position, counted from 1, and what belongs there.
+Changes = Set[tuple[int, str]]  # (1-based position, correct character) pairs.
 
 
 class LevelScores(TypedDict):
@@ -74,7 +74,7 @@ class SpellingCounts:
 
 
 def score_spelling(sentences: Iterable[tuple[Changes, Changes]]) -> SpellingScores:
-    """From the gold changes and the system's, for each sentence."""
+    """Score a (gold changes, system changes) pair for each sentence."""
     counts = SpellingCounts()
     for gold, made in sentences:
         counts.add(gold, made)

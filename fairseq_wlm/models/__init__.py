@@ -1,1 +1,1 @@
-"""One encoder, and the heads and models around it."""
+"""The transformer encoder, its heads, and the models built from them."""

@@ -1,4 +1,4 @@
-"""AMBERT (Zhang, Li and Li, 2020), re-implemented from its description: each text at two grains.
+"""AMBERT (Zhang, Li and Li, 2020), re-implemented: encode text as pieces and as phrases.
 
 shared    one stack, run once for each grain, with two embedding tables
 combo     two stacks
@@ -28,7 +28,7 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 
 VARIANTS = ("shared", "combo", "hybrid")
 STREAMS = ("both", "fine", "coarse")
-# Where a checkpoint of one grain has what each module of the other starts from.
+# The module of a plain checkpoint that initialises each module of the coarse stream.
 _COUNTERPARTS = {"coarse": "encoder", "coarse_head": "token_head"}
 
 
@@ -45,7 +45,7 @@ class AmbertConfig(WlmConfig):
 
 @register_model("ambert", dataclass=AmbertConfig)
 class Ambert(WlmModel):
-    """What its two kinds of model share. `encoder` is the fine stream, as in a plain one."""
+    """Base of the pre-training and labelling models. `encoder` is the fine stream."""
 
     @classmethod
     def build_model(cls, cfg: AmbertConfig, task: Any) -> "Ambert":
@@ -77,14 +77,14 @@ class Ambert(WlmModel):
             self.coarse = CoarseTable(symbols, self.shape.encoder_embed_dim)
 
     def segment(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        """The coarse tokens; and for each fine position, the position there that covers it."""
+        """The coarse tokens, and for each fine position the flat coarse position covering it."""
         grains = self._segment(tokens.cpu().numpy())
         coarse, covering = map(torch.from_numpy, (grains.tokens, grains.covering))
         covering = covering + torch.arange(len(coarse))[:, None] * coarse.shape[1]
         return coarse.to(tokens.device), covering.flatten().to(tokens.device)
 
     def read(self, tokens: Sequence[Tensor], wanted: Sequence[Tensor]) -> list[Tensor]:
-        """The states at the positions `wanted`. Each list has the fine grain, then the coarse."""
+        """Hidden states at the positions `wanted`. Each list is [fine, coarse]."""
         if self.variant == "hybrid":
             return read_together(self.encoder, self.coarse.tokens, tokens, wanted, self._isolates)
         return [self.encoder(tokens[0], wanted[0]), self.read_coarse(tokens[1], wanted[1])]
@@ -123,7 +123,7 @@ class WarpedAmbert(Ambert, WarpedModel):
         coarse: Mapping[str, Tensor] | None = None,
         **unused: Any,
     ) -> tuple[Any, dict[str, Any]]:
-        """`coarse` holds the same inputs at that grain. Without it, only the fine one answers."""
+        """`coarse` holds the coarse stream's inputs. Without it, only pieces are predicted."""
         wanted = true_positions(masked_tokens, label_indices)
         extra = {}
         if coarse is None:
@@ -165,7 +165,7 @@ class AmbertLabeler(Ambert, LabelingModel):
         label_indices: Tensor | None = None,
         every_stream: bool = False,
     ) -> LabelLogits | list[LabelLogits]:
-        """With `every_stream`: from both, from the fine and from the coarse."""
+        """With `every_stream`, return a list of the joint, fine and coarse logits."""
         if self.stream == "fine" and not every_stream:
             return super().forward(src_tokens, word_positions, real_indices, label_indices)
         firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)

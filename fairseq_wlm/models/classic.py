@@ -1,4 +1,4 @@
-"""Two classic language models, for fairseq's own `language_modeling` task.
+"""Feed-forward and RNN language models, for fairseq's own `language_modeling` task.
 
 That task gives each position the token before its target, so neither sees what it predicts.
 """
@@ -82,7 +82,7 @@ class FeedForwardModel(FairseqLanguageModel):
 
 @register_model("rnn_lm", dataclass=ClassicConfig)
 class RecurrentModel(FairseqLanguageModel):
-    """`h = tanh(U h + W w + b)`, and from that the next token."""
+    """A simple RNN: `h = tanh(U h + W w + b)`, with a softmax over the next token."""
 
     @classmethod
     def build_model(cls, cfg: ClassicConfig, task: Any) -> "RecurrentModel":

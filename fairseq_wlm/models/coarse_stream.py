@@ -1,4 +1,4 @@
-"""What AMBERT adds to an encoder, to read a text at a second grain."""
+"""AMBERT's coarse (phrase) stream: its embeddings, and the hybrid variant's joint pass."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -13,7 +13,7 @@ from fairseq_wlm.models.packing import Packing, true_positions
 
 
 class CoarseTable(nn.Module):
-    """All that the coarse stream has of its own, unless it has a whole encoder."""
+    """The coarse stream's embedding table, in the variants that share the encoder's layers."""
 
     def __init__(self, symbols: int, width: int) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ def read_together(
     wanted: Sequence[Tensor],
     isolate: bool,
 ) -> list[Tensor]:
-    """One pass over the fine tokens and then the coarse, each with positions from its own start."""
+    """Encode the fine and coarse tokens as one sequence, with positions restarting at each."""
     packings = list(map(Packing.of_tokens, tokens))
     embedded = map(encoder.embed, tokens, packings, (None, table))
     states = torch.cat(list(map(Packing.pad, packings, embedded)), dim=1)
@@ -45,7 +45,7 @@ def read_together(
 
 
 def with_phrases(rows: Tensor, phrases: Sequence[Sequence[int]]) -> Tensor:
-    """A table or a bias for the fine ids, and then for each phrase the mean of its pieces'."""
+    """Extend an embedding table or bias with a row per phrase: the mean of its pieces' rows."""
     pieces = torch.tensor([id_ for phrase in phrases for id_ in phrase], device=rows.device)
     offsets = pieces.new_tensor(list(accumulate(map(len, phrases), initial=0))[:-1])
     means = functional.embedding_bag(pieces, rows.view(len(rows), -1).float(), offsets)

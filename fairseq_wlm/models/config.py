@@ -1,4 +1,4 @@
-"""The model's options, its named shapes, and how a checkpoint settles those left open."""
+"""Model options, named architectures, and how unset options are taken from a checkpoint."""
 
 # ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
 
@@ -79,14 +79,14 @@ def is_wlm(cfg: Any) -> bool:
 
 
 def chosen_options(cfg: Any) -> dict[str, Any]:
-    """The shape as far as the architecture's name and the options fix it."""
+    """The shape options that are set, by the architecture's name or explicitly."""
     given = {option.name: getattr(cfg, option.name, None) for option in fields(Shape)}
     named = (ARCHITECTURES | AMBERT_ARCHITECTURES).get(cfg._name, {})
     return named | {name: value for name, value in given.items() if value is not None}
 
 
 def shape_of(cfg: Any) -> Shape:
-    """What is left open is as in wlm_tiny."""
+    """The validated shape. Unset options default to wlm_tiny's."""
     options: dict[str, Any] = ARCHITECTURES["wlm_tiny"] | chosen_options(cfg)
     if (layers := getattr(cfg, "first_layers", None)) is not None:
         options["encoder_layers"] = layers
@@ -109,7 +109,7 @@ def shape_of(cfg: Any) -> Shape:
 
 
 def shape_from_checkpoint(cfg: Any, saved_cfg: Any, checkpoint: object) -> Shape:
-    """The checkpoint's shape. The head count shows in no weight, so loading alone cannot check."""
+    """The checkpoint's shape, checked against `cfg`: loading would miss a wrong head count."""
     saved, chosen = vars(shape_of(saved_cfg)), chosen_options(cfg)
     # A model may use only the first of the checkpoint's positions.
     positions = min(chosen.get("max_positions", saved["max_positions"]), saved["max_positions"])

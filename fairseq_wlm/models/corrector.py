@@ -1,4 +1,4 @@
-"""The warped corrector: at each piece, what the noise did there, and which piece it cost."""
+"""The warped corrector: predict each piece's edit operation, and the piece to restore."""
 
 from typing import Any, ClassVar, NamedTuple
 
@@ -25,7 +25,7 @@ class CorrectionLosses(NamedTuple):
 
 
 class Guesses(NamedTuple):
-    """Each is [guesses]. Positions index the flattened batch."""
+    """Predicted errors, one element of each tensor per error. Positions index the flat batch."""
 
     positions: Tensor
     operations: Tensor
@@ -41,7 +41,7 @@ class CorrectionModel(WlmModel):
         self.token_head = TokenHead(self.shape, symbols)
 
     def guess(self, tokens: Tensor, suggestions: Tensor, writable: Tensor) -> Guesses:
-        """The errors in `tokens` [batch, length]. `writable` says which ids may be written."""
+        """Predict errors in `tokens` [batch, length]. `writable` masks the ids it may output."""
         raise NotImplementedError
 
     def score_tokens(self, states: Tensor, targets: Tensor | None = None) -> Any:
@@ -49,7 +49,7 @@ class CorrectionModel(WlmModel):
 
 
 class Neighbours(nn.Linear):
-    """Adds to each piece's state what lies either side, which a small encoder is slow to learn.
+    """Adds a projection of both neighbours' states, which a small encoder is slow to learn.
 
     Without it, such a model cannot see that it has just filled a gap, and fills it again.
     """
@@ -59,14 +59,14 @@ class Neighbours(nn.Linear):
         nn.init.zeros_(self.weight)
 
     def forward(self, states: Tensor, tokens: Tensor) -> Tensor:  # type: ignore[override]
-        """Both are packed, so `<s>` and `</s>` have another text on one side."""
+        """The inputs are packed, so mask the neighbours that belong to another sentence."""
         before = states.roll(1, 0) * (tokens != BOS)[:, None]
         after = states.roll(-1, 0) * (tokens != EOS)[:, None]
         return states + super().forward(torch.cat([before, after], dim=1))
 
 
 class WarpedCorrector(CorrectionModel):
-    """The token head alone cannot tell a piece that was replaced from one that was dropped."""
+    """Adds an operation head, since the token head cannot tell a substitution from a deletion."""
 
     substitutes_only = False
 
@@ -114,9 +114,9 @@ class WarpedCorrector(CorrectionModel):
         return Guesses(true_positions(packing.is_real)[rows], operations, pieces, confidences)
 
     def _read(self, tokens: Tensor, suggestions: Tensor, packing: Packing) -> Tensor:
-        """`suggestions` [batch, length, 2, hypotheses] has each one's operation and piece.
+        """`suggestions` [batch, length, 2, hypotheses] is each hypothesis's edit: operation, piece.
 
-        The first is the text before any round, which shows what a new piece took the place of.
+        Hypothesis 0 is the uncorrected text, which shows what earlier rounds replaced.
         """
         packed = packing.pack(suggestions.flatten(0, 1))
         votes = [self._vote(*group.unbind(1)) for group in (packed[..., :1], packed[..., 1:])]
@@ -126,7 +126,7 @@ class WarpedCorrector(CorrectionModel):
         return self.above(self.encoder.transform(states, packing), ids)
 
     def _vote(self, operations: Tensor, pieces: Tensor) -> Tensor:
-        """Each operation's share; and for RAND and for DROP, the mean of the pieces proposed."""
+        """Pool the hypotheses: mean embedding of RAND's and DROP's pieces, and operation shares."""
         embedded = self.encoder.tokens(pieces)
         embedded = functional.layer_norm(embedded, embedded.shape[2:])
         voters = (operations != ABSENT).sum(dim=1).clamp(min=1)[:, None, None]

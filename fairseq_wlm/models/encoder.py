@@ -1,6 +1,6 @@
-"""A post-LayerNorm transformer encoder that spends nothing on padding outside attention.
+"""A post-LayerNorm transformer encoder that skips padding everywhere except in attention.
 
-States are packed, [tokens, width], and are spread into a padded batch only to attend. The caller
+States are packed, [tokens, width], and are padded into a batch only for attention. The caller
 says which positions it will read, and the last layer computes no others.
 """
 
@@ -90,16 +90,16 @@ class Encoder(nn.Module):
         return self._encode(tokens, Packing.of_tokens(tokens, real), wanted)
 
     def compile_layers(self, backend: str = "inductor") -> None:
-        """All the layers share two graphs, which serve any batch size and length."""
+        """Apply torch.compile. The layers share two graphs, for any batch size and length."""
         for layer in self.layers:
             layer.compile(dynamic=True, backend=backend)
 
     def every_state(self, tokens: Tensor) -> Tensor:
-        """States [batch, length, width], by steps whose shapes do not depend on the padding."""
+        """States [batch, length, width], without packing, so the graph can be exported."""
         return self._encode(tokens, Packing(tokens != PAD, None), None).view(*tokens.shape, -1)
 
     def embed(self, tokens: Tensor, packing: Packing, table: nn.Embedding | None = None) -> Tensor:
-        """The first layer's input, [tokens, width]. `table` stands in for its own tokens'."""
+        """The first layer's input, [tokens, width]. `table` replaces the token embeddings."""
         columns = torch.arange(tokens.shape[1], device=tokens.device).expand_as(tokens)
         states = (table or self.tokens)(packing.pack(tokens.flatten()))
         if self.token_types is not None and self.reads_pairs and len(self.token_types.weight) > 1:

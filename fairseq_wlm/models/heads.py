@@ -1,4 +1,4 @@
-"""What sits on the encoder's states."""
+"""Output heads: the language-model head, the pooler and the linear classifier."""
 
 import torch
 from torch import Tensor, nn
@@ -29,7 +29,7 @@ class TokenHead(nn.Module):
     def forward(
         self, states: Tensor, embeddings: Tensor, targets: Tensor | None = None
     ) -> Tensor | TokenLoss:
-        """Logits [labels, symbols]; or given `targets`, their loss, which is quicker to get."""
+        """Logits [labels, symbols]; or, given `targets`, the faster fused loss."""
         if self.has_layer:
             states = self.norm(functional.gelu(self.dense(states)))
         weight = embeddings if self.weight is None else self.weight

@@ -1,4 +1,4 @@
-"""Move between a padded batch and its real tokens. Positions index the flattened batch."""
+"""Convert between a padded batch and its packed tokens. Positions index the flattened batch."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from fairseq_wlm.text.vocabulary import PAD
 
 
 def true_positions(mask: Tensor, known: Tensor | None = None) -> Tensor:
-    """On a GPU the host would have to wait for these, so a training batch brings them along."""
+    """Flat indices where `mask` is true. Training passes them as `known`, to avoid a GPU sync."""
     return mask.flatten().nonzero()[:, 0] if known is None else known
 
 
@@ -22,7 +22,7 @@ class Packing(NamedTuple):
         return cls(tokens != PAD, true_positions(tokens != PAD, known))
 
     def visible(self) -> Tensor:
-        """What attention may see: [batch, 1, 1 or length, length]."""
+        """The attention mask: [batch, 1, 1 or length, length]."""
         is_real = self.is_real[:, None, None, :]
         return is_real if self.groups is None else is_real & (self.groups[:, None] == self.groups)
 

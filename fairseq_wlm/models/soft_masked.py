@@ -38,7 +38,7 @@ class Detector(nn.Module):
         super().__init__()
         self.gru = nn.GRU(width, units, batch_first=True, bidirectional=True)
         self.output = nn.Linear(2 * units, 1)
-        # Few pieces are wrong. From a half, it would begin by blurring all of them.
+        # Few pieces are wrong. Starting at p = 0.5 would half-mask every piece.
         nn.init.constant_(self.output.bias, -3)
 
     def forward(self, embedded: Tensor, packing: Packing) -> Tensor:

@@ -23,14 +23,14 @@ logger = logging.getLogger(__name__)
 
 MOST_WORDS = 10_000_000
 _FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
-_NEVER = -99.0  # The logarithm that ARPA files give `<s>`.
+_NEVER = -99.0  # The log-probability that ARPA files give `<s>`.
 
 
 @dataclass(frozen=True)
 class _Counted:
     keys: Ints
     counts: Ints
-    suffixes: Ints  # In the order below: each n-gram without its first word.
+    suffixes: Ints  # Index, in the next lower order, of each n-gram without its first word.
     begins_sentence: Ints
 
 
@@ -98,7 +98,7 @@ def _count(stream: Ints, words: int, order: int) -> Iterator[_Counted]:
 
 
 def _discounts(counts: Ints, order: int) -> Floats:
-    """For the counts 0, 1, 2, and 3 or more."""
+    """Modified Kneser-Ney discounts for the counts 0, 1, 2, and 3 or more."""
     have = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
     sizes = np.arange(1, 4)
     with np.errstate(all="ignore"):

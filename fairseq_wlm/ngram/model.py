@@ -23,12 +23,12 @@ NOWHERE = -1
 
 
 def ordinary(word: str) -> str:
-    """In a text, `<s>` and `</s>` are words like any other."""
+    """Escape a literal `<s>` or `</s>`, so that it counts as an ordinary word."""
     return f"\\{word}" if word in SYMBOLS[START:] else word
 
 
 def as_stream(sentences: Iterable[Iterable[int]]) -> Ints:
-    """One after another, each from `<s>` to `</s>`."""
+    """Concatenate the sentences' ids, each wrapped in `<s>` and `</s>`."""
     stream = array("q")
     for sentence in sentences:
         stream.extend((START, *sentence, END))
@@ -51,7 +51,7 @@ class Order:
 @dataclass(frozen=True)
 class NgramModel:
     words: Sequence[str]
-    orders: Sequence[Order]  # From the unigrams, whose index is the word's.
+    orders: Sequence[Order]  # Unigrams first. A unigram's index is its word id.
 
     @cached_property
     def _ids(self) -> dict[str, int]:
@@ -61,7 +61,7 @@ class NgramModel:
         return [self._ids.get(ordinary(word), UNKNOWN) for word in words]
 
     def log_probabilities(self, stream: Ints) -> Floats:
-        """Of each word of `as_stream`, given those before it. That of `<s>` is 0."""
+        """The log10 probability of each word of `stream` given its history; 0 for `<s>`."""
         ending_here, scores = stream, self.orders[0].log_probabilities[stream]
         for shorter, order in zip(self.orders, self.orders[1:], strict=False):
             contexts = np.where(stream == START, NOWHERE, np.roll(ending_here, 1))

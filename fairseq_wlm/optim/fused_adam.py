@@ -24,7 +24,7 @@ class FusedAdamConfig(FairseqDataclass):
 
 @register_optimizer("fused_adam", dataclass=FusedAdamConfig)
 class FusedAdam(FairseqOptimizer):
-    """torch's fused kernel, on a CPU too. It also applies the averaging and the clipping.
+    """torch's fused AdamW, on a CPU too, with gradient averaging and clipping folded in.
 
     fairseq's trainer would make a pass over the gradients for each, and its Adam a dozen more.
     """
@@ -66,7 +66,7 @@ class FusedAdam(FairseqOptimizer):
         return norm
 
     def step(self, closure: Any = None, scale: float = 1.0, groups: Any = None) -> None:
-        # The attribute through which torch's GradScaler has the kernel divide the gradients.
+        # The kernel divides the gradients by grad_scale, as it does for torch's GradScaler.
         one = next(self.params).new_ones((), dtype=torch.float32)
         self.optimizer.grad_scale = (one * scale / self._factor).float()
         self.optimizer.step(closure)

@@ -1,4 +1,4 @@
-"""The usual fine-tuning schedule, for a run whose length is given in epochs."""
+"""Linear warm-up and decay, for a run whose length may be given in epochs."""
 
 from dataclasses import dataclass, field
 from typing import Any, List  # noqa: UP035 (fairseq's argument parser knows only this spelling)
@@ -23,7 +23,7 @@ class LinearDecayConfig(FairseqDataclass):
 
 @register_lr_scheduler("linear_decay", dataclass=LinearDecayConfig)
 class LinearDecaySchedule(FairseqLRScheduler):
-    """Up to `lr` and down again. Our tasks work out `total_updates` from the data."""
+    """Rises to `lr`, then falls to zero. Our tasks compute `total_updates` from the data."""
 
     def __init__(self, cfg: LinearDecayConfig, optimizer: Any) -> None:
         super().__init__(cfg, optimizer)

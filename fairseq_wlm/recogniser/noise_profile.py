@@ -1,4 +1,4 @@
-"""How a recogniser errs: a general guess, or learned from its output."""
+"""A recogniser's error rates and confusions: generic, or learned from its output."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ LONGEST_PHRASE = 3
 class Confusion:
     said: Words
     heard: Words
-    probability: float  # Each time that `said` occurs.
+    probability: float  # Per occurrence of `said`.
 
 
 @dataclass(frozen=True)
 class NoiseProfile:
-    """The rates are per word said, and leave out what `confusions` accounts for."""
+    """Error rates per reference word, excluding the errors listed in `confusions`."""
 
     substitution_rate: float
     deletion_rate: float
@@ -45,7 +45,7 @@ class NoiseProfile:
 
     @classmethod
     def learn(cls, alignments: Sequence[Alignment[str]]) -> "NoiseProfile":
-        """An error that recurs is kept as it is. The others only tell how often new ones come."""
+        """Estimate a profile: recurring errors become confusions, and the rest set the rates."""
         runs = Counter(run for each in alignments for run in each.errors())
         phrases = Counter(
             tuple(each.original[start : start + length])

@@ -1,4 +1,4 @@
-"""A simulated speech recogniser: words in, and what it might have heard out."""
+"""A simulated speech recogniser, which adds ASR-like errors to a transcript."""
 
 import random
 from collections import defaultdict
@@ -18,12 +18,12 @@ _SPELLED_PER_WRITTEN = 5
 _MERGES, _SPLITS, _UNRELATED = 0.2, 0.1, 0.2
 _SHORTEST_SPLIT = 6
 
-# How many words an edit takes, and what it gives for them.
+# The number of reference words that an edit consumes, and the words that replace them.
 Edit = tuple[int, Words]
 
 
 class SimulatedRecogniser:
-    """`lexicon` holds the words that it can write, commonest first."""
+    """Corrupts transcripts by `profile`. `lexicon` is its output vocabulary, commonest first."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class SimulatedRecogniser:
             self._confusions[confusion.said].append(confusion)
 
     def hear(self, said: Sequence[str], rng: random.Random) -> list[str]:
-        """Some recordings are clean and some are bad, so each draws its own error rate."""
+        """A noisy hypothesis of `said`. Each call draws its own error rate, as recordings vary."""
         words = tuple(word.lower() for word in said)
         rate = min(self._profile.error_rate * rng.uniform(0, 2), 0.9)
         after_error = max(rate, self._profile.run_probability * ("runs" in self._features))

@@ -10,12 +10,12 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 _CANDIDATES = 16
-# How much a likeness in sound counts against being a common word.
+# Weight of phonetic and spelling similarity against log frequency.
 _SHARPNESS = 14
 
 
 class SoundAlikes:
-    """Metaphone gives a word's consonants as they sound; its spelling stands in for the vowels.
+    """Ranks words by similarity in Metaphone code (for consonants) and spelling (for vowels).
 
     A recogniser prefers common words, so `lexicon` has the commonest first.
     """
@@ -36,7 +36,7 @@ class SoundAlikes:
         return rng.choices(self._words, cum_weights=self._running_frequencies)[0]
 
     def like(self, letters: str, rng: random.Random) -> str:
-        """A word other than `letters`."""
+        """Sample a word that sounds like `letters`, other than `letters` itself."""
         if letters not in self._found:
             if len(self._found) > 200_000:
                 self._found.clear()

@@ -1,4 +1,4 @@
-"""The other ways in which a recogniser may write a word that it heard correctly. English only."""
+"""Other written forms of a correctly recognised word, as `saint` for `st.`. English only."""
 
 import re
 from functools import cache
@@ -46,7 +46,7 @@ _LETTERS = re.compile(r"[b-df-hj-np-tv-xz]{2,4}|([a-z]\.){2,4}")
 
 @cache
 def spoken_forms(word: str, after_number: bool = False) -> tuple[Words, ...]:
-    """For a word in lower case. Most words have none."""
+    """The alternative forms of a lower-case word. Most words have none."""
     forms = list(_ABBREVIATIONS.get(word.removesuffix("."), ()))
     if not forms and (_LETTERS.fullmatch(word) or (after_number and word == "am")):
         letters = word.replace(".", "")
@@ -65,13 +65,13 @@ def spoken_forms(word: str, after_number: bool = False) -> tuple[Words, ...]:
 
 @cache
 def written_numbers() -> dict[Words, Words]:
-    """The reverse, for a recogniser that writes digits: `twenty one` as `21`."""
+    """Spelled numbers to digits, for a recogniser that writes `twenty one` as `21`."""
     ordinals = [f"{number}{_ordinal_suffix(number)}" for number in range(1, 32)]
     return {tuple(spell_numbers(each)): (each,) for each in [*map(str, range(100)), *ordinals]}
 
 
 def _read_aloud(word: str) -> list[str]:
-    """As a quantity; a longer number also in pairs, like a time or a year, and digit by digit."""
+    """Readings of a number: as a quantity, in pairs (like a time or year), or digit by digit."""
     readings = [word]
     if re.fullmatch("[0-9]{3,4}", word) and not word.endswith("00"):
         readings += [word, *[f"{word[:-2]} {word[-2:]}"] * 2, " ".join(word)]

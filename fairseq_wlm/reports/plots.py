@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# A system's name is text, and never a formula. The salt keeps the file the same on every run.
+# Never parse system names as math. The fixed salt makes the SVG reproducible.
 _STYLE: Any = {
     "text.parse_math": False,
     "svg.hashsalt": "wlm",

@@ -1,4 +1,4 @@
-"""Write the results as Markdown, LaTeX, JSON and one HTML page that needs no other file."""
+"""Write the results as Markdown, LaTeX, JSON and a self-contained HTML page."""
 
 import json
 from base64 import b64encode

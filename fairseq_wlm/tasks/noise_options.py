@@ -36,7 +36,7 @@ def build_recogniser(
     training_words: Iterable[str] = (),
     profile: NoiseProfile = GENERIC,
 ) -> SimulatedRecogniser | None:
-    """It writes the words of the domain and those of the language, in equal parts."""
+    """None without noise. Its lexicon interleaves the training words and the vocabulary's."""
     if cfg.noise < 0 or (cfg.noise_profile and not cfg.noise):
         raise WlmError(f"noise is {cfg.noise}. Set it to 1 for the profile's own rates.")
     if not cfg.noise:

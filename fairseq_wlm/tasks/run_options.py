@@ -48,7 +48,7 @@ def settle_speed_options(run: Any, model: Any) -> None:
 
 
 def settle_best_metric(run: Any, higher_is_better: Mapping[str, bool]) -> None:
-    """fairseq finds a wrong name only after an epoch, and minimises whatever it is given."""
+    """Check the metric's name and set its direction. fairseq would check only after an epoch."""
     metric = run.checkpoint.best_checkpoint_metric
     if metric not in higher_is_better:
         raise WlmError(

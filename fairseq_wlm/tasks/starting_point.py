@@ -40,7 +40,7 @@ class StartingPoint:
 
     @classmethod
     def find(cls, run: Any) -> "StartingPoint | None":
-        """Choose as `checkpoint_utils.load_checkpoint` will."""
+        """The checkpoint that fairseq's `checkpoint_utils.load_checkpoint` will load, if any."""
         options = run.checkpoint
         own = Path(options.save_dir, _LAST.replace(".pt", f"{options.checkpoint_suffix}.pt"))
         if options.restore_file != _LAST:
@@ -64,7 +64,7 @@ class StartingPoint:
         return cls(checkpoint, resumes=not options.reset_optimizer)
 
     def require_same_job(self, run: Any, labels: LabelSet | None) -> None:
-        """Otherwise a second experiment in a save_dir would go on with the first one's weights."""
+        """Refuse to resume a run with other settings, as when a save_dir is reused by mistake."""
         saved = self.checkpoint.cfg
         differences = [
             f"{group}.{name} {before}, not {now}"
@@ -100,14 +100,14 @@ class StartingPoint:
         )
 
     def early_stopping(self, run: Any) -> dict[str, Any]:
-        """How much patience was used, if that is still measured in the same way."""
+        """The saved early-stopping state; empty if the metric changed or the meters are reset."""
         metric = self.checkpoint.cfg.checkpoint.best_checkpoint_metric
         if run.checkpoint.reset_meters or metric != run.checkpoint.best_checkpoint_metric:
             return {}
         return self.checkpoint.contents["task_state"].get("early_stopping", {})
 
     def usable_heads(self, labels: LabelSet | None) -> list[str]:
-        """A head for other labels may have the right size, but its outputs mean something else."""
+        """The heads to load. One trained on other labels is left out, even if its size matches."""
         saved = self.checkpoint.task_state.labels
         heads = ["token_head", "operation_head", "evidence", "gap", "below", "above", "detector"]
         heads += ["coarse_head"]

@@ -1,4 +1,4 @@
-"""Pre-training: restore text that has been warped."""
+"""The pre-training task: predict the original tokens of warped text."""
 
 import logging
 from collections.abc import Mapping
@@ -71,7 +71,7 @@ class WarpedLMTask(WlmTask):
         return MisheardWarper(self.vocabulary, self.rates, recogniser)
 
     def warper_at(self, rates: WarpRates) -> Warper:
-        """With no noise, and by pieces unless it has to be by phrases."""
+        """A warper at `rates` with no recogniser noise: on pieces, or on phrases if required."""
         if self._warps_phrases and not self.vocabulary.phrases:
             raise WlmError("the data has no phrases. Prepare it with `prepare-text --phrases N`.")
         return (GrainedWarper if self._warps_phrases else Warper)(self.vocabulary, rates)
@@ -97,7 +97,7 @@ class WarpedLMTask(WlmTask):
         return self.warp_lines(lines, self.warper, self.cfg.seed, limit)
 
     def warp_lines(self, lines: TokenLines, warper: Warper, seed: int, limit: int) -> WarpDataset:
-        """Blocks that take at most `limit` positions, however they are warped."""
+        """A dataset whose blocks take at most `limit` positions after warping."""
         longest = warper.longest_text(limit)
         if longest == 0:
             raise WlmError(

@@ -50,10 +50,10 @@ def from_bioes(tags: Sequence[str]) -> tuple[str, ...]:
 
 
 def carry_tags(tags: Sequence[str], origins: Sequence[int]) -> tuple[str, ...]:
-    """Valid tags for the words that came from `origins`.
+    """Project slot tags onto aligned words; `origins` is each word's index in the reference.
 
-    An inserted word is outside, unless it falls within a slot. A slot that lost its first word
-    begins at its next.
+    An inserted word is `O`, unless it falls within a slot. A slot that lost its first word
+    begins at its next word.
     """
     span_of = {place: span for span in spans(tags) for place in range(span.start, span.end)}
     places: dict[Span, list[int]] = {}

@@ -1,4 +1,4 @@
-"""Digits to English words, as a list of replacements.
+"""Spell numbers as English words, by a list of regular-expression replacements.
 
 A library could do this in Python, but not in an exported tokenizer, which runs these same rules.
 Each rule spells the leftmost digit of a number, and knows its place from how many digits follow.

@@ -1,4 +1,4 @@
-"""AMBERT's coarse grain: mine phrases of whole words, and cut pieces into them.
+"""AMBERT's coarse tokens: mine multi-word phrases, and group a text's pieces into them.
 
     fine       <s>  to  salt  lake  city  </s>
     coarse     <s>  to  salt lake city    </s>
@@ -18,12 +18,12 @@ from fairseq_wlm.text.warp import Ints
 
 MOST_WORDS = 4
 LEAST_COUNT = 3
-# Of the times that a phrase's beginning occurs, the share in which its last word must follow.
+# Minimum probability of a phrase's last word, given the words before it.
 LEAST_DEPENDENCY = 0.1
 
 
 class Grains(NamedTuple):
-    """A padded batch at the coarse grain. A token's pieces lie from its start to the next's."""
+    """A padded batch of coarse tokens, with their alignment to the fine tokens (pieces)."""
 
     tokens: Ints  # [batch, coarse length]
     starts: Ints  # [batch, coarse length]: columns of the fine batch
@@ -31,7 +31,7 @@ class Grains(NamedTuple):
 
 
 class Segmenter:
-    """Greedy longest match. What no phrase covers keeps its pieces."""
+    """Groups pieces into phrases by greedy longest match. Other pieces stay as they are."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._ids = {phrase: id_ for id_, phrase in enumerate(vocabulary.phrases, len(vocabulary))}
@@ -64,7 +64,7 @@ class Segmenter:
 def mine_phrases(
     lines: Iterable[Sequence[int]], vocabulary: Vocabulary, most: int
 ) -> list[tuple[int, ...]]:
-    """The commonest runs of words whose last depends on the others. None crosses punctuation."""
+    """The commonest word n-grams that pass both thresholds and cross no punctuation."""
     begins, is_letters = _word_marks(vocabulary)
     numbers: dict[tuple[int, ...], int] = {(): 0}  # 0 is a barrier.
 

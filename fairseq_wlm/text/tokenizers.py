@@ -17,7 +17,7 @@ Place = Literal["first", "later", "joined"]
 
 
 class Tokenizer(ABC):
-    """Wholly defined by its `kind` and the bytes of `model`, which is how it is stored."""
+    """A subword tokenizer, serialised as its `kind` and the bytes of `model`."""
 
     kind: ClassVar[str]
     file_name: ClassVar[str]
@@ -38,7 +38,7 @@ class Tokenizer(ABC):
 
     @abstractmethod
     def encode_lines(self, lines: Sequence[str]) -> list[list[int]]:
-        """The tokenizer's own ids for each line, on all cores. Text never yields a symbol."""
+        """The tokenizer's own ids for each line, on all cores. A literal `<mask>` stays text."""
 
     @abstractmethod
     def encode_word(self, word: str, place: Place) -> list[int]:
@@ -46,7 +46,7 @@ class Tokenizer(ABC):
 
     @abstractmethod
     def decode(self, own: Sequence[int]) -> str:
-        """Pieces as people read them."""
+        """Detokenize the tokenizer's own ids."""
 
 
 class SentencePieceTokenizer(Tokenizer):
@@ -110,11 +110,11 @@ class HuggingFaceTokenizer(Tokenizer):
 
         super().__init__(model)
         self._backend = tokenizers.Tokenizer.from_buffer(model)
-        self._backend.encode_special_tokens = True  # That is, as text.
+        self._backend.encode_special_tokens = True  # Treat "[MASK]" and the like as text.
 
     @cached_property
     def special_ids(self) -> list[int | None]:
-        """Its own ids for our six symbols, of which it may lack `<insert>`."""
+        """The tokenizer's ids for our six special symbols. Only `<insert>` may be None."""
         added = self._backend.get_added_tokens_decoder()
         special = {token.content: own for own, token in added.items() if token.special}
         ids = [
@@ -157,7 +157,7 @@ class HuggingFaceTokenizer(Tokenizer):
 
 
 class Gpt2Tokenizer(HuggingFaceTokenizer):
-    """GPT-2's pieces as stock fairseq writes them, which is by number."""
+    """GPT-2's BPE as stock fairseq uses it: dict.txt names each piece by its number."""
 
     kind = "gpt2"
 

@@ -67,12 +67,12 @@ class Vocabulary:
 
     @cached_property
     def spellings(self) -> list[str]:
-        """What fairseq-preprocess reads as each id that text can have."""
+        """The text that fairseq-preprocess reads as each id, except `<mask>` and `<insert>`."""
         return [*LEADING_SYMBOLS, *self.entries]
 
     @cached_property
     def ordinary_ids(self) -> Ints:
-        """The ids that a warp may put into a sentence."""
+        """The ids that RAND and INSERT may draw: no special symbols and no fillers."""
         ids = [id_ for entry, id_ in self._ids.items() if not _FILLER.fullmatch(entry)]
         return np.array(sorted(ids), np.int64)
 
@@ -120,7 +120,7 @@ class Vocabulary:
         return self.encode_words(words) + self.encode_words(second or ())
 
     def encode_word(self, word: str, place: Place) -> list[int]:
-        """A word that normalises to nothing is `<unk>`, so that it keeps its tag."""
+        """A word's ids. One that normalises to nothing is `<unk>`, so that it keeps its tag."""
         if self.tokenizer is None:
             return [self._ids.get(word, UNK)]
         if (word, place) not in self._encoded:
@@ -131,13 +131,13 @@ class Vocabulary:
         return self._encoded[word, place]
 
     def readable(self, id_: int) -> str:
-        """With BERT's `##` before letters that continue a word, whatever the tokenizer."""
+        """A piece for display, with BERT's `##` if it continues a word, whatever the tokenizer."""
         piece = self.decode([id_]) or self.symbols[id_]
         continues = self.tokenizer and piece[0].isalnum() and not self.word_beginnings()[id_]
         return f"##{piece}" if continues else piece
 
     def require_same(self, name: object, other: "Vocabulary", other_name: object) -> None:
-        """Two vocabularies of one size would load without complaint, and give nonsense."""
+        """Raise unless the entries match: two vocabularies of one size would load silently."""
         if self.entries != other.entries:
             raise WlmError(
                 f"{other_name} ({other}) was made with another vocabulary than {name} ({self}). "
@@ -145,7 +145,7 @@ class Vocabulary:
             )
 
     def state(self) -> dict[str, Any]:
-        """Plain values only, which a checkpoint can hold and still load safely."""
+        """The vocabulary as plain values, which torch's safe loading accepts in a checkpoint."""
         tokenizer = self.tokenizer and {"kind": self.tokenizer.kind, "model": self.tokenizer.model}
         phrases = {"phrases": list(map(list, self.phrases))} if self.phrases else {}
         return {"entries": self.entries, "tokenizer": tokenizer, **phrases}

@@ -1,4 +1,4 @@
-"""Warped text, and the record of how it was warped.
+"""A batch of warped (corrupted) text, with each token's operation and original position.
 
     input       <s>  i  saying  that  tablet    i  <mask>  apples  </s>
     operation           DROP          INSERT       MASK
@@ -45,7 +45,7 @@ class Warp:
     lengths: Ints  # [batch]: of `tokens`, without padding
 
     def labelled(self) -> tuple[Mask, Ints, Ints]:
-        """Where the labels are; then their operations, and origins in the flattened original."""
+        """The mask of labelled positions, their operations, and their flat `original` indices."""
         mask = self.operations != Operation.NONE.value
         rows, columns = np.nonzero(mask)
         origins = rows * self.original.shape[1] + self.origins[rows, columns]

@@ -1,1 +1,1 @@
-"""Draw warps: the five operations at given rates, or a simulated recogniser's errors."""
+"""Sample warps (corruptions of text): the five operations, or simulated recogniser errors."""

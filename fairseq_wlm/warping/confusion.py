@@ -11,12 +11,12 @@ from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
 from fairseq_wlm.warping.warper import Warper
 
-# The rest are replaced at random, as in Soft-Masked BERT's training data.
+# Share of errors drawn from the confusion set; the rest are random, as in Soft-Masked BERT.
 CONFUSED_SHARE = 0.8
 
 
 class ConfusionWarper(Warper):
-    """Only pieces that the confusion set knows are replaced, or written, so no punctuation."""
+    """Substitutes only among the confusion set's pieces, so punctuation is never touched."""
 
     def __init__(
         self, vocabulary: Vocabulary, rate: float, confusions: Mapping[str, Sequence[str]]

@@ -1,4 +1,4 @@
-"""One warp for both of AMBERT's grains, so that neither gives the other's answer away."""
+"""Apply one warp to both of AMBERT's streams, so that neither leaks the other's targets."""
 
 from dataclasses import dataclass
 
@@ -18,9 +18,9 @@ class GrainedWarp(Warp):
 
 
 class GrainedWarper(Warper):
-    """Draws on the coarse tokens, so the rates count those. Each grain has its own random tokens.
+    """Samples on coarse tokens, so the rates count those. Each stream has its own random tokens.
 
-    A dropped phrase goes whole, and its label at the fine grain is its last piece.
+    A phrase is dropped whole, and its target in the fine stream is its last piece.
     """
 
     def __init__(self, vocabulary: Vocabulary, rates: WarpRates) -> None:

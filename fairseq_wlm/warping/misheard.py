@@ -16,7 +16,7 @@ from fairseq_wlm.warping.warper import Warper
 
 
 class MisheardWarper(Warper):
-    """The recogniser's errors come first. `rates` then apply to the pieces that it left alone."""
+    """Applies the recogniser's errors first, then `rates` to the pieces that it left unchanged."""
 
     def __init__(
         self, vocabulary: Vocabulary, rates: WarpRates, recogniser: SimulatedRecogniser
@@ -62,7 +62,7 @@ class MisheardWarper(Warper):
 
 
 def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp:
-    """A position holds one label, so of a run of dropped pieces only the last is a target."""
+    """Convert alignments to a `Warp`. Of consecutive dropped pieces, only the last is a target."""
     lengths = np.array([len(each.tokens) + 2 for each in alignments])
     shape = len(alignments), lengths.max()
     tokens, origins = np.full(shape, PAD, np.int64), np.full(shape, NO_ORIGIN, np.int64)

@@ -1,4 +1,4 @@
-"""How often each operation happens."""
+"""The rates of the five warp operations."""
 
 from dataclasses import asdict, dataclass, fields
 
@@ -12,7 +12,7 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class WarpRates:
-    """`warp_rate` of the tokens are selected, and the shares divide them. Defaults: the paper's."""
+    """The fraction of tokens selected, and each operation's share. Defaults are the paper's."""
 
     warp_rate: float = 0.15
     mask_share: float = 0.6
@@ -46,10 +46,10 @@ class WarpRates:
             )
 
     def most_insertions(self, length: Ints) -> Ints:
-        """No warp of `length` tokens inserts more than this."""
+        """An upper bound on the insertions in a warp of `length` tokens."""
         return np.ceil(length * (self.warp_rate * self.insert_share)).astype(np.int64)
 
 
 MLM = WarpRates(mask_share=0.8, insert_share=0.0, drop_share=0.0)
-# What XLM, on which the paper built, evaluates with: it compares models of any objective.
+# Masking only, as in XLM's evaluation, so that models of any objective can be compared.
 ALL_MASKED = WarpRates(0.15, mask_share=1, keep_share=0, rand_share=0, insert_share=0, drop_share=0)

@@ -47,7 +47,7 @@ class RowRandom:
         return (bits >> np.uint64(2)).view(np.int64)
 
     def generators(self) -> list[random.Random]:
-        """One for each row, for work that goes a sentence at a time."""
+        """One `random.Random` per row, for code that handles a sentence at a time."""
         return [random.Random(seed) for seed in self.integers(1)[:, 0].tolist()]
 
     def uniform(self) -> NDArray[np.float64]:

@@ -49,7 +49,7 @@ class Warper:
         is_text, starts, boundaries = self._units(original, lengths)
         units = starts.sum(axis=1, keepdims=True)
         counts = self._count(units, random)
-        # With no token to spare, the last drop must put its label on </s>.
+        # If every token is needed, the last drop must put its label on </s>.
         crowded = counts.in_place[:, -1:] + 2 * counts.drops > units
         dropped = _place_drops(starts & np.roll(boundaries, -1, 1), counts.drops, crowded, random)
         after_drop = np.roll(dropped, 1, 1)
@@ -79,7 +79,7 @@ class Warper:
         return np.minimum(wanted, room).sum() / wanted.sum() if wanted.any() else 1.0
 
     def _units(self, original: Ints, lengths: Ints) -> tuple[Mask, Mask, Mask]:
-        """Where the text is; where each piece or word starts; and those places with `</s>`."""
+        """Masks of the text, of each piece's or word's start, and of those starts plus `</s>`."""
         columns = np.arange(original.shape[1])
         starts = is_text = (columns > 0) & (columns < lengths[:, None] - 1)
         if self._begins_word is not None:
@@ -87,7 +87,7 @@ class Warper:
         return is_text, starts, starts | (columns == lengths[:, None] - 1)
 
     def _count(self, units: Ints, random: RowRandom) -> _Counts:
-        """Round running totals with one offset, so that the sums stay within the sentence too."""
+        """Operation counts. Cumulative rates are rounded with one offset, so the total fits."""
         rates = self.rates
         shares = [rates.drop_share, rates.mask_share, rates.keep_share, rates.rand_share]
         running = np.cumsum([*shares, rates.insert_share]) * rates.warp_rate
@@ -166,6 +166,6 @@ def _place_in_place(free: Mask, counts: Ints, random: RowRandom) -> Ints:
 
 
 def other_than(tokens: Ints, pool: Ints, draws: Ints) -> Ints:
-    """A token of `pool` for each of `tokens`. One that equalled it would be a KEEP, not a RAND."""
+    """Draw from `pool` a different token for each of `tokens`, so that a RAND is never a KEEP."""
     drawn = pool[draws % max(len(pool) - 1, 1)]
     return np.where(drawn == tokens, pool[-1], drawn)

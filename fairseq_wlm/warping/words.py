@@ -1,4 +1,4 @@
-"""Warp plain words with the training code, to show what it does."""
+"""Warp plain words with the training code, for `wlm warp`."""
 
 from collections.abc import Sequence
 from typing import TypedDict
@@ -19,7 +19,7 @@ _RANDOM_WORDS = (
 
 
 class WordWarp(TypedDict):
-    """From `<s>` to `</s>`, which holds the target if the last word was dropped."""
+    """A warped sentence, `<s>` to `</s>`. `</s>` has a target if the last word is dropped."""
 
     input: list[str]
     operations: list[str | None]

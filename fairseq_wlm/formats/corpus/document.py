@@ -1,4 +1,4 @@
-"""What every corpus reader yields."""
+"""The document type that every corpus reader yields."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from fairseq_wlm.text.words import tidy
 
 @dataclass(frozen=True)
 class Document:
-    """The unit that is held out. Its markup comes off later, where that can run on all cores."""
+    """One document, kept whole in a split. Markup is stripped lazily, in worker processes."""
 
     source: str
     strip_markup: Callable[[str], str] = str

@@ -1,4 +1,4 @@
-"""A MediaWiki XML dump, streamed."""
+"""Stream the articles of a MediaWiki XML dump."""
 
 from collections import Counter
 from collections.abc import Iterator

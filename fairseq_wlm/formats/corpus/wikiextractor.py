@@ -1,4 +1,4 @@
-"""WikiExtractor's output: `<doc>` elements, or JSON Lines with a `text` field."""
+"""Read WikiExtractor's output: `<doc>` elements, or JSON Lines with a `text` field."""
 
 import html
 import re

@@ -1,7 +1,7 @@
-"""MediaWiki markup to running text.
+"""Convert MediaWiki markup to plain text.
 
-Tables, references, formulas, pictures and most templates go. Templates that stand for words of a
-sentence stay, since "it is  long" would teach a model about dropped words by accident.
+Tables, references, formulas, pictures and most templates are removed. Templates that render as
+words are kept, since a gap such as "it is  long" would look to a model like a dropped word.
 """
 
 import re
@@ -53,7 +53,7 @@ def strip_wikitext(source: str, hidden_namespaces: frozenset[str] = HIDDEN_NAMES
 
 
 def _require_untangled(source: str) -> None:
-    """The parser reads on to the end for each opening that never closes, and then tries again."""
+    """Refuse many unclosed brackets or tags: the parser rescans the text for each of them."""
     still_open: Counter[str] = Counter()
     total = 0
     for closing, name, bracket in _OPENING_OR_CLOSING.findall(source):

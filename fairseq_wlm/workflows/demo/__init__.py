@@ -1,1 +1,1 @@
-"""The whole job in a few minutes, on a small model-written corpus."""
+"""`wlm demo`: the whole pipeline in a few minutes, on a small model-written corpus."""

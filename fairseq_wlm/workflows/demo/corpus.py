@@ -16,7 +16,7 @@ from fairseq_wlm.text.iob import OUTSIDE
 from fairseq_wlm.text.utterance import Utterance
 
 TEXT_LINES = 20_000
-# Which of each intent's patterns a split uses, and its size. Test has phrasings that nothing saw.
+# Which of each intent's patterns a split uses, and its size. Test's patterns are held out.
 _SPLITS = {"train": (slice(-2), 700), "dev": (slice(-2, -1), 140), "test": (slice(-1, None), 280)}
 _PLACEHOLDER = re.compile(r"\{(\w+)(?::(\w+))?\}")
 
@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)(?::(\w+))?\}")
 def write_corpus(folder: Path, text_lines: int = TEXT_LINES) -> None:
     """Write text.txt, for pre-training, and train/, dev/ and test/ under labelled/.
 
-    Each split also has hyp.txt, which is what a simulated recogniser heard.
+    Each split also has hyp.txt, the output of a simulated recogniser.
     """
     grammar = yaml.safe_load(files(__package__).joinpath("grammar.yaml").read_bytes())
     rng = random.Random(0)

@@ -96,7 +96,7 @@ class _Shell:
         command = [sys.executable, "-m", "fairseq_wlm", *arguments.split()]
         output = subprocess.PIPE if shorten else None
         last_lines: deque[str] = deque(maxlen=5)
-        # So small a model gains little from threads, which on a busy machine hold each other up.
+        # So small a model gains little from threads, which contend on a busy machine.
         env = {"OMP_NUM_THREADS": "1", **os.environ}
         with subprocess.Popen(
             command, cwd=self._folder, env=env, stdout=output, text=True

@@ -1,4 +1,4 @@
-"""A cell is one `wlm` command, in a folder named for all that its result depends on."""
+"""A cell is one cached `wlm` command, in a folder named by a hash of everything it depends on."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ STDOUT, STDERR = "stdout.txt", "stderr.txt"
 
 @dataclass(frozen=True)
 class Input:
-    """A file or folder of the user's. Its content counts, and not where it lies."""
+    """A user's file or folder, fingerprinted by its content rather than its path."""
 
     path: Path
     prefix: str = ""
@@ -37,7 +37,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Output:
-    """Something in a cell's folder. With no cell, in that of the command it is given to."""
+    """A path in a cell's folder. With `cell` None, in that of the cell that takes this argument."""
 
     cell: "Cell | None"
     name: str
@@ -57,7 +57,7 @@ class Cell:
     name: str
     arguments: Sequence[Argument]
     piped: Sequence[Source] = ()  # Splits whose words go to its standard input.
-    recipe: str = ""  # The settings that the command reads from our own files.
+    recipe: str = ""  # The recipe YAML that the command reads, for the fingerprint.
 
     @cached_property
     def fingerprint(self) -> str:
@@ -67,7 +67,7 @@ class Cell:
 
     @property
     def folder(self) -> Path:
-        """Relative to the experiment's, which can therefore move."""
+        """The cell's folder, relative to the experiment's so that the experiment can be moved."""
         return Path("cells", f"{re.sub('[^a-z0-9]+', '-', self.name.lower())}-{self.fingerprint}")
 
     @property
@@ -96,7 +96,7 @@ def locate(source: Source, root: Path) -> Path:
 
 
 def with_needs(cells: Sequence[Cell]) -> list[Cell]:
-    """Each once, after all that it needs."""
+    """The cells and their dependencies, each once, in topological order."""
     ordered: dict[Path, Cell] = {}
     for cell in cells:
         ordered |= {each.folder: each for each in [*with_needs(cell.needs), cell]}
@@ -105,7 +105,7 @@ def with_needs(cells: Sequence[Cell]) -> list[Cell]:
 
 @cache
 def _code_fingerprint() -> str:
-    """Defaults in the code are settings too. The report's own code makes no cell."""
+    """A hash of the package's source, except the experiment and report code, which no cell runs."""
     folders = (*fairseq_wlm.__path__, *fairseq_wlm.preprocess.__path__)
     files = {file for folder in folders for file in Path(folder).resolve().rglob("*.py")}
     own = ("experiments", "reports")

@@ -1,4 +1,4 @@
-"""From settings to cells: prepare, pre-train each system once, fine-tune and predict."""
+"""Build an experiment's cells: prepare, pre-train each system once, fine-tune and predict."""
 
 import itertools
 import shlex
@@ -26,7 +26,7 @@ _NORMALIZE = {"none": [], "text": ["--normalize"], "numbers": ["--normalize-numb
 class Test:
     name: str
     gold: Source
-    said: Source | None = None  # If `gold` is a recogniser's output.
+    said: Source | None = None  # The reference transcripts, if `gold` is a recogniser's output.
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Plan:
 
     @property
     def cells(self) -> list[Cell]:
-        """The longest first, so that no core is left alone with one at the end."""
+        """The cells to run, slowest first, to keep all cores busy until the end."""
         groups = (*self.alignments.values(), *self.language_scores.values())
         scores = [cell for group in groups for cell in group.values()]
         return [*self.pretraining.values(), *scores, *(run.predictions for run in self.runs)]
@@ -116,7 +116,7 @@ class Plan:
         return Cell(f"evaluate {system} {split}", arguments)
 
     def _conditions(self) -> Iterator[tuple[str, Output, list[Test]]]:
-        """What to train on, by name and prepared, and what to test that on."""
+        """Yield each training condition's name, its prepared data and its test sets."""
         split = self.settings.split
         tests = [Test(TRANSCRIBED, self._transcripts[split])]
         on_asr = []
@@ -144,7 +144,7 @@ class Plan:
 
 
 def _train(name: str, options: str, data: Output, start: Source | None) -> Cell:
-    """Of two recipes, or two values of one option, the later counts."""
+    """A `wlm train` cell. If `options` repeats a recipe or an option, the last one wins."""
     words = _split_options(options)
     recipe = next((word for word in reversed(words) if "=" not in word), "")
     if not (RECIPES / f"{recipe}.yaml").is_file():

@@ -1,4 +1,4 @@
-"""Read the finished cells into the figures of the report, as plain values."""
+"""Compute the report's figures from the finished cells, as plain JSON values."""
 
 import itertools
 import json
@@ -28,7 +28,7 @@ _WER_BANDS = (0, 15, 30, 50, float("inf"))  # The upper edge of each.
 
 @dataclass(frozen=True)
 class _Condition:
-    """One test of the models trained on one kind of data."""
+    """One (training data, test set) pair, with every system's predictions."""
 
     trained_on: str
     test: Test

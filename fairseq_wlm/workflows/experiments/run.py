@@ -1,4 +1,4 @@
-"""An experiment from start to end."""
+"""Run an experiment: plan its cells, run them and write the report."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from fairseq_wlm.workflows.experiments.settings import Data, Settings
 
 
 def run_experiment(settings: Settings, out: Path) -> dict[str, Any]:
-    """Run what `out` lacks, write the report there, and return what results.json holds."""
+    """Run the unfinished cells, write the report to `out`, and return results.json's content."""
     if out.is_file() or (not (out / "cells").is_dir() and any(out.glob("[!.]*"))):
         raise WlmError(f"{out} holds other files. Name a new folder, or an earlier experiment's.")
     if settings.data.demo:
@@ -24,7 +24,7 @@ def run_experiment(settings: Settings, out: Path) -> dict[str, Any]:
         data = Data(str(corpus / "text.txt"), labelled, {"simulated": labelled})
         settings = replace(settings, data=data)
     plan = Plan(settings)
-    for name in REPORT_FILES:  # They may be of other settings.
+    for name in REPORT_FILES:  # They may come from a run with other settings.
         (out / name).unlink(missing_ok=True)
     Runner(out, settings.jobs).run(plan.cells)
     results = gather(plan, out)

@@ -1,4 +1,4 @@
-"""Run cells side by side. One that has finished is not run again, and a training one resumes."""
+"""Run cells in parallel. Finished cells are skipped, and interrupted training resumes."""
 
 import fcntl
 import logging
@@ -52,7 +52,7 @@ class Runner:
         folder, started = self._root / cell.folder, time.monotonic()
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / "command.txt").open("a", encoding="utf-8") as command:
-            # The command inherits the lock, so one that outlived a killed run is waited for.
+            # The child inherits the lock, so a rerun waits for any orphan of a killed run.
             fcntl.flock(command, fcntl.LOCK_EX)
             if not self._is_done(cell):
                 print("wlm", shlex.join(cell.command), file=command, flush=True)

@@ -1,4 +1,4 @@
-"""An experiment's settings: a YAML file, and KEY=VALUE on top of it."""
+"""An experiment's settings: a YAML file, with KEY=VALUE overrides."""
 
 # ruff: noqa: UP006, UP035, UP045 (omegaconf 2.0 knows only these spellings)
 
@@ -23,16 +23,16 @@ CONFIGS = RECIPES / "experiment"
 
 @dataclass
 class Data:
-    text: Optional[str] = None  # To pre-train on.
+    text: Optional[str] = None  # The pre-training corpus.
     labelled: Optional[str] = None  # train/, dev/ and test/.
-    # By name: splits like those, each with the recogniser's output in hyp.txt.
+    # ASR sets by name: folders like `labelled`, with the recogniser's output in each hyp.txt.
     asr: Dict[str, str] = field(default_factory=dict)
     demo: bool = False  # In place of all three: the demo's corpus, with simulated noise.
 
 
 @dataclass
 class System:
-    """Options for `wlm train`, after those that all systems share. A recipe's name may lead."""
+    """One system's `wlm train` options, which override the shared ones. They may name a recipe."""
 
     pretrain: Optional[str] = None  # With None, fine-tuning begins at `start`.
     finetune: str = ""
@@ -58,7 +58,7 @@ class Settings:
 
 
 def read_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
-    """`config` is a file, or the name of one of ours."""
+    """Read and check the settings. `config` is a YAML file or the name of a built-in config."""
     ours = {file.stem: file for file in sorted(CONFIGS.glob("*.yaml"))}
     path = Path(config) if Path(config).is_file() else ours.get(config)
     if path is None:
