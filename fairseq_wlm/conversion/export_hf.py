@@ -53,7 +53,7 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                 "`wlm correct`, or fairseq_wlm.load."
             )
         if isinstance(loaded, CausalModel):
-            raise WlmError(f"{checkpoint} reads from left to right. Name an encoder's checkpoint.")
+            raise WlmError(f"{checkpoint} is a left-to-right model. Name an encoder's checkpoint.")
         model = loaded.model
         require_exportable(model, checkpoint)
         if not isinstance(model, WlmModel):

@@ -152,9 +152,9 @@ class AmbertLabeler(Ambert, LabelingModel):
         if stream not in STREAMS:
             raise WlmError(f"there is no stream {stream!r}. Choose from {', '.join(STREAMS)}.")
         if stream != "both" and self.variant == "hybrid":
-            raise WlmError("a hybrid's grains attend to each other. Leave out --stream.")
+            raise WlmError("a hybrid AMBERT always runs both streams. Leave out --stream.")
         if stream == "coarse" and self.labels.tags:
-            raise WlmError("a phrase cannot tag each of its words. Use the fine stream.")
+            raise WlmError("the coarse stream cannot tag slots. Use the fine stream.")
         self.stream = stream
 
     def forward(  # type: ignore[override]

@@ -24,7 +24,7 @@ class WlmConfig(FairseqDataclass):
     encoder_attention_heads: Optional[int] = _option("number of attention heads")
     max_positions: Optional[int] = _option("longest input, in pieces (default: 512)")
     untie_output: Optional[bool] = _option("give the output layer its own matrix")
-    family: Optional[str] = _option("whose heads to have: xlm (default), bert or roberta")
+    family: Optional[str] = _option("layout of the heads: xlm (default), bert or roberta")
     position_offset: Optional[int] = _option("unused rows before the first position")
     token_types: Optional[int] = _option("rows of segment embeddings; a pair uses two")
     layer_norm_eps: Optional[float] = _option("epsilon of every LayerNorm (default: 1e-5)")

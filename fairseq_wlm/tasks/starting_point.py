@@ -137,7 +137,7 @@ def settle_shape(model_cfg: Any, start: StartingPoint | None) -> None:
         _settle_variant(model_cfg, saved, start)
     elif start and start.resumes and is_ambert(model_cfg):
         raise WlmError(
-            f"{start.checkpoint.path} is no AMBERT. For a new run, choose another save_dir."
+            f"{start.checkpoint.path} is not an AMBERT. For a new run, choose another save_dir."
         )
     if start:
         shape = shape_from_checkpoint(model_cfg, saved, start.checkpoint.path)

@@ -82,7 +82,7 @@ class Runner:
             cause = messages[-1] if messages else f"it ended with status {process.returncode}."
             raise WlmError(
                 f"{cell.name}: {cause.removeprefix('error: ')} Its logs are in {folder}. "
-                "The same command goes on from here."
+                "Run the same command again to resume."
             )
         for message in messages:
             if message.startswith("warning: "):

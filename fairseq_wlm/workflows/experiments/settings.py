@@ -101,7 +101,7 @@ def _check(settings: Settings) -> None:
     data = settings.data
     if data.demo:
         if data.text or data.labelled or settings.asr_sets:
-            raise WlmError("data.demo stands for all the data. To use yours, add data.demo=false.")
+            raise WlmError("data.demo replaces all other data. To use yours, add data.demo=false.")
         return
     needed = {"labelled": data.labelled} | {
         f"asr.{n}": str(p) for n, p in settings.asr_sets.items()
