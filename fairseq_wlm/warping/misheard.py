@@ -16,7 +16,7 @@ from fairseq_wlm.warping.warper import Warper
 
 
 class MisheardWarper(Warper):
-    """The recogniser's errors come first. `rates` then apply to the pieces that it left alone."""
+    """Applies the recogniser's errors first, then `rates` to the pieces that it left unchanged."""
 
     def __init__(
         self, vocabulary: Vocabulary, rates: WarpRates, recogniser: SimulatedRecogniser
