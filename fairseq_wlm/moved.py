@@ -9,78 +9,37 @@ from types import ModuleType
 
 from fairseq_wlm.text.transcript import Transcript
 
-# Each old path, with the modules that now hold its names. One with none was a package.
-MOVED = {
-    "compat.faults": "launch.faults",
-    "compat.hydra_train": "launch.hydra_train",
-    "compat.launch": "launch.launching",
-    "compat.memory": "launch.memory",
-    "compat.preflight": "launch.preflight",
-    "demo": "",
-    "demo.corpus": "workflows.demo.corpus",
-    "demo.run": "workflows.demo.run",
-    "experiments": "",
-    "experiments.cells": "workflows.experiments.cells",
-    "experiments.plan": "workflows.experiments.plan",
-    "experiments.plots": "reports.plots",
-    "experiments.report": "reports.report",
-    "experiments.results": "workflows.experiments.results",
-    "experiments.run": "workflows.experiments.run",
-    "experiments.runner": "workflows.experiments.runner",
-    "experiments.settings": "workflows.experiments.settings",
-    "experiments.tables": "reports.tables",
-    "formats.annotated": "",
-    "formats.annotated.bos_eos": "formats.labelled.bos_eos",
-    "formats.annotated.collector": "formats.labelled.collector",
-    "formats.annotated.columns": "formats.labelled.records",
-    "formats.annotated.conll": "formats.labelled.conll",
-    "formats.annotated.entities": "formats.labelled.entities",
-    "formats.annotated.markup": "formats.labelled.markup",
-    "formats.annotated.rasa": "formats.labelled.rasa",
-    "formats.annotated.records": "formats.labelled.records",
-    "formats.annotated.sentences": "formats.labelled.sentences",
-    "formats.arpa": "formats.stored.arpa",
-    "formats.document": "formats.corpus.document",
-    "formats.mediawiki": "formats.corpus.mediawiki",
-    "formats.nbest": "formats.transcripts.records",
-    "formats.noise_profile": "formats.stored.noise_profile",
-    "formats.pairing": "formats.transcripts.pairing",
-    "formats.phrase_table": "formats.stored.phrase_table",
-    "formats.predictions": "runtime.predictions",
-    "formats.prepared": "formats.stored.prepared",
-    "formats.seq_folder": "formats.labelled.seq_folder",
-    "formats.sighan": "formats.transcripts.sighan",
-    "formats.source": "formats.labelled.source",
-    "formats.split_paths": "formats.labelled.split_paths",
-    "formats.text_pairs": "formats.transcripts.text_pairs",
-    "formats.version": "formats.stored.version",
-    "formats.whisper": "formats.transcripts.records",
-    "formats.wikiextractor": "formats.corpus.wikiextractor",
-    "formats.wikitext": "formats.corpus.wikitext",
-    "inference.windows": "runtime.windows",
-    "metrics.sentences": "metrics.labeling",
-    "models.rounds": "runtime.rounds",
-    "text.confusion_warper": "warping.confusion",
-    "text.corrections": "correction.labels text.batching",
-    "text.draft": "correction.draft",
-    "text.edits": "correction.edits text.transcript moved",
-    "text.grained_warper": "warping.grained",
-    "text.holding_out": "preprocess.holding_out",
-    "text.kneser_ney": "ngram.kneser_ney",
-    "text.long_pairs": "runtime.windows",
-    "text.misheard_warper": "warping.misheard",
-    "text.ngrams": "ngram.model",
-    "text.noise_profile": "recogniser.noise_profile",
-    "text.phrase_table": "correction.phrase_table",
-    "text.recogniser": "recogniser.simulated",
-    "text.row_random": "warping.row_random",
-    "text.sound_alikes": "recogniser.sound_alikes",
-    "text.spoken_forms": "recogniser.spoken_forms",
-    "text.units": "correction.reading text.words",
-    "text.warp_rates": "warping.rates",
-    "text.warper": "warping.warper",
-    "text.word_warp": "warping.words",
+# (From, to): the modules that moved, as `old=new` if renamed. One that was split is listed twice.
+_MOVES = {
+    ("compat", "launch"): "faults hydra_train launch=launching memory preflight",
+    ("demo", "workflows.demo"): "corpus run",
+    ("experiments", "reports"): "plots report tables",
+    ("experiments", "workflows.experiments"): "cells plan results run runner settings",
+    ("formats", "formats.corpus"): "document mediawiki wikiextractor wikitext",
+    ("formats", "formats.labelled"): "seq_folder source split_paths",
+    ("formats", "formats.stored"): "arpa noise_profile phrase_table prepared version",
+    ("formats", "formats.transcripts"): "nbest=records pairing sighan text_pairs whisper=records",
+    ("formats", "runtime"): "predictions",
+    ("formats.annotated", "formats.labelled"): "bos_eos collector columns=records conll entities "
+    "markup rasa records sentences",
+    ("inference", "runtime"): "windows",
+    ("metrics", "metrics"): "sentences=labeling",
+    ("models", "runtime"): "rounds",
+    ("optim", "tasks"): "learning_rate=run_options",
+    ("text", ""): "edits=moved",
+    ("text", "correction"): "corrections=labels draft edits phrase_table units=reading",
+    ("text", "ngram"): "kneser_ney ngrams=model",
+    ("text", "preprocess"): "holding_out",
+    ("text", "recogniser"): "noise_profile recogniser=simulated sound_alikes spoken_forms",
+    ("text", "runtime"): "long_pairs=windows",
+    ("text", "text"): "corrections=batching edits=transcript units=words",
+    ("text", "warping"): "confusion_warper=confusion grained_warper=grained row_random warper "
+    "misheard_warper=misheard warp_rates=rates word_warp=words",
 }
+MOVED: dict[str, list[str]] = {old: [] for old, _ in _MOVES}  # A package has no modules listed.
+for (_old, _new), _names in _MOVES.items():
+    for _name in (each.split("=") for each in _names.split()):
+        MOVED.setdefault(f"{_old}.{_name[0]}", []).append(f"{_new}.{_name[-1]}".lstrip("."))
 
 
 class TextPair(ABC):  # noqa: B024
@@ -107,7 +66,7 @@ class _MovedModules:
 
     def exec_module(self, module: ModuleType) -> None:
         old = module.__name__.partition(".")[2]
-        homes = [import_module(f"{__package__}.{new}") for new in MOVED[old].split()]
+        homes = [import_module(f"{__package__}.{new}") for new in MOVED[old]]
         if len(homes) == 1:
             sys.modules[module.__name__] = homes[0]  # So that setting an attribute takes effect.
         for home in homes:

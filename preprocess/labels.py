@@ -10,13 +10,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.formats.labelled.source import WHOLE, read_source
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.stored.prepared import (
-    PREPARED_FILES,
-    LabelledRow,
-    write_labelled_rows,
-    write_manifest,
-    write_vocabulary,
-)
+from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key, kinds_of_label
@@ -69,11 +63,13 @@ def prepare_labels(
         _report_unseen(" or ".join(paths) or split, utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
-    with staged_folder(out, overwrite, PREPARED_FILES, [part.path for part in parts]) as folder:
-        write_vocabulary(folder, vocabulary)
+    with staged_folder(
+        out, overwrite, prepared.PREPARED_FILES, [part.path for part in parts]
+    ) as folder:
+        prepared.write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
-        write_manifest(folder, vocabulary, normalization=normalization.value, **figures)
+        prepared.write_manifest(folder, vocabulary, normalization=normalization.value, **figures)
     return figures
 
 
@@ -84,7 +80,7 @@ def _write(
         vocabulary.encode_utterance(utterance.words, utterance.second) for utterance in utterances
     ]
     piece_counts = ([len(word) for word in words] for words in encoded)
-    write_labelled_rows(folder, split, map(LabelledRow, utterances, piece_counts))
+    prepared.write_labelled_rows(folder, split, map(prepared.LabelledRow, utterances, piece_counts))
     file = PieceFile(folder, split, vocabulary)
     file.append(list(itertools.chain.from_iterable(words)) for words in encoded)
     file.binarize()

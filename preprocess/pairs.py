@@ -9,12 +9,7 @@ from typing import Any
 from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.stored.prepared import (
-    PREPARED_FILES,
-    write_manifest,
-    write_pairs,
-    write_vocabulary,
-)
+from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.transcript import Transcript, sides_of
@@ -55,11 +50,11 @@ def prepare_pairs(
     reading = Reading.learn(*sides_of(splits["train"]))
     vocabulary = read_vocabulary(tokenizer)
     inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]
-    with staged_folder(out, overwrite, PREPARED_FILES, inputs) as folder:
-        write_vocabulary(folder, vocabulary)
+    with staged_folder(out, overwrite, prepared.PREPARED_FILES, inputs) as folder:
+        prepared.write_vocabulary(folder, vocabulary)
         files = []
         for split, pairs in splits.items():
-            write_pairs(folder, split, pairs)
+            prepared.write_pairs(folder, split, pairs)
             sides = {
                 split: [pair.correct for pair in pairs],
                 f"noisy-{split}": [text for pair in pairs for text in pair.hypotheses],
@@ -69,5 +64,5 @@ def prepare_pairs(
                 files[-1].append(reading.pieces(text, vocabulary) for text in texts)
                 files[-1].binarize()
         figures = {"symbols": len(vocabulary), "splits": summarize(files)}
-        write_manifest(folder, vocabulary, reading=reading.state(), **figures)
+        prepared.write_manifest(folder, vocabulary, reading=reading.state(), **figures)
     return figures

@@ -1,7 +1,7 @@
 """`wlm align`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rich.console import Console
 from typer import Argument, Option
@@ -11,11 +11,9 @@ from fairseq_wlm.cli.printing import print_json, print_scores, print_table, show
 from fairseq_wlm.formats.transcripts import TranscriptFormat
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.metrics.word_errors import commonest_confusions, count_errors
+from fairseq_wlm.preprocess.align import AlignedPair, align_pairs, write_aligned
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.text.normalization import Normalization
-
-if TYPE_CHECKING:
-    from fairseq_wlm.preprocess.align import AlignedPair
 
 _Format = Annotated[TranscriptFormat | None, Option(help="If it is not recognised rightly.")]
 _MARKS = {"RAND": "S", "DROP": "D", "INSERT": "I"}
@@ -45,8 +43,6 @@ def align(
     Either side is one line for each utterance, Kaldi's text, sclite's trn, CSV, Whisper's JSON, or
     a folder with one .txt or .json file for each utterance.
     """
-    from fairseq_wlm.preprocess.align import align_pairs, write_aligned
-
     pairs = read_pairs(reference, hypotheses, reference_format, hypotheses_format, by_order)
     aligned = align_pairs(pairs, Normalization.of_flags(normalize, normalize_numbers))
     write_aligned(aligned, out, profile, overwrite, [reference, hypotheses])
@@ -68,7 +64,7 @@ def align(
     print_scores(errors, as_json=False)
 
 
-def _show(pair: "AlignedPair") -> None:
+def _show(pair: AlignedPair) -> None:
     print(f"utterance {printable(pair.name)}")
     columns = (
         (

@@ -2,45 +2,36 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rich.console import Console
 from rich.text import Text
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import (
-    AsJson,
-    CheckpointPath,
-    Device,
-    Hypotheses,
-    Overwrite,
-    PairFiles,
-    References,
-    Seed,
-    Threshold,
-    TrainingPairs,
-)
+from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_lines
+from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.output import staged_file
+from fairseq_wlm.formats.stored.phrase_table import write_phrase_table
 from fairseq_wlm.formats.transcripts import stream_transcripts
+from fairseq_wlm.inference.corrector import choose_threshold
+from fairseq_wlm.runtime.corrector import Correction
 from fairseq_wlm.terminal import printable
-
-if TYPE_CHECKING:
-    from fairseq_wlm.runtime.corrector import Correction
 
 
 def correct(
-    checkpoint: CheckpointPath,
+    checkpoint: options.CheckpointPath,
     file: Annotated[
         Path, Argument(metavar="[FILE]", help="Lines, or n-best JSON; - is standard input.")
     ] = STANDARD_INPUT,
     diff: Annotated[bool, Option("--diff", help="Show what was removed and added.")] = False,
-    threshold: Threshold = None,
-    hypotheses: Hypotheses = None,
+    threshold: options.Threshold = None,
+    hypotheses: options.Hypotheses = None,
     plain: Annotated[bool, Option("--plain", help="Read lines as text, even like JSON.")] = False,
-    device: Device = "cpu",
-    as_json: AsJson = False,
+    device: options.Device = "cpu",
+    as_json: options.AsJson = False,
 ) -> None:
     """Print each line, or each n-best list's best hypothesis, corrected."""
     if diff and as_json:
@@ -61,19 +52,15 @@ def correct(
 
 
 def phrase_table(
-    train: TrainingPairs,
+    train: options.TrainingPairs,
     out: Annotated[Path, Option("--out", metavar="FILE", help="The table to write, as JSON.")],
-    valid: PairFiles = None,
-    train_reference: References = None,
-    valid_reference: References = None,
-    seed: Seed = 1,
-    overwrite: Overwrite = False,
+    valid: options.PairFiles = None,
+    train_reference: options.References = None,
+    valid_reference: options.References = None,
+    seed: options.Seed = 1,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Learn phrase replacements from pairs: a baseline that correct and evaluate take as CKPT."""
-    from fairseq_wlm.correction.phrase_table import PhraseTable
-    from fairseq_wlm.formats.output import staged_file
-    from fairseq_wlm.formats.stored.phrase_table import write_phrase_table
-    from fairseq_wlm.inference.corrector import choose_threshold
     from fairseq_wlm.preprocess.pairs import read_splits
 
     sources = {"train": train, "valid": valid or []}
@@ -87,7 +74,7 @@ def phrase_table(
     print(f"Wrote {out}. At the threshold {threshold}, validation WER is {wer:.2f}.")
 
 
-def _marked(result: "Correction") -> Text:
+def _marked(result: Correction) -> Text:
     """As `git diff --word-diff` shows it, so that it can be read without colour too."""
     text, marked, done = result["text"], Text(), 0
     for edit in result["edits"]:

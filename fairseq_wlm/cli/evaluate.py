@@ -7,18 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fairseq_wlm
-from fairseq_wlm.cli.options import (
-    AsJson,
-    CheckpointPath,
-    Device,
-    ExactIntents,
-    Format,
-    Hypotheses,
-    Reference,
-    Stream,
-    Strict,
-    Threshold,
-)
+from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import (
@@ -36,20 +25,20 @@ from fairseq_wlm.metrics.spelling import score_spelling
 
 
 def evaluate(
-    checkpoint: CheckpointPath,
+    checkpoint: options.CheckpointPath,
     data: Annotated[Path, Argument(help="Labelled data, pairs or text, as suits the model.")],
     split: Annotated[
         str | None, Option(help="Which to use, if DATA holds several.  [default: test]")
     ] = None,
-    reference: Reference = None,
-    exact_intents: ExactIntents = False,
-    strict: Strict = False,
-    device: Device = "cpu",
-    as_json: AsJson = False,
-    form: Format = None,
-    threshold: Threshold = None,
-    hypotheses: Hypotheses = None,
-    stream: Stream = None,
+    reference: options.Reference = None,
+    exact_intents: options.ExactIntents = False,
+    strict: options.Strict = False,
+    device: options.Device = "cpu",
+    as_json: options.AsJson = False,
+    form: options.Format = None,
+    threshold: options.Threshold = None,
+    hypotheses: options.Hypotheses = None,
+    stream: options.Stream = None,
 ) -> None:
     """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
@@ -86,8 +75,8 @@ def evaluate(
         (print_json if as_json else _show_language_scores)(model.evaluate(data, split))
 
 
-def _refuse(options: Mapping[str, object], reason: str) -> None:
-    if given := [name for name, value in options.items() if value]:
+def _refuse(flags: Mapping[str, object], reason: str) -> None:
+    if given := [name for name, value in flags.items() if value]:
         raise WlmError(f"{reason}. Leave out {' and '.join(given)}.")
 
 
@@ -122,11 +111,11 @@ def _show_corrections(scores: Mapping[str, Any]) -> None:
 def score(
     gold: Annotated[Path, Argument(help="A labelled file or split.")],
     predicted: Annotated[Path, Argument(help="The same, or the output of wlm predict.")],
-    reference: Reference = None,
-    exact_intents: ExactIntents = False,
-    strict: Strict = False,
-    as_json: AsJson = False,
-    form: Format = None,
+    reference: options.Reference = None,
+    exact_intents: options.ExactIntents = False,
+    strict: options.Strict = False,
+    as_json: options.AsJson = False,
+    form: options.Format = None,
 ) -> None:
     """Score any system's intents and slots, or its answers in SIGHAN's format."""
     if form is None and sighan.holds_answers(gold):

@@ -4,7 +4,7 @@ import logging
 import math
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,9 +12,12 @@ import fairseq_wlm
 from fairseq_wlm.cli.options import AsJson, Device, Overwrite
 from fairseq_wlm.cli.printing import print_json, print_lines, print_scores
 from fairseq_wlm.errors import WlmError
-
-if TYPE_CHECKING:
-    from fairseq_wlm.inference.scoring import Scorer
+from fairseq_wlm.formats.corpus import read_sentences
+from fairseq_wlm.formats.output import staged_file
+from fairseq_wlm.formats.stored.arpa import write_arpa
+from fairseq_wlm.inference.rescoring import ScoredLists, Weights
+from fairseq_wlm.inference.scoring import Scorer
+from fairseq_wlm.ngram.kneser_ney import estimate
 
 logger = logging.getLogger(__name__)
 
@@ -29,11 +32,6 @@ def ngram(
     overwrite: Overwrite = False,
 ) -> None:
     """Estimate an n-gram model, with interpolated modified Kneser-Ney smoothing."""
-    from fairseq_wlm.formats.corpus import read_sentences
-    from fairseq_wlm.formats.output import staged_file
-    from fairseq_wlm.formats.stored.arpa import write_arpa
-    from fairseq_wlm.ngram.kneser_ney import estimate
-
     with staged_file(out, overwrite, [text]) as file:
         model = estimate(map(str.split, read_sentences(text)), order)
         write_arpa(file, model)
@@ -57,8 +55,6 @@ def rescore(
     as_json: AsJson = False,
 ) -> None:
     """Print the best hypothesis of each list, and with references the word error rates."""
-    from fairseq_wlm.inference.rescoring import ScoredLists, Weights
-
     if tune and (model_weight, length_weight) != (None, None):
         raise WlmError("--tune chooses the weights. Leave out --model-weight and --length-weight.")
     scorer = _load(model, device)
@@ -95,9 +91,7 @@ def rescore(
     print(", ".join(shown).replace("wer", "WER"), file=sys.stderr)
 
 
-def _load(path: Path, device: str) -> "Scorer":
-    from fairseq_wlm.inference.scoring import Scorer
-
+def _load(path: Path, device: str) -> Scorer:
     if not isinstance(loaded := fairseq_wlm.load(path, device), Scorer):
         raise WlmError(f"{path} is no language model. Name an ARPA file, or a pre-trained model.")
     return loaded

@@ -6,17 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import (
-    Format,
-    Normalize,
-    NormalizeNumbers,
-    OutFolder,
-    Overwrite,
-    PairFiles,
-    References,
-    Seed,
-    TrainingPairs,
-)
+from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
@@ -37,14 +27,14 @@ class _Metric(str, Enum):
 
 def prepare_text(
     inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Files, or folders of them.")],
-    out: OutFolder,
+    out: options.OutFolder,
     vocab_size: Annotated[
         int | None, Option(metavar="N", help="Learn this many symbols.  [default: 30000]")
     ] = None,
     tokenizer: Annotated[Path | None, _TOKENIZER] = None,
     shards: Annotated[int, Option(metavar="N", min=1, help="Parts; training holds one.")] = 1,
     cased: Annotated[bool, Option("--cased", help="Keep case, which is otherwise folded.")] = False,
-    overwrite: Overwrite = False,
+    overwrite: options.Overwrite = False,
     phrases: Annotated[int, Option(metavar="N", min=0, help="Mine this many, for AMBERT.")] = 0,
 ) -> None:
     """Binarize a corpus for pre-training.
@@ -62,7 +52,7 @@ def prepare_text(
 
 def prepare_labels(
     tokenizer: Annotated[Path, _TOKENIZER],
-    out: OutFolder,
+    out: options.OutFolder,
     source: Annotated[
         Path | None,
         Argument(metavar="[SOURCE]", help="A labelled file or split, or a folder of splits."),
@@ -70,11 +60,11 @@ def prepare_labels(
     train: _Splits = None,
     valid: _Splits = None,
     test: _Splits = None,
-    normalize: Normalize = False,
-    normalize_numbers: NormalizeNumbers = False,
-    overwrite: Overwrite = False,
-    form: Format = None,
-    seed: Seed = 1,
+    normalize: options.Normalize = False,
+    normalize_numbers: options.NormalizeNumbers = False,
+    overwrite: options.Overwrite = False,
+    form: options.Format = None,
+    seed: options.Seed = 1,
     metric: Annotated[
         _Metric | None, Option(help="To choose by, in a sentence task.  [default: the task's own]")
     ] = None,
@@ -91,16 +81,8 @@ def prepare_labels(
     if (source is None) == (not splits):
         raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
     normalization = Normalization.of_flags(normalize, normalize_numbers)
-    figures = prepare_labels(
-        source or splits,
-        tokenizer,
-        out,
-        overwrite,
-        normalization,
-        form,
-        seed,
-        metric and metric.value,
-    )
+    settings = normalization, form, seed, metric and metric.value
+    figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings)
     _print_splits(figures["splits"])
     labels = figures["labels"]
     held = f"{len(labels['intents'])} intents and {len(labels['tags'])} slot tags"
@@ -111,16 +93,16 @@ def prepare_labels(
 
 
 def prepare_pairs(
-    train: TrainingPairs,
+    train: options.TrainingPairs,
     tokenizer: Annotated[Path, _TOKENIZER],
-    out: OutFolder,
-    valid: PairFiles = None,
-    test: PairFiles = None,
-    train_reference: References = None,
-    valid_reference: References = None,
-    test_reference: References = None,
-    seed: Seed = 1,
-    overwrite: Overwrite = False,
+    out: options.OutFolder,
+    valid: options.PairFiles = None,
+    test: options.PairFiles = None,
+    train_reference: options.References = None,
+    valid_reference: options.References = None,
+    test_reference: options.References = None,
+    seed: options.Seed = 1,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Binarize (noisy, correct) pairs, to train a corrector.
 

@@ -15,6 +15,8 @@ from fairseq_wlm.cli.printing import print_json, show_columns
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_lines
 from fairseq_wlm.terminal import printable
+from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.words import warp_words
 
 
 def train(
@@ -86,9 +88,6 @@ def warp(
     as_json: AsJson = False,
 ) -> None:
     """Show what pre-training does to your words, and what the model must answer."""
-    from fairseq_wlm.warping.rates import WarpRates
-    from fairseq_wlm.warping.words import warp_words
-
     rates = WarpRates(warp_rate, mask_share, keep_share, rand_share, insert_share, drop_share)
     console = Console()
     for index, line in enumerate(read_checked_lines(file)):

@@ -22,13 +22,7 @@ from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_checkpoint
 from fairseq_wlm.models.wlm import WlmModel
 
-_FILES = (
-    "README.md",
-    "config.json",
-    "model.safetensors",
-    "tokenizer.json",
-    "tokenizer_config.json",
-)
+_FILES = ("README.md", "config.json", "model.safetensors", "tokenizer*.json")
 _OWN_FILES = [folder + name for folder in ("", "intent/", "slots/") for name in _FILES]
 _CLASS_PREFIXES = {"bert": "Bert", "roberta": "Roberta", "xlm": "XLM"}
 

@@ -20,11 +20,7 @@ from fairseq_wlm.warping.rates import MLM, WarpRates
 def take_tied_copy(theirs: Weights, names: Names) -> bool:
     """Delete the output matrix if it equals the embeddings. Return whether it is untied."""
     (embeddings,), (output,) = (their_keys(key, names) for key in BY_SYMBOL[:2])
-    if (
-        output in theirs
-        and embeddings in theirs
-        and torch.equal(theirs[output], theirs[embeddings])
-    ):
+    if theirs.keys() >= {output, embeddings} and theirs[output].equal(theirs[embeddings]):
         del theirs[output]
     return output in theirs
 

@@ -1,24 +1,24 @@
 """The loss of either corrector: for the pieces that it writes, and for finding the errors."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
-from fairseq_wlm.criterions.summed import Metric, SummedCriterion
+from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.metrics.correction import best_by_f1, best_by_wer
+from fairseq_wlm.options import option
 from fairseq_wlm.runtime.heads import Sums
 
 
 @dataclass
 class CorrectionCriterionConfig(FairseqDataclass):
-    correction_weight: float = field(
-        default=0.8, metadata={"help": "weight of the pieces in the loss; detection has the rest"}
+    correction_weight: float = option(
+        0.8, "weight of the pieces in the loss; detection has the rest"
     )
 
 
@@ -42,17 +42,9 @@ class CorrectionCriterion(SummedCriterion):
         log = {"loss": loss.detach(), "sample_size": size, "ntokens": size}
         return loss, size, log | {"nsentences": sample["nsentences"]}
 
-    @classmethod
-    def derived_metrics(cls) -> Mapping[str, Metric]:
+    @staticmethod
+    def derived_metrics(sums: Sums) -> Mapping[str, float]:
         """From the counts that the task adds in validation."""
-        return {
-            f"{name}{suffix}": partial(_at_best_threshold, choose, part)
-            for name, choose in (("wer", best_by_wer), ("correction_f1", best_by_f1))
-            for part, suffix in enumerate(("", "_threshold"))
-        }
-
-
-def _at_best_threshold(
-    choose: Callable[[Sums], tuple[float, float]], part: int, sums: Sums
-) -> float | None:
-    return choose(sums)[part] if "words" in sums else None
+        names = "wer", "wer_threshold", "correction_f1", "correction_f1_threshold"
+        values = (*best_by_wer(sums), *best_by_f1(sums)) if "words" in sums else ()
+        return dict(zip(names, values, strict=False))

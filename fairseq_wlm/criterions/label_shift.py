@@ -1,7 +1,6 @@
 """Cross-entropy on the labelled positions of warped text."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -9,7 +8,7 @@ from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
-from fairseq_wlm.criterions.summed import Metric, SummedCriterion
+from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.kernels.token_loss import loss_of_logits
 from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
 from fairseq_wlm.runtime.heads import Sums
@@ -54,20 +53,12 @@ class LabelShiftCriterion(SummedCriterion):
         record = grain["original"], grain["operations"], grain["origins"]
         return {**grain["net_input"], "targets": shift_labels(*record, self.task.vocabulary.insert)}
 
-    @classmethod
-    def derived_metrics(cls) -> Mapping[str, Metric]:
-        groups: dict[str, Sequence[Operation]] = {"": OPERATIONS}
-        groups |= {f"{operation.name.lower()}_": [operation] for operation in OPERATIONS}
-        return {
-            f"{prefix}{name}": partial(_metric, attribute, operations)
-            for prefix, operations in groups.items()
-            for name, attribute in (("ppl", "perplexity"), ("accuracy", "accuracy"))
-        } | {"coarse_ppl": _coarse_perplexity}
-
-
-def _coarse_perplexity(sums: Sums) -> float | None:
-    return TokenCounts(sums.get("coarse_labels", 0), 0, sums.get("coarse_nats", 0)).perplexity
-
-
-def _metric(attribute: str, operations: Sequence[Operation], sums: Sums) -> float | None:
-    return getattr(TokenCounts.read(sums, operations), attribute)
+    @staticmethod
+    def derived_metrics(sums: Sums) -> Mapping[str, float | None]:
+        groups = {"": OPERATIONS} | {f"{each.name.lower()}_": (each,) for each in OPERATIONS}
+        found = {}
+        for prefix, operations in groups.items():
+            counts = TokenCounts.read(sums, operations)
+            found |= {f"{prefix}ppl": counts.perplexity, f"{prefix}accuracy": counts.accuracy}
+        coarse = TokenCounts(sums.get("coarse_labels", 0), 0, sums.get("coarse_nats", 0))
+        return found | {"coarse_ppl": coarse.perplexity}

@@ -1,31 +1,25 @@
 """The joint loss for intents and slots."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
-from fairseq_wlm.criterions.summed import Metric, SummedCriterion
+from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.heads import Sums, count_labels, label_metrics
+from fairseq_wlm.options import option
+from fairseq_wlm.runtime.heads import count_labels, label_metrics
 from fairseq_wlm.text.warp import NO_ORIGIN
 
 
 @dataclass
 class SentenceLabelingCriterionConfig(FairseqDataclass):
-    slot_weight: float = field(
-        default=0.15, metadata={"help": "weight of one word's tag in the loss; the intent's is 1"}
-    )
-    consistency_weight: float = field(
-        default=0.0, metadata={"help": "pull a noisy copy's answers towards its original's"}
-    )
-    agreement_weight: float = field(
-        default=1.0, metadata={"help": "pull the answers of AMBERT's two streams together"}
-    )
+    slot_weight: float = option(0.15, "weight of one word's tag in the loss; the intent's is 1")
+    consistency_weight: float = option(0.0, "pull a noisy copy's answers towards its original's")
+    agreement_weight: float = option(1.0, "pull the answers of AMBERT's two streams together")
 
 
 @register_criterion("sentence_labeling", dataclass=SentenceLabelingCriterionConfig)
@@ -90,10 +84,7 @@ class SentenceLabelingCriterion(SummedCriterion):
             losses.append(self.slot_weight * (by_word * (origins != NO_ORIGIN)).sum())
         return [self.consistency_weight * loss for loss in losses]
 
-    @classmethod
-    def derived_metrics(cls) -> Mapping[str, Metric]:
-        names = "intent_accuracy slot_f1 joint_accuracy accuracy f1 matthews pearson"
-        return {name: partial(_score, name) for name in names.split()}
+    derived_metrics = staticmethod(label_metrics)
 
 
 def _disagreement(fine: Tensor, coarse: Tensor) -> Tensor:
@@ -107,7 +98,3 @@ def _divergence(clean: Tensor, noisy: Tensor) -> Tensor:
     """Kullback-Leibler, both ways."""
     clean, noisy = clean.float().log_softmax(dim=-1), noisy.float().log_softmax(dim=-1)
     return ((clean.exp() - noisy.exp()) * (clean - noisy)).sum(dim=-1) / 2
-
-
-def _score(name: str, sums: Sums) -> float | None:
-    return label_metrics(sums).get(name)

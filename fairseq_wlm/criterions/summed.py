@@ -1,15 +1,14 @@
 """The base of our criterions, which log counts and derive each metric from their sums."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from fairseq.criterions import FairseqCriterion
 from fairseq.logging import metrics
 
 from fairseq_wlm.runtime.heads import Sums
-
-Metric = Callable[[Sums], float | None]
 
 
 class SummedCriterion(FairseqCriterion):
@@ -18,9 +17,9 @@ class SummedCriterion(FairseqCriterion):
     Every worker must log the same keys in the same order, zeros included.
     """
 
-    @classmethod
-    def derived_metrics(cls) -> Mapping[str, Metric]:
-        """By name, in the order to show them. Each gives None while it has nothing to count."""
+    @staticmethod
+    def derived_metrics(sums: Sums) -> Mapping[str, float | None]:
+        """In the order to show them. One with nothing to count is None, or left out."""
         raise NotImplementedError
 
     @classmethod
@@ -30,18 +29,16 @@ class SummedCriterion(FairseqCriterion):
         metrics.log_scalar("loss", sums["loss"] / (size or 1) / math.log(2), size, round=3)
         for key, value in sums.items():
             metrics.log_scalar_sum(f"_{key}", value)
-        for place, (name, metric) in enumerate(cls.derived_metrics().items()):
-            if metric(sums) is not None:
-                metrics.log_derived(name, _from_meters(metric), priority=20 + place)
+        for place, (name, derived) in enumerate(cls.derived_metrics(sums).items()):
+            if derived is not None:
+                metrics.log_derived(name, partial(cls._from_meters, name), priority=20 + place)
+
+    @classmethod
+    def _from_meters(cls, name: str, meters: Any) -> float | None:
+        sums = {key[1:]: meter.sum for key, meter in meters.items() if key[0] == "_"}
+        value = cls.derived_metrics(sums).get(name)
+        return None if value is None else round(value, 3)
 
     @staticmethod
     def logging_outputs_can_be_summed() -> bool:
         return True
-
-
-def _from_meters(metric: Metric) -> Callable[[Any], float | None]:
-    def derive(meters: Any) -> float | None:
-        value = metric({key[1:]: meter.sum for key, meter in meters.items() if key[0] == "_"})
-        return None if value is None else round(value, 3)
-
-    return derive

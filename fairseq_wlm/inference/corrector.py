@@ -7,12 +7,7 @@ from pathlib import Path
 from fairseq_wlm.correction.edits import apply_edits
 from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
-from fairseq_wlm.metrics.correction import (
-    CorrectionScores,
-    best_by_wer,
-    count_at_thresholds,
-    score_corrections,
-)
+from fairseq_wlm.metrics import correction
 from fairseq_wlm.runtime import corrector
 from fairseq_wlm.text.transcript import Transcript
 
@@ -25,14 +20,14 @@ class Corrector(corrector.Corrector):
         reference: str | os.PathLike[str] | None = None,
         threshold: float | None = None,
         hypotheses: int | None = None,
-    ) -> CorrectionScores:
+    ) -> correction.CorrectionScores:
         """What `wlm evaluate` prints for pairs, using at most that many `hypotheses` of each."""
         pairs = read_text_pairs(Path(data), Path(reference) if reference else None, split)
         sides = [pair.hypotheses[:hypotheses] for pair in pairs], [[pair.correct] for pair in pairs]
         outputs, references = (
             [each["corrected"] for each in self.correct(side, threshold)] for side in sides
         )
-        return score_corrections(pairs, outputs, references, self._substitutes_only)
+        return correction.score_corrections(pairs, outputs, references, self._substitutes_only)
 
 
 def choose_threshold(table: PhraseTable, pairs: Sequence[Transcript]) -> tuple[float, float]:
@@ -41,8 +36,8 @@ def choose_threshold(table: PhraseTable, pairs: Sequence[Transcript]) -> tuple[f
     def corrected(text: str, threshold: float) -> str:
         return apply_edits(text, table.propose(text, threshold))
 
-    return best_by_wer(
-        count_at_thresholds(
+    return correction.best_by_wer(
+        correction.count_at_thresholds(
             pairs,
             lambda index, threshold: corrected(pairs[index].noisy, threshold),
             lambda index, threshold: corrected(pairs[index].correct, threshold),

@@ -13,7 +13,7 @@ import numpy as np
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.transcripts import read_transcripts
 from fairseq_wlm.inference.scoring import Scorer
-from fairseq_wlm.metrics.correction import word_errors
+from fairseq_wlm.metrics.word_errors import word_errors
 from fairseq_wlm.ngram.model import Floats
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.warp import Ints

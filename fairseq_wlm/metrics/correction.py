@@ -9,8 +9,8 @@ from typing import TypedDict
 from rapidfuzz.distance import Levenshtein
 
 from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
+from fairseq_wlm.metrics.word_errors import percent, word_errors
 from fairseq_wlm.runtime.heads import Sums
-from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.transcript import Transcript, sides_of
 from fairseq_wlm.text.words import comparable, is_unspaced, scored_words, tidy
 
@@ -42,11 +42,6 @@ class CorrectionScores(_Spelling):
     reference_words_changed: float | None  # Percent, when the references are corrected.
 
 
-def word_errors(correct: str, text: str) -> int:
-    steps = align_words(scored_words(correct), scored_words(text)).steps()
-    return sum(bool(step.operation) for step in steps)
-
-
 def score_corrections(
     pairs: Sequence[Transcript],
     outputs: Sequence[str],
@@ -65,8 +60,8 @@ def score_corrections(
     def scores(texts: Sequence[str]) -> TextScores:
         distances = map(Levenshtein.distance, map(_folded, correct), map(_folded, texts))
         return TextScores(
-            wer=_percent(sum(map(word_errors, correct, texts)), words),
-            cer=_percent(sum(distances), characters),
+            wer=percent(sum(map(word_errors, correct, texts)), words),
+            cer=percent(sum(distances), characters),
             bleu=bleu.corpus_score(texts, [correct]).score,
             chrf=chrf.corpus_score(texts, [correct]).score,
         )
@@ -79,8 +74,8 @@ def score_corrections(
         after=scores(outputs),
         signatures={"bleu": str(bleu.get_signature()), "chrf": str(chrf.get_signature())},
         correct_inputs=len(were_right),
-        damaged=_percent(sum(bool(word_errors(*row)) for row in were_right), len(were_right)),
-        reference_words_changed=_percent(sum(map(word_errors, correct, references_after)), words),
+        damaged=percent(sum(bool(word_errors(*row)) for row in were_right), len(were_right)),
+        reference_words_changed=percent(sum(map(word_errors, correct, references_after)), words),
     )
     if spelling or tokenize == "zh":
         made = ((changes(text, gold), changes(text, output)) for text, gold, output in rows)
@@ -129,7 +124,3 @@ def best_by_f1(sums: Sums) -> tuple[float, float]:
 
 def _folded(text: str) -> str:
     return comparable(tidy(text))
-
-
-def _percent(part: int, whole: int) -> float | None:
-    return 100 * part / whole if whole else None

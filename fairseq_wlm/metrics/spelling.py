@@ -10,6 +10,8 @@ from typing import TypedDict
 
 from rapidfuzz.distance import Levenshtein
 
+from fairseq_wlm.metrics.word_errors import percent
+
 Changes = Set[tuple[int, str]]  # (1-based position, correct character) pairs.
 
 
@@ -66,10 +68,10 @@ class SpellingCounts:
         claimed = self.edited if strict else hits + self.false_alarms
         left_alone = self.sentences - self.faulty - self.false_alarms
         return LevelScores(
-            accuracy=_percent(hits + left_alone, self.sentences),
-            precision=_percent(hits, claimed),
-            recall=_percent(hits, self.faulty),
-            f1=_percent(2 * hits, claimed + self.faulty),
+            accuracy=percent(hits + left_alone, self.sentences) or 0.0,
+            precision=percent(hits, claimed) or 0.0,
+            recall=percent(hits, self.faulty) or 0.0,
+            f1=percent(2 * hits, claimed + self.faulty) or 0.0,
         )
 
 
@@ -85,11 +87,7 @@ def score_spelling(sentences: Iterable[tuple[Changes, Changes]]) -> SpellingScor
         )
         for is_strict in (False, True)
     )
-    rate = _percent(counts.false_alarms, counts.sentences - counts.faulty)
+    rate = percent(counts.false_alarms, counts.sentences - counts.faulty) or 0.0
     return SpellingScores(
         official=official, strict=strict, false_positive_rate=rate, counts=vars(counts)
     )
-
-
-def _percent(part: int, whole: int) -> float:
-    return 100 * part / whole if whole else 0.0

@@ -1,11 +1,14 @@
 """Word error rate, and the errors that make it up."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
-from fairseq_wlm.text.alignment import Alignment
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.runtime.arguments import require_texts
+from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.warp import Operation
+from fairseq_wlm.text.words import scored_words
 
 
 class WordErrors(TypedDict):
@@ -34,8 +37,16 @@ def count_errors(alignments: Iterable[Alignment[str]]) -> WordErrors:
         substitutions=steps[Operation.RAND],
         deletions=steps[Operation.DROP],
         insertions=steps[Operation.INSERT],
-        wer=100 * errors / words if words else None,
+        wer=percent(errors, words),
     )
+
+
+def score_transcripts(references: Sequence[str], hypotheses: Sequence[str]) -> WordErrors:
+    """The word error rate of texts in memory, ignoring case."""
+    said, heard = (list(map(scored_words, require_texts(s))) for s in (references, hypotheses))
+    if len(said) != len(heard):
+        raise WlmError(f"{len(said)} references and {len(heard)} hypotheses. Give as many of each.")
+    return count_errors(map(align_words, said, heard))
 
 
 def commonest_confusions(alignments: Iterable[Alignment[str]], top: int) -> list[CountedConfusion]:
@@ -45,3 +56,12 @@ def commonest_confusions(alignments: Iterable[Alignment[str]], top: int) -> list
         CountedConfusion(said=" ".join(said), heard=" ".join(heard), count=count)
         for (said, heard), count in runs.most_common(top)
     ]
+
+
+def percent(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None
+
+
+def word_errors(correct: str, text: str) -> int:
+    steps = align_words(scored_words(correct), scored_words(text)).steps()
+    return sum(bool(step.operation) for step in steps)

@@ -8,7 +8,7 @@ hybrid    one stack, run once over both
 # ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Optional
 
 import torch
@@ -22,6 +22,7 @@ from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.models.wlm import LabelingModel, LabelLogits, WarpedModel, WlmModel, by_word
+from fairseq_wlm.options import option
 from fairseq_wlm.text.phrases import Segmenter
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
@@ -34,13 +35,10 @@ _COUNTERPARTS = {"coarse": "encoder", "coarse_head": "token_head"}
 
 @dataclass
 class AmbertConfig(WlmConfig):
-    variant: Optional[str] = field(
-        default=None,
-        metadata={"help": "shared (default, unless the checkpoint's), combo or hybrid"},
+    variant: Optional[str] = option(
+        None, "shared (default, unless the checkpoint's), combo or hybrid"
     )
-    isolate_grains: bool = field(
-        default=False, metadata={"help": "in the hybrid, block attention across the grains"}
-    )
+    isolate_grains: bool = option(False, "in the hybrid, block attention across the grains")
 
 
 @register_model("ambert", dataclass=AmbertConfig)

@@ -3,7 +3,7 @@
 That task gives each position the token before its target, so neither sees what it predicts.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -13,21 +13,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.options import option
 
 
 @dataclass
 class ClassicConfig(FairseqDataclass):
-    decoder_embed_dim: int = field(default=128, metadata={"help": "width of a token's embedding"})
-    decoder_hidden_size: int = field(default=256, metadata={"help": "tanh units"})
-    dropout: float = field(default=0.2, metadata={"help": "on embeddings and hidden units"})
+    decoder_embed_dim: int = option(128, "width of a token's embedding")
+    decoder_hidden_size: int = option(256, "tanh units")
+    dropout: float = option(0.2, "on embeddings and hidden units")
 
 
 @dataclass
 class FeedForwardConfig(ClassicConfig):
-    context_tokens: int = field(default=4, metadata={"help": "how many earlier tokens it reads"})
-    direct_connections: bool = field(
-        default=False, metadata={"help": "also connect the embeddings straight to the output"}
-    )
+    context_tokens: int = option(4, "how many earlier tokens it reads")
+    direct_connections: bool = option(False, "also connect the embeddings straight to the output")
 
 
 class _Decoder(FairseqDecoder):

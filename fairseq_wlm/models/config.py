@@ -2,36 +2,35 @@
 
 # ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any, Optional
 
 from fairseq.dataclass import FairseqDataclass
 
 from fairseq_wlm.errors import WlmError
-
-
-def _option(description: str, default: Any = None) -> Any:
-    return field(default=default, metadata={"help": description})
+from fairseq_wlm.options import option
 
 
 @dataclass
 class WlmConfig(FairseqDataclass):
     """An option left at None comes from the checkpoint that the run starts from, if any."""
 
-    encoder_layers: Optional[int] = _option("number of layers")
-    encoder_embed_dim: Optional[int] = _option("width of each layer")
-    encoder_ffn_embed_dim: Optional[int] = _option("feed-forward width (default: 4 x width)")
-    encoder_attention_heads: Optional[int] = _option("number of attention heads")
-    max_positions: Optional[int] = _option("longest input, in pieces (default: 512)")
-    untie_output: Optional[bool] = _option("give the output layer its own matrix")
-    family: Optional[str] = _option("layout of the heads: xlm (default), bert or roberta")
-    position_offset: Optional[int] = _option("unused rows before the first position")
-    token_types: Optional[int] = _option("rows of segment embeddings; a pair uses two")
-    layer_norm_eps: Optional[float] = _option("epsilon of every LayerNorm (default: 1e-5)")
-    dropout: float = _option("dropout on embeddings, sublayers and heads", 0.1)
-    attention_dropout: Optional[float] = _option("on attention weights (default: as dropout)")
-    crf: bool = _option("tag slots with a conditional random field", False)
-    first_layers: Optional[int] = _option("start from only this many of the checkpoint's layers")
+    encoder_layers: Optional[int] = option(None, "number of layers")
+    encoder_embed_dim: Optional[int] = option(None, "width of each layer")
+    encoder_ffn_embed_dim: Optional[int] = option(None, "feed-forward width (default: 4 x width)")
+    encoder_attention_heads: Optional[int] = option(None, "number of attention heads")
+    max_positions: Optional[int] = option(None, "longest input, in pieces (default: 512)")
+    untie_output: Optional[bool] = option(None, "give the output layer its own matrix")
+    family: Optional[str] = option(None, "layout of the heads: xlm (default), bert or roberta")
+    position_offset: Optional[int] = option(None, "unused rows before the first position")
+    token_types: Optional[int] = option(None, "rows of segment embeddings; a pair uses two")
+    layer_norm_eps: Optional[float] = option(None, "epsilon of every LayerNorm (default: 1e-5)")
+    dropout: float = option(0.1, "dropout on embeddings, sublayers and heads")
+    attention_dropout: Optional[float] = option(None, "on attention weights (default: as dropout)")
+    crf: bool = option(False, "tag slots with a conditional random field")
+    first_layers: Optional[int] = option(
+        None, "start from only this many of the checkpoint's layers"
+    )
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.kernels.dropout import Dropout
+from fairseq_wlm.models import initialization
 from fairseq_wlm.models.config import Shape
-from fairseq_wlm.models.initialization import (
-    attend_to_neighbours,
-    embedding_std,
-    initialize_linears,
-)
 from fairseq_wlm.models.packing import Packing
 from fairseq_wlm.text.vocabulary import EOS, PAD
 
@@ -78,12 +74,14 @@ class Encoder(nn.Module):
         self.layers = nn.ModuleList(
             EncoderLayer(shape, dropout, attention_dropout) for _ in range(shape.encoder_layers)
         )
-        initialize_linears(self, width)
-        nn.init.normal_(self.tokens.weight, std=embedding_std(width))
+        initialization.initialize_linears(self, width)
+        nn.init.normal_(self.tokens.weight, std=initialization.embedding_std(width))
         if self.token_types is not None:
             nn.init.zeros_(self.token_types.weight)
         projections = [layer.get_parameter("query_key_value.weight") for layer in self.layers]
-        attend_to_neighbours(self.positions.weight, projections, shape.encoder_attention_heads)
+        initialization.attend_to_neighbours(
+            self.positions.weight, projections, shape.encoder_attention_heads
+        )
 
     def forward(self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None) -> Tensor:
         """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""

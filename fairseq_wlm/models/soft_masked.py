@@ -4,7 +4,7 @@ A detector gives each piece its probability p of being wrong. The encoder then r
 `p * <mask> + (1 - p) * piece`, and the piece's own embedding is added to the output.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -17,6 +17,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.corrector import CorrectionLosses, CorrectionModel, Guesses
 from fairseq_wlm.models.packing import Packing, true_positions
+from fairseq_wlm.options import option
 from fairseq_wlm.text.vocabulary import EOS
 from fairseq_wlm.text.warp import Operation
 
@@ -25,12 +26,10 @@ MASKINGS = ("soft", "hard", "none")
 
 @dataclass
 class SoftMaskedConfig(WlmConfig):
-    masking: str = field(
-        default="soft", metadata={"help": "soft, hard, or none for BERT without a detector"}
-    )
-    hard_threshold: float = field(default=0.95, metadata={"help": "mask where p is higher"})
-    no_residual: bool = field(default=False, metadata={"help": "do not add the input's embedding"})
-    detector_dim: int = field(default=256, metadata={"help": "units in each direction of the GRU"})
+    masking: str = option("soft", "soft, hard, or none for BERT without a detector")
+    hard_threshold: float = option(0.95, "mask where p is higher")
+    no_residual: bool = option(False, "do not add the input's embedding")
+    detector_dim: int = option(256, "units in each direction of the GRU")
 
 
 class Detector(nn.Module):

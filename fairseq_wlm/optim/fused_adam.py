@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, List  # noqa: UP035 (fairseq's argument parser knows only this spelling)
 
 import torch
@@ -12,13 +12,14 @@ from omegaconf import II
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.options import option
 
 
 @dataclass
 class FusedAdamConfig(FairseqDataclass):
-    adam_betas: Any = field(default="(0.9, 0.999)", metadata={"help": "betas for Adam"})
-    adam_eps: float = field(default=1e-8, metadata={"help": "epsilon for Adam"})
-    weight_decay: float = field(default=0.0, metadata={"help": "decoupled weight decay"})
+    adam_betas: Any = option("(0.9, 0.999)", "betas for Adam")
+    adam_eps: float = option(1e-8, "epsilon for Adam")
+    weight_decay: float = option(0.0, "decoupled weight decay")
     lr: List[float] = II("optimization.lr")  # noqa: UP006
 
 

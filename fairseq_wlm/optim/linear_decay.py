@@ -1,6 +1,6 @@
 """Linear warm-up and decay, for a run whose length may be given in epochs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, List  # noqa: UP035 (fairseq's argument parser knows only this spelling)
 
 from fairseq.dataclass import FairseqDataclass
@@ -8,16 +8,13 @@ from fairseq.optim.lr_scheduler import FairseqLRScheduler, register_lr_scheduler
 from omegaconf import II
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.options import option
 
 
 @dataclass
 class LinearDecayConfig(FairseqDataclass):
-    warmup_fraction: float = field(
-        default=0.1, metadata={"help": "share of the run over which the learning rate rises"}
-    )
-    total_updates: int = field(
-        default=0, metadata={"help": "where it reaches zero (default: at the end of the run)"}
-    )
+    warmup_fraction: float = option(0.1, "share of the run over which the learning rate rises")
+    total_updates: int = option(0, "where it reaches zero (default: at the end of the run)")
     lr: List[float] = II("optimization.lr")  # noqa: UP006
 
 

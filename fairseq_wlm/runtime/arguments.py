@@ -15,6 +15,8 @@ def require_iterable(items: Any) -> Iterable[Any]:
 
 
 def require_texts(items: Any) -> list[str]:
+    if isinstance(items, str):
+        raise WlmError(f"{items!r:.60} is one text. Give a list of them.")
     texts = list(require_iterable(items))
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):

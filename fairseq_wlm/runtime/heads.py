@@ -210,7 +210,7 @@ def count_labels(heads: Sequence[Head], gold: Utterances, predicted: Utterances)
 
 def label_metrics(sums: Sums) -> dict[str, float]:
     """Every head's metrics; and joint accuracy, the share of utterances that are wholly right."""
-    scores = ClassHead.metrics(sums) | ScoreHead.metrics(sums) | TagHead.metrics(sums)
+    scores = ClassHead.metrics(sums) | TagHead.metrics(sums) | ScoreHead.metrics(sums)
     if total := sums.get("utterances"):
         scores["joint_accuracy"] = 100 * sums["wholly_correct"] / total
     return scores

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -21,14 +21,9 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.options import option
+from fairseq_wlm.tasks import run_options
 from fairseq_wlm.tasks.checkpoint import TaskState
-from fairseq_wlm.tasks.run_options import (
-    require_criterion,
-    settle_best_metric,
-    settle_learning_rate,
-    settle_speed_options,
-    settle_total_updates,
-)
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
@@ -39,11 +34,9 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class WlmTaskConfig(FairseqDataclass):
-    data: str = field(default=MISSING, metadata={"help": "prepared folder, or shards as a:b:c"})
-    bf16_autocast: bool = field(
-        default=False, metadata={"help": "compute in bfloat16; fairseq's --bf16 is for TPUs"}
-    )
-    compile_encoder: bool = field(default=False, metadata={"help": "train with torch.compile"})
+    data: str = option(MISSING, "prepared folder, or shards as a:b:c")
+    bf16_autocast: bool = option(False, "compute in bfloat16; fairseq's --bf16 is for TPUs")
+    compile_encoder: bool = option(False, "train with torch.compile")
     seed: int = II("common.seed")
 
 
@@ -205,7 +198,7 @@ class WlmTask(FairseqTask):
         if from_checkpoint or self._run is None:
             return self._build_model(cfg, from_checkpoint)
         forget_previous_run()
-        require_criterion(self._run, self.criterion_name)
+        run_options.require_criterion(self._run, self.criterion_name)
         start = StartingPoint.find(self._run)
         if start:
             self._adopt(start)
@@ -218,11 +211,11 @@ class WlmTask(FairseqTask):
             model.expect_pretrained_weights(start.usable_heads(self.labels))
 
         pretrained = takes_weights or self._run.checkpoint.finetune_from_model is not None
-        settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
-        settle_speed_options(self._run, model)
+        run_options.settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
+        run_options.settle_speed_options(self._run, model)
         options = self._run.checkpoint
         options.best_checkpoint_metric = self.best_metric(options.best_checkpoint_metric)
-        settle_best_metric(self._run, self.validation_metrics())
+        run_options.settle_best_metric(self._run, self.validation_metrics())
         self.settle_length(self._run)
         if start and start.resumes:
             early_stopping().update(start.early_stopping(self._run))
@@ -233,7 +226,7 @@ class WlmTask(FairseqTask):
         return model
 
     def settle_length(self, run: Any) -> None:
-        settle_total_updates(run, self._first_epoch)
+        run_options.settle_total_updates(run, self._first_epoch)
 
     def _first_epoch(self) -> BatchDataset:
         assert self._run is not None

@@ -3,13 +3,14 @@
 # ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Optional
+from typing import Optional
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.transcripts.sighan import read_confusion_set
 from fairseq_wlm.metrics.correction import MAX_DAMAGE
+from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.alignment import align_words
@@ -22,19 +23,15 @@ from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.warper import Warper
 
 
-def _option(default: Any, description: str) -> Any:
-    return field(default=default, metadata={"help": description})
-
-
 @dataclass
 class CorrectionConfig(NoisyTaskConfig):
-    warp_rate: float = _option(0.0, "noise: replace, insert and drop this fraction of the pieces")
-    confusion_set: Optional[str] = _option(None, "noise: a file of characters that are confused")
-    confusion_rate: float = _option(0.15, "the fraction of the characters to confuse")
-    clean_text: Optional[str] = _option(None, "prepared text to add noise to, beside the data")
-    clean_share: float = _option(0.1, "the fraction of examples that are shown without errors")
-    max_damage: float = _option(MAX_DAMAGE, "percent of correct words that a threshold may change")
-    tokens_per_sample: int = _option(128, "longest part of a text to read at once")
+    warp_rate: float = option(0.0, "noise: replace, insert and drop this fraction of the pieces")
+    confusion_set: Optional[str] = option(None, "noise: a file of characters that are confused")
+    confusion_rate: float = option(0.15, "the fraction of the characters to confuse")
+    clean_text: Optional[str] = option(None, "prepared text to add noise to, beside the data")
+    clean_share: float = option(0.1, "the fraction of examples that are shown without errors")
+    max_damage: float = option(MAX_DAMAGE, "percent of correct words that a threshold may change")
+    tokens_per_sample: int = option(128, "longest part of a text to read at once")
 
 
 def build_warpers(

@@ -5,12 +5,13 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.noise_profile import read_profile
+from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.recogniser.simulated import FEATURES, SimulatedRecogniser
 from fairseq_wlm.tasks.base import WlmTaskConfig
@@ -19,15 +20,11 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 
 @dataclass
 class NoisyTaskConfig(WlmTaskConfig):
-    noise: float = field(
-        default=0.0, metadata={"help": "simulate a recogniser, at this multiple of its error rates"}
+    noise: float = option(0.0, "simulate a recogniser, at this multiple of its error rates")
+    noise_profile: Optional[str] = option(
+        None, "its rates and confusions, from wlm align --profile"
     )
-    noise_profile: Optional[str] = field(
-        default=None, metadata={"help": "its rates and confusions, from wlm align --profile"}
-    )
-    noise_features: str = field(
-        default="-".join(FEATURES), metadata={"help": "the kinds of error to imitate, or none"}
-    )
+    noise_features: str = option("-".join(FEATURES), "the kinds of error to imitate, or none")
 
 
 def build_recogniser(

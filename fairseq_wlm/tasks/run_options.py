@@ -8,7 +8,6 @@ from typing import Any
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.wlm import WlmModel
-from fairseq_wlm.optim.learning_rate import suitable_learning_rate
 
 logger = logging.getLogger(__name__)
 
@@ -78,3 +77,9 @@ def settle_total_updates(run: Any, first_epoch: Callable[[], BatchDataset]) -> N
         per_epoch = math.ceil(per_worker / run.optimization.update_freq[-1])
         limits.append(per_epoch * run.optimization.max_epoch)
     run.lr_scheduler.total_updates = min(filter(None, limits), default=0)
+
+
+def suitable_learning_rate(layers: int, width: int, for_tiny: float) -> float:
+    """Scale the rate that suits 2 x 128. From 1e-3 this gives 7e-5 for BERT-base, as is usual."""
+    rate = for_tiny * min(128 / width * math.sqrt(2 / layers), 1)
+    return float(f"{rate:.1e}")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.data.warp_dataset import WarpDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.options import option
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.warp import OPERATIONS
@@ -24,23 +25,19 @@ from fairseq_wlm.warping.warper import Warper
 logger = logging.getLogger(__name__)
 
 
-def _option(default: Any, description: str) -> Any:
-    return field(default=default, metadata={"help": description})
-
-
 @dataclass
 class WarpedLMConfig(NoisyTaskConfig):
-    warp_rate: float = _option(WarpRates.warp_rate, "fraction of tokens selected")
-    mask_share: float = _option(WarpRates.mask_share, "of those, the fraction masked")
-    keep_share: float = _option(WarpRates.keep_share, "the fraction kept, and still predicted")
-    rand_share: float = _option(WarpRates.rand_share, "the fraction replaced at random")
-    insert_share: float = _option(WarpRates.insert_share, "the fraction that are insertions")
-    drop_share: float = _option(WarpRates.drop_share, "the fraction dropped")
-    whole_words: bool = _option(False, "warp whole words rather than pieces")
-    tokens_per_sample: int = _option(128, "longest block, with <s>, </s> and insertions")
-    pack_lines: bool = _option(False, "fill each block with consecutive lines, not one")
-    passes: int = _option(0, "stop after this many passes over all shards; an epoch is one shard")
-    whole_phrases: bool = _option(False, "warp whole phrases, as AMBERT does, in any model")
+    warp_rate: float = option(WarpRates.warp_rate, "fraction of tokens selected")
+    mask_share: float = option(WarpRates.mask_share, "of those, the fraction masked")
+    keep_share: float = option(WarpRates.keep_share, "the fraction kept, and still predicted")
+    rand_share: float = option(WarpRates.rand_share, "the fraction replaced at random")
+    insert_share: float = option(WarpRates.insert_share, "the fraction that are insertions")
+    drop_share: float = option(WarpRates.drop_share, "the fraction dropped")
+    whole_words: bool = option(False, "warp whole words rather than pieces")
+    tokens_per_sample: int = option(128, "longest block, with <s>, </s> and insertions")
+    pack_lines: bool = option(False, "fill each block with consecutive lines, not one")
+    passes: int = option(0, "stop after this many passes over all shards; an epoch is one shard")
+    whole_phrases: bool = option(False, "warp whole phrases, as AMBERT does, in any model")
 
 
 @register_task("warped_lm", dataclass=WarpedLMConfig)

@@ -5,13 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from fairseq_wlm.formats import signatures
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
-from fairseq_wlm.formats.signatures import (
-    CONLL_SETTING,
-    conll_cells,
-    is_conll_comment,
-    looks_like_tag,
-)
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +16,8 @@ _INDEX = re.compile(r"\d+([.-]\d+)?")
 def read(lines: Sequence[str], collector: Collector) -> None:
     blocks = list(_blocks(lines))
     cells = (
-        [conll_cells(line) for _, line in block if not is_conll_comment(line)] for block in blocks
+        [signatures.conll_cells(line) for _, line in block if not signatures.is_conll_comment(line)]
+        for block in blocks
     )
     tables = [[row for row in rows if len(row) > 1] for rows in cells]
     rows = [row for table in tables for row in table]
@@ -30,7 +26,7 @@ def read(lines: Sequence[str], collector: Collector) -> None:
     is_keyed = len(wide) == len(rows) > len(tables) and all(
         len({row[0] for row in table}) < 2 for table in tables
     )
-    if wide and all(looks_like_tag(row[-2]) for row in wide):
+    if wide and all(signatures.looks_like_tag(row[-2]) for row in wide):
         logger.warning("%s has several columns of tags, and only the last is read.", collector.path)
     for block in blocks:
         _read_utterance(block, int(is_numbered or is_keyed), collector)
@@ -39,18 +35,20 @@ def read(lines: Sequence[str], collector: Collector) -> None:
 def _read_utterance(block: list[tuple[int, str]], word_column: int, collector: Collector) -> None:
     words, tags, intents, id_ = [], [], [], None
     for number, line in block:
-        cells = conll_cells(line)
+        cells = signatures.conll_cells(line)
         with collector.at(number):
-            if setting := CONLL_SETTING.match(line):
+            if setting := signatures.CONLL_SETTING.match(line):
                 if not setting[1].lower().endswith("id"):
                     intents.append(setting[2].strip() or None)
                 else:
                     id_ = setting[2].strip()
-            elif is_conll_comment(line):
+            elif signatures.is_conll_comment(line):
                 continue
             elif len(cells) == 1 and number == block[-1][0] and not intents:
                 intents.append(line)  # As the data of Stack-Propagation and MixATIS has it.
-            elif len(cells) < word_column + 2 or not looks_like_tag(cells[-1].split()[0]):
+            elif len(cells) < word_column + 2 or not signatures.looks_like_tag(
+                cells[-1].split()[0]
+            ):
                 raise BadRecordError(
                     f"{line[:80]!r} is not a word with an IOB tag. End the line in O, B-name or "
                     "I-name."

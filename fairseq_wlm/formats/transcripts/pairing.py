@@ -7,14 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.detection import (
-    MANY_LINES,
-    Format,
-    detect,
-    first_words,
-    is_like_id,
-    last_ids,
-)
+from fairseq_wlm.formats import detection
 from fairseq_wlm.formats.transcripts import (
     IDS,
     TranscriptFile,
@@ -107,24 +100,28 @@ def _ids(side: TranscriptFile) -> list[str]:
 
 
 def _plain_lines(side: TranscriptFile) -> list[str]:
-    is_plain = side.description == Format.PLAIN.value
+    is_plain = side.description == detection.Format.PLAIN.value
     return [each.noisy for each in side.transcripts] if is_plain else []
 
 
 def _shared_ids(*sides: TranscriptFile) -> set[str]:
     """Words that neither file alone shows to be ids, but that mark one line on each side."""
-    for find in (last_ids, first_words):
+    for find in (detection.last_ids, detection.first_words):
         one, other = (find(_plain_lines(side)) for side in sides)
         if sorted(one) == sorted(other) and len({*one} - {""}) == len(one):
-            are_few_numbers = len(one) < MANY_LINES and all(map(str.isdecimal, one))
-            if one != other or (all(map(is_like_id, one)) and not are_few_numbers):
+            are_few_numbers = len(one) < detection.MANY_LINES and all(map(str.isdecimal, one))
+            if one != other or (all(map(detection.is_like_id, one)) and not are_few_numbers):
                 return {*one}
     return set()
 
 
 def _with_ids(side: TranscriptFile, known: Collection[str]) -> TranscriptFile:
     lines = _plain_lines(side)
-    return parse_transcripts(side.path, lines, detect(side.path, lines, known)) if lines else side
+    return (
+        parse_transcripts(side.path, lines, detection.detect(side.path, lines, known))
+        if lines
+        else side
+    )
 
 
 def _without_surplus_blanks(side: TranscriptFile, other: TranscriptFile) -> TranscriptFile:

@@ -16,16 +16,8 @@ from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.workflows.demo.corpus import write_corpus
 
 _EXAMPLES = "examples.txt"
-_OWN_FILES = (
-    _EXAMPLES,
-    "corpus/*",
-    "text/*",
-    "labels/*",
-    "pretrained/*",
-    "finetuned/*",
-    "robust/*",
-    "heard/*",
-)
+_FOLDERS = ("corpus", "text", "labels", "pretrained", "finetuned", "robust", "heard")
+_OWN_FILES = (_EXAMPLES, *(f"{folder}/*" for folder in _FOLDERS))
 _REQUESTS = """\
 book a train from glasgow to new york next saturday
 um wake me up at half past nine please

@@ -1,0 +1,83 @@
+import re
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+from api_snapshot import flags, snapshot
+
+import fairseq_wlm
+from fairseq_wlm.metrics.word_errors import score_transcripts
+from fairseq_wlm.moved import MOVED
+from support import ROOT, run
+
+WITHOUT_TORCH = """
+import importlib, pkgutil, sys
+for name in sys.argv[1:]:
+    package = importlib.import_module(f"fairseq_wlm.{name}")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
+print(*sys.modules)
+"""
+
+
+def test_public_names_arguments_flags_and_keys_are_as_recorded():
+    assert snapshot() == (ROOT / "tests/api.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_the_manuals_listings_run(place):
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.S)[place], {})
+
+
+@pytest.mark.parametrize(
+    ("packages", "absent"),
+    [
+        ("runtime correction text", "torch fairseq scipy fairseq_wlm.formats"),
+        ("reports metrics formats warping recogniser ngram", "torch fairseq"),
+    ],
+)
+def test_the_lower_layers_load_neither_torch_nor_fairseq(packages, absent):
+    command = [sys.executable, "-c", WITHOUT_TORCH, *packages.split()]
+    loaded = subprocess.check_output(command, text=True).split()
+    assert "fairseq_wlm.runtime.heads" in loaded
+    assert not {*absent.split()} & {*loaded}
+
+
+def test_each_old_module_path_gives_todays_objects():
+    for old, homes in MOVED.items():
+        module = import_module(f"fairseq_wlm.{old}")
+        for home in (import_module(f"fairseq_wlm.{new}") for new in homes):
+            own = {
+                k: v for k, v in vars(home).items() if getattr(v, "__module__", 0) == home.__name__
+            }
+            assert own and all(getattr(module, name) is value for name, value in own.items())
+
+
+def test_text_pair_keeps_its_arguments():
+    from fairseq_wlm.text.edits import TextPair
+
+    pair = TextPair(hypotheses=("a", "b"), correct="c")
+    assert isinstance(pair, TextPair)
+    assert (pair.noisy, pair.correct) == ("a", "c")
+
+
+@pytest.mark.parametrize("wrong", [None, 3, {"a": 1}, b"play", ["play", None], [["play"]]])
+def test_what_is_not_text_is_refused(wrong):
+    model = fairseq_wlm.load(ROOT / "tests/fixtures/format-1/nlu.pt")
+    for use in (model.predict, lambda texts: list(model.stream(texts))):
+        with pytest.raises(fairseq_wlm.WlmError, match="is not text"):
+            use(wrong)
+
+
+@pytest.mark.parametrize("hypotheses", ["ab", ["a"], None])
+def test_lists_that_do_not_match_are_not_scored(hypotheses):
+    with pytest.raises(fairseq_wlm.WlmError):
+        score_transcripts(["a", "b"], hypotheses)
+
+
+def test_help_lists_each_command_once_under_a_job(tmp_path):
+    groups = run("wlm --help", tmp_path).stdout.partition("Get started:")[2]
+    commands = {line.split()[1] for line in flags()}
+    assert sorted(re.findall(r"^  (\S+)", groups, re.M)) == sorted(commands)
+    assert "\nMeasure:\n  evaluate " in groups
