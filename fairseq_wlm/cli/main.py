@@ -4,7 +4,6 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
@@ -26,7 +25,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.launch.memory import cache_no_kernels
 from fairseq_wlm.terminal import printable
 
-JOBS: dict[str, list[Callable[..., None]]] = {
+JOBS: dict[str, list[Any]] = {
     "Get started": [train.demo, train.warp],
     "Get and check data": [data.download, data.inspect, data.convert, align.align],
     "Prepare data": [prepare.prepare_text, prepare.prepare_labels, prepare.prepare_pairs],
@@ -59,7 +58,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in chain(*JOBS.values()):
+for _command in chain.from_iterable(JOBS.values()):
     _takes_any = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), True)
     app.command(context_settings=_takes_any if _command is train.train else None)(_command)
 

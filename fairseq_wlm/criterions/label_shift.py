@@ -56,7 +56,7 @@ class LabelShiftCriterion(SummedCriterion):
     @staticmethod
     def derived_metrics(sums: Sums) -> Mapping[str, float | None]:
         groups = {"": OPERATIONS} | {f"{each.name.lower()}_": (each,) for each in OPERATIONS}
-        found = {}
+        found: dict[str, float | None] = {}
         for prefix, operations in groups.items():
             counts = TokenCounts.read(sums, operations)
             found |= {f"{prefix}ppl": counts.perplexity, f"{prefix}accuracy": counts.accuracy}

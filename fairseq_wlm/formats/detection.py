@@ -8,7 +8,23 @@ from enum import Enum
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats import columns, signatures
+from fairseq_wlm.formats.columns import (
+    KNOWN_NAMES,
+    LABELS,
+    Column,
+    column_name,
+    has_any,
+    task_columns,
+)
+from fairseq_wlm.formats.signatures import (
+    DOC_START,
+    SIGHAN_INPUT,
+    TRN,
+    conll_cells,
+    is_cola,
+    is_conll_comment,
+    looks_like_tag,
+)
 from fairseq_wlm.formats.table import Layout, find_header, keyed_layout, read_rows
 
 _JSON = re.compile(r'\{\s*(["}]|$)|\[\s*([\[{"\]]|$)')  # Not `[noise]` or `{cough}`.
@@ -23,7 +39,7 @@ class Format(Enum):
 
     PLAIN = "plain lines"
     KALDI = "an id and its words on each line"
-    signatures.TRN = "trn"
+    TRN = "trn"
     CSV = "a table"
     TSV = "a tab-separated table"
     JSON = JSONL = "JSON"
@@ -49,11 +65,11 @@ def detect(
     opening = filled[0]
     if opening.startswith(("<?xml", "<mediawiki", "<!DOCTYPE mediawiki")):
         return Format.MEDIAWIKI
-    if signatures.DOC_START.match(opening):
+    if DOC_START.match(opening):
         return Format.WIKIEXTRACTOR
     if opening.startswith("<ESSAY"):
         return Format.SIGHAN_ESSAYS
-    if signatures.SIGHAN_INPUT.match(opening):
+    if SIGHAN_INPUT.match(opening):
         return Format.SIGHAN_TEST
     if _JSON.match(opening) or opening.startswith('"common_examples"'):
         if any('"common_examples"' in line for line in filled):
@@ -86,9 +102,7 @@ def first_words(lines: Sequence[str]) -> list[str]:
 
 def last_ids(lines: Sequence[str]) -> list[str]:
     """What each line ends with in brackets, as in a trn file; or else an empty string."""
-    matches = (
-        signatures.TRN.fullmatch(line) for line in lines if line.strip() and line[:2] != ";;"
-    )
+    matches = (TRN.fullmatch(line) for line in lines if line.strip() and line[:2] != ";;")
     return [match[2] if match else "" for match in matches]
 
 
@@ -115,7 +129,7 @@ def _is_table(lines: Sequence[str], header: Layout) -> bool:
     """A line of prose may hold headings too, as "Word, class, and so on" does."""
     delimiter, above = header.delimiter, lines[: header.first_row - 1]
     is_spaced = f"{delimiter} " in lines[header.first_row - 1]
-    if is_spaced and not columns.KNOWN_NAMES.issuperset(header.names):
+    if is_spaced and not KNOWN_NAMES.issuperset(header.names):
         return False
     has_title = any(line.strip(f"{delimiter} ") for line in above)
     if not (is_spaced or has_title):
@@ -129,8 +143,8 @@ def _is_table(lines: Sequence[str], header: Layout) -> bool:
 
 
 def _is_conll(lines: Sequence[str], may_be_plain: bool) -> bool:
-    rows = [signatures.conll_cells(line) for line in lines if not signatures.is_conll_comment(line)]
-    tags = [row[-1] for row in rows if len(row) > 1 and signatures.looks_like_tag(row[-1])]
+    rows = [conll_cells(line) for line in lines if not is_conll_comment(line)]
+    tags = [row[-1] for row in rows if len(row) > 1 and looks_like_tag(row[-1])]
     if 2 * len(tags) <= len(rows) or all(tag[2:].isdigit() for tag in tags):  # Not I-95.
         return False
     # Nor "send an E-mail".
@@ -140,38 +154,25 @@ def _is_conll(lines: Sequence[str], may_be_plain: bool) -> bool:
 
 
 def _is_glue(rows: list[list[str]]) -> bool:
-    header = list(map(columns.column_name, rows[0])) if rows else []
+    header = list(map(column_name, rows[0])) if rows else []
     if header == ["sentence", "label"]:  # SST-2, unless its labels are an assistant's intents.
         return all(row[-1].strip() in ("0", "1") and row[0][:1] != '"' for row in rows[1:])
-    is_task = (
-        header == ["index", "sentence"] or signatures.is_cola(rows) or _is_sentence_task(header)
-    )
+    is_task = header == ["index", "sentence"] or is_cola(rows) or _is_sentence_task(header)
     return len(header) > 1 and is_task
 
 
 def _is_clue(line: str) -> bool:
     with suppress(RecursionError, ValueError):
         if isinstance(record := json.loads(line[:100_000]), dict):
-            names, has_spans = (
-                list(map(columns.column_name, record)),
-                type(record.get("target")) is dict,
-            )
+            names, has_spans = (list(map(column_name, record)), type(record.get("target")) is dict)
             return has_spans or names == ["id", "sentence"] or _is_sentence_task(names)
     return False
 
 
 def _is_sentence_task(names: Collection[str]) -> bool:
-    texts, label = columns.task_columns(names)
+    texts, label = task_columns(names)
     others = {*names} - {*texts, "label"}
-    if columns.has_any(
-        others,
-        (
-            *columns.LABELS,
-            columns.Column.TOKENS,
-            columns.Column.HYPOTHESES,
-            columns.Column.REFERENCE,
-        ),
-    ):
+    if has_any(others, (*LABELS, Column.TOKENS, Column.HYPOTHESES, Column.REFERENCE)):
         return False
     is_clue = texts == ("sentence",) and bool({"label_desc", "label_des", "keywords"} & others)
     return len(texts) == 2 or is_clue or (bool(texts) and label == "score")

@@ -17,7 +17,7 @@ from fairseq_wlm.options import option
 
 @dataclass
 class FusedAdamConfig(FairseqDataclass):
-    adam_betas: Any = option("(0.9, 0.999)", "betas for Adam")
+    adam_betas: Any = option("(0.9, 0.999)", "betas for Adam")  # noqa: RUF009
     adam_eps: float = option(1e-8, "epsilon for Adam")
     weight_decay: float = option(0.0, "decoupled weight decay")
     lr: List[float] = II("optimization.lr")  # noqa: UP006
