@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairseq_wlm import moved  # noqa: F401 (Old module paths resolve once it is imported.)
+from fairseq_wlm.compat import guest, startup
 from fairseq_wlm.errors import WlmError
 
 if TYPE_CHECKING:
@@ -28,16 +29,25 @@ __all__ = ["WlmError", "load"]
 def load(
     path: str | os.PathLike[str], device: str = "cpu"
 ) -> Labeler | LanguageModel | Corrector | Scorer:
-    """Load a checkpoint, a phrase table or an ARPA file, as the class that suits it."""
-    from fairseq_wlm.formats.stored.arpa import is_arpa, read_arpa
-    from fairseq_wlm.inference.scoring import NgramScorer
+    """Load a checkpoint, phrase table or ARPA file, without changing the caller's global state."""
+    if not isinstance(path, str | os.PathLike) or isinstance(os.fspath(path), bytes):
+        raise WlmError(f"path is of type {type(path).__name__}. Give a str or a pathlib.Path.")
+    with guest.without_import_side_effects():
+        from fairseq_wlm.formats.stored.arpa import is_arpa, read_arpa
+        from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase_table
+        from fairseq_wlm.inference.corrector import Corrector
+        from fairseq_wlm.inference.scoring import NgramScorer
 
-    if is_arpa(Path(path)):
-        return NgramScorer(read_arpa(Path(path)))
-    from fairseq_wlm.inference.loading import load_checkpoint
+        if is_arpa(Path(path)):
+            return NgramScorer(read_arpa(Path(path)))
+        if is_phrase_table(Path(path)):
+            return Corrector.of_table(*read_phrase_table(Path(path)))
+        startup.install()  # Again, in case another program's path hook now hides ours.
+        from fairseq_wlm.inference.loading import load_checkpoint
 
-    return load_checkpoint(path, device)
+        return load_checkpoint(path, device)
 
 
+startup.install()  # The .pth file may be switched off, or missing from an uninstalled checkout.
 if "fairseq" in sys.modules:
     importlib.import_module("fairseq_wlm.plugin")

@@ -1,12 +1,5 @@
 """Importing this module registers our tasks, models and the rest with fairseq."""
 
-# ruff: noqa: E402
-
-from fairseq_wlm.compat import startup
-
-# A checkout that was never installed has no .pth file to do this.
-startup.install()
-
 import fairseq_wlm.criterions.correction
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling

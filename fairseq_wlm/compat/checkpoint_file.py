@@ -1,13 +1,14 @@
-"""`load_checkpoint_to_cpu`, with errors that name the file."""
+"""`load_checkpoint_to_cpu`, with safe loading enforced and errors that name the file."""
 
-import os
 import pickle
+from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
+import torch
 from fairseq import checkpoint_utils
 
+from fairseq_wlm.compat.guest import in_this_thread
 from fairseq_wlm.errors import WlmError
 
 
@@ -19,8 +20,8 @@ def read_fairseq_checkpoint(path: Path) -> dict[str, Any]:
     if not path.exists():
         raise WlmError(f"the checkpoint {path} does not exist. Check the path.")
     try:
-        # Many of fairseq's users set this, to get past torch's refusal of its checkpoints.
-        with patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="0"):
+        # Only an explicit argument overrides TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD, which many set.
+        with in_this_thread(torch, "load", partial(torch.load, weights_only=True)):
             return checkpoint_utils.load_checkpoint_to_cpu(str(path))
     except pickle.UnpicklingError as error:
         raise WlmError(

@@ -2,24 +2,25 @@
 
 They fail before any `--user-dir` is read, so `fairseq_wlm.pth` runs this file whenever Python
 starts, spawned workers included. It therefore imports next to nothing, and does nothing until a
-module named in `BEFORE_IMPORT` or `AFTER_IMPORT` is loaded. A repair changes that module alone.
+module named in `BEFORE_IMPORT` or `AFTER_IMPORT` is loaded. A repair changes that module alone,
+and only in those two versions.
 """
 
 from __future__ import annotations
 
 import builtins
-import importlib
 import os
 import sys
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib import import_module, machinery
 from types import ModuleType, SimpleNamespace
 
 TYPE_CHECKING = False  # Importing typing would slow every start of Python.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 PACKAGE = "fairseq_wlm"
+VERSIONS = {"fairseq": "0.12.2", "hydra": "1.0.7"}
 
 
 def hash_classes_by_identity(module: ModuleType) -> None:
@@ -38,7 +39,7 @@ def restore_find_module(plugins: Any) -> None:
     """`Plugins._scan_all_plugins` calls `find_module`, which Python 3.12 removed."""
     import pkgutil
 
-    loader = SimpleNamespace(load_module=importlib.import_module)
+    loader = SimpleNamespace(load_module=import_module)
     finder = SimpleNamespace(find_module=lambda name: loader)
 
     def walk_packages(**kwargs: Any) -> Iterator[tuple[Any, str, bool]]:
@@ -91,9 +92,8 @@ def _allowing(classes: list[Any], function: Callable[..., Any]) -> Callable[...,
 
 def restore_numpy_compat(token_blocks: Any) -> None:
     """`TokenBlockDataset` needs `np.compat`, which numpy 2 removed, to cut at each sentence."""
-    token_blocks.np = SimpleNamespace(
-        **vars(token_blocks.np) | {"compat": SimpleNamespace(long=int)}
-    )
+    compat = SimpleNamespace(long=int)
+    token_blocks.np = SimpleNamespace(**vars(token_blocks.np) | {"compat": compat})
 
 
 def find_plugin_by_name(fairseq_utils: Any) -> None:
@@ -105,11 +105,10 @@ def find_plugin_by_name(fairseq_utils: Any) -> None:
             import_user_module(args)
             return
         # A folder that exists wins, as in fairseq; a mistyped path gets fairseq's error.
-        if PACKAGE not in sys.modules and (
-            os.path.isdir(args.user_dir) or args.user_dir != PACKAGE
-        ):
+        is_path = os.path.isdir(args.user_dir) or args.user_dir != PACKAGE
+        if is_path and PACKAGE not in sys.modules:
             import_user_module(args)
-        importlib.import_module(f"{PACKAGE}.plugin")
+        import_module(f"{PACKAGE}.plugin")
 
     fairseq_utils.import_user_module = import_plugin_or_user_module
 
@@ -123,7 +122,7 @@ def launch_through_plugin(distributed_utils: Any) -> None:
             call_main(cfg, main, **kwargs)
             return
         sys.modules["fairseq.utils"].import_user_module(cfg.common)
-        with importlib.import_module(f"{PACKAGE}.launch.launching").launching(cfg):
+        with import_module(f"{PACKAGE}.launch.launching").launching(cfg):
             call_main(cfg, main, **kwargs)
 
     distributed_utils.call_main = call_main_or_launch
@@ -147,42 +146,56 @@ AFTER_IMPORT: dict[str, list[Callable[[Any], None]]] = {
     "hydra._internal.utils": [repair_error_report],
     "hydra.core.plugins": [restore_find_module],
 }
+REPAIRED = {*BEFORE_IMPORT, *AFTER_IMPORT}
+FOLDERS = tuple(os.sep.join(["", *name.split(".")[:-1]]) for name in REPAIRED)
 
 
-class RepairingLoader(SourceFileLoader):
+def _needs_repair(name: str) -> bool:
+    package = name.partition(".")[0]  # Both set `__version__` before they import these modules.
+    version = getattr(sys.modules.get(package), "__version__", None)
+    return name in REPAIRED and version == VERSIONS[package]
+
+
+class RepairingLoader:
+    """pytest would replace a subclass of SourceFileLoader, to rewrite hydra as its plugin."""
+
+    def __init__(self, name: str, path: str) -> None:
+        self._source = machinery.SourceFileLoader(name, path)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._source, name)
+
     def exec_module(self, module: ModuleType) -> None:
         for repair in BEFORE_IMPORT.get(self.name, []):
             repair(module)
-        super().exec_module(module)
+        self._source.exec_module(module)
         for repair in AFTER_IMPORT.get(self.name, []):
             repair(module)
 
 
-class RepairingFinder:
-    repairs_fairseq = True
+def _source_loader(name: str, path: str) -> Any:
+    return (RepairingLoader if _needs_repair(name) else machinery.SourceFileLoader)(name, path)
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        if sys.meta_path[0] is not self:
-            # pytest puts a finder in front, which would load hydra, a pytest plugin, unrepaired.
-            sys.meta_path.remove(self)
-            sys.meta_path.insert(0, self)
-        if name not in BEFORE_IMPORT and name not in AFTER_IMPORT:
-            return None
-        spec = PathFinder.find_spec(name, path, target)
-        if spec is not None and spec.origin is not None:
-            spec.loader = RepairingLoader(name, spec.origin)
-        return spec
+
+def fairseq_wlm_path_hook(folder: str) -> machinery.FileFinder:
+    """Unlike a finder on `sys.meta_path`, this works behind other programs' finders."""
+    if not (str(folder).endswith(FOLDERS) and os.path.isdir(folder)):
+        raise ImportError("not a folder of fairseq or hydra")
+    extensions = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
+    sources: Any = (_source_loader, [".py"])
+    bytecode = (machinery.SourcelessFileLoader, [".pyc"])
+    return machinery.FileFinder(folder, extensions, sources, bytecode)
 
 
 def install() -> None:
-    """Repair the modules that are loaded, and watch for the rest. A second call does nothing."""
-    # By attribute, not by class: this file may be loaded both by path and as a module.
-    if any(hasattr(finder, "repairs_fairseq") for finder in sys.meta_path):
-        return
-    sys.meta_path.insert(0, RepairingFinder())
+    """Repair the modules that are already loaded, and the rest on import. Safe to call again."""
+    # Compared by name, because this file may be loaded both by path and as a module.
+    ours = [getattr(hook, "__name__", "") == "fairseq_wlm_path_hook" for hook in sys.path_hooks]
+    if not ours[0]:
+        sys.path_hooks.insert(0, fairseq_wlm_path_hook)
+        for folder in [each for each in sys.path_importer_cache if str(each).endswith(FOLDERS)]:
+            del sys.path_importer_cache[folder]
     for name, repairs in AFTER_IMPORT.items():
-        if name in sys.modules:
+        if not any(ours) and name in sys.modules and _needs_repair(name):
             for repair in repairs:
                 repair(sys.modules[name])

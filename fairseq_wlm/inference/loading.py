@@ -1,12 +1,15 @@
 """From a checkpoint file to a model that is ready to use."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
 from fairseq import checkpoint_utils
 from fairseq.data import Dictionary
 from fairseq.tasks.language_modeling import LanguageModelingTask
+from torch.overrides import TorchFunctionMode
 
 import fairseq_wlm.plugin  # noqa: F401
 from fairseq_wlm.correction.edits import Edit, surer_than
@@ -20,12 +23,22 @@ from fairseq_wlm.runtime.corrector import Lists
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.tasks.correction import CorrectionTask
 
+_Model = TypeVar("_Model")
 _KINDS = {
     Labeler: "fine-tuned",
     LanguageModel: "a language model",
     Corrector: "a corrector",
     CausalModel: "a left-to-right language model",
 }
+
+
+class _PrivateGenerator(TorchFunctionMode):
+    """Initialize weights without torch's global generator. `fork_rng` would rewind every thread."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        is_random = func.__name__.endswith(("normal_", "uniform_", "randn"))
+        own = {"generator": torch.Generator()} if is_random else {}
+        return func(*args, **(kwargs or {}) | own)
 
 
 def load_checkpoint(
@@ -35,7 +48,7 @@ def load_checkpoint(
         return Corrector.of_table(*read_phrase_table(Path(path)))
     try:
         torch.empty(0, device=device)
-    except (AssertionError, RuntimeError) as error:
+    except (AssertionError, RuntimeError, TypeError) as error:
         raise WlmError(f"the device {device!r} is not available here. Use cpu.") from error
     checkpoint = Checkpoint.read(Path(path))
     vocabulary, stock_task = checkpoint.task_state.vocabulary, None
@@ -44,8 +57,7 @@ def load_checkpoint(
         for entry in vocabulary.entries:
             dictionary.add_symbol(entry, overwrite=True)
         stock_task = LanguageModelingTask(checkpoint.cfg.task, dictionary)
-    # Building the model draws its random start, which should not move the caller's generator.
-    with torch.random.fork_rng(devices=[]):
+    with _PrivateGenerator():
         try:
             (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
                 [str(path)], task=stock_task, state=checkpoint.contents
@@ -66,30 +78,18 @@ def load_checkpoint(
     return LanguageModel(model, task)
 
 
-def load_labeler(path: Path, device: str = "cpu") -> Labeler:
-    loaded = load_checkpoint(path, device)
-    if not isinstance(loaded, Labeler):
-        raise WlmError(
-            f"{path} is {_KINDS[type(loaded)]}, with no intents or slots. "
-            "Fine-tune it first, with `wlm train finetune`."
-        )
-    return loaded
+def _loader(kind: type[_Model], problem: str, remedy: str) -> Callable[..., _Model]:
+    def load(path: Path, device: str = "cpu") -> _Model:
+        loaded = load_checkpoint(path, device)
+        if not isinstance(loaded, kind):
+            raise WlmError(f"{path} is {_KINDS[type(loaded)]}, {problem}. {remedy}.")
+        return loaded
+
+    return load
 
 
-def load_language_model(path: Path, device: str = "cpu") -> LanguageModel:
-    loaded = load_checkpoint(path, device)
-    if not isinstance(loaded, LanguageModel):
-        raise WlmError(
-            f"{path} is {_KINDS[type(loaded)]}, and fills no masks. Name a pre-trained model."
-        )
-    return loaded
-
-
-def load_corrector(path: Path, device: str = "cpu") -> Corrector:
-    loaded = load_checkpoint(path, device)
-    if not isinstance(loaded, Corrector):
-        raise WlmError(
-            f"{path} is {_KINDS[type(loaded)]}, and no corrector. Make one from it with "
-            "`wlm train correct`."
-        )
-    return loaded
+load_labeler = _loader(
+    Labeler, "with no intents or slots", "Fine-tune it first, with `wlm train finetune`"
+)
+load_language_model = _loader(LanguageModel, "and fills no masks", "Name a pre-trained model")
+load_corrector = _loader(Corrector, "and no corrector", "Make one from it with `wlm train correct`")

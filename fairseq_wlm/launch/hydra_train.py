@@ -24,6 +24,7 @@ def hydra_train(recipes: Path, recipe: str, arguments: Sequence[str]) -> None:
     rest = [_as_hydra_reads_it(argument) for argument in arguments if argument not in multirun]
     sys.argv[1:] = [f"--config-dir={recipes}", f"--config-name={recipe}", *multirun, *rest]
     os.environ["HYDRA_FULL_ERROR"] = "1"
+    os.environ.pop("FAIRSEQ_WLM_NO_HOOK", None)  # Spawned workers may import fairseq before us.
     try:
         cli_main()
     except (HydraException, OmegaConfBaseException) as error:
