@@ -4,23 +4,15 @@
 
 defaults:
   - shared: base
+  - shared/pretraining
   - model: auto
   - warp: wlm
 
 task:
-  _name: warped_lm
-  data: ???
   whole_words: false
-  whole_phrases: false
   tokens_per_sample: 128
   pack_lines: false
   passes: 0
-
-model:
-  dropout: 0.1
-
-criterion:
-  _name: label_shift
 
 dataset:
   max_tokens: 4096
@@ -33,10 +25,7 @@ optimization:
   clip_norm: 1.0
 
 optimizer:
-  _name: fused_adam
   adam_betas: (0.9, 0.98)
-  adam_eps: 1.0e-6
-  weight_decay: 0.01
 
 # It does not depend on max_update, so a run can be extended.
 lr_scheduler:
@@ -46,5 +35,3 @@ lr_scheduler:
 checkpoint:
   save_dir: checkpoints/pretrain
   save_interval_updates: 1000
-  keep_interval_updates: 1
-  no_epoch_checkpoints: true

@@ -5,6 +5,7 @@
 
 defaults:
   - shared: base
+  - shared/pretraining
   - model: ambert_base
   - warp: mlm
 
@@ -15,18 +16,9 @@ distributed_training:
   distributed_world_size: 8
 
 task:
-  _name: warped_lm
-  data: ???
-  whole_phrases: false  # True gives a plain model the same masks.
   tokens_per_sample: 512
   pack_lines: true
   passes: 0
-
-model:
-  dropout: 0.1
-
-criterion:
-  _name: label_shift
 
 dataset:
   max_tokens: 8192  # 16 blocks on each GPU
@@ -39,10 +31,7 @@ optimization:
   clip_norm: 1.0
 
 optimizer:
-  _name: fused_adam
   adam_betas: (0.9, 0.999)
-  adam_eps: 1.0e-6
-  weight_decay: 0.01
 
 lr_scheduler:
   _name: linear_decay
@@ -52,5 +41,3 @@ lr_scheduler:
 checkpoint:
   save_dir: checkpoints/pretrain_ambert
   save_interval_updates: 10000
-  keep_interval_updates: 1
-  no_epoch_checkpoints: true

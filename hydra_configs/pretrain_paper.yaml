@@ -5,6 +5,7 @@
 
 defaults:
   - shared: base
+  - shared/pretraining
   - model: paper
   - warp: wlm
 
@@ -15,19 +16,10 @@ distributed_training:
   distributed_world_size: 8
 
 task:
-  _name: warped_lm
-  data: ???
   whole_words: false
-  whole_phrases: false
   tokens_per_sample: 256
   pack_lines: true
   passes: 100
-
-model:
-  dropout: 0.1
-
-criterion:
-  _name: label_shift
 
 dataset:
   max_tokens: 8192  # 32 blocks on each GPU
@@ -38,10 +30,7 @@ optimization:
   clip_norm: 5.0
 
 optimizer:
-  _name: fused_adam
   adam_betas: (0.9, 0.999)
-  adam_eps: 1.0e-6
-  weight_decay: 0.01
 
 lr_scheduler:
   _name: inverse_sqrt
@@ -50,5 +39,3 @@ lr_scheduler:
 checkpoint:
   save_dir: checkpoints/pretrain_paper
   save_interval_updates: 10000
-  keep_interval_updates: 1
-  no_epoch_checkpoints: true

@@ -1,5 +1,5 @@
 # @package _global_
-# What the correction recipes share. A choice of model may change it.
+# What the correction recipes share. A model config may override it.
 
 task:
   _name: correction

@@ -1,0 +1,34 @@
+# @package _global_
+# What the fine-tuning recipes share. Hydra lets these values win over a recipe's own.
+
+task:
+  _name: sentence_labeling
+  data: ???
+
+criterion:
+  _name: sentence_labeling
+  agreement_weight: 1.0
+
+dataset:
+  batch_size: 32
+  required_batch_size_multiple: 1
+  num_workers: 0
+
+# With no optimization.lr, the task picks one that suits the model's size.
+optimization:
+  clip_norm: 1.0
+
+optimizer:
+  _name: fused_adam
+  adam_betas: (0.9, 0.999)
+  adam_eps: 1.0e-8
+  weight_decay: 0.01
+
+lr_scheduler:
+  _name: linear_decay
+  warmup_fraction: 0.1
+  total_updates: 0  # The length of the run.
+
+checkpoint:
+  best_checkpoint_metric: joint_accuracy  # For a sentence task, this is the task's own metric.
+  no_epoch_checkpoints: true
