@@ -1,1 +1,1 @@
-"""What fairseq and hydra need on today's Python and torch. Nothing else patches anything."""
+"""Patches that fairseq and hydra need on current Python and torch. All patching is done here."""

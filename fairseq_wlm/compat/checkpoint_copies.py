@@ -1,4 +1,4 @@
-"""Have every checkpoint file appear whole or not at all."""
+"""Write and copy checkpoint files atomically."""
 
 import shutil
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _stock_save = checkpoint_utils.torch_persistent_save
 def copy_checkpoints_atomically() -> None:
     """`save_checkpoint` writes one file safely, then copies it over the others in place.
 
-    After a failed write, `torch_persistent_save` tries again at the end of the same file.
+    After a failed write, `torch_persistent_save` retries by appending to the same file.
     """
     checkpoint_utils.PathManager = _AtomicCopies
     checkpoint_utils.torch_persistent_save = _save

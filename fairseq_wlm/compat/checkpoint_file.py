@@ -23,13 +23,8 @@ def read_fairseq_checkpoint(path: Path) -> dict[str, Any]:
         # Only an explicit argument overrides TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD, which many set.
         with in_this_thread(torch, "load", partial(torch.load, weights_only=True)):
             return checkpoint_utils.load_checkpoint_to_cpu(str(path))
-    except pickle.UnpicklingError as error:
-        raise WlmError(
-            f"{path} is not a checkpoint, or holds objects that are unsafe to load. "
-            "Name a .pt file that training wrote."
-        ) from error
     except Exception as error:  # Damaged bytes can make the unpickler raise anything.
-        raise WlmError(
-            f"{path} is cut short, unreadable or not a fairseq checkpoint. Copy it again, or name "
-            "a .pt file that training wrote."
-        ) from error
+        problem = "cut short, unreadable or not a fairseq checkpoint. Copy it again, or name"
+        if isinstance(error, pickle.UnpicklingError):
+            problem = "not a checkpoint, or holds objects that are unsafe to load. Name"
+        raise WlmError(f"{path} is {problem} a .pt file that training wrote.") from error

@@ -5,7 +5,7 @@ from torch import nn
 
 
 def freeze_dead_weights(model: nn.Module) -> None:
-    """They get no gradient, and the default distributed back end would wait for one."""
+    """`TransformerEncoderLayerBase`'s copies get no gradient, and DDP would wait for one."""
     for layer in model.modules():
         if isinstance(layer, TransformerEncoderLayerBase):
             for copy in layer.parameters(recurse=False):

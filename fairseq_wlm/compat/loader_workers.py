@@ -1,4 +1,4 @@
-"""Have loader workers end with their epoch."""
+"""Stop the data loader's workers at the end of each epoch."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from fairseq.data.iterators import EpochBatchIterator
 def end_workers_with_epoch(batches: EpochBatchIterator) -> EpochBatchIterator:
     """`EpochBatchIterator._get_iterator_for_epoch` makes its workers persistent.
 
-    Reused, they go on serving their first epoch. Abandoned, they last until a garbage collection,
-    which stalls five seconds for each; or, if it runs in a newly forked worker, closes open files.
+    If reused, they keep serving the first epoch's data. If not, they live until garbage collection,
+    which stalls five seconds for each, or closes open files if it runs in a newly forked worker.
     """
     batches.__class__ = _TransientWorkers
     return batches
@@ -24,5 +24,5 @@ class _TransientWorkers(EpochBatchIterator):
     def dataloader(self, loader: Any) -> None:
         """fairseq assigns each new loader here, before it starts the workers."""
         vars(loader)["persistent_workers"] = False
-        # The sampler has its batches already, and this reference to us would make a cycle.
+        # The sampler has its batches already, and this back-reference would make a cycle.
         loader.batch_sampler.ordered_batches = None

@@ -1,4 +1,4 @@
-"""State of a training run that fairseq keeps out of a task's reach."""
+"""Access to training state that fairseq does not pass to a task."""
 
 import sys
 from typing import Any
@@ -9,7 +9,7 @@ from omegaconf import DictConfig
 
 
 def whole_config(task_cfg: Any) -> Any | None:
-    """The run's config, of which `tasks.setup_task` hands over one branch; None outside a run."""
+    """The full config, or None outside a run. `tasks.setup_task` passes only the task's part."""
     if not isinstance(task_cfg, DictConfig):
         return None
     root = task_cfg._get_root()
@@ -17,7 +17,7 @@ def whole_config(task_cfg: Any) -> Any | None:
 
 
 def early_stopping() -> dict[str, Any]:
-    """The best score and the validations since, which `should_stop_early` keeps on itself."""
+    """The best score and patience count, which `should_stop_early` keeps as attributes."""
     train = sys.modules.get("fairseq_cli.train")
     return vars(train.should_stop_early) if train else {}
 

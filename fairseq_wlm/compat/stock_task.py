@@ -1,4 +1,4 @@
-"""Let a checkpoint of fairseq's `language_modeling` task stand alone, as ours do."""
+"""Store the vocabulary in checkpoints of fairseq's `language_modeling` task."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""From a checkpoint file to a model that is ready to use."""
+"""Load a checkpoint as a model for inference."""
 
 import os
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""All that surrounds a run of fairseq's trainer: checks, folders, logs and errors."""
+"""Set-up around fairseq's trainer: option checks, output folders, logs and error messages."""

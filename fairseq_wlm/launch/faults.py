@@ -21,7 +21,7 @@ _ENDING = threading.Lock()
 
 
 class LogFile(logging.FileHandler):
-    """logging would print a traceback for each line that it cannot write, and go on."""
+    """Stops the run on a full disk, where logging would print a traceback for each line."""
 
     def handleError(self, record: logging.LogRecord) -> None:
         if explained := failed_write(sys.exc_info()[1], self.baseFilename):
@@ -31,7 +31,7 @@ class LogFile(logging.FileHandler):
 
 
 def end_if_a_thread_cannot_write(folder: object) -> None:
-    """TensorBoard's writer would die alone, and training would then wait for it for ever."""
+    """If TensorBoard's writer thread dies, training would otherwise wait for it for ever."""
 
     def report(failure: threading.ExceptHookArgs) -> None:
         if explained := failed_write(failure.exc_value, folder):
@@ -42,7 +42,7 @@ def end_if_a_thread_cannot_write(folder: object) -> None:
 
 
 def end_at_once(error: WlmError) -> NoReturn:
-    """At an ordinary exit, each writer would try the full disk again, and print a traceback."""
+    """Exit without clean-up, in which each writer would hit the full disk and print a traceback."""
     with _ENDING:
         for stream, text in ((sys.stdout, ""), (sys.stderr, printable(f"error: {error}") + "\n")):
             with suppress(OSError):
@@ -64,9 +64,9 @@ def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
         )
     if "Cannot resume training due to dataloader mismatch" in str(error):
         return WlmError(
-            f"the run in {cfg.checkpoint.save_dir} stopped at a batch that this one does not have. "
+            f"the run in {cfg.checkpoint.save_dir} cannot resume, because the batches differ. "
             "Give the same data and batch size as before, or add checkpoint.reset_dataloader=true."
         )
     if isinstance(error, PermissionError):
-        return WlmError(f"{error.filename}: {error.strerror}. Allow it, or name another place.")
+        return WlmError(f"{error.filename}: {error.strerror}. Grant access, or use another path.")
     return failed_write(error, cfg.checkpoint.save_dir)

@@ -1,4 +1,4 @@
-"""Run `fairseq-hydra-train` in this process, and smooth hydra 1.0's command line."""
+"""Run `fairseq-hydra-train` in this process, quoting overrides as hydra 1.0 requires."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.launch.launching import describe_error
 
-# fairseq wants a list for these, though one value is all that most runs give.
+# fairseq requires a list for these options, but users usually give one value.
 _LISTS = ("optimization.lr", "optimization.update_freq")
 
 
@@ -28,10 +28,8 @@ def hydra_train(recipes: Path, recipe: str, arguments: Sequence[str]) -> None:
     try:
         cli_main()
     except (HydraException, OmegaConfBaseException) as error:
-        raise WlmError(
-            f"{describe_error(error).rstrip('.')}. "
-            f"`wlm train {recipe} --cfg job` lists the options."
-        ) from error
+        problem = describe_error(error).rstrip(".")
+        raise WlmError(f"{problem}. `wlm train {recipe} --cfg job` lists the options.") from error
 
 
 def _as_hydra_reads_it(argument: str) -> str:
@@ -46,6 +44,6 @@ def _as_hydra_reads_it(argument: str) -> str:
     try:
         OverridesParser.create().parse_overrides([argument])
     except HydraException:
-        # Its grammar has no place for accents or brackets in an unquoted path.
+        # Hydra's grammar rejects accents and brackets in an unquoted path.
         return "{}='{}'".format(key, value.replace("'", r"\'"))
     return argument

@@ -1,4 +1,4 @@
-"""What surrounds a run of fairseq's commands when `user_dir` names this plugin."""
+"""Set-up and error handling for fairseq's commands, when `user_dir` names this plugin."""
 
 import logging
 import re
@@ -18,12 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError, WriteError
-from fairseq_wlm.launch.faults import (
-    LogFile,
-    end_at_once,
-    end_if_a_thread_cannot_write,
-    explain_fault,
-)
+from fairseq_wlm.launch import faults
 from fairseq_wlm.launch.memory import tune_memory
 from fairseq_wlm.launch.preflight import check_options, expand_paths
 from fairseq_wlm.terminal import printable
@@ -51,23 +46,23 @@ def launching(cfg: Any) -> Iterator[None]:
         made = None if save_dir.exists() else save_dir
         if not cfg.common_eval.path and "://" not in cfg.checkpoint.save_dir:
             _require_writable(save_dir)
-            end_if_a_thread_cannot_write(cfg.common.tensorboard_logdir or save_dir)
+            faults.end_if_a_thread_cannot_write(cfg.common.tensorboard_logdir or save_dir)
         if "job_logging_cfg" in cfg:
             _log_to_file(cfg, save_dir / LOG_NAME)
         yield
     except Exception as error:
         is_ours = isinstance(error, WlmError | OmegaConfBaseException)
-        if (explained := error if is_ours else explain_fault(error, cfg)) is None:
+        if (explained := error if is_ours else faults.explain_fault(error, cfg)) is None:
             raise
         if isinstance(explained, WriteError):
-            end_at_once(explained)
+            faults.end_at_once(explained)
         if made:
             _remove_unless_used(made)
         sys.exit(printable(f"error: {describe_error(explained)}"))
 
 
 def describe_error(error: Exception) -> str:
-    """One line for an error of ours, of hydra's or of omegaconf's."""
+    """A one-line message for a WlmError, or an error from hydra or omegaconf."""
     if isinstance(error, WlmError):
         return str(error)
     if isinstance(error.__cause__, OmegaConfBaseException):
@@ -79,7 +74,7 @@ def describe_error(error: Exception) -> str:
 
 
 def _sweep_job_name() -> str:
-    """The values that set this job apart, such as `warp-mlm_common.seed-2`."""
+    """The job's values of the swept options, such as `warp-mlm_common.seed-2`."""
     parser = OverridesParser.create()
     given = parser.parse_overrides(get_args().overrides)
     swept = {override.key_or_group for override in given if override.is_sweep_override()}
@@ -89,9 +84,8 @@ def _sweep_job_name() -> str:
         if override.key_or_group in swept
     )
     # Hydra would read "=" or "," in the name as syntax when it is given back as a path.
-    return re.sub(r"[^\w.-]+", "-", re.sub(r"[\[\]'\"]", "", name)) or str(
-        HydraConfig.get().job.num
-    )
+    name = re.sub(r"[^\w.-]+", "-", re.sub(r"[\[\]'\"]", "", name))
+    return name or str(HydraConfig.get().job.num)
 
 
 def _move_to_own_folder(cfg: Any, name: str) -> None:
@@ -111,18 +105,14 @@ def _require_writable(save_dir: Path) -> None:
         tempfile.TemporaryFile(dir=save_dir).close()
     except OSError as error:
         raise WlmError(
-            f"cannot make files in {save_dir}: {error.strerror}. Choose another save_dir."
+            f"cannot create files in {save_dir}: {error.strerror}. Choose another save_dir."
         ) from error
 
 
 def _log_to_file(cfg: Any, path: Path) -> None:
     """`fairseq_cli.train.main` applies `job_logging_cfg` on the first worker."""
     settings = cfg.job_logging_cfg
-    handler = {
-        "class": f"{LogFile.__module__}.LogFile",
-        "formatter": "simple",
-        "filename": str(path),
-    }
+    handler = {"class": f"{faults.__name__}.LogFile", "formatter": "simple", "filename": str(path)}
     with open_dict(settings):
         settings.handlers["save_dir"] = handler
         settings.root.handlers.append("save_dir")

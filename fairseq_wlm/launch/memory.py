@@ -1,4 +1,4 @@
-"""Settings for a process that runs a model on a CPU, where batches seldom have the same shape."""
+"""Memory settings for running a model on a CPU, with batches of varying shape."""
 
 import ctypes
 import os
@@ -14,11 +14,10 @@ def cache_no_kernels() -> None:
 
 
 def tune_memory() -> None:
-    """The user's own environment variables come first."""
+    """Tune oneDNN and malloc, unless the user's environment variables already do."""
     cache_no_kernels()
-    if platform.libc_ver()[0] == "glibc" and not any(
-        key.startswith("MALLOC_") for key in os.environ
-    ):
+    is_tuned = any(key.startswith("MALLOC_") for key in os.environ)
+    if platform.libc_ver()[0] == "glibc" and not is_tuned:
         # glibc would hand each update's memory back to the kernel, then fault it in again.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)

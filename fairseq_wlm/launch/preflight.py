@@ -1,4 +1,4 @@
-"""Options on which fairseq would fail with a traceback, some of them only after its set-up."""
+"""Check options before training starts, where fairseq would fail later with a traceback."""
 
 import os
 from pathlib import Path
@@ -52,26 +52,24 @@ def check_options(cfg: Any) -> None:
 def _check_checkpoints(cfg: Any) -> None:
     if path := cfg.common_eval.path:
         saved = read_fairseq_checkpoint(Path(path))["cfg"].task._name
-        # fairseq-validate would use the checkpoint's task without a word. Its default is no choice.
+        # fairseq-validate silently uses the checkpoint's task. --task defaults to translation.
         if cfg.task._name not in (saved, "translation"):
-            raise WlmError(
-                f"{path} is of the task {saved}. Give that as --task, or another --path."
-            )
+            raise WlmError(f"{path} is of the task {saved}. Use that --task, or another --path.")
     options = cfg.checkpoint
     others = [name for name in _RESETS if options[name]]
     others += ["restore_file"] if options.restore_file != "checkpoint_last.pt" else []
     if options.finetune_from_model and others:
-        raise WlmError(f"finetune_from_model starts a new run by itself. Leave out {others[0]}.")
+        raise WlmError(
+            f"finetune_from_model already resets the training state. Remove {others[0]}."
+        )
 
 
 def _check_devices(options: Any) -> None:
-    """`infer_init_method` takes a run for one of this machine's GPUs, unless told otherwise."""
-    is_local = not (
-        options.distributed_init_method or options.distributed_port > 0 or "RANK" in os.environ
-    )
+    """`infer_init_method` assumes one worker on each local GPU, unless given a rendezvous."""
+    has_rendezvous = options.distributed_init_method or options.distributed_port > 0
     wanted, present = options.distributed_world_size, torch.cuda.device_count()
-    if is_local and wanted > max(present, 1):
+    if not has_rendezvous and "RANK" not in os.environ and wanted > max(present, 1):
         raise WlmError(
             f"distributed_world_size is {wanted}, and this machine has {present} GPUs. Lower it, "
-            "and raise update_freq by the same factor to keep the batch."
+            "and raise update_freq by the same factor to keep the effective batch size."
         )

@@ -1,4 +1,4 @@
-"""A checkpoint stands alone: its task's state holds the vocabulary, tokenizer and labels."""
+"""Self-contained checkpoints: the task state holds the vocabulary, tokenizer and labels."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 
 _CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
 _NUMBERS = re.compile(r"[\d\s,()\[\]]*")
-# For each part of the config: the other key that can hold its name, and the names that we build.
+# For each config group: the second key that may hold its name, and the supported names.
 _SUPPORTED = {
     "task": ("task", {"warped_lm", "sentence_labeling", "correction", "language_modeling"}),
     "model": ("arch", {"wlm", "soft_masked", "ambert", "roberta", *_CAUSAL}),
@@ -78,7 +78,7 @@ class Checkpoint:
 
 
 def state_of_data(data: str) -> dict[str, Any]:
-    """Nothing, if it is a kind of folder that only fairseq reads."""
+    """The task state for a data folder; empty if only fairseq can read the folder."""
     try:
         return TaskState(open_shards(data)[0].vocabulary, None).to_plain()
     except WlmError:
@@ -86,7 +86,7 @@ def state_of_data(data: str) -> dict[str, Any]:
 
 
 def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
-    """Some of fairseq's parts run `eval` on their options, which safe loading does not cover."""
+    """Some fairseq components run `eval` on their options, which safe loading does not cover."""
     for part, (alias, supported) in _SUPPORTED.items():
         options = contents["cfg"][part]
         # fairseq looks for the name in either place.
@@ -95,7 +95,7 @@ def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
             if family not in supported and (name or not options._name):
                 raise WlmError(
                     f"{path} names the {part} {name!r}, which fairseq_wlm does not support. "
-                    "Name a checkpoint of ours, or upgrade fairseq_wlm."
+                    "Use a checkpoint trained with fairseq_wlm, or upgrade it."
                 )
     for key in ("adaptive_input_cutoff", "adaptive_softmax_cutoff", "character_filters"):
         if not _NUMBERS.fullmatch(str(getattr(contents["cfg"].model, key, None) or "")):
