@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from fairseq_wlm.conversion import model_card
 from fairseq_wlm.conversion.exportable import require_exportable
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_labeler
@@ -59,7 +60,7 @@ def _write_graph(path: Path, model: LabelingModel, tokenizer: PortableTokenizer)
     outputs = {"intent_logits": model.labels.intents, "slot_logits": model.labels.tags}
     # The exporter takes a size of 1 for a constant, and two equal sizes for one.
     ids = torch.full((2, 3), UNK)
-    free = {0: torch.export.Dim("batch"), 1: torch.export.Dim("length", max=model.max_positions())}
+    free = {0: "batch", 1: "length"}
     with _quietly():
         program = torch.onnx.export(
             _JointGraph(model, tokenizer).eval(),
@@ -72,7 +73,14 @@ def _write_graph(path: Path, model: LabelingModel, tokenizer: PortableTokenizer)
             verbose=False,
         )
     assert program is not None
-    for node in program.model.graph.all_nodes():
+    graph = program.model.graph
+    # When it cannot keep an axis free, the exporter may fix it at the example's size and go on.
+    if any(each.shape is None or any(map(each.shape.is_static, free)) for each in graph.inputs):
+        raise WlmError(
+            f"torch {torch.__version__} exported a graph with a fixed batch size or length. "
+            "Install the versions of torch and onnxscript in constraints.txt, and export again."
+        )
+    for node in graph.all_nodes():
         node.metadata_props.clear()  # Stack traces, with the paths of the machine that exported.
     program.save(path, external_data=False)
 

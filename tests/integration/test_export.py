@@ -160,6 +160,21 @@ def test_the_manuals_example_runs_a_model_with_one_kind_of_label(here, absent):
     assert (found["intent"], found["tags"]) == (expected["intent"], expected["tags"])
 
 
+@pytest.mark.parametrize("axis", [0, 1], ids=["batch", "length"])
+def test_a_graph_with_a_fixed_axis_is_refused(here, axis):
+    fix_the_axis = f"""
+import torch
+export = torch.onnx.export
+def export_fixed(*arguments, dynamic_shapes, **options):
+    shapes = tuple({{**free, {axis}: torch.export.Dim.STATIC}} for free in dynamic_shapes)
+    return export(*arguments, dynamic_shapes=shapes, **options)
+torch.onnx.export = export_fixed
+"""
+    message = refusal("wlm export-onnx nlu.pt --out out", here, setup=fix_the_axis)
+    assert "a fixed batch size or length" in message
+    assert not (here / "out").exists()
+
+
 def test_exports_are_replaced_only_on_request(here):
     run("wlm export-hf nlu.pt --out out", here)
     assert "--overwrite" in refusal("wlm export-hf lm.pt --out out", here)
