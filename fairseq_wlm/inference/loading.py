@@ -74,7 +74,9 @@ def load_checkpoint(
 
         return Corrector(propose, task.threshold, model.substitutes_only)
     if task.labels:
-        return Labeler(model, task.vocabulary, task.task_state.normalization)
+        return Labeler(
+            model, task.vocabulary, task.task_state.normalization, task.task_state.splitter
+        )
     return LanguageModel(model, task)
 
 

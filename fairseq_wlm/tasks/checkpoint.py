@@ -15,6 +15,7 @@ from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_ver
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.words import WordSplitter, at_spaces
 
 _CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
 _NUMBERS = re.compile(r"[\d\s,()\[\]]*")
@@ -31,6 +32,7 @@ class TaskState:
     vocabulary: Vocabulary
     labels: LabelSet | None
     normalization: Normalization = Normalization.NONE
+    splitter: WordSplitter = at_spaces
 
     def to_plain(self) -> dict[str, Any]:
         return {
@@ -38,6 +40,7 @@ class TaskState:
             "vocabulary": self.vocabulary.state(),
             "labels": self.labels and self.labels.state(),
             "normalization": self.normalization.value,
+            "splitter": self.splitter.state(),
         }
 
     @classmethod
@@ -50,7 +53,8 @@ class TaskState:
         require_known_version(plain.get("format_version"), source)
         labels = plain["labels"] and LabelSet.from_state(plain["labels"])
         normalization = Normalization(plain.get("normalization", "none"))
-        return cls(Vocabulary.from_state(plain["vocabulary"]), labels, normalization)
+        splitter = WordSplitter.from_state(plain.get("splitter", {}))
+        return cls(Vocabulary.from_state(plain["vocabulary"]), labels, normalization, splitter)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Words = tuple[str, ...]
 
@@ -43,6 +43,13 @@ class WordSplitter:
         if self.drops_punctuation:
             return tuple(word.text for word in self.with_offsets(text))
         return tuple(_WORD[True].findall(text) if self.by_character else text.split())
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"marked_words": sorted(self.marked_words)}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "WordSplitter":
+        return cls(**{**state, "marked_words": frozenset(state.get("marked_words", ()))})
 
     def with_offsets(self, text: str) -> list[Word]:
         if not self.drops_punctuation:
