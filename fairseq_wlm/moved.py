@@ -18,7 +18,10 @@ _MOVES = {
     ("formats", "formats.corpus"): "document mediawiki wikiextractor wikitext",
     ("formats", "formats.labelled"): "seq_folder source split_paths",
     ("formats", "formats.stored"): "arpa noise_profile phrase_table prepared version",
-    ("formats", "formats.transcripts"): "nbest=records pairing sighan text_pairs whisper=records",
+    (
+        "formats",
+        "formats.transcripts",
+    ): "nbest=records pairing sighan text_pairs whisper=recognisers",
     ("formats", "runtime"): "predictions",
     ("formats.annotated", "formats.labelled"): "bos_eos collector columns=records conll entities "
     "markup rasa records sentences",

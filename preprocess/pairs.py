@@ -8,6 +8,7 @@ from typing import Any
 
 from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
@@ -22,14 +23,16 @@ logger = logging.getLogger(__name__)
 Paths = Mapping[str, Sequence[Path]]  # By split.
 
 
-def read_splits(sources: Paths, references: Paths, seed: int = 1) -> dict[str, list[Transcript]]:
+def read_splits(
+    sources: Paths, references: Paths, seed: int = 1, read_as: ReadAs = AS_DETECTED
+) -> dict[str, list[Transcript]]:
     splits: dict[str, list[Transcript]] = {}
     for split in ("train", "valid", "test"):
         paths, correct = sources.get(split, ()), references.get(split, ())
         if correct and len(correct) != len(paths):
             raise WlmError(f"give one --{split}-reference for each --{split}, or none.")
         for path, reference in zip_longest(paths, correct):
-            splits.setdefault(split, []).extend(read_text_pairs(path, reference, split))
+            splits.setdefault(split, []).extend(read_text_pairs(path, reference, split, read_as))
     if "valid" not in splits:
         train, valid = hold_out(splits.pop("train"), seed, lambda pair: pair.correct.casefold())
         logger.info("No validation split was given, so %d pairs are held out.", len(valid))
@@ -44,9 +47,10 @@ def prepare_pairs(
     out: Path,
     overwrite: bool = False,
     seed: int = 1,
+    read_as: ReadAs = AS_DETECTED,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records."""
-    splits = read_splits(sources, references, seed)
+    splits = read_splits(sources, references, seed, read_as)
     reading = Reading.learn(*sides_of(splits["train"]))
     vocabulary = read_vocabulary(tokenizer)
     inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.corpus import read_documents
 from fairseq_wlm.formats.corpus.document import Document
 from fairseq_wlm.formats.corpus.wikitext import TangledMarkupError
@@ -26,11 +27,11 @@ class Spool:
     the input, and copies of a document fall on the same side.
     """
 
-    def __init__(self, path: Path, files: Sequence[Path]) -> None:
+    def __init__(self, path: Path, files: Sequence[Path], read_as: ReadAs = AS_DETECTED) -> None:
         self._path = path
         self.documents = 0
         self.left_out: Counter[str] = Counter()
-        lowest = self._write(files)
+        lowest = self._write(files, read_as)
         if len(lowest) < 3:
             raise WlmError(
                 f"{', '.join(map(str, files[:3]))}: "
@@ -51,7 +52,7 @@ class Spool:
                 if advance:
                     advance(len(record))
 
-    def _write(self, files: Sequence[Path]) -> list[str]:
+    def _write(self, files: Sequence[Path], read_as: ReadAs) -> list[str]:
         """Write the spool file, and return the lowest distinct document hashes, sorted."""
         lowest: set[str] = set()
         total = sum(file.stat().st_size for file in files)
@@ -59,7 +60,7 @@ class Spool:
             documents = (
                 document
                 for file in files
-                for document in read_documents(file, self.left_out, advance)
+                for document in read_documents(file, self.left_out, advance, read_as)
             )
             batches = chunks(documents, lambda document: len(document.source), _CHUNK_CHARACTERS)
             for cleaned in parallel_map(_clean_all, batches):

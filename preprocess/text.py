@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.corpus import corpus_files
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored.prepared import PREPARED_FILES, write_manifest, write_vocabulary
@@ -35,6 +36,7 @@ def prepare_text(
     cased: bool = False,
     overwrite: bool = False,
     phrases: int = 0,
+    read_as: ReadAs = AS_DETECTED,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records."""
     if tokenizer is not None and (vocab_size is not None or cased):
@@ -43,7 +45,7 @@ def prepare_text(
     given = None if tokenizer is None else read_vocabulary(tokenizer)
     with staged_folder(out, overwrite, PREPARED_FILES, inputs) as root:
         spool_path = root / "spool"
-        spool = Spool(spool_path, files)
+        spool = Spool(spool_path, files, read_as)
         size = DEFAULT_VOCAB_SIZE if vocab_size is None else vocab_size
         vocabulary = given or learn_vocabulary(spool, size, cased)
         if phrases:

@@ -6,8 +6,9 @@ from typing import Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import AsJson, Normalize, NormalizeNumbers, Overwrite
+from fairseq_wlm.cli.options import AsJson, Columns, Normalize, NormalizeNumbers, Overwrite, Plain
 from fairseq_wlm.cli.printing import print_json, print_scores, print_table, show_columns
+from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.transcripts import TranscriptFormat
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.metrics.word_errors import commonest_confusions, count_errors
@@ -37,18 +38,26 @@ def align(
     hypotheses_format: _Format = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
+    plain: Plain = False,
+    columns: Columns = None,
 ) -> None:
     """Count a recogniser's errors, and carry labels over to its output.
 
-    Either side is one line for each utterance, Kaldi's text, sclite's trn, CSV, Whisper's JSON, or
-    a folder with one .txt or .json file for each utterance.
+    Either side is plain lines, Kaldi's text, sclite's trn, STM or CTM, a table, subtitles, a
+    recogniser's JSON, or a folder with a file for each utterance.
     """
-    pairs = read_pairs(reference, hypotheses, reference_format, hypotheses_format, by_order)
-    aligned = align_pairs(pairs, Normalization.of_flags(normalize, normalize_numbers))
+    normalization = Normalization.of_flags(normalize, normalize_numbers)
+    pairs = read_pairs(
+        *(reference, hypotheses, reference_format, hypotheses_format, by_order),
+        read_as=ReadAs.of_flags(plain, columns),
+        key=lambda word: " ".join(normalization.apply([word]).tokens),
+    )
+    aligned = align_pairs(pairs, normalization)
     write_aligned(aligned, out, profile, overwrite, [reference, hypotheses])
 
     alignments = [pair.alignment for pair in aligned]
-    errors, confusions = count_errors(alignments), commonest_confusions(alignments, top)
+    errors = count_errors(alignments, forgiven=sum(pair.forgiven for pair in pairs))
+    confusions = commonest_confusions(alignments, top)
     if as_json:
         print_json({**errors, "confusions": confusions})
         return

@@ -6,48 +6,55 @@ from typing import Annotated
 
 from rich.console import Console
 from rich.text import Text
-from typer import Argument, Option
+from typer import Option
 
 from fairseq_wlm.cli import options
-from fairseq_wlm.cli.printing import print_json, print_lines
+from fairseq_wlm.cli.printing import print_json, print_lines, with_id
 from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import ReadAs
+from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.output import staged_file
-from fairseq_wlm.formats.stored.phrase_table import write_phrase_table
+from fairseq_wlm.formats.stored.phrase_table import (
+    is_phrase_table,
+    read_phrase_table,
+    write_phrase_table,
+)
 from fairseq_wlm.formats.transcripts import stream_transcripts
-from fairseq_wlm.inference.corrector import choose_threshold
+from fairseq_wlm.inference.corrector import Corrector, choose_threshold
 from fairseq_wlm.runtime.corrector import Correction
 from fairseq_wlm.terminal import printable
+
+_WITH_ID: dict[Format | None, str] = {Format.KALDI: "{id} {text}", Format.TRN: "{text} ({id})"}
 
 
 def correct(
     checkpoint: options.CheckpointPath,
-    file: Annotated[
-        Path, Argument(metavar="[FILE]", help="Lines, or n-best JSON; - is standard input.")
-    ] = STANDARD_INPUT,
+    file: options.InputFile = STANDARD_INPUT,
     diff: Annotated[bool, Option("--diff", help="Show what was removed and added.")] = False,
     threshold: options.Threshold = None,
     hypotheses: options.Hypotheses = None,
-    plain: Annotated[bool, Option("--plain", help="Read lines as text, even like JSON.")] = False,
+    plain: options.Plain = False,
+    columns: options.Columns = None,
     device: options.Device = "cpu",
     as_json: options.AsJson = False,
 ) -> None:
     """Print each line, or each n-best list's best hypothesis, corrected."""
     if diff and as_json:
         raise WlmError("--diff is for people and --json for programs. Give one of them.")
-    from fairseq_wlm.inference.loading import load_corrector
-
-    corrector, console = load_corrector(checkpoint, device), Console(soft_wrap=True)
-    for records in stream_transcripts(file, plain):
-        results = corrector.correct([each.hypotheses[:hypotheses] for each in records], threshold)
-        for record, result in zip(records, results, strict=True):
+    read_as = ReadAs.of_flags(plain, columns)
+    corrector, console = _load(checkpoint, device), Console(soft_wrap=True)
+    for part in stream_transcripts(file, read_as):
+        lists = [each.hypotheses[:hypotheses] or [each.noisy] for each in part.transcripts]
+        for each, result in zip(part.transcripts, corrector.correct(lists, threshold), strict=True):
             if as_json:
-                print_json(result if record.id is None else {"id": record.id, **result})
+                print_json(with_id(each, result))
             elif diff:
                 console.print(_marked(result))
             else:
-                print_lines([result["corrected"]])
+                line = _WITH_ID.get(part.form, "{text}")
+                print_lines([line.format(id=each.id, text=result["corrected"])])
         sys.stdout.flush()
 
 
@@ -59,6 +66,8 @@ def phrase_table(
     valid_reference: options.References = None,
     seed: options.Seed = 1,
     overwrite: options.Overwrite = False,
+    plain: options.Plain = False,
+    columns: options.Columns = None,
 ) -> None:
     """Learn phrase replacements from pairs: a baseline that correct and evaluate take as CKPT."""
     from fairseq_wlm.preprocess.pairs import read_splits
@@ -67,11 +76,19 @@ def phrase_table(
     references = {"train": train_reference or [], "valid": valid_reference or []}
     inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]
     with staged_file(out, overwrite, inputs) as file:
-        splits = read_splits(sources, references, seed)
+        splits = read_splits(sources, references, seed, ReadAs.of_flags(plain, columns))
         table = PhraseTable.learn(splits["train"])
         wer, threshold = choose_threshold(table, splits["valid"])
         write_phrase_table(file, table, threshold)
     print(f"Wrote {out}. At the threshold {threshold}, validation WER is {wer:.2f}.")
+
+
+def _load(path: Path, device: str) -> Corrector:
+    if is_phrase_table(path):  # It needs no torch, which takes seconds to import.
+        return Corrector.of_table(*read_phrase_table(path))
+    from fairseq_wlm.inference.loading import load_corrector
+
+    return load_corrector(path, device)
 
 
 def _marked(result: Correction) -> Text:

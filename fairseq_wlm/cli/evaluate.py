@@ -10,6 +10,7 @@ import fairseq_wlm
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.labelled import (
     read_labelled,
     read_reference,
@@ -39,6 +40,8 @@ def evaluate(
     threshold: options.Threshold = None,
     hypotheses: options.Hypotheses = None,
     stream: options.Stream = None,
+    plain: options.Plain = False,
+    columns: options.Columns = None,
 ) -> None:
     """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
@@ -58,21 +61,25 @@ def evaluate(
     }
     of_labelers["--stream"] = stream
     of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
+    read_as = ReadAs.of_flags(plain, columns)
     if isinstance(model, Labeler):
-        _refuse(of_correctors, f"{checkpoint} labels intents and slots")
+        _refuse(
+            of_correctors | {"--plain": plain, "--columns": columns},
+            f"{checkpoint} labels intents and slots",
+        )
         if stream:
             model.use_stream(stream)
         print_scores(model.evaluate(data, exact_intents, strict, split, reference, form), as_json)
     elif isinstance(model, Corrector):
         _refuse(of_labelers, f"{checkpoint} is a corrector")
-        corrections = model.evaluate(data, split, reference, threshold, hypotheses)
+        corrections = model.evaluate(data, split, reference, threshold, hypotheses, read_as)
         (print_json if as_json else _show_corrections)(corrections)
     elif not isinstance(model, LanguageModel):
         raise WlmError(f"{checkpoint} reads from left to right. Score it with `wlm perplexity`.")
     else:
         others = of_labelers | of_correctors | {"--reference": reference}
         _refuse(others, f"{checkpoint} is a language model")
-        (print_json if as_json else _show_language_scores)(model.evaluate(data, split))
+        (print_json if as_json else _show_language_scores)(model.evaluate(data, split, read_as))
 
 
 def _refuse(flags: Mapping[str, object], reason: str) -> None:

@@ -9,9 +9,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import fairseq_wlm
-from fairseq_wlm.cli.options import AsJson, Device, Overwrite
+from fairseq_wlm.cli.options import AsJson, Columns, Device, Overwrite, Plain
 from fairseq_wlm.cli.printing import print_json, print_lines, print_scores
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.stored.arpa import write_arpa
@@ -30,17 +31,27 @@ def ngram(
     out: Annotated[Path, Option("--out", metavar="FILE", help="The ARPA file to write.")],
     order: Annotated[int, Option(metavar="N", min=1, max=10, help="Words in an n-gram.")] = 3,
     overwrite: Overwrite = False,
+    plain: Plain = False,
+    columns: Columns = None,
 ) -> None:
     """Estimate an n-gram model, with interpolated modified Kneser-Ney smoothing."""
     with staged_file(out, overwrite, [text]) as file:
-        model = estimate(map(str.split, read_sentences(text)), order)
+        sentences = read_sentences(text, ReadAs.of_flags(plain, columns))
+        model = estimate(map(str.split, sentences), order)
         write_arpa(file, model)
     print(f"Wrote {out}, with {sum(len(each.keys) for each in model.orders):,} n-grams.")
 
 
-def perplexity(model: _Model, text: _Text, device: Device = "cpu", as_json: AsJson = False) -> None:
+def perplexity(
+    model: _Model,
+    text: _Text,
+    device: Device = "cpu",
+    as_json: AsJson = False,
+    plain: Plain = False,
+    columns: Columns = None,
+) -> None:
     """Measure how well a language model predicts a text. A masked one is by pseudo-likelihood."""
-    print_scores(_load(model, device).perplexity(text), as_json)
+    print_scores(_load(model, device).perplexity(text, ReadAs.of_flags(plain, columns)), as_json)
 
 
 def rescore(
@@ -53,6 +64,8 @@ def rescore(
     length_weight: Annotated[float | None, Option(help="For each word.  [default: 0]")] = None,
     device: Device = "cpu",
     as_json: AsJson = False,
+    plain: Plain = False,
+    columns: Columns = None,
 ) -> None:
     """Print the best hypothesis of each list, and with references the word error rates."""
     if tune and (model_weight, length_weight) != (None, None):
@@ -61,9 +74,10 @@ def rescore(
     weights = Weights(0.5 if model_weight is None else model_weight, length_weight or 0)
     if not all(map(math.isfinite, weights)):
         raise WlmError("a weight is not a finite number. Give one.")
-    lists = ScoredLists.read(nbest, scorer)
+    read_as = ReadAs.of_flags(plain, columns)
+    lists = ScoredLists.read(nbest, scorer, read_as)
     if tune:
-        dev = ScoredLists.read(tune, scorer)
+        dev = ScoredLists.read(tune, scorer, read_as)
         if dev.has_scores != lists.has_scores:
             raise WlmError(f"only one of {tune} and {nbest} has scores. Make them alike.")
         weights = dev.tune()

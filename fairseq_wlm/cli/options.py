@@ -9,11 +9,16 @@ from fairseq_wlm.formats.labelled import LabelledFormat
 
 CheckpointPath = Annotated[Path, Argument(metavar="CKPT", help="A checkpoint file.")]
 InputFile = Annotated[
-    Path, Argument(metavar="[FILE]", help="One text on each line; - is standard input.")
+    Path, Argument(metavar="[FILE]", help="Text, or a recogniser's output; - is standard input.")
 ]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+Plain = Annotated[bool, Option("--plain", help="Read each line as text, whatever it looks like.")]
+Columns = Annotated[
+    str | None,
+    Option(metavar="TEXT[,REFERENCE]", help="The columns or JSON fields to read, by name."),
+]
 Device = Annotated[str, Option(help="Where the model runs: cpu, cuda, cuda:1, ...")]
 ExactIntents = Annotated[bool, Option("--exact-intents", help="Count a#b and b#a as different.")]
 Strict = Annotated[bool, Option("--strict", help="Count only slots that begin with a B- tag.")]

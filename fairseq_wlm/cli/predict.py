@@ -7,11 +7,22 @@ from rich.console import Console
 from rich.text import Text
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import AsJson, CheckpointPath, Device, InputFile, Stream
-from fairseq_wlm.cli.printing import print_json, print_table
+from fairseq_wlm.cli.options import (
+    AsJson,
+    CheckpointPath,
+    Columns,
+    Device,
+    InputFile,
+    Plain,
+    Stream,
+)
+from fairseq_wlm.cli.printing import print_json, print_table, with_id
+from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
+
+logger = logging.getLogger(__name__)
 
 
 def predict(
@@ -22,24 +33,25 @@ def predict(
     ] = 0,
     device: Device = "cpu",
     stream: Stream = None,
+    plain: Plain = False,
+    columns: Columns = None,
 ) -> None:
-    """Print the intent and slots of each line, as a line of JSON.
+    """Print the intent and slots of each utterance, as a line of JSON.
 
     For a sentence task, FILE may also be GLUE's or CLUE's. A pair has a tab between its sentences.
     """
     from fairseq_wlm.inference.loading import load_labeler
     from fairseq_wlm.runtime.labeler import CHUNK_SIZE
 
+    read_as = ReadAs.of_flags(plain, columns)
     labeler = load_labeler(checkpoint, device)
     if stream:
         labeler.use_stream(stream)
-    for block in stream_transcripts(file, plain=not labeler.labels.metric):
-        lines = [each.noisy for each in block]
-        for start in range(0, len(lines), CHUNK_SIZE):
-            print_json(*labeler.predict(lines[start : start + CHUNK_SIZE], reject_below))
-
-
-logger = logging.getLogger(__name__)
+    for part in stream_transcripts(file, read_as, has_tabs=labeler.labels.reads_pairs):
+        for start in range(0, len(part.transcripts), CHUNK_SIZE):
+            chunk = part.transcripts[start : start + CHUNK_SIZE]
+            predictions = labeler.predict([each.noisy for each in chunk], reject_below)
+            print_json(*map(with_id, chunk, predictions))
 
 
 def fill(

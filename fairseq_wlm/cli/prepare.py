@@ -9,6 +9,7 @@ from typer import Argument, Option
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.text.normalization import Normalization
 
 _TOKENIZER = Option(metavar="FROM", help="Use the vocabulary of a prepared folder or a checkpoint.")
@@ -36,6 +37,8 @@ def prepare_text(
     cased: Annotated[bool, Option("--cased", help="Keep case, which is otherwise folded.")] = False,
     overwrite: options.Overwrite = False,
     phrases: Annotated[int, Option(metavar="N", min=0, help="Mine this many, for AMBERT.")] = 0,
+    plain: options.Plain = False,
+    columns: options.Columns = None,
 ) -> None:
     """Binarize a corpus for pre-training.
 
@@ -43,7 +46,8 @@ def prepare_text(
     """
     from fairseq_wlm.preprocess.text import prepare_text
 
-    figures = prepare_text(inputs, out, vocab_size, tokenizer, shards, cased, overwrite, phrases)
+    settings = vocab_size, tokenizer, shards, cased, overwrite, phrases
+    figures = prepare_text(inputs, out, *settings, ReadAs.of_flags(plain, columns))
     _print_splits(figures["splits"])
     for reason, count in figures["left_out"].items():
         print(f"Left out {count:,} {reason}.")
@@ -103,6 +107,8 @@ def prepare_pairs(
     test_reference: options.References = None,
     seed: options.Seed = 1,
     overwrite: options.Overwrite = False,
+    plain: options.Plain = False,
+    columns: options.Columns = None,
 ) -> None:
     """Binarize (noisy, correct) pairs, to train a corrector.
 
@@ -114,7 +120,8 @@ def prepare_pairs(
     sources = {"train": train, "valid": valid or [], "test": test or []}
     given = train_reference or [], valid_reference or [], test_reference or []
     references = dict(zip(sources, given, strict=True))
-    figures = prepare_pairs(sources, references, tokenizer, out, overwrite, seed)
+    read_as = ReadAs.of_flags(plain, columns)
+    figures = prepare_pairs(sources, references, tokenizer, out, overwrite, seed, read_as)
     _print_splits(figures["splits"])
     print(f"Wrote {out}.")
 

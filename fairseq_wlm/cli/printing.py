@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from fairseq_wlm.terminal import UNPRINTABLE, printable
+from fairseq_wlm.text.transcript import Transcript
 
 
 def print_json(*values: Any) -> None:
@@ -18,6 +19,10 @@ def print_json(*values: Any) -> None:
         line = json.dumps(value, ensure_ascii=False)
         print(UNPRINTABLE.sub(lambda character: f"\\u{ord(character[0]):04x}", line))
     sys.stdout.flush()
+
+
+def with_id(transcript: Transcript, result: Mapping[str, Any]) -> Mapping[str, Any]:
+    return result if transcript.id is None else {"id": transcript.id, **result}
 
 
 def print_lines(texts: Iterable[str]) -> None:

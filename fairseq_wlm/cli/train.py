@@ -10,10 +10,12 @@ from typing import Annotated
 from rich.console import Console
 from typer import Argument, Context, Option
 
-from fairseq_wlm.cli.options import AsJson, InputFile, OutFolder, Overwrite
+from fairseq_wlm.cli.options import AsJson, Columns, InputFile, OutFolder, Overwrite, Plain
 from fairseq_wlm.cli.printing import print_json, show_columns
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.lines import STANDARD_INPUT, read_checked_lines
+from fairseq_wlm.formats.columns import ReadAs
+from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.words import warp_words
@@ -86,12 +88,15 @@ def warp(
     insert_share: Annotated[float, Option(help="Insertions.")] = 0.1,
     drop_share: Annotated[float, Option(help="Dropped.")] = 0.1,
     as_json: AsJson = False,
+    plain: Plain = False,
+    columns: Columns = None,
 ) -> None:
     """Show what pre-training does to your words, and what the model must answer."""
     rates = WarpRates(warp_rate, mask_share, keep_share, rand_share, insert_share, drop_share)
     console = Console()
-    for index, line in enumerate(read_checked_lines(file)):
-        warped = warp_words(line.split(), rates, seed, index)
+    parts = stream_transcripts(file, ReadAs.of_flags(plain, columns))
+    for index, transcript in enumerate(each for part in parts for each in part.transcripts):
+        warped = warp_words(transcript.noisy.split(), rates, seed, index)
         if as_json:
             print_json(warped)
         else:

@@ -19,7 +19,7 @@ class SummedCriterion(FairseqCriterion):
 
     @staticmethod
     def derived_metrics(sums: Sums) -> Mapping[str, float | None]:
-        """In the order to show them. One with nothing to count is None, or left out."""
+        """The metrics to log, from the summed counts. One with no counts is None, or absent."""
         raise NotImplementedError
 
     @classmethod

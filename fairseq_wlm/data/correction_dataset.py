@@ -65,7 +65,7 @@ class SyntheticPairs:
 
 
 class CorrectionDataset(BatchDataset):
-    """Its sources, one after another. `clean_share` is None outside training."""
+    """The pairs of several sources, joined. `clean_share` is None outside training."""
 
     def __init__(
         self,
@@ -137,7 +137,7 @@ class CorrectionDataset(BatchDataset):
 
 
 def _half_done(correct: Pieces, noisy: Pieces, rng: random.Random) -> list[int]:
-    """Most errors put right, and gaps filled from their ends, as the rounds fill them."""
+    """A partly corrected text, like those that the later rounds of decoding are given."""
     pieces = []
     for operation, run in groupby(align(correct, noisy).steps(), lambda step: step.operation):
         steps = list(run)

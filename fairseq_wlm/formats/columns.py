@@ -3,14 +3,17 @@
 import re
 from collections.abc import Collection
 from enum import Enum
+from typing import NamedTuple
+
+from fairseq_wlm.errors import WlmError
 
 
 class Column(Enum):
     """Best first, as `column_name` spells them."""
 
     ID = (
-        "id slurp_id utterance_id utt_id uttid sentence_id key file filename file_name "
-        "wav_filename audio_filepath audio wav path name"
+        "id utterance_id utt_id uttid key file filename file_name wav_filename audio_filepath "
+        "audio wav path name slurp_id sentence_id"
     )
     TEXT = (
         "text utterance sentence utt query transcript transcription words tokens word token "
@@ -19,13 +22,17 @@ class Column(Enum):
     TOKENS = "words tokens"
     # Recogniser output. Where a file names only one side, TEXT is the other.
     HYPOTHESES = (
-        "hypotheses nbest alternatives noisy hypothesis hyp heard pred_text prediction asr "
-        "asr_text original_text incorrect wrong"
+        "hypotheses nbest n_best alternatives noisy hypothesis hyp heard pred_text prediction asr "
+        "asr_text incorrect wrong predictions predicted predicted_text pred asr_output "
+        "asr_transcript asr_hypothesis recognised recognized noisy_text"
     )
-    REFERENCE = "correct reference ref said gold correct_text corrected"
+    REFERENCE = (
+        "correct reference ref said gold correct_text corrected references ground_truth "
+        "groundtruth truth gold_text reference_text ref_text clean_text corrected_text"
+    )
     SCORES = "scores am_score am_scores score confidence"
     # These name the sides of a pair, but may also name an audio file or a class.
-    SOURCE = "input source src error"
+    SOURCE = "input source src error original_text"
     TARGET = "output target tgt clean"
     # Labels.
     TAGS = (
@@ -38,7 +45,10 @@ class Column(Enum):
     SPLIT = "partition split"
 
     def among(self, names: Collection[str]) -> str | None:
-        return next((name for name in self.value.split() if name in names), None)
+        return next(iter(self.all_among(names)), None)
+
+    def all_among(self, names: Collection[str]) -> list[str]:
+        return [name for name in self.value.split() if name in names]
 
 
 TEXTS = (Column.TEXT, Column.MARKED, Column.HYPOTHESES, Column.REFERENCE, Column.SOURCE)
@@ -56,6 +66,29 @@ TASK_METRICS = {
     **{"label": "accuracy", "score": "pearson"},  # A score beside a class is some confidence.
 }
 COLA_COLUMNS = ["source", "acceptable", "mark", "sentence"]  # Its files have no header.
+
+
+class ReadAs(NamedTuple):
+    """What the user says of a file of text or recogniser output, so that nothing is guessed."""
+
+    plain: bool = False  # Each line is one text, whatever it looks like.
+    columns: tuple[str, ...] = ()  # The column of the hypotheses, then any of the references.
+
+    @classmethod
+    def of_flags(cls, plain: bool, columns: str | None) -> "ReadAs":
+        names = () if columns is None else tuple(map(column_name, columns.split(",")))
+        if plain and names:
+            raise WlmError("--plain reads no columns. Give either it or --columns.")
+        if len(names) > 2 or not all(names) or len({*names}) < len(names):
+            raise WlmError(f"--columns is {columns!r}. Name one, or two: HYPOTHESIS,REFERENCE.")
+        return cls(plain, names)
+
+
+AS_DETECTED = ReadAs()
+
+
+class MissingColumnError(WlmError):
+    """A file lacks a column that the user named."""
 
 
 def column_name(heading: str) -> str:

@@ -16,22 +16,38 @@ from fairseq_wlm.formats.columns import (
     has_any,
     task_columns,
 )
+from fairseq_wlm.formats.ids import (
+    MANY_LINES,
+    are_ids,
+    first_words,
+    is_like_id,
+    last_ids,
+    share_a_stem,
+)
 from fairseq_wlm.formats.signatures import (
+    CTM,
+    CUE_TIMES,
     DOC_START,
+    PRINTED_CUE,
     SIGHAN_INPUT,
-    TRN,
+    STM,
+    VOSK_LOG,
     conll_cells,
     is_cola,
     is_conll_comment,
     looks_like_tag,
 )
-from fairseq_wlm.formats.table import Layout, find_header, keyed_layout, read_rows
+from fairseq_wlm.formats.table import (
+    Layout,
+    find_header,
+    has_several_columns,
+    keyed_layout,
+    read_rows,
+)
 
-_JSON = re.compile(r'\{\s*(["}]|$)|\[\s*([\[{"\]]|$)')  # Not `[noise]` or `{cough}`.
-# It has a digit or an underscore, and is not 7pm, 21st or 3.14, with which a sentence may begin.
-_ID = re.compile(r"(?!\d[\d.]*([a-z]{1,2}|\.\d*)$)(?=.*[\d_])[\w./\\][\w./\\:+-]*(?<![.:])")
-# From this many lines on, a signature is no accident, and a line that breaks it is an error.
-MANY_LINES = 5
+# Not `[noise]`, `{cough}`, `[[a link]]` or `["Stop"] he said`.
+_JSON = re.compile(r'\{\s*("[^"]*"\s*(:|$)|\}?$)|\[[\s\[]*(\{\s*("|\}|$)|".*[\],"]$|\]*$|\],)')
+_SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".ods"}
 
 
 class Format(Enum):
@@ -40,6 +56,11 @@ class Format(Enum):
     PLAIN = "plain lines"
     KALDI = "an id and its words on each line"
     TRN = "trn"
+    STM = "STM"
+    CTM = "CTM"
+    SUBTITLES = "subtitles"
+    COLUMN = "a single column with no header"
+    COLUMNS = "columns with no header that we know"
     CSV = "a table"
     TSV = "a tab-separated table"
     JSON = JSONL = "JSON"
@@ -58,8 +79,13 @@ class Format(Enum):
 def detect(
     path: Path, lines: Sequence[str], known_ids: Collection[str] = (), may_be_plain: bool = True
 ) -> Format:
-    """`known_ids` are those of the file's other side. Unless it `may_be_plain`, a hint will do."""
+    """The format of a file, given its `lines` or the first of them.
+
+    `known_ids` are those of the file that it is paired with. Where the file cannot be plain text,
+    as labelled data cannot, pass `may_be_plain=False`, and weaker evidence is accepted.
+    """
     filled = [line.strip() for line in lines if line.strip()]
+    suffixes = {*map(str.lower, path.suffixes)}
     if not filled:
         return Format.PLAIN
     opening = filled[0]
@@ -71,58 +97,78 @@ def detect(
         return Format.SIGHAN_ESSAYS
     if SIGHAN_INPUT.match(opening):
         return Format.SIGHAN_TEST
+    if VOSK_LOG.match(opening):
+        return Format.JSON
+    if _are_subtitles(filled):
+        return Format.SUBTITLES
     if _JSON.match(opening) or opening.startswith('"common_examples"'):
         if any('"common_examples"' in line for line in filled):
             return Format.RASA_JSON
         return Format.CLUE if _is_clue(opening) else Format.JSON
-    if any(re.match(r"nlu *:\s*(#|$)", line) for line in lines):
+    if any(re.match(r'"?nlu"? *:\s*(#|&\w|\[|$)', line) for line in lines) and (
+        not may_be_plain or any(line.startswith("- ") for line in filled)
+    ):
         return Format.RASA_YAML
     if _most([row[0] == "BOS" and "EOS" in row for row in map(str.split, filled[:20])]):
         return Format.IOB
     if _is_glue([line.split("\t") for line in lines[:20] if line.strip()]):
         return Format.GLUE
-    is_named_table = bool({".csv", ".tsv"} & {*map(str.lower, path.suffixes)})
-    header = find_header(lines, 1 if is_named_table else 2)
-    if header and (is_named_table or not may_be_plain or _is_table(lines, header)):
+    is_sheet = bool(_SHEET_SUFFIXES & suffixes)
+    header = find_header(lines, 1 if is_sheet else 2)
+    if header and (is_sheet or not may_be_plain or _is_table(lines, header)):
         return Format.TSV if header.delimiter == "\t" else Format.CSV
     if _is_conll(filled[:200], may_be_plain):
         return Format.CONLL
-    keyed = keyed_layout(filled)
-    if ".csv" in path.suffixes or (keyed and are_ids(keyed[1], known_ids)):
-        return Format.CSV
-    if ".trn" in path.suffixes or are_ids(last_ids(filled), known_ids):
-        return Format.TRN
-    is_tabbed = all(re.match(r"\d+(\t|$)", line) for line in filled) and "\t" in "".join(filled)
-    return Format.KALDI if is_tabbed or are_ids(first_words(filled), known_ids) else Format.PLAIN
+    if form := _timed_format(filled, suffixes) or _keyed_format(filled, suffixes, known_ids):
+        return form
+    if is_sheet:
+        delimiters = ",;|\t" if ".csv" in suffixes else "\t"
+        return Format.COLUMNS if has_several_columns(lines, delimiters) else Format.COLUMN
+    return Format.PLAIN
 
 
-def first_words(lines: Sequence[str]) -> list[str]:
-    return [line.split(maxsplit=1)[0] for line in lines if line.strip()]
-
-
-def last_ids(lines: Sequence[str]) -> list[str]:
-    """What each line ends with in brackets, as in a trn file; or else an empty string."""
-    matches = (TRN.fullmatch(line) for line in lines if line.strip() and line[:2] != ";;")
-    return [match[2] if match else "" for match in matches]
-
-
-def is_like_id(word: str) -> bool:
-    return len(word) <= 500 and bool(_ID.fullmatch(word))
-
-
-def are_ids(words: Sequence[str], known_ids: Collection[str] = ()) -> bool:
-    """Whether `words`, one from each line, are ids."""
-    if _most([word in known_ids for word in words]):
+def _are_subtitles(filled: Sequence[str]) -> bool:
+    if re.match(r"WEBVTT(\s|$)", filled[0]) or all(map(PRINTED_CUE.fullmatch, filled)):
         return True
-    if all(map(str.isdecimal, words)):  # Sentences begin with numbers too, but do not count up.
-        numbers = sorted(int(word[:18]) for word in words)
-        counts_up = numbers in ([*range(len(words))], [*range(1, len(words) + 1)])
-        return len(words) > 1 and (counts_up or all(re.match(r"0\d", word) for word in words))
-    ids = {word for word in words if is_like_id(word) and not word.isdecimal()}
-    if len(words) >= MANY_LINES:
-        return len(ids) >= 0.8 * len(words)
-    are_alike = all("_" in id_ for id_ in ids) or len({id_[0] for id_ in ids}) == 1 < len(ids)
-    return len(ids) == len(words) and are_alike
+    first = filled[1:2] if filled[0].isdecimal() else filled[:1]
+    return any(map(CUE_TIMES.fullmatch, first))
+
+
+def _timed_format(filled: Sequence[str], suffixes: Collection[str]) -> Format | None:
+    rows = [line for line in filled if not line.startswith(";;")]
+    for form, pattern in ((Format.CTM, CTM), (Format.STM, STM)):
+        matches = map(pattern.fullmatch, rows)
+        # Not "call me at 5 30": a channel is a letter or a number, and times have fractions.
+        fit = (m and re.fullmatch(r"[A-Z]|\d+", m[2]) and "." in m[3] + m[4] for m in matches)
+        if f".{form.name.lower()}" in suffixes or (rows and all(fit)):
+            return form
+    return None
+
+
+def _keyed_format(
+    filled: Sequence[str], suffixes: Collection[str], known_ids: Collection[str]
+) -> Format | None:
+    """The formats that have an id and a text on each line."""
+    if keyed := keyed_layout(filled):
+        layout, ids = keyed
+        is_numbered = all(re.match(rf"\d+[{layout.delimiter}](\S|$)", line) for line in filled)
+        if (
+            is_numbered
+            or are_ids(ids, known_ids)
+            or (".csv" in suffixes and all(map(is_like_id, ids)))
+        ):
+            return Format.CSV
+    if ".trn" in suffixes or are_ids(last_ids(filled), known_ids):
+        return Format.TRN
+    ids = first_words(filled)
+    cells = [line.partition("\t") for line in filled]
+    is_tabbed = any(tab for _, tab, _ in cells) and [first for first, *_ in cells] == ids
+    if is_tabbed and (all(map(str.isdecimal, ids)) or share_a_stem(ids)):
+        return Format.KALDI
+    # A line of Chinese is all one word, and may have a digit in it.
+    has_words = bool(known_ids) or _most([len(line.split(maxsplit=1)) > 1 for line in filled])
+    has_words |= all(map(str.isascii, ids)) and any("_" in id_ for id_ in ids)
+    return Format.KALDI if has_words and are_ids(ids, known_ids) else None
 
 
 def _is_table(lines: Sequence[str], header: Layout) -> bool:
@@ -172,7 +218,9 @@ def _is_clue(line: str) -> bool:
 def _is_sentence_task(names: Collection[str]) -> bool:
     texts, label = task_columns(names)
     others = {*names} - {*texts, "label"}
-    if has_any(others, (*LABELS, Column.TOKENS, Column.HYPOTHESES, Column.REFERENCE)):
+    if has_any(
+        others, (*LABELS, Column.TOKENS, Column.HYPOTHESES, Column.REFERENCE, Column.TARGET)
+    ):
         return False
     is_clue = texts == ("sentence",) and bool({"label_desc", "label_des", "keywords"} & others)
     return len(texts) == 2 or is_clue or (bool(texts) and label == "score")

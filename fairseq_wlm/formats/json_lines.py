@@ -1,13 +1,15 @@
-"""JSON Lines, with one object on each line, and files of one JSON value."""
+"""JSON: one value, an object on each line, or objects one after another."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.lines import NumberedLines, read_all_lines
+from fairseq_wlm.formats.signatures import VOSK_LOG
 
 DEEPEST_NESTING = 100  # Of JSON, YAML and XML alike.
 TOO_DEEP = f"nested deeper than the limit of {DEEPEST_NESTING} levels. Check the file."
@@ -52,15 +54,27 @@ def read_objects(path: Path, lines: NumberedLines) -> Iterator[tuple[int, dict[s
 
 
 def read_values(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, Any]]:
-    """Yield (line number, value) from JSON Lines, the items of a list, or a single object."""
+    """Yield (line number, value) from JSON Lines, the items of a list, or objects in a row."""
+    lines = ["" if VOSK_LOG.match(line) else line for line in lines]
     filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
     if len(filled) > 1 and all(line[0] + line[-1] == "[]" for _, line in filled):
         return ((number, parse_json(path, line, number)) for number, line in filled)
+    if starts := _object_starts(lines):
+        spans = pairwise([*starts, len(lines)])
+        return ((a + 1, parse_json(path, "\n".join(lines[a:b]), a + 1)) for a, b in spans)
     if len(filled) > 1 and all(line.startswith("{") for _, line in filled[:2]):
         return read_objects(path, iter(filled))
     text = "\n".join(lines)
     value = parse_json(path, text)
     return list_items(text, text.index("[")) if isinstance(value, list) else iter([(1, value)])
+
+
+def _object_starts(lines: Sequence[str]) -> list[int]:
+    """Where each begins, if the file is several objects of many lines each, as Vosk prints."""
+    filled = [(place, line.rstrip()) for place, line in enumerate(lines) if line.strip()]
+    later = [place for (_, a), (place, b) in pairwise(filled) if a[-1] == "}" and b[0] == "{"]
+    is_json_lines = all(line.lstrip()[0] == "{" for _, line in filled)
+    return [filled[0][0], *later] if later and filled[0][1][0] == "{" and not is_json_lines else []
 
 
 def list_items(text: str, bracket: int) -> Iterator[tuple[int, Any]]:

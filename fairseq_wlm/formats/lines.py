@@ -1,9 +1,12 @@
 """The one place where a user's file becomes lines of text."""
 
 import bz2
+import codecs
+import functools
 import gzip
 import io
 import itertools
+import logging
 import lzma
 import re
 import sys
@@ -15,8 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.encoding import LineChecker, decoder_for
+from fairseq_wlm.formats.workbook import LARGEST_WORKBOOK, workbook_as_tsv
 from fairseq_wlm.progress import Advance
+
+logger = logging.getLogger(__name__)
 
 NumberedLines = Iterator[tuple[int, str]]
 
@@ -29,7 +34,16 @@ _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-_OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"7z\xbc\xaf": "7z"}
+_ZIP = b"PK\x03\x04"
+_UNPACK = "Unpack it, or use gzip, bzip2 or xz."
+_REFUSED = {
+    rb"\x28\xb5\x2f\xfd": f"a zstd archive. {_UNPACK}",
+    rb"7z\xbc\xaf": f"a 7z archive. {_UNPACK}",
+    rb"(?s).{257}ustar(\x0000|  \x00)": "a tar archive. Unpack it, and name the files in it.",
+    rb"PAR1(?![ -~])": "a Parquet file. Save it as JSON Lines or CSV, as pandas can.",
+    rb"\xd0\xcf\x11\xe0": "an .xls or encrypted workbook. Save it as .xlsx, with no password.",
+}
+_HEAD_START = {"Windows-1252": 0.02}  # A few accents fit several code pages about equally well.
 _BLOCK_BYTES = 1 << 17
 
 
@@ -54,39 +68,42 @@ def read_checked_blocks(path: Path, longest: int = LONGEST_LINE) -> Iterator[lis
     A file's bad line is found before there is any output. A pipe can be read only once, so there
     the error comes when the line does.
     """
-    if path != STANDARD_INPUT and not (path.is_fifo() or path.is_char_device()):
+    if not is_pipe(path):
         deque(_read_blocks(path, longest=longest), maxlen=0)
     return _read_blocks(path, longest=longest)
 
 
-def read_checked_lines(path: Path) -> Iterator[str]:
-    return itertools.chain.from_iterable(read_checked_blocks(path))
+def is_pipe(path: Path) -> bool:
+    return path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
+
+
+def shown_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def _read_blocks(
     path: Path, advance: Advance | None = None, longest: int = LONGEST_LINE
 ) -> Iterator[list[str]]:
-    name = "standard input" if path == STANDARD_INPUT else str(path)
-    check = LineChecker(name)
+    name = shown_name(path)
     with ExitStack() as stack:
         raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(path))
         done = reported = 0
         try:
-            for lines in _split_lines(_decode(_decompress(raw, name), raw.seekable()), longest):
-                block: list[str] = []
-                try:
-                    block.extend(map(check, itertools.count(done + 1), lines))
-                except LineError:
-                    yield block
-                    raise
-                yield block
-                done += len(block)
+            for lines in _split_lines(_decode(_unpack(raw, name), raw.seekable(), name), longest):
+                yield [line.removeprefix("\ufeff") for line in lines]  # Joined files have one each.
+                done += len(lines)
                 if advance and raw.seekable():
                     advance(raw.tell() - reported)
                     reported = raw.tell()
         except _TooLongError as error:
             problem = f"longer than the limit of {error} characters. Split it into shorter lines."
             raise LineError(name, done + 1, problem) from None
+        except UnicodeDecodeError as error:
+            problem = (
+                f"byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()} text, so "
+                "the file mixes encodings, is damaged or holds no text. Save all of it as UTF-8."
+            )
+            raise LineError(name, done + 1, problem) from error
         except (EOFError, OSError, UnicodeError, lzma.LZMAError, zlib.error) as error:
             problem = f"the file is damaged or cut short ({error}). Get it again."
             raise LineError(name, done + 1, problem) from error
@@ -115,15 +132,48 @@ def _split_lines(texts: Iterator[str], longest: int) -> Iterator[list[str]]:
         yield ["".join(unended)]
 
 
-def _decode(stream: Any, is_file: bool) -> Iterator[str]:
+def _decode(stream: Any, is_file: bool, name: str) -> Iterator[str]:
     """`read1` waits for no more than is there, so a pipe's lines come as they are written."""
     read = stream.read if is_file else stream.read1
-    content = read(_BLOCK_BYTES)
-    decoder = decoder_for(content)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    line = 1
+    while (content := read(_BLOCK_BYTES)) and content.isascii() and b"\0" not in content:
+        line += content.count(b"\n")
+        yield newlines.decode(content.decode())
+    if content and not content.rstrip(b"\0").endswith((b"\n", b"\r")):
+        content += stream.readline(_BLOCK_BYTES)  # So that chardet sees whole characters.
+    encoding = _encoding_of(content, name, line) if content else "ascii"
+    decoder = codecs.getincrementaldecoder(encoding)()
     while content:
-        yield decoder.decode(content)
+        try:
+            yield newlines.decode(decoder.decode(content))
+        except UnicodeDecodeError as error:
+            yield newlines.decode(error.object[: error.start].decode(encoding))
+            raise
         content = read(_BLOCK_BYTES)
-    yield decoder.decode(b"", final=True)
+    yield newlines.decode(decoder.decode(b"", final=True), final=True)
+
+
+def _encoding_of(content: bytes, name: str, first_line: int) -> str:
+    import chardet
+
+    # Words of ASCII fit every code page, and would drown the evidence of the others.
+    words = (word + b" " for word in re.split(rb'[\s",:;]+', content) if not word.isascii())
+    sample = content if b"\0" in content else b"".join(words)
+    era = chardet.EncodingEra.MODERN_WEB
+    guesses = chardet.detect_all(sample, True, encoding_era=era, max_bytes=len(sample))
+    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))
+    if (encoding := best["encoding"]) is None:
+        raise WlmError(f"{name} holds binary data, not text. Name a text file.")
+    text = content.decode(encoding, "replace")
+    if not encoding.lower().startswith("utf") and (first := re.search(r"[^\0-\x7f].{0,25}", text)):
+        line = first_line + text.count("\n", 0, first.start())
+        message = "%s is not UTF-8, so it is read as %s: line %d has %r. If not, save it as UTF-8."
+        _warn_once(message, name, encoding, line, first[0].strip())
+    return encoding
+
+
+_warn_once = functools.cache(logger.warning)  # A file is checked before it is read.
 
 
 def _open(path: Path) -> io.BufferedReader:
@@ -135,13 +185,15 @@ def _open(path: Path) -> io.BufferedReader:
         raise WlmError(f"cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _decompress(raw: Any, name: object) -> Any:
-    head = raw.peek(16)
-    for magic, kind in _OTHER_ARCHIVES.items():
-        if head.startswith(magic):
-            remedy = "Unpack it (or save a workbook as CSV), or use gzip, bzip2 or xz."
-            raise WlmError(f"{name} is a {kind} archive. {remedy}")
+def _unpack(stream: Any, name: str) -> Any:
     for magic, decompress in _DECOMPRESSORS.items():
+        if re.match(magic, stream.peek(16)):
+            stream = decompress(stream)
+            break
+    head = stream.peek(512)
+    for magic, problem in _REFUSED.items():
         if re.match(magic, head):
-            return decompress(raw)
-    return raw
+            raise WlmError(f"{name} is {problem}")
+    if head.startswith(_ZIP):
+        return io.BytesIO(workbook_as_tsv(stream.read(LARGEST_WORKBOOK), name))
+    return stream

@@ -1,6 +1,6 @@
 """The rows of a table, or the objects of a JSON file, as named fields that know their line."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +9,13 @@ from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.columns import TEXTS, Column, column_name, has_any
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.json_lines import read_values
-from fairseq_wlm.formats.table import find_header, keyed_layout, read_rows
+from fairseq_wlm.formats.table import find_header, keyed_layout, listed, read_rows
+
+_OF_LISTS = {"hypotheses", "nbest", "n_best", "alternatives"} | {
+    name
+    for column in (Column.TOKENS, Column.SCORES, Column.TAGS, Column.ENTITIES)
+    for name in column.value.split()
+}
 
 
 class Record(NamedTuple):
@@ -38,17 +44,30 @@ class Record(NamedTuple):
         return LineError(self.path, self.line, problem)
 
 
-def read_records(path: Path, lines: Sequence[str], form: Format) -> list[Record]:
+def read_records(
+    path: Path, lines: Sequence[str], form: Format, wanted: Collection[str] = ()
+) -> list[Record]:
+    """`wanted` names columns that the header has, if the user has named some."""
     if form not in (Format.CSV, Format.TSV):
         return [Record.of(path, *each) for each in read_values(path, lines)]
     keyed = keyed_layout(lines)
-    layout = find_header(lines) or find_header(lines, least_known=1) or (keyed and keyed[0])
+    layout = find_header(lines, wanted=wanted) or find_header(lines, 1) or (keyed and keyed[0])
     if not layout:
         raise LineError(path, 1, "no header that we know. Name the columns, as in id,text,intent.")
     repeated = [name in layout.names[:place] for place, name in enumerate(layout.names)]
     names = [f"{n}" if repeated[n] else name for n, name in enumerate(layout.names)]
-    rows = read_rows(path, lines, layout)
-    return [Record.of(path, number, dict(zip_longest(names, cells))) for number, cells in rows]
+    return [
+        Record.of(path, number, dict(zip_longest(names, map(_cell_value, names, cells))))
+        for number, cells in read_rows(path, lines, layout)
+    ]
+
+
+def _cell_value(name: str, cell: str) -> Any:
+    """In a column of text, `[1]` is text, and only a list of strings is a list."""
+    value = listed(cell)
+    if isinstance(value, list) and name not in _OF_LISTS:
+        return value if value and all(isinstance(each, str | dict) for each in value) else cell
+    return value
 
 
 def names_in(records: Iterable[Record]) -> set[str]:

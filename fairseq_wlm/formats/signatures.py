@@ -5,6 +5,15 @@ import re
 TRN = re.compile(r"(.*)\(([^\s()]+)(?: -?\d+)?\)\s*")  # Sphinx adds a score.
 DOC_START = re.compile(r'<doc(\s+\w+=".*)?>\s*$')  # WikiExtractor's.
 SIGHAN_INPUT = re.compile(r"\((?:pid|NID)=([^)]+)\)\s*(.*)")
+_CLOCK = r"(?:\d{1,4}:)?\d\d?:\d\d[.,]\d{1,3}"
+CUE_TIMES = re.compile(rf"\s*({_CLOCK}) *--> *({_CLOCK})(?:\s.*)?")  # SRT's and WebVTT's.
+PRINTED_CUE = re.compile(rf"\[({_CLOCK}) --> ({_CLOCK})\] ?(.*)")  # As Whisper prints.
+_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)"
+# File, channel, speaker, start, end, labels and words.
+STM = re.compile(rf"(\S+)\s+(\S+)\s+\S+\s+{_SECONDS}\s+{_SECONDS}(?:\s+<[^\s>]*>)?(?:\s+(.*))?")
+# File, channel, start, duration, word, confidence and any more fields.
+CTM = re.compile(rf"(\S+)\s+(\S+)\s+{_SECONDS}\s+{_SECONDS}\s+(\S+)(?:\s+(?:[-\d.]|NA).*)?")
+VOSK_LOG = re.compile(r"(LOG|WARNING) \(VoskAPI")
 CONLL_SETTING = re.compile(
     r"#\s*(intent(?:_label)?|label|id|sent_id)(?:\s*[=:]|(?<!#id)(?<!#label)\s|$)(.*)",
     re.IGNORECASE,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fairseq_wlm.correction.edits import apply_edits
 from fairseq_wlm.correction.phrase_table import PhraseTable
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.metrics import correction
 from fairseq_wlm.runtime import corrector
@@ -20,9 +21,10 @@ class Corrector(corrector.Corrector):
         reference: str | os.PathLike[str] | None = None,
         threshold: float | None = None,
         hypotheses: int | None = None,
+        read_as: ReadAs = AS_DETECTED,
     ) -> correction.CorrectionScores:
         """What `wlm evaluate` prints for pairs, using at most that many `hypotheses` of each."""
-        pairs = read_text_pairs(Path(data), Path(reference) if reference else None, split)
+        pairs = read_text_pairs(Path(data), Path(reference) if reference else None, split, read_as)
         sides = [pair.hypotheses[:hypotheses] for pair in pairs], [[pair.correct] for pair in pairs]
         outputs, references = (
             [each["corrected"] for each in self.correct(side, threshold)] for side in sides

@@ -13,6 +13,7 @@ from torch.nn.functional import cross_entropy, one_hot
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.inference.filling import Filling, cut_around_masks, describe_filling
@@ -100,9 +101,11 @@ class LanguageModel(Scorer):
             LineScore(n, len(ids), ids.count(UNK)) for n, ids in zip(nats, encoded, strict=True)
         ]
 
-    def evaluate(self, data: str | os.PathLike[str], split: str = "test") -> LanguageModelScores:
+    def evaluate(
+        self, data: str | os.PathLike[str], split: str = "test", read_as: ReadAs = AS_DETECTED
+    ) -> LanguageModelScores:
         """What `wlm evaluate` prints for text in any corpus format, or a prepared `split`."""
-        lines = self._read(Path(data), split)
+        lines = self._read(Path(data), split, read_as)
         masked = self._sums(lines, self._task.warper_at(ALL_MASKED))
         if not TokenCounts.read(masked).labels:
             raise WlmError(f"{data} has too little text to mask any of it. Give more.")
@@ -111,14 +114,14 @@ class LanguageModel(Scorer):
         used = {name: scores for name, scores in operations.items() if scores["labels"]}
         return {**_scores(masked), "objective": {**_scores(own), "operations": used}}
 
-    def _read(self, data: Path, split: str) -> TokenLines:
+    def _read(self, data: Path, split: str, read_as: ReadAs) -> TokenLines:
         lines: TokenLines
         if is_prepared(data):
             folder = PreparedFolder(data).shards()[0]
             self.vocabulary.require_same("the checkpoint", folder.vocabulary, data)
             lines = BinarizedLines(folder.index_file(split))
         else:
-            encoded = self.vocabulary.encode_lines(list(read_sentences(data)))
+            encoded = self.vocabulary.encode_lines(list(read_sentences(data, read_as)))
             warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), data)
             lines = TokenLines.of_lists(encoded)
         if not lines.lengths.any():

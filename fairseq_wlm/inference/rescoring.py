@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.transcripts import read_transcripts
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
+from fairseq_wlm.formats.transcripts import announced, read_transcripts
 from fairseq_wlm.inference.scoring import Scorer
 from fairseq_wlm.metrics.word_errors import word_errors
 from fairseq_wlm.ngram.model import Floats
@@ -42,8 +43,8 @@ class ScoredLists:
     has_scores: bool
 
     @classmethod
-    def read(cls, path: Path, scorer: Scorer) -> "ScoredLists":
-        records = read_transcripts(path).transcripts
+    def read(cls, path: Path, scorer: Scorer, read_as: ReadAs = AS_DETECTED) -> "ScoredLists":
+        records = announced(read_transcripts(path, read_as=read_as)).transcripts
         if not records:
             raise WlmError(f"{path} has no n-best lists. Check that it is the right file.")
         given = scores = _recogniser_scores(path, records)
@@ -93,7 +94,7 @@ class ScoredLists:
 
 
 def _recogniser_scores(path: Path, records: Sequence[Transcript]) -> list[list[float]] | None:
-    """None if the file has none at all."""
+    """The recogniser's score for each hypothesis of each list; None if the file has no scores."""
     listed = [each.scores if isinstance(each.scores, list) else [each.scores] for each in records]
     if all(score is None for scores in listed for score in scores):
         return None

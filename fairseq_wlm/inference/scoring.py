@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple, TypedDict
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.ngram.model import START, SYMBOLS, UNKNOWN, NgramModel, as_stream
@@ -42,11 +43,11 @@ class Scorer(ABC):
     def score(self, lines: Sequence[str]) -> list[LineScore]:
         """Each line by itself, with no context from the one before."""
 
-    def perplexity(self, text: str | os.PathLike[str]) -> Perplexity:
+    def perplexity(self, text: str | os.PathLike[str], read_as: ReadAs = AS_DETECTED) -> Perplexity:
         """What `wlm perplexity` prints."""
         if is_prepared(Path(text)):
             raise WlmError(f"{text} is prepared, and has lost its characters. Name the text.")
-        sentences, bits = read_sentences(Path(text)), 0.0
+        sentences, bits = read_sentences(Path(text), read_as), 0.0
         tokens = unknown = characters = 0
         while lines := list(islice(sentences, _LINES_AT_A_TIME)):
             characters += sum(len(line) + 1 for line in lines)

@@ -26,10 +26,11 @@ class CountedConfusion(TypedDict):
     count: int
 
 
-def count_errors(alignments: Iterable[Alignment[str]]) -> WordErrors:
+def count_errors(alignments: Iterable[Alignment[str]], forgiven: int = 0) -> WordErrors:
+    """`forgiven` optional words are in no alignment, and count as correct."""
     listed = list(alignments)
     steps = Counter(step.operation for each in listed for step in each.steps())
-    words = sum(len(each.original) for each in listed)
+    words = forgiven + sum(len(each.original) for each in listed)
     errors = steps.total() - steps[Operation.NONE]
     return WordErrors(
         utterances=len(listed),

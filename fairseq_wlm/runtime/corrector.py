@@ -5,7 +5,9 @@ from typing import TypedDict, TypeVar, overload
 
 from fairseq_wlm.correction.edits import Edit, apply_edits
 from fairseq_wlm.correction.phrase_table import PhraseTable
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
+from fairseq_wlm.text.transcript import MOST_HYPOTHESES
 
 Lists = Sequence[Sequence[str]]  # Of hypotheses, the best first.
 _Kind = TypeVar("_Kind", bound="Corrector")
@@ -52,6 +54,8 @@ class Corrector:
         require_probability("threshold", threshold)
         given = ([each] if isinstance(each, str) else each for each in require_iterable(text))
         lists = [require_texts(each) or [""] for each in given]
+        if any(len(each) > MOST_HYPOTHESES for each in lists):
+            raise WlmError(f"a list is over the limit of {MOST_HYPOTHESES:,} hypotheses. Cut it.")
         return [
             Correction(text=each[0], corrected=apply_edits(each[0], edits), edits=edits)
             for each, edits in zip(lists, self._propose(lists, threshold), strict=True)

@@ -39,7 +39,9 @@ def propose_edits(
 
     unfinished = [draft for *_, drafts in texts for draft in drafts]
     for _ in range(1 if substitutes_only else MOST_ROUNDS):
-        lengths = [len(draft.pieces) + 2 for draft in unfinished]
+        # A batch holds each hypothesis's suggestion at each piece, so long lists make small ones.
+        weight = 1 + max((len(draft.hypotheses) for draft in unfinished), default=0) // 64
+        lengths = [(len(draft.pieces) + 2) * weight for draft in unfinished]
         batches = [[unfinished[index] for index in batch] for batch in similar_lengths(lengths)]
         changed = [draft for batch in batches for draft in _one_round(backend, speller, batch)]
         unfinished = [each for each in changed if len(each.pieces) + 2 <= backend.max_positions]

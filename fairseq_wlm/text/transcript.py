@@ -1,11 +1,13 @@
 """The one record of what was said, and of what a recogniser heard."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import Words, split_words
+
+MOST_HYPOTHESES = 1000  # In one n-best list.
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,13 @@ class Transcript:
     scores: Any = field(default=None, compare=False)  # The recogniser's, as the file has them.
     labels: Utterance | None = None  # The reference's words, with their intent and slots.
     line: int = field(default=0, compare=False)
+    start: float | None = field(default=None, compare=False)  # Seconds into the recording `id`.
+    # Optional words, as sclite has them, that the other side lacks. They count as correct.
+    forgiven: int = field(default=0, compare=False)
+
+    def __iter__(self) -> Iterator[Any]:
+        """So that a pair unpacks as `name, said, heard`."""
+        return iter((self.name, self.said, self.heard))
 
     @property
     def noisy(self) -> str:

@@ -31,12 +31,12 @@ class Utterance:
         return " ".join(self.all_words).casefold()
 
     def reworded(self, words: Sequence[str], origins: Sequence[int]) -> "Utterance":
-        """These labels on other words, of which `origins` says where each came from."""
+        """Carry the labels over to `words`. `origins` gives each one's place among the old."""
         tags = None if self.tags is None else carry_tags(self.tags, origins)
         return replace(self, words=tuple(words), tags=tags)
 
     def composed(self) -> "Utterance":
-        """As the readers give it, with composed accents."""
+        """With its words and labels in Unicode's NFC."""
         words, tags = (
             tuple(map(composed, self.words)),
             self.tags and tuple(map(composed, self.tags)),

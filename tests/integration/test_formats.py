@@ -1,13 +1,14 @@
 import gzip
 import json
+import random
 import shutil
 import unicodedata
 
 import pytest
 
 from fairseq_wlm.formats.labelled import read_utterances
-from support import contents, refusal, run, write_files
-from writers import WRITERS
+from support import Result, contents, refusal, run, write_files
+from writers import TRANSCRIPT_WRITERS, WRITERS
 
 SPLITS = ("train", "dev", "test")
 
@@ -118,3 +119,42 @@ def test_users_text_cannot_steer_the_terminal(here, command):
     shown = result.stdout + result.stderr
     assert "2J" in shown
     assert not set(shown) & set("\x1b\x9b\u202e")
+
+
+def test_every_command_takes_the_same_files(here):
+    texts = ["play some jazz, please", 'wake me at "noon"', "stop the café music", "what is on"]
+    for name, write in TRANSCRIPT_WRITERS.items():
+        content = write(texts)
+        (here / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    (here / "pairs.tsv").write_text("".join(f"{n} jazz\t{n} jars\n" for n in "abcdefghijkl" * 2))
+    run("wlm phrase-table --train pairs.tsv --out table.json", here)
+    run("wlm ngram plain.txt --order 2 --out plain.arpa", here)
+    commands = {
+        "predict nlu.pt {}": lambda result: [each["tags"] for each in result.json_lines()],
+        "correct table.json {} --json": lambda result: [
+            e["corrected"] for e in result.json_lines()
+        ],
+        "warp {} --json": Result.json_lines,
+        "perplexity plain.arpa {} --json": Result.json,
+        "rescore plain.arpa {} --json": Result.json,
+        "align plain.txt {} --json": Result.json,
+        "ngram {} --order 2 --out a.arpa --overwrite": lambda _: (here / "a.arpa").read_text(),
+    }
+    # The reader's own tests try every format, so here each command meets a few.
+    names = [name for name in TRANSCRIPT_WRITERS if name not in ("plain.txt", "by id")]
+    random.Random(1).shuffle(names)
+    for place, (command, result_of) in enumerate(commands.items()):
+        clean, *others = (
+            result_of(run(f"wlm {command.format(name)}", here))
+            for name in ("plain.txt", *names[place :: len(commands)])
+        )
+        assert others == [clean] * len(others), command
+
+
+def test_ids_are_kept_beside_the_answers_unless_the_lines_are_plain(here):
+    lines = "spk1_1 play jazz\nspk1_2 stop\n"
+    result = run("wlm predict nlu.pt", here, stdin=lines)
+    assert [(each["id"], each["text"]) for each in result.json_lines()][1] == ("spk1_2", "stop")
+    assert "add --plain" in result.stderr
+    plain = run("wlm predict nlu.pt --plain", here, stdin=lines).json_lines()
+    assert [each["text"] for each in plain] == lines.splitlines()

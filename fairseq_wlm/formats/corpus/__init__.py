@@ -7,17 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.columns import LABELS, Column, has_any
+from fairseq_wlm.formats.columns import AS_DETECTED, LABELS, Column, ReadAs, has_any
 from fairseq_wlm.formats.corpus import mediawiki, wikiextractor
 from fairseq_wlm.formats.corpus.document import Document
-from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
 from fairseq_wlm.formats.records import Record
 from fairseq_wlm.formats.stored.prepared import is_prepared
-from fairseq_wlm.formats.transcripts import parse_transcripts
-from fairseq_wlm.formats.transcripts.records import Sides
+from fairseq_wlm.formats.transcripts import announced, format_of, parse_transcripts
+from fairseq_wlm.formats.transcripts.sides import Sides
 from fairseq_wlm.progress import Advance
 
 _HEAD_LINES = 200
@@ -49,42 +49,51 @@ def _files_under(path: Path) -> Iterator[Path]:
                 yield from _files_under(child)
 
 
-def read_sentences(path: Path) -> Iterator[str]:
+def read_sentences(path: Path, read_as: ReadAs = AS_DETECTED) -> Iterator[str]:
     """Every line of text under `path`."""
     for file in corpus_files([path]):
-        for document in read_documents(file, Counter()):
+        for document in read_documents(file, Counter(), read_as=read_as):
             yield from document.lines()
 
 
 def read_documents(
-    path: Path, left_out: Counter[str], advance: Advance | None = None
+    path: Path,
+    left_out: Counter[str],
+    advance: Advance | None = None,
+    read_as: ReadAs = AS_DETECTED,
 ) -> Iterator[Document]:
     """Stream a file's documents; in plain text each line is one. Count skips in `left_out`."""
     rest = read_lines(path, advance, LONGEST_JSON_LINE)
     head = [line for _, line in itertools.islice(rest, _HEAD_LINES)]
-    form, lines = detect(path, head), itertools.chain(enumerate(head, 1), rest)
+    form, lines = format_of(path, head, read_as), itertools.chain(enumerate(head, 1), rest)
     if form is Format.MEDIAWIKI:
         from_the_tag = itertools.dropwhile(lambda line: not line[1].strip(), lines)
         yield from mediawiki.read_dump(path, from_the_tag, left_out)
     elif form is Format.WIKIEXTRACTOR:
         yield from wikiextractor.read_doc_elements(path, lines)
-    elif form in (Format.JSON, Format.CLUE) and _holds_documents(path, head):
+    elif form in (Format.JSON, Format.CLUE) and _holds_documents(path, head, read_as):
         yield from wikiextractor.read_json(path, lines)
     elif form is Format.PLAIN:
         yield from (Document(line) for _, line in lines if line.strip())
     else:
         whole = [line for _, line in lines]
-        found = parse_transcripts(path, whole, detect(path, whole)).transcripts
-        if any(len(each.hypotheses) > 1 and each.reference is None for each in found):
-            raise WlmError(f"{path} has n-best lists without references. Name a text.")
+        file = parse_transcripts(path, whole, format_of(path, whole, read_as), read_as)
+        found = announced(file).transcripts
+        are_lists = any(len(each.hypotheses) > 1 and each.reference is None for each in found)
+        if are_lists and not read_as.columns:
+            raise WlmError(
+                f"{path} has n-best lists without references. Name a text; or to take the best "
+                "of each list, name their field, as in --columns hypotheses."
+            )
         yield from (Document(e.correct.replace("\t", "\n")) for e in found if e.correct.strip())
 
 
-def _holds_documents(path: Path, head: Sequence[str]) -> bool:
+def _holds_documents(path: Path, head: Sequence[str], read_as: ReadAs) -> bool:
     """JSON Lines of `text` and no labels, such as WikiExtractor's, which may not fit in memory."""
     with suppress(WlmError):
         record = Record.of(path, *next(read_objects(path, enumerate(head, 1))))
-        sides = Sides.of([record])
-        is_labelled = has_any(record.fields, (*LABELS, Column.TOKENS))
+        sides = Sides.of([record], named=read_as.columns)
+        has_spans = isinstance(record.fields.get("target"), dict)  # CLUE's WSC, which is not read.
+        is_labelled = has_any(record.fields, (*LABELS, Column.TOKENS)) and not has_spans
         return (sides.said or sides.heard) == "text" and not is_labelled
     return False

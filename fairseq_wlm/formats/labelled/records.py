@@ -134,7 +134,9 @@ def _with_tags_found(records: list[Record]) -> list[Record]:
 
 def _has_a_word_on_each_row(records: Sequence[Record]) -> bool:
     names, texts = names_in(records[:1]), (record.get(Column.TEXT) or "" for record in records)
-    if not (Column.TAGS.among(names) and all(len(text.split()) == 1 for text in texts)):
+    if not (
+        Column.TAGS.among(names) and all(isinstance(t, str) and len(t.split()) == 1 for t in texts)
+    ):
         return False
     ids = {record.get(Column.ID) for record in records}
     return len(ids) < len(records) if Column.ID.among(names) else not Column.INTENT.among(names)

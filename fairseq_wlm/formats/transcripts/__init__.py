@@ -1,212 +1,200 @@
 """Text and recogniser output: the one reader, which gives a `Transcript` for each utterance."""
 
 import itertools
-import logging
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import NamedTuple
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.columns import KNOWN_NAMES, LABELS, has_any
-from fairseq_wlm.formats.detection import Format, detect, is_like_id
-from fairseq_wlm.formats.json_lines import parse_json, read_json, read_objects
-from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_file, seq_folder
-from fairseq_wlm.formats.labelled.collector import Row
+from fairseq_wlm.formats.columns import AS_DETECTED, LABELS, MissingColumnError, ReadAs, has_any
+from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.ids import is_like_id
+from fairseq_wlm.formats.json_lines import read_objects
+from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_file
 from fairseq_wlm.formats.lines import (
     LONGEST_JSON_LINE,
+    is_pipe,
     read_all_lines,
     read_checked_blocks,
-    read_lines,
+    shown_name,
 )
-from fairseq_wlm.formats.records import Record, names_in, read_records
+from fairseq_wlm.formats.records import Record
 from fairseq_wlm.formats.signatures import SIGHAN_INPUT, TRN
+from fairseq_wlm.formats.table import find_header, single_column
 from fairseq_wlm.formats.transcripts import sighan
-from fairseq_wlm.formats.transcripts.records import Sides, segments_of, transcript_of, with_text
-from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.formats.transcripts.alternations import first_path
+from fairseq_wlm.formats.transcripts.file import Segment, TranscriptFile, Use
+from fairseq_wlm.formats.transcripts.folders import read_folder
+from fairseq_wlm.formats.transcripts.recognisers import is_interim
+from fairseq_wlm.formats.transcripts.records import (
+    labelled_transcripts,
+    read_record_file,
+    transcript_of,
+)
+from fairseq_wlm.formats.transcripts.sides import Sides
+from fairseq_wlm.formats.transcripts.subtitles import read_cues
+from fairseq_wlm.formats.transcripts.timed import read_timed
 from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.text.words import composed
 
-logger = logging.getLogger(__name__)
-
-IDS = "id"  # In a labelled split, line for line.
-_OF_RECORDS = (Format.CSV, Format.TSV, Format.JSON)
+OF_SCLITE = (Format.TRN, Format.STM)  # These may have alternations and optional words.
+_LINE_BY_LINE = (Format.PLAIN, Format.KALDI, Format.TRN)
 
 
 class TranscriptFormat(str, Enum):
     PLAIN = "plain"
     KALDI = "kaldi"
     TRN = "trn"
+    STM = "stm"
+    CTM = "ctm"
     CSV = "csv"
     JSON = "json"
+    SUBTITLES = "subtitles"
     LABELLED = "labelled"
 
 
-class TranscriptFile(NamedTuple):
-    path: Path
-    description: str  # How it was read.
-    transcripts: Sequence[Transcript]
-    segments: Sequence[str] = ()  # Of a file that is one long recording.
-
-
-def read_transcripts(path: Path, form: TranscriptFormat | None = None) -> TranscriptFile:
+def read_transcripts(
+    path: Path,
+    form: TranscriptFormat | None = None,
+    read_as: ReadAs = AS_DETECTED,
+    use: Use = Use.TEXT,
+) -> TranscriptFile:
     """A file in any format, a labelled split, or a folder with a file for each utterance."""
     if path.is_dir():
-        return _read_split(path) if seq_folder.is_split(path) else _read_folder(path)
+        return read_folder(path)
     lines = read_all_lines(path)
     if form is TranscriptFormat.LABELLED:
-        return TranscriptFile(
-            path, "labelled utterances", _labelled(read_file(path, lines)[1].rows)
-        )
-    return parse_transcripts(path, lines, Format[form.name] if form else detect(path, lines))
+        found = labelled_transcripts(read_file(path, lines)[1].rows)
+        return TranscriptFile(path, None, found, details="labelled utterances")
+    chosen = Format[form.name] if form else format_of(path, lines, read_as)
+    return parse_transcripts(path, lines, chosen, read_as, use, is_guess=form is None)
 
 
-def stream_transcripts(path: Path, plain: bool = False) -> Iterator[Sequence[Transcript]]:
-    """Plain lines and JSON Lines as they arrive. Other formats are read whole."""
+def stream_transcripts(
+    path: Path, read_as: ReadAs = AS_DETECTED, has_tabs: bool = False
+) -> Iterator[TranscriptFile]:
+    """The file in parts: lines of text or JSON as they arrive, and other formats whole.
+
+    With `has_tabs`, as for a model of sentence pairs, columns with no header are plain lines.
+    """
+    if path.is_dir():
+        yield announced(read_folder(path))
+        return
     blocks = read_checked_blocks(path, LONGEST_JSON_LINE)
     head = next(blocks, [])
-    form = Format.PLAIN if plain else detect(path, head)
-    opening = next((line.strip() for line in head if line.strip()), "")
-    if form is not Format.PLAIN and not (form is Format.JSON and opening[0] + opening[-1] == "{}"):
+    form = format_of(path, head, read_as)
+    form = Format.PLAIN if has_tabs and form is Format.COLUMNS else form
+    sides = _sides_of_json_lines(path, head, read_as) if form is Format.JSON else None
+    # Anything but plain text is read whole from a file, so that all of it bears the format out.
+    if not (form is Format.PLAIN or (is_pipe(path) and (sides or form in _LINE_BY_LINE))):
         lines = [*head, *itertools.chain.from_iterable(blocks)]
-        yield parse_transcripts(path, lines, detect(path, lines)).transcripts
+        yield announced(parse_transcripts(path, lines, format_of(path, lines, read_as), read_as))
         return
+    if form is not Format.PLAIN:
+        TranscriptFile(path, form, ()).announce()
     done = 0
     for block in itertools.chain([head], blocks):
         numbered, done = enumerate(block, done + 1), done + len(block)
-        if form is Format.PLAIN:
-            yield [Transcript((line,), line=number) for number, line in numbered]
+        if sides:
+            records = (Record.of(path, *each) for each in read_objects(path, numbered))
+            named = sides if read_as.columns else None
+            found = [transcript_of(each, named) for each in records if not is_interim(each)]
         else:
-            yield [transcript_of(Record.of(path, *each)) for each in read_objects(path, numbered)]
+            found = list(_read_lines(path, numbered, form, True))
+        found = [first_path(path, each) for each in found] if form in OF_SCLITE else found
+        yield TranscriptFile(path, form, found)
+
+
+def format_of(
+    path: Path, lines: Sequence[str], read_as: ReadAs, known_ids: Collection[str] = ()
+) -> Format:
+    if read_as.plain:
+        return Format.PLAIN
+    form = detect(path, lines, known_ids)
+    if not read_as.columns or not any(map(str.strip, lines)):
+        return form
+    if form in (Format.JSON, Format.CLUE):
+        return Format.JSON
+    if not (header := find_header(lines, wanted=read_as.columns)):
+        raise MissingColumnError(
+            f"{shown_name(path)} has no header that names {' and '.join(read_as.columns)}. "
+            "Check the names given to --columns."
+        )
+    return Format.TSV if header.delimiter == "\t" else Format.CSV
 
 
 def parse_transcripts(
-    path: Path, lines: Sequence[str], form: Format, wants_pairs: bool = False
+    path: Path,
+    lines: Sequence[str],
+    form: Format,
+    read_as: ReadAs = AS_DETECTED,
+    use: Use = Use.TEXT,
+    is_guess: bool = True,
 ) -> TranscriptFile:
-    if form in _OF_RECORDS:
-        return _from_records(path, lines, form, wants_pairs)
-    if form in LABELLED_FORMATS:
-        found = _labelled(read_file(path, lines, LABELLED_FORMATS[form])[1].rows)
+    """If the format `is_guess`, a line whose first word looks like no id is an error."""
+    if form in (Format.CSV, Format.TSV, Format.JSON):
+        return read_record_file(path, lines, form, use, read_as.columns)
+    if form in (Format.MEDIAWIKI, Format.WIKIEXTRACTOR):
+        raise WlmError(f"{path} is {form.value}, which has no utterances. Use `wlm prepare-text`.")
+    if form is Format.COLUMNS:
+        raise WlmError(
+            f"{shown_name(path)} has {form.value}. Name the one to read with --columns, or head "
+            "it text. To read each whole line as text, add --plain."
+        )
+    segments: list[Segment] = []
+    if form is Format.SUBTITLES:
+        segments = read_cues(path, lines)
+        found = [Transcript((cue.text,), line=cue.line) for cue in segments]
+    elif form in (Format.STM, Format.CTM):
+        found, segments = read_timed(path, lines, form)
+    elif form in LABELLED_FORMATS:
+        found = labelled_transcripts(read_file(path, lines, LABELLED_FORMATS[form])[1].rows)
     elif form is Format.SIGHAN_ESSAYS:
         found = [Transcript((noisy,), right) for noisy, right in sighan.read_essays(path, lines)]
-    elif form is Format.PLAIN:
-        found = [Transcript((line,), line=number) for number, line in enumerate(lines, 1)]
-    elif form in (Format.MEDIAWIKI, Format.WIKIEXTRACTOR):
-        raise WlmError(f"{path} is {form.value}, which has no utterances. Use `wlm prepare-text`.")
+    elif form is Format.COLUMN:
+        found = list(_read_lines(path, single_column(lines), Format.PLAIN, is_guess))
     else:
-        found = list(_keyed_lines(path, lines, form))
-    return TranscriptFile(path, form.value, found)
+        found = list(_read_lines(path, enumerate(lines, 1), form, is_guess))
+    if form in OF_SCLITE and use is not Use.ONE_SIDE:
+        found = [first_path(path, each) for each in found]
+    return TranscriptFile(path, form, found, segments)
 
 
-def _keyed_lines(path: Path, lines: Sequence[str], form: Format) -> Iterator[Transcript]:
-    for number, line in enumerate(map(str.strip, lines), 1):
+def announced(file: TranscriptFile) -> TranscriptFile:
+    if file.form is not Format.PLAIN:
+        file.announce()
+    return file
+
+
+def _sides_of_json_lines(path: Path, head: Sequence[str], read_as: ReadAs) -> Sides | None:
+    """None unless each line can be read by itself: a whole object, with no labels to check."""
+    opening = next(line.strip() for line in head if line.strip())
+    if opening[0] + opening[-1] != "{}":
+        return None
+    record = Record.of(path, *next(read_objects(path, enumerate(head, 1))))
+    sides = Sides.of([record], named=read_as.columns)
+    return sides if any(sides) or not has_any(record.fields, LABELS) else None
+
+
+def _read_lines(
+    path: Path, lines: Iterable[tuple[int, str]], form: Format, is_guess: bool
+) -> Iterator[Transcript]:
+    for number, given in lines:
+        line = given.strip()
+        if form is Format.PLAIN:
+            yield Transcript((given,), line=number)
+            continue
         if not line or (form is Format.TRN and line.startswith(";;")):
             continue
+        id_, text = "", ""
         if form is Format.KALDI:
             if line.count("\t") > 1:
-                raise LineError(
-                    path, number, "several columns. Add a header that names id and text."
-                )
+                problem = "several columns. Add a header that names id and text, or add --plain."
+                raise LineError(shown_name(path), number, problem)
             id_, text, *_ = *line.split(maxsplit=1), ""
+            id_ = id_ if is_like_id(id_) or not is_guess else ""
         elif match := (TRN if form is Format.TRN else SIGHAN_INPUT).fullmatch(line):
             id_, text = match.group(2, 1) if form is Format.TRN else match.groups()
-        else:
-            raise LineError(path, number, f"no id, unlike other lines of {form.value}. Add one.")
+        if not id_:
+            problem = "no id, though other lines seem to have one. Add one, or add --plain."
+            raise LineError(shown_name(path), number, problem)
         yield Transcript((text.strip(),), id=id_, line=number)
-
-
-def _from_records(
-    path: Path, lines: Sequence[str], form: Format, wants_pairs: bool
-) -> TranscriptFile:
-    records = list(map(with_text, read_records(path, lines, form)))
-    names, segments = names_in(records), segments_of(records[0]) if len(records) == 1 else None
-    if form is Format.JSON and len(records) == 1 and not KNOWN_NAMES & names:
-        by_id = parse_json(path, "\n".join(lines))
-        if isinstance(by_id, dict) and (len(by_id) > 1 or any(map(is_like_id, by_id))):
-            found = [
-                replace(transcript_of(Record.of(path, 1, by_id[id_])), id=id_) for id_ in by_id
-            ]
-            return TranscriptFile(path, "JSON, by id", found)
-    sides, rows = Sides.of(records, wants_pairs), []
-    if has_any(names, LABELS):
-        try:
-            rows = read_file(path, lines, LABELLED_FORMATS[form])[1].rows
-        except WlmError as error:
-            if not any(sides):
-                raise
-            logger.warning("%s Only its words are read, without labels.", error)
-    if rows and (len(rows) != len(records) or not any(sides)):
-        return TranscriptFile(path, "labelled utterances", _labelled(rows))
-    found = [transcript_of(record, sides) for record in records]
-    # The labels may be on other words than the reference's, as SLURP's are.
-    for place, labels in enumerate(row.utterance for row in rows):
-        words = found[place].said.words
-        carried = labels.reworded(words, align_words(labels.words, words).origins)
-        found[place] = replace(found[place], labels=carried)
-    columns = " and ".join(map(repr, filter(None, sides)))
-    description = f"{form.value}, from {columns}{', with labels' if rows else ''}"
-    return TranscriptFile(path, description, found, segments or ())
-
-
-def _labelled(rows: Sequence[Row]) -> list[Transcript]:
-    """A pair's sentences get a tab between them, as `wlm predict` takes them."""
-    found = []
-    for row in rows:
-        sentences = (
-            each for each in (row.utterance.words, row.utterance.second) if each is not None
-        )
-        text = "\t".join(map(" ".join, sentences))
-        found.append(Transcript((text,), id=row.id, labels=row.utterance, line=row.line))
-    return found
-
-
-def _read_split(folder: Path) -> TranscriptFile:
-    words, *labels = (seq_folder.find_file(folder, name) for name in seq_folder.FILES)
-    if words and not any(labels):
-        found = read_transcripts(words, TranscriptFormat.PLAIN).transcripts
-    else:
-        found = _labelled(seq_folder.collect_split(folder).rows)
-    if not (folder / IDS).exists():
-        return TranscriptFile(folder, "a split", found)
-    ids = [line.strip() for _, line in read_lines(folder / IDS) if line.strip()]
-    if len(ids) != len(found):
-        raise WlmError(
-            f"{folder / IDS} has {len(ids)} ids for {len(found)} utterances. Give each one."
-        )
-    keyed = [replace(each, id=id_) for each, id_ in zip(found, ids, strict=True)]
-    return TranscriptFile(folder, "a split with ids", keyed)
-
-
-def _read_folder(folder: Path) -> TranscriptFile:
-    """Whisper writes each result in several formats, and the audio may lie beside them."""
-    files: dict[str, dict[str, Path]] = {}
-    for file in sorted(folder.iterdir(), key=_natural_order):
-        if not file.name.startswith("."):
-            files.setdefault(bare_id(file.stem), {})[file.suffix.lower()] = file
-    found = []
-    for id_, kinds in files.items():
-        if ".json" in kinds:
-            each = transcript_of(Record.of(kinds[".json"], 1, read_json(kinds[".json"])))
-        elif ".txt" in kinds:
-            each = Transcript((" ".join(read_all_lines(kinds[".txt"])),))
-        else:
-            raise WlmError(
-                f"{folder} has {next(iter(kinds.values())).name}, but no {id_}.txt or {id_}.json. "
-                "Name a labelled split, or a folder of one transcript for each utterance."
-            )
-        found.append(replace(each, id=id_))
-    return TranscriptFile(folder, "a file for each utterance", found)
-
-
-def bare_id(id_: object) -> str:
-    """An audio file's path stands for its name, without the suffix."""
-    audio = re.fullmatch(
-        r"(?i)(?:.*[/\\])?([^/\\]+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)", str(id_)
-    )
-    return composed(audio[1] if audio else str(id_))
-
-
-def _natural_order(file: Path) -> list[tuple[int, str]]:
-    return [(len(part) * part.isdigit(), part) for part in re.split(r"0*(\d+)", file.name)]

@@ -1,76 +1,138 @@
-"""Transcripts from the records of a table or of JSON: manifests, n-best lists, Whisper's output."""
+"""Transcripts from the records of a table or of JSON: manifests, n-best lists and the like."""
 
+import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from fairseq_wlm.formats.columns import Column
-from fairseq_wlm.formats.records import Record
-from fairseq_wlm.text.transcript import Transcript
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import KNOWN_NAMES, LABELS, Column, has_any
+from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.ids import is_like_id
+from fairseq_wlm.formats.json_lines import parse_json
+from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_file
+from fairseq_wlm.formats.labelled.collector import Row
+from fairseq_wlm.formats.records import Record, names_in, read_records
+from fairseq_wlm.formats.transcripts.file import Segment, TranscriptFile, Use
+from fairseq_wlm.formats.transcripts.recognisers import is_interim, recording_of
+from fairseq_wlm.formats.transcripts.sides import Sides
+from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.transcript import MOST_HYPOTHESES, Transcript
+
+logger = logging.getLogger(__name__)
 
 
-class Sides(NamedTuple):
-    """The columns to read, so that a record cannot pass its reference off as its hypothesis."""
-
-    heard: str | None
-    said: str | None
-
-    @classmethod
-    def of(cls, records: Sequence[Record], wants_pairs: bool = False) -> "Sides":
-        fields = [field for record in records for field in record.fields.items()]
-        texts = {name for name, value in fields if isinstance(value, str | None)}
-        lists = {name for name, value in fields if isinstance(value, list)}
-        text, source = Column.TEXT.among(texts), Column.SOURCE.among(texts)
-        heard = Column.HYPOTHESES.among(lists) or Column.SOURCE.among(lists)
-        heard = heard or Column.HYPOTHESES.among(texts) or text or source
-        target = Column.TARGET.among(texts) if wants_pairs or heard != text else None
-        return cls(
-            heard, Column.REFERENCE.among(texts) or target or (text if text != heard else None)
-        )
+def read_record_file(
+    path: Path, lines: Sequence[str], form: Format, use: Use, columns: Sequence[str]
+) -> TranscriptFile:
+    given = read_records(path, lines, form, columns)
+    is_one_object = form is Format.JSON and len(given) == 1 and not columns
+    if is_one_object and (by_id := _by_id(given[0], lines)):
+        return TranscriptFile(path, form, by_id, details="by id")
+    recordings = [recording_of(each) for each in given if not is_interim(each)]
+    records = [_with_text(each.record) for each in recordings]
+    sides = Sides.of(records, use is Use.BOTH_SIDES, columns)
+    rows: Sequence[Row] = ()
+    if has_any(names_in(records), LABELS) and (use is Use.ONE_SIDE or not columns):
+        try:
+            rows = read_file(path, lines, LABELLED_FORMATS[form])[1].rows
+        except WlmError as error:
+            if not any(sides):
+                raise
+            if use is Use.ONE_SIDE:
+                logger.warning("%s Only its words are read, without labels.", error)
+    if rows and (len(rows) != len(records) or not any(sides)):
+        return TranscriptFile(path, None, labelled_transcripts(rows), details="labelled utterances")
+    found = [transcript_of(record, sides) for record in records]
+    for place, row in enumerate(rows):
+        found[place] = _with_labels(found[place], row, use)
+    segments = recordings[0].segments if len(recordings) == 1 else ()
+    if form is Format.JSON and len(found) > 1 and (len(given) > len(found) or "{" in lines[:50]):
+        segments = [Segment(each.noisy) for each in found]  # One recording, as Vosk prints it.
+    details = f"from {' and '.join(map(repr, filter(None, sides)))}{', with labels' * bool(rows)}"
+    return TranscriptFile(path, form, found, segments, details)
 
 
 def transcript_of(record: Record, sides: Sides | None = None) -> Transcript:
     """`sides` are the file's. A record that names both of its own needs none."""
+    if sides is None:
+        record = _with_text(recording_of(record).record)
     if sides is None or sides.heard not in record.fields:
-        own = Sides.of([with_text(record)])
+        own = Sides.of([record])
         sides = own if sides is None or all(own) else sides
-    fields, shown = record.fields, str(dict(reversed(record.fields.items())))[:60]
+    fields = record.fields
     if sides == (None, None):
-        raise record.error(f'no "text" or "hypotheses" in {shown}. Name the field so.')
+        problem = f'no "text" or "hypotheses" in {_shown(record)}. Name the field with --columns.'
+        raise record.error(problem)
     if sides.heard and sides.heard not in fields:
-        raise record.error(f'no text in {shown}. Give it under "{sides.heard}".')
-    given = fields.get(sides.heard or "")
+        raise record.error(f'no text in {_shown(record)}. Give it under "{sides.heard}".')
+    given = fields.get(sides.heard) if sides.heard else None
     listed = given if isinstance(given, list) else ["" if given is None else given]
     texts, scores = listed or [""], record.get(Column.SCORES)
+    if len(texts) > MOST_HYPOTHESES:
+        limit = f"the limit of {MOST_HYPOTHESES:,}"
+        raise record.error(f"{len(texts):,} hypotheses, over {limit}. Keep the best ones.")
     if any(isinstance(each, dict) for each in listed):
         alternatives = [Record.of(record.path, record.line, each) for each in listed]
         texts, scores = ([r.get(c) for r in alternatives] for c in (Column.TEXT, Column.SCORES))
-    reference = fields.get(sides.said or "")
+    elif scores is fields.get("confidence") and not isinstance(scores, list):
+        scores = None  # It is the whole result's, and ranks nothing.
+    reference = fields.get(sides.said) if sides.said else None
     if not all(isinstance(text, str) for text in texts) or not isinstance(reference, str | None):
         raise record.error(
-            f'no hypotheses in {shown}. Give "hypotheses" as a list of strings, and any '
+            f'no hypotheses in {_shown(record)}. Give "hypotheses" as a list of strings, and any '
             '"reference" as a string.'
         )
-    hypotheses = tuple(texts) if sides.heard else ()
-    return Transcript(hypotheses, reference, record.get(Column.ID), scores, line=record.line)
+    hypotheses, id_ = tuple(texts) if sides.heard else (), record.get(Column.ID)
+    return Transcript(hypotheses, reference, id_, scores, line=record.line, start=_offset(record))
 
 
-def segments_of(record: Record) -> list[str] | None:
-    """The parts of one recording, in the JSON of Whisper, whisper.cpp, WhisperX or transformers."""
-    for name in ("segments", "transcription", "chunks"):
-        parts = record.fields.get(name)
-        if isinstance(parts, list) and all(isinstance(part, dict) for part in parts):
-            return [str(part.get("text", "")) for part in parts]
-    return None
+def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
+    """A pair's sentences get a tab between them, as `wlm predict` takes them."""
+    found = []
+    for row in rows:
+        sentences = (row.utterance.words, row.utterance.second)
+        text = "\t".join(" ".join(words) for words in sentences if words is not None)
+        found.append(Transcript((text,), id=row.id, labels=row.utterance, line=row.line))
+    return found
 
 
-def with_text(record: Record) -> Record:
-    """A record that has its text only in segments or tokens gets it as `text`."""
-    parts: Any = segments_of(record)
-    parts = record.get(Column.TOKENS) if parts is None else parts
-    if (
-        isinstance(parts, list)
-        and Sides.of([record]) == (None, None)
-        and {*map(type, parts)} <= {str}
-    ):
-        record.fields["text"] = " ".join(parts)
+def _with_labels(transcript: Transcript, row: Row, use: Use) -> Transcript:
+    """The labels may be on other words than the text's, as SLURP's are."""
+    labels, words = row.utterance, transcript.said.words
+    if labels.words != words and transcript.reference is None and use is Use.TEXT:
+        return replace(transcript, hypotheses=(" ".join(labels.words),), labels=labels)
+    carried = labels.reworded(words, align_words(labels.words, words).origins)
+    return replace(transcript, labels=carried)
+
+
+def _by_id(record: Record, lines: Sequence[str]) -> list[Transcript]:
+    """The transcripts of a JSON object that maps ids to texts, if it is one."""
+    if KNOWN_NAMES & recording_of(record).record.fields.keys() or is_interim(record):
+        return []
+    by_id = parse_json(record.path, "\n".join(lines))
+    if not isinstance(by_id, dict) or not (len(by_id) > 1 or any(map(is_like_id, by_id))):
+        return []
+    return [replace(transcript_of(Record.of(record.path, 1, by_id[id_])), id=id_) for id_ in by_id]
+
+
+def _with_text(record: Record) -> Record:
+    """A record that has its text only as a list of tokens gets it as "text"."""
+    tokens: Any = record.get(Column.TOKENS)
+    are_words = isinstance(tokens, list) and {*map(type, tokens)} <= {str}
+    if are_words and Sides.of([record]) == (None, None):
+        record.fields["text"] = " ".join(tokens)
     return record
+
+
+def _offset(record: Record) -> float | None:
+    """In a NeMo manifest, where in its audio file the utterance starts."""
+    try:
+        return float(record.fields["offset"])
+    except (KeyError, OverflowError, TypeError, ValueError):
+        return None
+
+
+def _shown(record: Record) -> str:
+    return str(dict(reversed(record.fields.items())))[:60]

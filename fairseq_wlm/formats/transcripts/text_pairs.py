@@ -1,31 +1,45 @@
 """Pairs of noisy and correct text, to train or score a corrector: in one file, or in two."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from rapidfuzz import fuzz
+
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.columns import TEXTS, Column, has_any
-from fairseq_wlm.formats.detection import Format, detect, is_like_id
+from fairseq_wlm.formats.columns import AS_DETECTED, TEXTS, Column, ReadAs, column_name, has_any
+from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.ids import is_like_id
 from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
-from fairseq_wlm.formats.transcripts import parse_transcripts, sighan
+from fairseq_wlm.formats.table import split_tabs
+from fairseq_wlm.formats.transcripts import format_of, parse_transcripts, sighan
+from fairseq_wlm.formats.transcripts.file import Use
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.text.words import tidy
+from fairseq_wlm.text.words import scored_words, tidy
 
 # Where the name of a noisy file has the one, that of its correct side has the other.
 _PARTNERS = {
     **{"error": "correct", "noisy": "correct", "Input": "Truth", "src": "tgt", "source": "target"},
     **{seq_folder.HYPOTHESES: seq_folder.WORDS, "hyp": "ref"},
 }
+_HEADING_WORDS = {
+    *("asr", "clean", "corrected", "gold", "heard", "hyp", "hypothesis", "input", "noisy"),
+    *("original", "output", "predicted", "prediction", "ref", "reference", "said", "source"),
+    *("target", "transcript", "transcription", "truth"),
+}
+_NAME_THE_COLUMNS = (
+    "Head the columns noisy and correct, or name them: --columns HYPOTHESIS,REFERENCE."
+)
 _NAME_THE_OTHER = (
     "If it is the noisy side, name the correct side: --reference or --train-reference."
 )
 
 
 def read_text_pairs(
-    path: Path, reference: Path | None = None, split: str = "test"
+    path: Path, reference: Path | None = None, split: str = "test", read_as: ReadAs = AS_DETECTED
 ) -> list[Transcript]:
     """`path` holds both sides; or the noisy one, with the other in `reference` or beside it."""
     if reference is None and is_prepared(path):
@@ -35,46 +49,79 @@ def read_text_pairs(
         path, reference = hypotheses or path / seq_folder.HYPOTHESES, reference or path
     pairs = [
         Transcript(tuple(map(tidy, each.hypotheses)), tidy(each.correct))
-        for each in _read(path, reference)
+        for each in _read(path, reference, read_as)
     ]
     if not any(pair.correct for pair in pairs):
         raise WlmError(f"{path} has no pairs. Check that it is the right file.")
     return pairs
 
 
-def _read(path: Path, reference: Path | None) -> Sequence[Transcript]:
+def _read(path: Path, reference: Path | None, read_as: ReadAs) -> Sequence[Transcript]:
     lines = [] if path.is_dir() and reference else read_all_lines(path)
-    form = detect(path, lines)
+    form = format_of(path, lines, AS_DETECTED if reference and read_as.columns else read_as)
     if form is Format.SIGHAN_TEST:
         test = parse_transcripts(path, lines, form).transcripts
         return sighan.with_answers(path, test, reference or _partner(path))
-    if reference is None and form not in (Format.PLAIN, Format.KALDI):
-        found = parse_transcripts(path, lines, form, wants_pairs=True).transcripts
-        if any(each.hypotheses and each.reference is not None for each in found):
-            for number, each in enumerate(found, 1):
+    if reference is None and form not in (Format.PLAIN, Format.KALDI, Format.COLUMNS):
+        file = parse_transcripts(path, lines, form, read_as, Use.BOTH_SIDES)
+        if any(each.hypotheses and each.reference is not None for each in file.transcripts):
+            file.announce()
+            for number, each in enumerate(file.transcripts, 1):
                 if each.reference is None:
                     which = f"record {number}" if form is Format.JSON else "the row"
                     raise LineError(path, each.line, f"{which} has no correct text. Add it.")
-            return found
+            return file.transcripts
+        if form in (Format.CSV, Format.TSV, Format.JSON) and not _partners(path):
+            raise WlmError(
+                f"{path} has only one side that we know, read as {file.description}. Name both, "
+                f"as in --columns HYPOTHESIS,REFERENCE. {_NAME_THE_OTHER}"
+            )
     is_tabbed = 2 * sum("\t" in line for line in lines) >= sum(bool(line.strip()) for line in lines)
-    if reference is None and is_tabbed and not _partners(path):
-        return _two_columns(path, lines)
-    return read_pairs(reference or _partner(path), path, in_heard_order=form is Format.JSON)
+    if reference is None and not _partners(path):
+        if is_tabbed:
+            return _two_columns(path, lines, read_as.plain)
+        if form is Format.COLUMNS:
+            raise WlmError(f"{path} has {form.value}. {_NAME_THE_COLUMNS}")
+    return read_pairs(
+        reference or _partner(path),
+        path,
+        in_heard_order=form is Format.JSON,
+        read_as=read_as,
+    )
 
 
-def _two_columns(path: Path, lines: Sequence[str]) -> list[Transcript]:
-    rows = [(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
-    remedy = "Write noisy text, a tab and correct text; or head the columns noisy and correct."
+def _two_columns(path: Path, lines: Sequence[str], is_plain: bool) -> list[Transcript]:
+    """Noisy text, a tab and correct text, with no header."""
+    rows = [(number, cells) for number, cells in split_tabs(lines) if "".join(cells).strip()]
     for number, cells in rows:
-        if len(cells) != 2:
-            raise LineError(path, number, f"not two columns. {remedy}")
-    for number, cells in rows[:1]:
-        names = [cell.strip().lower() for cell in cells]
-        if has_any(names, (*TEXTS, Column.TARGET)) and " " not in "".join(names):
-            raise LineError(path, number, f"a header that we do not know. {remedy}")
-        if all(first.isascii() and is_like_id(first) for _, (first, _) in rows):
+        if len(cells) < 2 or "".join(cells[2:]).strip():
+            remedy = "Write noisy text, a tab and correct text."
+            raise LineError(path, number, f"not two columns. {remedy} {_NAME_THE_COLUMNS}")
+    if rows and not is_plain:
+        number, (first, second, *_) = rows[0]
+        if _is_header(first, second, [cells[1] for _, cells in rows[1:]]):
+            problem = (
+                f"a header that we do not know. {_NAME_THE_COLUMNS} If it is a pair, add --plain."
+            )
+            raise LineError(path, number, problem)
+        if all(re.fullmatch(r"[!-~]+", cells[0]) and is_like_id(cells[0]) for _, cells in rows):
             raise LineError(path, number, f"the first column holds ids. {_NAME_THE_OTHER}")
-    return [Transcript((noisy,), correct) for _, (noisy, correct) in rows]
+    return [Transcript((noisy,), correct) for _, (noisy, correct, *_) in rows]
+
+
+def _is_header(first: str, second: str, later: Sequence[str]) -> bool:
+    """The two sides of a pair are alike, and two headings are not."""
+    names = column_name(first), column_name(second)
+    if names[0] == names[1]:
+        return False
+    one, other = ({*re.split(r"[\W_]+", name)} for name in names)
+    if has_any(names, (*TEXTS, Column.TARGET)) and len(one | other) <= 4:
+        return True
+    if len(one | other) <= 8 and (one - other) & _HEADING_WORDS and (other - one) & _HEADING_WORDS:
+        return True
+    are_sentences = 2 * sum(len(scored_words(text)) > 1 for text in later) > len(later)
+    are_names = all(len(scored_words(cell)) == 1 for cell in (first, second))
+    return are_names and are_sentences and (fuzz.ratio(*names) < 50 or "_" in first + second)
 
 
 def _partners(path: Path) -> list[Path]:

@@ -1,6 +1,9 @@
 import bz2
 import gzip
+import io
 import lzma
+import tarfile
+from datetime import time
 from unittest.mock import patch
 
 import pytest
@@ -10,8 +13,15 @@ from hypothesis import strategies as st
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats import lines as lines_module
 from fairseq_wlm.formats.lines import LONGEST_LINE, read_lines
+from writers import workbook
 
 TEXT = "café\n\none\u2028line\n"
+
+
+def tarred(form):
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode="w", format=form) as archive:
+        archive.addfile(tarfile.TarInfo("a.txt"))
+    return content.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -38,15 +48,17 @@ def test_a_file_is_recognised_by_its_content(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("fine\n播放 jazz 音乐\n".encode("gbk"), "file, line 2: byte 0xb2 is not UTF-8"),
-        ("café\n".encode() + b"caf\xe9\n", "line 2: only one of this and line 1 is UTF-8"),
-        (b"caf\xe9\n" + "café\n".encode(), "line 2: only one of this and line 1 is UTF-8"),
+        ("café\n".encode() * 30_000 + b"caf\xe9\n", "line 30001: byte 0xe9 is not UTF-8"),
+        (bytes(range(256)), "holds binary data"),
+        (b"PAR1\x15\x04\x15", "a Parquet file"),
+        (tarred(tarfile.GNU_FORMAT), "a tar archive"),
+        (gzip.compress(tarred(tarfile.PAX_FORMAT), mtime=0), "a tar archive"),
         (b"fine\n" + b"a" * (LONGEST_LINE + 1), "line 2: longer than the limit of 10,000,000"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-9], "damaged or cut short"),
         (bz2.compress(TEXT.encode())[:-9], "damaged or cut short"),
         (b"PK\x03\x04...", "zip archive"),
     ],
-    ids=["gbk", "mixed", "mixed the other way", "long", "cut gzip", "cut bzip2", "zip"],
+    ids=["mixed", "binary", "parquet", "tar", "tgz", "long", "cut gzip", "cut bzip2", "zip"],
 )
 def test_an_unreadable_file_is_refused(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
@@ -58,6 +70,33 @@ def test_windows_1252_is_read_with_a_warning(tmp_path, caplog):
     (tmp_path / "file").write_bytes("plain\r\n“créée” €5\r\n…".encode("cp1252"))
     assert [line for _, line in read_lines(tmp_path / "file")] == ["plain", "“créée” €5", "…"]
     assert "read as Windows-1252: line 2" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("shift_jis", "音楽をかけて\n明日の天気は"),
+        ("gbk", "播放 jazz 音乐\n明天天气怎么样"),
+        ("cp1250", "zagraj muzykę\nwłącz światło"),
+        ("cp1251", "включи музыку\nкакая завтра погода"),
+        ("cp1252", "a naïve café"),
+        ("cp1252", "5 €"),
+    ],
+)
+@pytest.mark.parametrize("ascii_lines", [0, 50_000])
+def test_a_code_page_is_read_wherever_it_first_shows(tmp_path, encoding, text, ascii_lines):
+    (tmp_path / "file").write_bytes(("yes\n" * ascii_lines + text).encode(encoding))
+    assert [line for _, line in read_lines(tmp_path / "file")][ascii_lines:] == text.split("\n")
+
+
+def test_a_workbook_is_its_one_sheet(tmp_path):
+    rows = [[], ["id", "text"], [7, '"on"'], [2.5, "two\nlines"], [True, time(7, 30)]]
+    (tmp_path / "file").write_bytes(workbook(rows, []))
+    lines = [line for _, line in read_lines(tmp_path / "file")]
+    assert lines == ["\t", "id\ttext", '7\t"""on"""', "2.5\ttwo lines", "TRUE\t07:30"]
+    (tmp_path / "file").write_bytes(workbook(rows, rows))
+    with pytest.raises(WlmError, match="has the sheets 'Sheet', 'Sheet1'"):
+        list(read_lines(tmp_path / "file"))
 
 
 @given(

@@ -72,10 +72,52 @@ def test_one_file_may_hold_both_sides(tmp_path, both):
     assert paired(tmp_path, both, both) == [("a", "b"), ("c", "")]
 
 
-@pytest.mark.parametrize("ids", [("lamp", "fan"), ("1", "2")])
-def test_shuffled_ids_are_ids_however_they_look(tmp_path, ids):
+@pytest.mark.parametrize("ids", [("u7", "u3"), ("1", "2"), ("sp#1", "sp#2"), ("[a_1]", "[b_2]")])
+def test_shuffled_ids_are_ids(tmp_path, ids):
     pairs = paired(tmp_path, "{} on\n{} off\n".format(*ids), "{1} of\n{0} an\n".format(*ids))
     assert pairs == [("on", "an"), ("off", "of")]
+
+
+@pytest.mark.parametrize("words", [("play", "stop"), ("2", "5"), ("mp3", "b12"), ("7pm", "9pm")])
+def test_shuffled_first_words_are_words(tmp_path, words):
+    one, other = (f"{word} it" for word in words)
+    assert paired(tmp_path, f"{one}\n{other}", f"{other}\n{one}") == [(one, other), (other, one)]
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        [{"audio_filepath": "a/1.wav"}, {"audio_filepath": "b/1.wav"}],
+        [{"audio_filepath": "a.wav", "offset": 0}, {"audio_filepath": "a.wav", "offset": 2.5}],
+    ],
+)
+def test_a_manifests_utterances_may_share_a_name_or_a_file(tmp_path, places):
+    said = [{**place, "text": text} for place, text in zip(places, "ab", strict=True)]
+    heard = [{**each, "text": each["text"] * 2} for each in reversed(said)]
+    for each in heard:
+        each["audio_filepath"] = "/elsewhere/" + each["audio_filepath"]
+    sides = ("\n".join(map(json.dumps, side)) for side in (said, heard))
+    assert paired(tmp_path, *sides) == [("a", "aa"), ("b", "bb")]
+
+
+def test_cues_are_paired_only_if_their_times_agree(tmp_path):
+    srt = "1\n00:00:01,000 --> 00:00:0{}\n{}\n\n2\n00:00:05,000 --> 00:00:06,000\n{}\n".format
+    said = srt("3,000", "a b", "c")
+    assert paired(tmp_path, said, srt("3,000", "a", "c")) == [("a b", "a"), ("c", "c")]
+    assert paired(tmp_path, said, srt("2,000", "a", "b c")) == [("a b c", "a b c")]
+    assert paired(tmp_path, "a\nb\nc\n", said) == [("a b c", "a b c")]
+
+
+@pytest.mark.parametrize("name", ["ref", "correct", "prediction"])
+def test_a_column_of_links_or_ticks_is_no_reference(tmp_path, name):
+    table = f"text,{name}\nplay jazz,yes\nstop it,no\n"
+    assert paired(tmp_path, table, table) == [("play jazz",) * 2, ("stop it",) * 2]
+
+
+def test_a_pair_unpacks(tmp_path):
+    write_files(tmp_path, ref="a b", hyp="a c")
+    ((name, said, heard),) = read_pairs(tmp_path / "ref", tmp_path / "hyp")
+    assert (name, said.words, heard) == ("1", ("a", "b"), ("a", "c"))
 
 
 def test_a_split_may_have_ids(tmp_path):

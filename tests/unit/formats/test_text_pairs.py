@@ -3,6 +3,7 @@ import json
 import pytest
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.text.transcript import Transcript
 from support import SHARED, needs_shared, write_files
@@ -36,6 +37,9 @@ ESSAY = """<ESSAY title="x"><TEXT>
         },
         {"Input": "(pid=a)\t朋唷好\n(pid=b)\t好, 好", "Truth": "b, 0 \na, 2, 友"},
         {"a": ESSAY},
+        {"a": "ground_truth\tprediction\n朋友好\t朋唷好\n好, 好\t好, 好"},
+        {"a": '朋唷好\t朋友好\n"好, 好"\t"好, 好"'},
+        {"a": "text\ttarget\tscore\n朋唷好\t朋友好\t1\n好, 好\t好, 好\t2"},
         {"a": "reference\tasr\n朋友好\t朋唷好\n好, 好\t好, 好"},
         {"a": 'source,text,reference\n1.wav,朋唷好,朋友好\n2.wav,"好, 好","好, 好"'},
     ],
@@ -52,6 +56,12 @@ def test_every_form_gives_the_same_pairs(tmp_path, files):
     [
         ({"a": "x\ty\nx\ty\tz\n"}, "line 2: not two columns"),
         ({"a": "reference\tmine\na b\ta c\n"}, "line 1: a header that we do not know"),
+        ({"a": "gt\tsystem\na b\ta c\n"}, "line 1: a header .* --columns"),
+        ({"a": "What was said\tWhat was heard\na b\ta c\n"}, "line 1: a header .* --columns"),
+        ({"a": '{"transcript": "a", "text": "b"}'}, "--columns text,transcript or"),
+        ({"a": "text,output\na,b"}, "--columns text,output or"),
+        ({"a": "id,text,mine\n1,a,b"}, "only one side .* --columns"),
+        ({"a": json.dumps({"nbest": ["a"] * 1001, "ref": "a"})}, "over the limit of 1,000"),
         ({"a": "utt1\ta b\nutt2\tc\n"}, "holds ids"),
         ({"a": "noisy\tcorrect\na\tb\nTotal\n"}, "line 3: the row has no correct"),
         ({"a": "just text\n"}, "name the correct side"),
@@ -66,6 +76,18 @@ def test_every_form_gives_the_same_pairs(tmp_path, files):
 def test_bad_pairs_are_refused(tmp_path, files, message):
     with pytest.raises(WlmError, match=message):
         read_text_pairs(write_files(tmp_path, **files) / next(iter(files)).replace("_", "."))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"transcript": "a", "text": "b"}', "Title\n\nText;Transcript\nb;a", "transcript\ttext\na\tb"],
+)
+def test_named_columns_settle_the_sides(tmp_path, text):
+    path = write_files(tmp_path, a=text) / "a"
+    read_as = ReadAs.of_flags(False, "Transcript,text")
+    assert read_text_pairs(path, read_as=read_as) == [Transcript(("a",), "b")]
+    with pytest.raises(WlmError, match=r"mine.* --columns"):
+        read_text_pairs(path, read_as=ReadAs.of_flags(False, "mine,text"))
 
 
 def test_an_nbest_list_takes_its_references_from_another_file(tmp_path):

@@ -1,0 +1,76 @@
+"""Transcripts in a folder: a labelled split, or a file for each utterance."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.labelled import seq_folder
+from fairseq_wlm.formats.lines import read_all_lines, read_lines
+from fairseq_wlm.formats.transcripts.file import TranscriptFile, Use
+from fairseq_wlm.formats.transcripts.records import labelled_transcripts, read_record_file
+from fairseq_wlm.formats.transcripts.subtitles import read_cues
+from fairseq_wlm.text.transcript import Transcript
+from fairseq_wlm.text.words import composed
+
+IDS = "id"  # In a labelled split, line for line.
+_AUDIO = re.compile(r"(?i)(.+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)")
+_SUFFIXES = (".json", ".txt", ".srt", ".vtt")  # Whisper writes each result in all of them.
+
+
+def read_folder(folder: Path) -> TranscriptFile:
+    if seq_folder.is_split(folder):
+        return _read_split(folder)
+    files: dict[str, dict[str, Path]] = {}
+    for file in sorted(folder.iterdir(), key=_natural_order):
+        if not file.name.startswith("."):
+            files.setdefault(bare_id(file.stem), {})[file.suffix.lower()] = file
+    found = []
+    for id_, kinds in files.items():
+        if not (suffix := next((each for each in _SUFFIXES if each in kinds), None)):
+            raise WlmError(
+                f"{folder} has {next(iter(kinds.values())).name}, but no {id_}.txt or {id_}.json. "
+                "Name a labelled split, or a folder of one transcript for each utterance."
+            )
+        found.append(replace(_read_utterance(kinds[suffix], suffix), id=id_))
+    return TranscriptFile(folder, None, found, details="a file for each utterance")
+
+
+def bare_id(id_: object, folders: int = 0) -> str:
+    """An audio file's path stands for its name without the suffix, below that many `folders`."""
+    audio = _AUDIO.fullmatch(str(id_))
+    return composed("/".join(re.split(r"[/\\]", audio[1])[-1 - folders :]) if audio else str(id_))
+
+
+def _read_utterance(file: Path, suffix: str) -> Transcript:
+    texts = read_all_lines(file)
+    if suffix == ".json":
+        found = read_record_file(file, texts, Format.JSON, Use.TEXT, ()).transcripts
+        if len(found) == 1:
+            return found[0]
+        texts = [each.noisy for each in found]
+    elif suffix != ".txt":
+        texts = [cue.text for cue in read_cues(file, texts)]
+    return Transcript((" ".join(texts),))
+
+
+def _read_split(folder: Path) -> TranscriptFile:
+    words, *labels = (seq_folder.find_file(folder, name) for name in seq_folder.FILES)
+    if words and not any(labels):
+        found = [Transcript((line,), line=number) for number, line in read_lines(words)]
+    else:
+        found = labelled_transcripts(seq_folder.collect_split(folder).rows)
+    if not (folder / IDS).exists():
+        return TranscriptFile(folder, None, found, details="a split")
+    ids = [line.strip() for _, line in read_lines(folder / IDS) if line.strip()]
+    if len(ids) != len(found):
+        raise WlmError(
+            f"{folder / IDS} has {len(ids)} ids for {len(found)} utterances. Give each one."
+        )
+    keyed = [replace(each, id=id_) for each, id_ in zip(found, ids, strict=True)]
+    return TranscriptFile(folder, None, keyed, details="a split with ids")
+
+
+def _natural_order(file: Path) -> list[tuple[int, str]]:
+    return [(len(part) * part.isdigit(), part) for part in re.split(r"0*(\d+)", file.name)]
