@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError
+from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.text.iob import OUTSIDE, from_bioes, is_tag
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import composed, split_words, tidy
@@ -41,6 +42,7 @@ class Collector:
     rows: list[Row] = field(default_factory=list)
     repairs: Counter[str] = field(default_factory=Counter)
     metric: str | None = None  # If the file is of a sentence task.
+    values: SlotValues = field(default_factory=SlotValues)
     _first_repairs: dict[str, int] = field(default_factory=dict)
     _line: int = 0
 
@@ -90,7 +92,7 @@ class Collector:
         id_: object = None,
         split: object = None,
     ) -> None:
-        """For a sentence task. A test file has no labels."""
+        """Add a sentence or a pair, with its class or score. `label` is None in a test file."""
         utterance = Utterance(
             split_words(first), second=None if second is None else split_words(second)
         )

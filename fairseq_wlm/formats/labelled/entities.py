@@ -1,75 +1,71 @@
 """Slots that are given by character offsets, as tags on words."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
+from fairseq_wlm.formats.labelled.offsets import Entity, counted_text, placed
 from fairseq_wlm.text.iob import Span, tags_of
-from fairseq_wlm.text.words import composed, tidy
+from fairseq_wlm.text.words import tidy
 
 Tagged = tuple[list[str], Sequence[str]]  # Words, and their tags.
-Synonyms = Mapping[str, str]  # From `folded` text to the `folded` value it stands for.
+
+_NAME_KEYS = ("entity", "name", "type", "label", "labels")
 
 
-class Entity(NamedTuple):
-    name: str
-    start: int
-    end: int
-    value: str | None = None
-
-
-def folded(text: str) -> str:
-    return tidy(text).casefold()
-
-
-def slot_name(record: Mapping[str, Any]) -> str:
-    """Rasa's `city` in the role `from` is the slot `city.from`."""
-    name = next((record[key] for key in ("entity", "name", "type", "label") if key in record), None)
-    if not name or not isinstance(name, str):
+def slot_names(record: Mapping[str, Any]) -> list[str]:
+    """Rasa's `city` in the role `from` is the slot `city.from`. Label Studio gives a list."""
+    given = next((record[key] for key in _NAME_KEYS if key in record), None)
+    names = given if isinstance(given, list) else [given]
+    if not names or not all(name and isinstance(name, str) for name in names):
         raise BadRecordError('an entity has no name. Give it under "entity".')
-    return f"{name}.{record['role']}" if record.get("role") else name
+    return [f"{name}.{record['role']}" if record.get("role") else name for name in names]
 
 
-def read_entity(record: Any) -> Entity:
-    offsets = [str(record.get(key)) for key in ("start", "end")] if isinstance(record, dict) else []
-    if not offsets or not all(re.fullmatch(r"-?\d{1,9}(\.0)?", offset) for offset in offsets):
+def read_entities(listed: Any, collector: Collector) -> list[Entity]:
+    """From objects, or from lists of start, end, name and perhaps the marked text."""
+    if not isinstance(listed, list):
+        raise BadRecordError('"entities" is not a list. Give an object for each.')
+    entities = []
+    for record in listed:
+        if isinstance(record, list):
+            record = dict(zip(("start", "end", "entity", "text"), record, strict=False))
+        start, end = _offset(record, "start"), _offset(record, "end")
+        value = None if record.get("value") is None else str(record["value"])
+        marked = record["text"] if isinstance(record.get("text"), str) else None
+        entities += [Entity(name, start, end, value, marked) for name in slot_names(record)]
+        if record.get("group"):
+            collector.repaired("entities read without their group")
+    return entities
+
+
+def _offset(record: Any, key: str) -> int:
+    given = record.get(key, record.get(f"{key}_offset")) if isinstance(record, dict) else None
+    if not re.fullmatch(r"-?\d{1,9}(\.0)?", str(given)):
         raise BadRecordError('an entity has no offsets. Give "start" and "end" as whole numbers.')
-    value = None if record.get("value") is None else str(record["value"])
-    return Entity(slot_name(record), int(float(offsets[0])), int(float(offsets[1])), value)
+    return int(float(str(given)))
 
 
-def tag_entities(
-    text: str, entities: Sequence[Entity], collector: Collector, synonyms: Synonyms
-) -> Tagged:
-    """Offsets count the text as given, unless they fit only its tidied form."""
-
-    def agreeing(reading: str) -> list[bool]:
-        return [_agrees(reading, each, synonyms) for each in entities]
-
-    text = max((text, composed(text), tidy(text)), key=lambda reading: sum(agreeing(reading)))
-    fits = agreeing(text)
-    taken = {(each.start, each.end) for each, fit in zip(entities, fits, strict=True) if fit}
-    placed = []
-    for entity, fit in zip(entities, fits, strict=True):
-        if not fit:
-            given, entity = entity, _moved(text, entity, taken)
-            if f" {text[given.start : given.end]} " in f" {text} " and given.start < given.end:
-                # Whole words may be a synonym that was meant.
-                collector.warn(
-                    f"{entity.name!r} is moved from {text[given.start : given.end]!r} to its "
-                    f"value, {entity.value!r}. If that is a synonym, list it in entity_synonyms."
-                )
-            collector.repaired("entities moved to where their value is")
-        placed.append(Span(entity.name, entity.start, entity.end))
-    return tag_characters(text, placed, collector)
+def tag_entities(text: str, entities: Sequence[Entity], collector: Collector) -> Tagged:
+    """The offsets count characters. Those that cannot be a label are repaired, or refused."""
+    text = counted_text(text, entities)
+    repaired = [placed(text, entity, entities) for entity in entities]
+    for given, entity in zip(entities, repaired, strict=True):
+        if entity != given:
+            collector.repaired("entities with broken offsets, moved to their words")
+    return tag_characters(text, repaired, collector)
 
 
-def tag_characters(text: str, marked: Sequence[Span], collector: Collector) -> Tagged:
-    """`marked` counts characters. Punctuation stays on its word, as it does in `wlm predict`."""
-    ordered = sorted(set(marked), key=lambda span: span.start)
+def tag_characters(text: str, entities: Sequence[Entity], collector: Collector) -> Tagged:
+    """Punctuation stays on its word, as it does in `wlm predict`."""
+    ordered = sorted(_one_on_each_span(entities, collector), key=lambda entity: entity.start)
+    for entity in ordered:
+        spoken, value = tidy(text[entity.start : entity.end]), tidy(entity.value or "")
+        if value and value != spoken:
+            slot = "_".join(tidy(entity.name).split())  # As its tags spell it.
+            collector.values.inline.setdefault(slot, {})[spoken] = value
     for one, other in pairwise(ordered):
         if one.end > other.start:
             raise BadRecordError(
@@ -103,33 +99,9 @@ def tag_characters(text: str, marked: Sequence[Span], collector: Collector) -> T
     return words, tags_of(found, len(words))
 
 
-def _agrees(text: str, entity: Entity, synonyms: Synonyms) -> bool:
-    if not 0 <= entity.start < entity.end <= len(text):
-        return False
-    if entity.value is None:
-        return True
-    found, value = folded(text[entity.start : entity.end]), folded(entity.value)
-    return value in (found, synonyms.get(found))
-
-
-def _moved(text: str, entity: Entity, taken: set[tuple[int, int]]) -> Entity:
-    where = f"the entity {entity.name!r} at {entity.start} to {entity.end}"
-    if not (entity.value or "").strip():
-        raise BadRecordError(f"{where} is outside the text, or has an empty value. Correct it.")
-    forms = (unicodedata.normalize(form, entity.value or "") for form in ("NFC", "NFD"))
-    value = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
-    # Whole words come first, but some scripts have no spaces.
-    whole, anywhere = rf"(?<!\w)(?:{value})(?!\w)", value if not value.isascii() else "(?!)"
-    places = [each.span() for each in re.finditer(whole, text, re.IGNORECASE)]
-    places = places or [each.span() for each in re.finditer(anywhere, text, re.IGNORECASE)]
-    free = [place for place in places if place not in taken]
-    if len(free) == 1:
-        return entity._replace(start=free[0][0], end=free[0][1])
-    found = (
-        f"{where} is {text[max(entity.start, 0) : entity.end]!r}, and its value {entity.value!r}"
-    )
-    if free:
-        raise BadRecordError(f"{found} could be in {len(free)} places. Correct the offsets.")
-    raise BadRecordError(
-        f"{found} is nowhere else in the text. Correct it, or list it in Rasa's entity_synonyms."
-    )
+def _one_on_each_span(entities: Sequence[Entity], collector: Collector) -> list[Entity]:
+    first: dict[tuple[int, int], Entity] = {}
+    for entity in entities:
+        if first.setdefault((entity.start, entity.end), entity).name != entity.name:
+            collector.repaired("further entities on the same words, left out")
+    return list(first.values())

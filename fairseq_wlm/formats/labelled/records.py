@@ -1,26 +1,31 @@
 """Labelled utterances from the records of a table or of JSON, SLURP's and MASSIVE's among them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
 from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.columns import Column, has_any
 from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.labelled.annotation_tools import with_entities
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
-from fairseq_wlm.formats.labelled.entities import Synonyms, Tagged, read_entity, tag_entities
+from fairseq_wlm.formats.labelled.entities import Tagged, read_entities, tag_entities
 from fairseq_wlm.formats.labelled.markup import read_massive_markup
+from fairseq_wlm.formats.labelled.offsets import Unit, in_characters, settled_unit
 from fairseq_wlm.formats.records import Record, names_in, read_records
 from fairseq_wlm.formats.signatures import looks_like_tag
 from fairseq_wlm.text.iob import OUTSIDE, Span, tags_of
 
 
 def read_json(lines: Sequence[str], collector: Collector) -> None:
-    _add_all(_with_tags_found(read_records(collector.path, lines, Format.JSON)), collector)
+    records = with_entities(read_records(collector.path, lines, Format.JSON), collector)
+    _add_all(_with_tags_found(records), collector)
 
 
 def read_table(lines: Sequence[str], collector: Collector) -> None:
-    records = _with_tags_found(read_records(collector.path, lines, Format.CSV))
+    records = with_entities(read_records(collector.path, lines, Format.CSV), collector)
+    records = _with_tags_found(records)
     if "question" in names_in(records[:1]):
         raise records[0].error("pairs of sentences are read from TSV. Save it as that.")
     if _has_a_word_on_each_row(records):
@@ -32,32 +37,48 @@ def read_table(lines: Sequence[str], collector: Collector) -> None:
 
 
 def _add_all(records: Sequence[Record], collector: Collector) -> None:
+    unit = _usual_unit(records)
     for record in records:
         with collector.at(record.line):
-            add_record(record, collector, {})
+            _add(record, collector, unit)
 
 
-def add_record(record: Record, collector: Collector, synonyms: Synonyms) -> None:
+def _usual_unit(records: Sequence[Record]) -> Unit | None:
+    """What the offsets count, if all the records that show it agree."""
+    units = set()
+    for record in records:
+        text, entities = record.get(Column.TEXT), record.get(Column.ENTITIES)
+        if entities and isinstance(text, str) and not text.isascii():
+            with suppress(BadRecordError):  # It is raised again when the record is read.
+                units.add(settled_unit(text, read_entities(entities, Collector(record.path))))
+    units.discard(None)
+    return units.pop() if len(units) == 1 else None
+
+
+def _add(record: Record, collector: Collector, unit: Unit | None) -> None:
     fields = {name: value for name, value in record.fields.items() if value is not None}
     is_score = "score" in fields and not (fields.get("slots") or fields.keys() & {"intent", "tags"})
     if fields.keys() >= {"words", "slots"} and ("second" in fields or is_score):
         # What `wlm predict` writes for a pair or a regression.
         collector.metric = "pearson" if "score" in fields else "accuracy"
         first, second = (" ".join(_strings(fields.get(key)) or ()) for key in ("words", "second"))
-        label = fields.get("score", _intent(record) or "(rejected)")
+        label = fields.get("score", intent_of(record) or "(rejected)")
         collector.add_sentences(first, second if "second" in fields else None, label)
         return
-    words, tags = _words_and_tags(record, collector, synonyms)
-    collector.add(words, tags, _intent(record), record.get(Column.ID), record.get(Column.SPLIT))
+    words, tags = _words_and_tags(record, collector, unit)
+    collector.add(words, tags, intent_of(record), record.get(Column.ID), record.get(Column.SPLIT))
 
 
 def _words_and_tags(
-    record: Record, collector: Collector, synonyms: Synonyms
+    record: Record, collector: Collector, unit: Unit | None
 ) -> tuple[list[str], Sequence[str] | None]:
     tokens, text = record.get(Column.TOKENS), record.get(Column.TEXT)
     tags, entities = record.get(Column.TAGS), record.get(Column.ENTITIES)
     if isinstance(tokens, list) and any(isinstance(token, dict) for token in tokens):
-        return _slurp(tokens, entities or [])
+        # Prodigy's tokens have offsets, and its spans count the text.
+        if not all(isinstance(token, dict) and "start" in token for token in tokens):
+            return _slurp(tokens, entities or [])
+        tokens = None
     if isinstance(marked := record.get(Column.MARKED), str):
         return read_massive_markup(marked, collector)
     if (
@@ -68,9 +89,8 @@ def _words_and_tags(
         # Slots by their offsets. `wlm predict` writes none, for a model without slots.
         tags, entities = None, None if _is_prediction(record) and not tags else tags
     if tags is None and entities is not None and isinstance(text, str):
-        if not isinstance(entities, list):
-            raise BadRecordError('"entities" is not a list. Give an object for each.')
-        return tag_entities(text, list(map(read_entity, entities)), collector, synonyms)
+        found = in_characters(text, read_entities(entities, collector), unit, collector)
+        return tag_entities(text, found, collector)
     if tags is None and entities:
         raise BadRecordError('entities need the "text" that their offsets count. Add it.')
     if (words := _strings(text if tokens is None else tokens)) is None:
@@ -81,7 +101,7 @@ def _words_and_tags(
 
 
 def _slurp(tokens: list[Any], entities: Any) -> Tagged:
-    """Its spans count `tokens`, which are cut otherwise than its `sentence`."""
+    """Read a SLURP record. Its spans index `tokens`, which can differ from `sentence.split()`."""
     try:
         words = [str(token["surface"]) for token in tokens]
         places = [(str(each["type"]), sorted(map(int, each["span"]))) for each in entities]
@@ -98,7 +118,7 @@ def _slurp(tokens: list[Any], entities: Any) -> Tagged:
     raise BadRecordError("the spans overlap, have gaps or lie outside the tokens. Correct them.")
 
 
-def _intent(record: Record) -> str | None:
+def intent_of(record: Record) -> str | None:
     intent = record.get(Column.INTENT)
     if intent is None:
         return "" if _is_prediction(record) else None  # Rejected, which is a wrong answer.

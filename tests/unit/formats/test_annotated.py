@@ -129,7 +129,7 @@ def test_entities_land_on_their_words(tmp_path, content, words, tags, repairs):
     ("content", "message"),
     [
         (rasa("a to a", (2, 3, "a")), "line 8: .* could be in 2 places"),
-        (rasa("to oslo", (3, 7, "bergen")), "line 8: .* is nowhere else"),
+        (rasa("to oslo", (3, 9, "bergen")), "line 8: .* is nowhere else"),
         (rasa("new york", (0, 8, "new york"), (4, 8, "york")), "overlap"),
         ("BOS a b EOS\tO O go\n", "line 1: 1 tags for 2 words"),
         ("# intent: go\na O\n\nb O\n", "line 4: no intent"),
