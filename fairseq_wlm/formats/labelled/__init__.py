@@ -9,6 +9,7 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.detection import Format, detect
 from fairseq_wlm.formats.labelled import bos_eos, conll, rasa, records, sentences, seq_folder
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
+from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
@@ -39,6 +40,7 @@ _READERS: dict[LabelledFormat, Callable[[Sequence[str], Collector], None]] = {
     LabelledFormat.CSV: records.read_table,
     LabelledFormat.CONLL: conll.read,
 }
+RASA_FORMATS = (LabelledFormat.RASA_JSON, LabelledFormat.RASA_YAML)
 LABELLED_FORMATS = {Format[form.name]: form for form in _READERS}
 
 
@@ -91,6 +93,7 @@ def read_file(
     if first := next((number for number, line in enumerate(lines, 1) if line.strip()), None):
         form = form or LABELLED_FORMATS.get(detect(path, lines, may_be_plain=False))
         if form is None:
+            rasa.refuse_markdown(path, lines)
             raise LineError(
                 path,
                 first,
@@ -105,6 +108,11 @@ def read_file(
 def _read_folder(
     path: Path, split: str, form: LabelledFormat | None
 ) -> tuple[LabelledFormat | None, Collector]:
+    is_ours = seq_folder.is_split(path) or is_prepared(path)
+    if form in (None, *RASA_FORMATS) and not is_ours and (files := project.nlu_files(path)):
+        has_yaml = any(map(project.is_yaml, files))
+        form = LabelledFormat.RASA_YAML if has_yaml else LabelledFormat.RASA_JSON
+        return form, project.collect(path, files)
     if form not in (None, LabelledFormat.SEQ):
         raise WlmError(f"{path} is a folder, and --format names a kind of file. Name the file.")
     if seq_folder.is_split(path):
@@ -115,7 +123,9 @@ def _read_folder(
             Row(n, row.utterance.composed()) for n, row in enumerate(folder.labelled_rows(split), 1)
         ]
         return None, Collector(path, rows, metric=folder.labels.metric)
-    inner = ", ".join(map(str, find_splits(path, required=()).values()))
+    for file in (*path.glob("*.md"), *path.glob("data/**/*.md")):
+        rasa.refuse_markdown(file, read_all_lines(file))
+    inner = ", ".join(map(str, find_splits(path, (), project.is_other_yaml).values()))
     remedy = f"one of its splits: {inner}" if inner else "a labelled file or split"
     raise WlmError(f"{path} has no {seq_folder.WORDS}. Name {remedy}.")
 

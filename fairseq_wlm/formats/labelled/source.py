@@ -3,12 +3,20 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import LabelledFormat, read_labelled, rows_of_split, seq_folder
+from fairseq_wlm.formats.labelled import (
+    RASA_FORMATS,
+    LabelledFormat,
+    read_labelled,
+    rows_of_split,
+    seq_folder,
+)
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
+from fairseq_wlm.formats.labelled.rasa import project
+from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
@@ -19,7 +27,6 @@ logger = logging.getLogger(__name__)
 
 WHOLE = "all"  # The one part of a source that has no splits.
 _FOLDER_NAMES = {"train": "train", "valid": "dev", "test": "test", WHOLE: ""}
-_MAY_LACK_ENTITIES = (LabelledFormat.RASA_JSON, LabelledFormat.RASA_YAML)
 
 
 @dataclass(frozen=True)
@@ -30,17 +37,19 @@ class Part:
     utterances: list[Utterance]
     repairs: Counter[str]
     metric: str | None = None
+    values: SlotValues = field(default_factory=SlotValues)
 
 
 def read_source(
     source: Path | Mapping[str, Sequence[Path]], form: LabelledFormat | None = None
 ) -> list[Part]:
-    """`source` is a file, a split, a folder of splits, or the paths for each split."""
+    """`source` is a file, a split, a Rasa project, a folder of splits, or each split's paths."""
     if isinstance(source, Path) and is_prepared(source):
         folder = PreparedFolder(source)
         source = {split: [source] for split in SPLIT_NAMES if folder.has_split(split)}
-    elif isinstance(source, Path) and source.is_dir() and not seq_folder.is_split(source):
-        found = find_splits(source, required=())
+    elif isinstance(source, Path) and _may_hold_splits(source):
+        found = find_splits(source, (), project.is_other_yaml)
+        project.warn_of_unread(source, list(found.values()))
         source = {split: [path] for split, path in found.items()} or source
     parts = []
     if isinstance(source, Path):
@@ -53,7 +62,7 @@ def read_source(
         for split, paths in source.items():
             parts += [_part(split, path, *read_labelled(path, split, form)) for path in paths]
     if any(part.utterances[0].tags is not None for part in parts):
-        return [_with_tags(part) if part.form in _MAY_LACK_ENTITIES else part for part in parts]
+        return [_with_tags(part) if part.form in RASA_FORMATS else part for part in parts]
     return parts
 
 
@@ -72,6 +81,10 @@ def write_source(parts: Sequence[Part], out: Path, overwrite: bool = False) -> N
             seq_folder.write_split(folder / _FOLDER_NAMES[part.split], part.utterances)
 
 
+def _may_hold_splits(source: Path) -> bool:
+    return source.is_dir() and not seq_folder.is_split(source) and not project.nlu_files(source)
+
+
 def _part(split: str, path: Path, form: LabelledFormat | None, collector: Collector) -> Part:
     rows = rows_of_split(collector.rows, split, path)
     utterances = list(map(_in_iob2, rows))
@@ -82,7 +95,7 @@ def _part(split: str, path: Path, form: LabelledFormat | None, collector: Collec
         logger.warning("%s: %s (%d, the first at line %d).", path, what, len(lines), lines[0])
     if blank := [row for row in rows if row.utterance.intent == ""]:
         raise WlmError(f"{path}, line {blank[0].line}: no intent. Give each utterance one.")
-    return Part(split, path, form, utterances, repairs, collector.metric)
+    return Part(split, path, form, utterances, repairs, collector.metric, collector.values)
 
 
 def _in_iob2(row: Row) -> Utterance:

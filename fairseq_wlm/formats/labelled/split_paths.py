@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
@@ -12,17 +12,21 @@ from fairseq_wlm.formats.output import require_whole
 logger = logging.getLogger(__name__)
 
 
-def find_splits(source: Path, required: Collection[str] = ("train", "valid")) -> dict[str, Path]:
-    """By fairseq's names: folders such as `dev/`, or else files such as `atis.dev.iob`."""
+def find_splits(
+    source: Path,
+    required: Collection[str] = ("train", "valid"),
+    is_ignored: Callable[[Path], bool] = lambda path: False,
+) -> dict[str, Path]:
+    """Map `train`, `valid` and `test` to their paths in `source`.
+
+    A split is a folder with its name, such as `dev/`, or else a file such as `atis.dev.iob`.
+    """
     if not source.is_dir():
         raise WlmError(f"{source} is not a folder. Name the one that holds train/ and dev/.")
     require_whole(source)
-    children = [child for child in sorted(source.iterdir()) if not child.name.startswith(".")]
     splits = {}
-    for split, names in SPLIT_NAMES.items():
-        folders = [each for each in children if each.is_dir() and each.name.lower() in names]
-        files = (each for each in children if each.is_file())
-        found = folders or [f for f in files if {*re.split(r"[\W_]", f.name.lower())} & {*names}]
+    for split, named in named_as_splits(source).items():
+        names, found = SPLIT_NAMES[split], [each for each in named if not is_ignored(each)]
         exact = [each for each in found if each.name.lower().partition(".")[0] in names]
         if len(chosen := exact or found) > 1:
             raise WlmError(
@@ -37,7 +41,22 @@ def find_splits(source: Path, required: Collection[str] = ("train", "valid")) ->
                 "seq.in, or one that holds train and dev."
             )
     kinds = {path.suffix for path in splits.values() if path.is_file()}
-    for other in children:
+    for other in _children(source):
         if other.is_file() and other.suffix in kinds and other not in splits.values():
             logger.warning("%s is not read as a split. To use it, name it.", other)
     return splits
+
+
+def named_as_splits(source: Path) -> dict[str, list[Path]]:
+    """For each split, the folders that have its name, or else the files with it in theirs."""
+    children, named = _children(source), {}
+    for split, names in SPLIT_NAMES.items():
+        folders = [each for each in children if each.is_dir() and each.name.lower() in names]
+        files = (each for each in children if each.is_file())
+        words = ((file, {*re.split(r"[\W_]", file.name.lower())}) for file in files)
+        named[split] = folders or [file for file, its in words if its & {*names}]
+    return named
+
+
+def _children(source: Path) -> list[Path]:
+    return [child for child in sorted(source.iterdir()) if not child.name.startswith(".")]
