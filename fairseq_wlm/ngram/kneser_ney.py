@@ -11,6 +11,8 @@ from fairseq_wlm.ngram.model import (
     NOWHERE,
     START,
     SYMBOLS,
+    UNKNOWN,
+    UPPER_UNKNOWN,
     Floats,
     NgramModel,
     Order,
@@ -37,7 +39,7 @@ class _Counted:
 def estimate(sentences: Iterable[Sequence[str]], order: int) -> NgramModel:
     ids = {symbol: id_ for id_, symbol in enumerate(SYMBOLS)}
     stream = as_stream(
-        [ids.setdefault(ordinary(word), len(ids)) for word in words]
+        [UNKNOWN if w == UPPER_UNKNOWN else ids.setdefault(ordinary(w), len(ids)) for w in words]
         for words in _limited(sentences)
     )
     if len(stream) == 0:

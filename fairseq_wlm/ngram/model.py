@@ -19,6 +19,7 @@ Floats = NDArray[np.float64]
 # These are the first three words of every model. `<unk>` stands for each word that it lacks.
 SYMBOLS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(len(SYMBOLS))
+UPPER_UNKNOWN = "<UNK>"  # KenLM reads it as `<unk>`.
 NOWHERE = -1
 
 

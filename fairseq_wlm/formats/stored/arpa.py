@@ -12,7 +12,17 @@ import numpy as np
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.lines import NumberedLines, read_lines
-from fairseq_wlm.ngram.model import NOWHERE, SYMBOLS, NgramModel, Order
+from fairseq_wlm.ngram.model import (
+    END,
+    NOWHERE,
+    SYMBOLS,
+    UNKNOWN,
+    UPPER_UNKNOWN,
+    Floats,
+    NgramModel,
+    Order,
+)
+from fairseq_wlm.text.warp import Ints
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +75,7 @@ def read_arpa(path: Path) -> NgramModel:
             raise WlmError(
                 f"{path} is cut short, or has other than {count:,} {n}-grams. Make it again."
             )
-    return NgramModel(list(ids), orders)
+    return NgramModel(list(ids)[: len(orders[0].keys)], orders)
 
 
 def _read_order(path: Path, lines: NumberedLines, ids: dict[str, int], lower: list[Order]) -> Order:
@@ -88,17 +98,31 @@ def _read_order(path: Path, lines: NumberedLines, ids: dict[str, int], lower: li
         values.extend(pair)
     words, scores = np.array(flat, np.int64).reshape(-1, n), np.array(values).reshape(-1, 2)
     if not lower:
-        table = np.tile([_MISSING, 0], (len(ids), 1))
-        table[words[:, 0]] = scores
-        if table[0, 0] == _MISSING:
-            logger.warning("%s has no <unk>, so an unknown word has a probability of 1e-100.", path)
-        return Order(np.arange(len(ids)), table[:, 0], table[:, 1])
-    prefixes = words[:, 0]
+        return _unigrams(path, words[:, 0], scores, ids)
+    prefixes, size = words[:, 0], len(lower[0].keys)
     for order, last in zip(lower[1:], words.T[1:], strict=False):
-        prefixes = order.find(prefixes, last, len(ids))
+        prefixes = order.find(prefixes, last, size)
     if (prefixes == NOWHERE).any():
         problem = "the file lacks this n-gram's context. Prune it so that contexts stay."
         raise LineError(path, numbers[np.argmin(prefixes)], problem)
-    keys = prefixes * len(ids) + words[:, -1]
+    keys = prefixes * size + words[:, -1]
     by_key = np.argsort(keys)
     return Order(keys[by_key], scores[by_key, 0], scores[by_key, 1])
+
+
+def _unigrams(path: Path, words: Ints, scores: Floats, ids: dict[str, int]) -> Order:
+    """If `<UNK>` is the unknown word, it moves to the end of `ids`, as an alias of `<unk>`."""
+    size = len(ids)
+    if UPPER_UNKNOWN in ids and UNKNOWN in words:
+        logger.warning("%s has both <unk> and <UNK>. Unknown words are scored as <unk>.", path)
+    elif UPPER_UNKNOWN in ids:
+        freed, size = ids.pop(UPPER_UNKNOWN), size - 1
+        ids.update({word: id_ for id_, word in enumerate(ids)} | {UPPER_UNKNOWN: UNKNOWN})
+        words = np.where(words == freed, UNKNOWN, words - (words > freed))
+    elif UNKNOWN not in words:
+        logger.warning("%s has no <unk>, so an unknown word has a probability of 1e-100.", path)
+    if END not in words:
+        raise WlmError(f"{path} has no 1-gram </s>. Make it again, with sentence boundaries.")
+    table = np.tile([_MISSING, 0], (size, 1))
+    table[words] = scores
+    return Order(np.arange(size), table[:, 0], table[:, 1])

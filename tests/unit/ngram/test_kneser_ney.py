@@ -105,3 +105,21 @@ def test_a_damaged_file_is_refused(tmp_path, old, new, message):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(WlmError, match=message):
         read_arpa(path)
+
+
+def test_upper_case_unk_is_the_unknown_word_in_a_file_and_in_text(tmp_path, caplog):
+    text = zipf_text(0, 300)
+    write_arpa(lower := tmp_path / "lower.arpa", estimate(text, 3))
+    (upper := tmp_path / "upper.arpa").write_text(lower.read_text().replace("<unk>", "<UNK>"))
+    lines = ["never seen <UNK> <unk>", *(" ".join(words) for words in zipf_text(1, 50))]
+    assert NgramScorer(read_arpa(upper)).score(lines) == NgramScorer(read_arpa(lower)).score(lines)
+    assert "<unk>" not in caplog.text
+    write_arpa(upper, estimate([[w.replace("unk", "UNK") for w in words] for words in text], 3))
+    assert upper.read_text() == lower.read_text()
+
+
+def test_a_model_without_an_end_of_sentence_is_refused(tmp_path):
+    write_arpa(path := tmp_path / "model.arpa", estimate([["a", "b"]], 2))
+    path.write_text(path.read_text().replace("</s>", "</S>"))
+    with pytest.raises(WlmError, match="no 1-gram </s>"):
+        read_arpa(path)
