@@ -1,15 +1,18 @@
 """Fetch public corpora, and check them against their checksums."""
 
+import logging
+import os
 import re
 import tempfile
 from pathlib import Path
-
-import pooch
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 
 from .atis_asr import join_hypotheses
+from .fetching import CONTACT, fetch, matches
+
+logger = logging.getLogger(__name__)
 
 # JointBERT's copy, at a fixed commit, has the 4,478 / 500 / 893 split that the paper uses.
 ATIS_ADDRESS = "https://raw.githubusercontent.com/monologg/JointBERT/00324f60dda4a491b2913bc3065ae93966caea3f/data/atis"
@@ -28,18 +31,14 @@ ATIS_ASR_ADDRESS = "https://raw.githubusercontent.com/Observeai-Research/Phoneme
 ATIS_ASR_SHA256 = "fe32c37f85a0c07af488b0295dfefde075785d1a74a22800a80029216f6a12df"
 WIKIPEDIA_ADDRESS = "https://dumps.wikimedia.org"
 
-# Wikimedia turns away clients that do not name themselves.
-_HEADERS = {"User-Agent": "fairseq_wlm (wlm download)"}
-_TIMEOUT_SECONDS = 60
-
 
 def download_atis(out: Path, mirror: str | None = None) -> Path:
     """Make `out` hold train/, dev/ and test/. A complete copy is left as it is."""
-    if all(_matches(out / name, f"sha256:{digest}") for name, digest in ATIS_SHA256.items()):
+    if all(matches(out / name, f"sha256:{digest}") for name, digest in ATIS_SHA256.items()):
         return out
     with staged_folder(out) as folder:
         for name, digest in ATIS_SHA256.items():
-            _fetch(
+            fetch(
                 f"{(mirror or ATIS_ADDRESS).rstrip('/')}/{name}", folder / name, f"sha256:{digest}"
             )
     return out
@@ -49,7 +48,7 @@ def download_atis_asr(out: Path, mirror: str | None = None) -> Path:
     """Make `out` hold ATIS's splits with a recogniser's output."""
     with staged_folder(out) as folder, tempfile.TemporaryDirectory() as scratch:
         address = f"{(mirror or ATIS_ASR_ADDRESS).rstrip('/')}/atis.zip"
-        archive = _fetch(address, Path(scratch, "atis.zip"), f"sha256:{ATIS_ASR_SHA256}")
+        archive = fetch(address, Path(scratch, "atis.zip"), f"sha256:{ATIS_ASR_SHA256}")
         join_hypotheses(archive, download_atis(Path(scratch, "atis"), mirror), folder)
     return out
 
@@ -66,10 +65,12 @@ def download_wikipedia(
         raise WlmError(f"{date!r} is not the date of a dump. Give YYYYMMDD, or latest.")
     wiki = f"{language.replace('-', '_')}wiki"
     site = f"{(mirror or WIKIPEDIA_ADDRESS).rstrip('/')}/{wiki}"
+    if mirror is None and not os.environ.get(CONTACT):
+        logger.info("Wikimedia may block a client with no contact. Set %s to add yours.", CONTACT)
 
     checksums = f"{site}/{date}/{wiki}-{date}-sha1sums.txt"
     with tempfile.TemporaryDirectory() as scratch:
-        listing = _fetch(checksums, Path(scratch, "sums"), None).read_text(errors="replace")
+        listing = fetch(checksums, Path(scratch, "sums"), None).read_text(errors="replace")
     # The list gives dated names. Fetching by date is safe even if "latest" moves on meanwhile.
     entry = re.search(
         rf"^([0-9a-f]{{40}}) +({wiki}-(\d{{8}})-pages-articles\.xml\.bz2)\s*$",
@@ -82,33 +83,22 @@ def download_wikipedia(
             "Give an earlier --date."
         )
     digest, name, dated = entry.groups()
-    # A folder of its own, or prepare-text would read an older dump beside this one.
-    if not _matches(out / name, f"sha1:{digest}"):
-        with staged_folder(out) as folder:
-            _fetch(f"{site}/{dated}/{name}", folder / name, f"sha1:{digest}", show_progress=True)
+    if not matches(out / name, f"sha1:{digest}"):
+        _fetch_dump(f"{site}/{dated}/{name}", out, name, f"sha1:{digest}")
     return out / name
 
 
-def _matches(path: Path, checksum: str) -> bool:
-    algorithm, digest = checksum.split(":")
-    return path.is_file() and pooch.file_hash(str(path), algorithm) == digest
-
-
-def _fetch(url: str, path: Path, checksum: str | None, show_progress: bool = False) -> Path:
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(show_progress, headers=_HEADERS, timeout=_TIMEOUT_SECONDS)
+def _fetch_dump(url: str, out: Path, name: str, checksum: str) -> None:
+    """An unfinished dump waits in `out` for the next run, hidden so that nothing reads it."""
+    partial, is_new = out / f".{name}.part", not out.exists()
     try:
-        pooch.retrieve(url, checksum, path.name, path.parent, downloader=downloader)
-    except OSError as error:  # The errors of requests are among these.
-        response = getattr(error, "response", None)
-        cause = f"HTTP {response.status_code}" if response is not None else type(error).__name__
-        raise WlmError(
-            f"cannot fetch {url}: {error.strerror or cause}. Check the name and the connection, "
-            "or give a --mirror."
-        ) from error
-    except ValueError as error:
-        raise WlmError(
-            f"{url} does not match its checksum ({checksum}), so it was discarded. Try again, "
-            "or give another --mirror."
-        ) from error
-    return path
+        # A folder of its own, or prepare-text would read an older dump beside this one.
+        with staged_folder(out, overwrite=True, own_files=[".*.xml.bz2.part"]) as folder:
+            if partial.exists():
+                logger.info("Resuming %s from byte %s.", name, f"{partial.stat().st_size:,}")
+            fetch(url, partial, checksum, show_progress=True).rename(folder / name)
+    finally:
+        if partial.exists():
+            logger.warning("%s is kept. The same command resumes from it.", partial)
+        elif is_new and out.is_dir() and not any(out.iterdir()):
+            out.rmdir()
