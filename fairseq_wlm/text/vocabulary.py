@@ -19,6 +19,7 @@ BOS, PAD, EOS, UNK = range(len(LEADING_SYMBOLS))
 
 # fairseq-preprocess and BERT pad their vocabularies with these.
 _FILLER = re.compile(r"madeupword\d{4}|\[unused\d+\]")
+_REPEATED_SPECIAL = re.compile(rf"\\*({'|'.join(LEADING_SYMBOLS)})")
 _MANY_UNKNOWN = 0.02
 _REMEMBERED_WORDS = 100_000
 
@@ -29,6 +30,18 @@ def warn_of_unknown(unknown: int, pieces: int, where: object) -> None:
     if unknown > _MANY_UNKNOWN * pieces:
         share = f"{unknown / pieces:.0%}"
         logger.warning("%s of the pieces in %s are <unk>: the vocabulary fits badly.", share, where)
+
+
+def _distinct(entries: Sequence[str], reserved: Sequence[str]) -> list[str]:
+    """Put backslashes before each entry that is reserved, or that a later one overwrites."""
+    last = {entry: place for place, entry in enumerate(entries)}
+    names, taken = list(entries), {*last, *reserved}
+    for place, entry in enumerate(entries):
+        if entry in reserved or last[entry] != place:
+            while names[place] in taken:
+                names[place] = f"\\{names[place]}"
+            taken.add(names[place])
+    return names
 
 
 class Vocabulary:
@@ -44,8 +57,11 @@ class Vocabulary:
         self.tokenizer = tokenizer
         # AMBERT's coarse ids are all of these ids, then one for each phrase of them.
         self.phrases = [tuple(phrase) for phrase in phrases]
+        # With `#fairseq:overwrite`, dict.txt may repeat `<s>` or any entry. Each line has an id,
+        # but fairseq still pads, begins and ends sentences with the first four.
+        self.distinct_entries = _distinct(self.entries, LEADING_SYMBOLS)
         # A corpus may hold "<mask>" as a word. It keeps its own id, under an escaped name.
-        escaped = (f"\\{entry}" if entry in TRAILING_SYMBOLS else entry for entry in entries)
+        escaped = _distinct(self.distinct_entries, TRAILING_SYMBOLS)
         self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
         self.mask, self.insert = len(self.symbols) - 2, len(self.symbols) - 1
         self.special_ids = (BOS, PAD, EOS, UNK, self.mask, self.insert)
@@ -63,17 +79,21 @@ class Vocabulary:
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256("\n".join(self.entries).encode()).hexdigest()[:16]
+        return hashlib.sha256("\n".join(self.distinct_entries).encode()).hexdigest()[:16]
 
     @cached_property
     def spellings(self) -> list[str]:
         """The text that fairseq-preprocess reads as each id, except `<mask>` and `<insert>`."""
-        return [*LEADING_SYMBOLS, *self.entries]
+        return [*LEADING_SYMBOLS, *self.distinct_entries]
 
     @cached_property
     def ordinary_ids(self) -> Ints:
         """The ids that RAND and INSERT may draw: no special symbols and no fillers."""
-        ids = [id_ for entry, id_ in self._ids.items() if not _FILLER.fullmatch(entry)]
+        ids = [
+            id_
+            for entry, id_ in self._ids.items()
+            if not (_FILLER.fullmatch(entry) or _REPEATED_SPECIAL.fullmatch(entry))
+        ]
         return np.array(sorted(ids), np.int64)
 
     def word_beginnings(self) -> Mask:
@@ -138,7 +158,7 @@ class Vocabulary:
 
     def require_same(self, name: object, other: "Vocabulary", other_name: object) -> None:
         """Raise unless the entries match: two vocabularies of one size would load silently."""
-        if self.entries != other.entries:
+        if self.distinct_entries != other.distinct_entries:
             raise WlmError(
                 f"{other_name} ({other}) was made with another vocabulary than {name} ({self}). "
                 "Prepare the data again, with the latter as --tokenizer."

@@ -2,6 +2,8 @@ import pytest
 import sentencepiece
 import torch
 from fairseq.checkpoint_utils import load_model_ensemble_and_task
+from fairseq.data import Dictionary
+from fairseq.data.data_utils import load_indexed_dataset
 from fairseq.data.encoders.gpt2_bpe_utils import get_encoder
 from transformers import (
     AutoModelForMaskedLM,
@@ -11,6 +13,7 @@ from transformers import (
 )
 
 import fairseq_wlm
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.text.vocabulary import PAD, UNK
 from hugging_face import load_strictly, our_tokens, varied_sentences
 from support import PRETRAIN, refusal, run
@@ -105,6 +108,31 @@ def test_a_roberta_that_warped_lm_trained_imports_too(here, byte_pieces):
     run(f"wlm import-fairseq stock/checkpoint_last.pt {options} --out in.pt", here)
     assert_same_logits_as_fairseq(here, cut)
     assert fairseq_wlm.load(here / "in.pt").rates.insert_share == 0.1
+
+
+def test_a_dictionary_that_repeats_symbols_keeps_the_ids_that_training_used(here, byte_pieces):
+    cut, options = make_data_bin(here, "bpe", byte_pieces)
+    listed = (here / "data-bin/dict.txt").read_text()
+    repeats = ["<unk>", "<s>", "</s>", "<pad>", listed.split()[0]]
+    listed += "".join(f"{symbol} 1 #fairseq:overwrite\n" for symbol in repeats)
+    (here / "data-bin/dict.txt").write_text(listed)
+    run(STOCK, here)
+    run(f"wlm import-fairseq stock/checkpoint_last.pt {options} --out in.pt", here)
+    run("wlm export-hf in.pt --out lm", here)
+    run("wlm prepare-labels corpus/labelled --tokenizer in.pt --out data", here)
+
+    theirs = Dictionary.load(str(here / "data-bin/dict.txt"))
+    tokenizer = AutoTokenizer.from_pretrained(here / "lm")
+    assert (tokenizer.pad_token_id, tokenizer.unk_token_id) == (theirs.pad(), theirs.unk())
+    binarized = load_indexed_dataset(str(here / "data/train"), theirs)
+    for row, line in enumerate((here / "corpus/labelled/train/seq.in").read_text().splitlines()):
+        expected = theirs.encode_line(cut(line), add_if_not_exist=False).tolist()
+        assert binarized[row].tolist() == expected
+        ids = [id_ if id_ <= len(theirs) else UNK for id_ in tokenizer(line).input_ids]
+        assert ids == [theirs.bos(), *expected]
+    ours = fairseq_wlm.load(here / "in.pt").vocabulary
+    assert ours.fingerprint == PreparedFolder(here / "data").vocabulary.fingerprint
+    assert not {*map(theirs.index, repeats[:4])} & {*ours.ordinary_ids}
 
 
 def test_what_does_not_fit_is_refused(here, byte_pieces):

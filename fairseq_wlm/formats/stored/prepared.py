@@ -195,7 +195,7 @@ def _read_phrases(path: Path, vocabulary: Vocabulary, count: int) -> list[tuple[
 
 def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
     # fairseq needs a count, but orders the symbols by line.
-    entries = "".join(f"{entry} 1\n" for entry in vocabulary.entries)
+    entries = "".join(f"{entry} 1\n" for entry in vocabulary.distinct_entries)
     (folder / DICTIONARY).write_text(entries, encoding="utf-8")
     if vocabulary.phrases:
         spelled = (" ".join(vocabulary.spellings[n] for n in each) for each in vocabulary.phrases)
