@@ -14,6 +14,11 @@ from fairseq_wlm.conversion.key_table import Weights
 from fairseq_wlm.errors import WlmError
 
 _WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+_INDEX = ".index.json"
+
+
+class _UnreachableError(WlmError):
+    """A file is not in the cache, and the hub did not answer."""
 
 
 def read_config(name: str) -> dict[str, Any]:
@@ -31,15 +36,27 @@ def read_config(name: str) -> dict[str, Any]:
 
 def read_weights(name: str) -> Weights:
     """The raw state dict. Loading through transformers would randomly initialise missing keys."""
-    for file in _WEIGHT_FILES:
-        if path := _find(name, file):
-            return _read_tensors(path)
-        if index := _find(name, f"{file}.index.json"):
-            weights: Weights = {}
-            for shard in sorted(set(_read_json(index).get("weight_map", {}).values())):
-                weights |= _read_tensors(_find(name, shard) or Path(name, shard))
-            return weights
+    failures = []
+    for file in (each + suffix for each in _WEIGHT_FILES for suffix in ("", _INDEX)):
+        try:
+            paths = _find_shards(name, file)
+        except _UnreachableError as error:
+            # Offline, a file that the cache lacks cannot be told from one that the model lacks.
+            failures.append(error)
+            continue
+        if paths:
+            return {key: weight for path in paths for key, weight in _read_tensors(path).items()}
+    if failures:
+        raise failures[0]
     raise WlmError(f"{name} has no {' or '.join(_WEIGHT_FILES)}. Name a PyTorch model.")
+
+
+def _find_shards(name: str, file: str) -> list[Path]:
+    path = _find(name, file)
+    if path is None or not file.endswith(_INDEX):
+        return [path] if path else []
+    shards = sorted(set(_read_json(path).get("weight_map", {}).values()))
+    return [_find(name, shard) or Path(name, shard) for shard in shards]
 
 
 def _find(name: str, file: str) -> Path | None:
@@ -52,7 +69,7 @@ def _find(name: str, file: str) -> Path | None:
         if "does not appear to have" in str(error):
             return None
         cause = str(error.__cause__ or error).splitlines()[0]
-        raise WlmError(f"cannot fetch {file} of {name}: {cause} Try again.") from error
+        raise _UnreachableError(f"cannot fetch {file} of {name}: {cause} Try again.") from error
 
 
 def _read_json(path: str | Path) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from transformers import (
 
 import fairseq_wlm
 from hugging_face import TINY_BERT, largest_logit_difference, load_strictly
-from support import binarized_lines, refusal, run
+from support import assert_same_weights, binarized_lines, refusal, run, write_files
 
 UNUSED = ("pooler", "seq_relationship")
 LARGE = [
@@ -175,3 +175,21 @@ def test_the_output_cannot_replace_the_model(here, byte_pieces):
     save_roberta(here / "roberta", byte_pieces)
     command = "wlm import-hf roberta --out roberta/model.safetensors --overwrite"
     assert "is also the input" in refusal(command, here)
+
+
+def test_an_offline_cache_may_hold_only_the_older_weights_file(here, byte_pieces):
+    cached, commit = here / "cache" / "models--someone--tiny", "0" * 40
+    write_files(cached / "refs", main=commit)
+    folder = save_roberta(cached / "snapshots" / commit, byte_pieces)
+    run(f"wlm import-hf {folder} --out expected.pt", here)
+    weights = load_file(folder / "model.safetensors")
+    (folder / "model.safetensors").unlink()
+    offline = (
+        "from huggingface_hub import constants\n"
+        f"constants.HF_HUB_OFFLINE, constants.HF_HUB_CACHE = True, {str(cached.parent)!r}"
+    )
+    command = "wlm import-hf someone/tiny --out in.pt"
+    assert "cannot fetch model.safetensors" in refusal(command, here, setup=offline)
+    torch.save(weights, folder / "pytorch_model.bin")
+    run(command, here, setup=offline)
+    assert_same_weights(here / "in.pt", here / "expected.pt")
