@@ -9,6 +9,8 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from fairseq_wlm.terminal import printable
+
 # Never parse system names as math. The fixed salt makes the SVG reproducible.
 _STYLE: Any = {
     "text.parse_math": False,
@@ -47,7 +49,7 @@ def scores_against_errors(results: Mapping[str, Any]) -> Iterator[tuple[str, byt
             axes = _axes("Word error rate (%)", "Joint accuracy (%)")
             for system in results["settings"]["systems"]:
                 scores = [band["joint_accuracy"][system] for band in bands]
-                axes.plot([band["wer"] for band in bands], scores, marker="o", label=system)
+                axes.plot([band["wer"] for band in bands], scores, marker="o", label=_label(system))
             axes.set_ylim(0, 100)
             sizes = ", ".join(str(band["utterances"]) for band in bands)
             yield f"{test}. Utterances at each point: {sizes}.", _svg(axes)
@@ -61,7 +63,12 @@ def _draw_curves(axes: Axes, curves: Curves, systems: Sequence[str]) -> None:
         steps = list(zip(*seeds, strict=False))
         updates = [step[0][0] for step in steps]
         means = [statistics.mean(value for _, value in step) for step in steps]
-        axes.plot(updates, means, color=colour, marker=".", label=system)
+        axes.plot(updates, means, color=colour, marker=".", label=_label(system))
+
+
+def _label(system: str) -> str:
+    """XML allows no control characters, and a legend omits a label that begins with `_`."""
+    return f" {printable(system)}" if system.startswith("_") else printable(system)
 
 
 def _axes(x: str, y: str) -> Axes:

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.reports import plots
 from fairseq_wlm.reports.tables import build_tables
+from fairseq_wlm.terminal import printable
 
 MARKDOWN, PAGE = "report.md", "report.html"
 REPORT_FILES = ("results.json", MARKDOWN, "report.tex", PAGE)
@@ -34,7 +35,7 @@ def write_report(results: Mapping[str, Any], out: Path) -> None:
         json.dumps(results, ensure_ascii=False, indent=1) + "\n",
         "\n".join(table.markdown() for table in tables),
         "\n".join(table.latex() for table in tables),
-        page,
+        "\n".join(map(printable, page.split("\n"))),
     )
     for name, content in zip(REPORT_FILES, contents, strict=True):
         with staged_file(out / name, overwrite=True) as file:

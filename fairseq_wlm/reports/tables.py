@@ -32,7 +32,7 @@ class Table:
 
     def markdown(self) -> str:
         def line(cells: Sequence[str]) -> str:
-            escaped = (re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", " ".join(c.split())) for c in cells)
+            escaped = (re.sub(r"([\\`*_\[\]<>|&~])", r"\\\1", _one_line(c)) for c in cells)
             shown = (
                 f"**{e}**" if isinstance(c, Bold) else e
                 for c, e in zip(cells, escaped, strict=True)
@@ -146,6 +146,8 @@ def _figure(value: float | None, decimals: int = 1) -> str:
 
 
 def _latex(text: str) -> str:
-    return "".join(
-        _LATEX.get(character, character) for character in printable(" ".join(text.split()))
-    )
+    return "".join(_LATEX.get(character, character) for character in _one_line(text))
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
