@@ -34,7 +34,7 @@ def user_agent() -> str:
     if not (contact.isascii() and contact.isprintable()):
         raise WlmError(f"{CONTACT} is not one line of ASCII. Set it to an e-mail address or a URL.")
     comment = f" ({contact})" if contact else ""
-    return f"fairseq-wlm/{version('fairseq-wlm')}{comment} requests/{requests.__version__}"
+    return f"fairseq-wlm/{version('fairseq-wlm')}{comment} requests/{version('requests')}"
 
 
 def matches(path: Path, checksum: str) -> bool:

@@ -18,7 +18,7 @@ _NAME_KEYS = ("entity", "name", "type", "label", "labels")
 def slot_names(record: Mapping[str, Any]) -> list[str]:
     """Rasa's `city` in the role `from` is the slot `city.from`. Label Studio gives a list."""
     given = next((record[key] for key in _NAME_KEYS if key in record), None)
-    names = given if isinstance(given, list) else [given]
+    names: list[Any] = given if isinstance(given, list) else [given]
     if not names or not all(name and isinstance(name, str) for name in names):
         raise BadRecordError('an entity has no name. Give it under "entity".')
     return [f"{name}.{record['role']}" if record.get("role") else name for name in names]
