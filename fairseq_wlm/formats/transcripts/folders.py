@@ -1,4 +1,4 @@
-"""Transcripts in a folder: a labelled split, or a file for each utterance."""
+"""Transcripts in a folder: a labelled split, a Rasa project, or a file for each utterance."""
 
 import re
 from dataclasses import replace
@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.detection import Format
-from fairseq_wlm.formats.labelled import seq_folder
+from fairseq_wlm.formats.labelled import read_labelled, seq_folder
+from fairseq_wlm.formats.labelled.rasa.project import nlu_files
 from fairseq_wlm.formats.lines import read_all_lines, read_lines
 from fairseq_wlm.formats.transcripts.file import TranscriptFile, Use
 from fairseq_wlm.formats.transcripts.records import labelled_transcripts, read_record_file
@@ -22,6 +23,9 @@ _SUFFIXES = (".json", ".txt", ".srt", ".vtt")  # Whisper writes each result in a
 def read_folder(folder: Path) -> TranscriptFile:
     if seq_folder.is_split(folder):
         return _read_split(folder)
+    if nlu_files(folder):
+        found = labelled_transcripts(read_labelled(folder)[1].rows)
+        return TranscriptFile(folder, None, found, details="Rasa's examples")
     files: dict[str, dict[str, Path]] = {}
     for file in sorted(folder.iterdir(), key=_natural_order):
         if not file.name.startswith("."):
