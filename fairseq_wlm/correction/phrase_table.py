@@ -9,7 +9,7 @@ from fairseq_wlm.correction.edits import Edit, edit_units
 from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.text.alignment import align
 from fairseq_wlm.text.transcript import Transcript, sides_of
-from fairseq_wlm.text.words import Words, comparable
+from fairseq_wlm.text.words import Words, lowered
 
 LONGEST_PHRASE = 5
 _LEAST_COUNT = 2
@@ -62,7 +62,7 @@ class PhraseTable:
 
 
 def _words(reading: Reading, text: str) -> Words:
-    return tuple(comparable(unit.text) for unit in reading.units(text))
+    return tuple(lowered(unit.text) for unit in reading.units(text))
 
 
 def _errors(correct: Words, noisy: Words) -> Iterator[tuple[Words, Words]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import CHARACTER, WordSplitter, comparable, composed, is_unspaced
+from fairseq_wlm.text.words import CHARACTER, WordSplitter, composed, is_unspaced, lowered
 
 
 class Unit(NamedTuple):
@@ -56,7 +56,7 @@ class Reading:
 
 def _marked_words(texts: Sequence[str]) -> frozenset[str]:
     """Words that, within a text, more often have a mark after them than not."""
-    everywhere = Counter(word for text in texts for word in comparable(text).split())
-    inside = Counter(word for text in texts for word in comparable(text).split()[:-1])
+    everywhere = Counter(word for text in texts for word in lowered(text).split())
+    inside = Counter(word for text in texts for word in lowered(text).split()[:-1])
     marked = (word for word in inside if word.endswith((".", ",")) and word[0].isalpha())
     return frozenset(word for word in marked if inside[word] > max(everywhere[word[:-1]], 2))

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
 from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Operation, Warp
-from fairseq_wlm.text.words import comparable
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE, comparable, lowered
 
 Token = TypeVar("Token", bound=Hashable)
 
@@ -91,9 +91,24 @@ def align(original: Sequence[Token], tokens: Sequence[Token]) -> Alignment[Token
     return Alignment(original, tokens, origins)
 
 
-def align_words(said: Sequence[str], heard: Sequence[str]) -> Alignment[str]:
-    """Like sclite, this ignores case. The words of the result are in lower case."""
-    return align(list(map(comparable, said)), list(map(comparable, heard)))
+def align_words(
+    said: Sequence[str], heard: Sequence[str], language: str = DEFAULT_LANGUAGE
+) -> Alignment[str]:
+    """Like sclite, this ignores case. The words of the result are in lower case.
+
+    A word that matches is spelled as the reference has it, so `STRASSE` may become `straße`.
+    """
+    folded = align(*([comparable(word, language) for word in side] for side in (said, heard)))
+    original = list(map(lowered, said))
+    tokens = list(map(lowered, heard))
+    for place, origin in enumerate(folded.origins):
+        if origin == NO_ORIGIN:
+            continue
+        if folded.original[origin] == folded.tokens[place]:
+            tokens[place] = original[origin]
+        elif original[origin] == tokens[place]:  # Turkish `SIK` and `sik`, which differ.
+            original[origin], tokens[place] = folded.original[origin], folded.tokens[place]
+    return Alignment(original, tokens, folded.origins)
 
 
 def _savings(original: Sequence[Token], tokens: Sequence[Token]) -> NDArray[np.uint8]:

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 Words = tuple[str, ...]
 
+DEFAULT_LANGUAGE = "en"
+
 # Chinese characters and kana, which are written without spaces.
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 CHARACTER = re.compile(f"[{_UNSPACED}]")
@@ -23,6 +25,8 @@ _MARKS = (
 )
 # The sign of -5 and the point of .5 belong to the number.
 EDGE_PUNCTUATION = rf"(?<!\S)(?:(?![-.][0-9])[{_MARKS}])+|(?<![{_MARKS}])[{_MARKS}]+(?!\S)"
+# Folding makes every sigma medial, but vocabularies were learned from words with a final one.
+FINAL_SIGMA = "(?<=[^\\W\\d_])\u03c3(?![^\\W\\d_])", "\u03c2"
 
 
 class Word(NamedTuple):
@@ -58,7 +62,7 @@ class WordSplitter:
         spaced = _SEPARATOR.sub(lambda mark: " " * len(mark[0]), text)
         for word, start, _ in WordSplitter(self.by_character).with_offsets(spaced):
             first, last = without_punctuation(word)
-            last += last < len(word) and comparable(word[first : last + 1]) in self.marked_words
+            last += last < len(word) and lowered(word[first : last + 1]) in self.marked_words
             if first < last:
                 words.append(Word(word[first:last], start + first, start + last))
         return words
@@ -88,9 +92,26 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def comparable(text: str) -> str:
-    """In lower case and NFC."""
+def lowered(text: str) -> str:
+    """In lower case and NFC, and still rightly spelled. Stored words are in this form."""
     return composed(text.lower())
+
+
+def comparable(text: str, language: str = DEFAULT_LANGUAGE) -> str:
+    """In NFC, and the same whatever its case: `Straße` and `STRASSE` are `strasse`."""
+    for pattern, replacement in capital_rules(language):
+        text = re.sub(pattern, replacement, composed(text))
+    if text.isascii():
+        return text.lower()
+    # Folding alone leaves Cherokee in capitals, and a second dot on the i of İ.
+    folded = composed(composed(text).casefold().lower().replace("i\u0307", "i"))
+    return re.sub(*FINAL_SIGMA, folded)
+
+
+def capital_rules(language: str) -> list[tuple[str, str]]:
+    """The replacements that must come before lower-casing, in a language with a dotless i."""
+    is_dotless = language[:3].lower().rstrip("-_") in ("tr", "az")
+    return [("I\u0307|\u0130", "i"), ("I", "\u0131")] if is_dotless else []
 
 
 def split_words(text: str) -> Words:
