@@ -55,7 +55,7 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                 f"{checkpoint} is fairseq's RoBERTa. Convert it with `wlm import-fairseq`."
             )
         tokenizer = portable_tokenizer(loaded.vocabulary)
-        notes = list(tokenizer.notes)
+        notes = tokenizer.notes  # Normalizing may add to them.
         if isinstance(loaded, Labeler):
             tokenizer.normalize_first(loaded.normalization)
             intents, tags = loaded.labels.intents, loaded.labels.tags

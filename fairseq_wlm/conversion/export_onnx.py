@@ -94,6 +94,8 @@ def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:
         **{f"{name}_id": ids[name] for name in ("bos", "pad", "eos", "unk")},
         "crf": crf,
         "normalization": labeler.normalization.rules,
+        "normalization_name": labeler.normalization.value,
+        "capitals": labeler.normalization.capital_rules,
     }
 
 

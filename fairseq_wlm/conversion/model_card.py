@@ -11,7 +11,7 @@ _FIRST_PIECES = (
     "pieces' tags were never trained."
 )
 _NORMALIZED = (
-    "The tokenizer normalizes text as training did (`{}`). A word of punctuation alone has no "
+    "The tokenizer normalizes text as training did (`{}`){}. A word of punctuation alone has no "
     "pieces, and so no tag of its own."
 )
 _PIPELINE = """\
@@ -93,7 +93,8 @@ def _write(
         "The licences of its training data, and of any model that it started from, apply."
     )
     if isinstance(loaded, Labeler) and loaded.normalization.rules:
-        paragraphs = [*paragraphs, _NORMALIZED.format(loaded.normalization.value)]
+        but = ", within the limits below" if loaded.normalization.export_limits else ""
+        paragraphs = [*paragraphs, _NORMALIZED.format(loaded.normalization.value, but)]
     limits = ["## Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
     blocks = [
         f"---\n{header}tags:\n- fairseq-wlm\n---",

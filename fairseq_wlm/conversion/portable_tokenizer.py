@@ -38,9 +38,11 @@ class PortableTokenizer:
             self.tokenizer.normalizer = normalizers.NFC()
         if normalization is Normalization.NONE:
             return
+        self.notes += normalization.export_limits
         # The rules leave stray spaces. One that the caller put first stays: RoBERTa reads it.
         rules = [(r"\A\s+", f"{_KEEP} "), *normalization.rules, (r"\s+", " ")]
         steps = [
+            *(normalizers.Replace(Regex(old), new) for old, new in normalization.capital_rules),
             normalizers.Replace(Regex(_FINAL_SIGMA), "\N{GREEK SMALL LETTER FINAL SIGMA}"),
             normalizers.Lowercase(),
             *(normalizers.Replace(Regex(pattern), replacement) for pattern, replacement in rules),

@@ -1,6 +1,8 @@
 """Spell numbers as English words, by a list of regular-expression replacements.
 
-A library could do this in Python, but not in an exported tokenizer, which runs these same rules.
+These rules are fixed: models that store the normalization `numbers` were trained with them, and
+exported tokenizers run them. `text/numbers` is what new data gets.
+
 Each rule spells the leftmost digit of a number, and knows its place from how many digits follow.
 """
 

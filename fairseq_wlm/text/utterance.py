@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from fairseq_wlm.text.iob import carry_tags
-from fairseq_wlm.text.words import composed, tidy
+from fairseq_wlm.text.words import WordSplitter, composed, tidy
 
 # The target of a label that training never saw: torch's cross-entropy ignores it.
 UNSEEN = -100
@@ -34,6 +34,13 @@ class Utterance:
         """These labels on other words, of which `origins` says where each came from."""
         tags = None if self.tags is None else carry_tags(self.tags, origins)
         return replace(self, words=tuple(words), tags=tags)
+
+    def split(self, splitter: WordSplitter) -> "Utterance":
+        """With each word cut further. The parts of a word stay in its slot."""
+        parts = [(part, place) for place, word in enumerate(self.words) for part in splitter(word)]
+        if len(parts) == len(self.words):
+            return self
+        return self.reworded([part for part, _ in parts], [place for _, place in parts])
 
     def composed(self) -> "Utterance":
         """As the readers give it, with composed accents."""
