@@ -14,6 +14,7 @@ from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,16 @@ class AlignedPair:
 
 
 def align_pairs(
-    pairs: Sequence[Transcript], normalization: Normalization = Normalization.NONE
+    pairs: Sequence[Transcript],
+    normalization: Normalization = Normalization.NONE,
+    language: str = DEFAULT_LANGUAGE,
 ) -> list[AlignedPair]:
+    """`language` says which capital belongs to which letter."""
     aligned = []
     for pair in pairs:
-        said, heard = normalization.of_utterance(pair.said), normalization.apply(pair.heard).tokens
-        alignment = align_words(said.words, heard)
+        said = normalization.for_scoring(pair.said)
+        heard = normalization.for_scoring(Utterance(pair.heard)).words
+        alignment = align_words(said.words, heard, language)
         aligned.append(AlignedPair(pair.name, alignment, said.reworded(heard, alignment.origins)))
     return aligned
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import AsJson, Normalize, NormalizeNumbers, Overwrite
+from fairseq_wlm.cli.options import AsJson, Language, Normalize, NormalizeNumbers, Overwrite
 from fairseq_wlm.cli.printing import print_json, print_scores, print_table, show_columns
 from fairseq_wlm.formats.transcripts import TranscriptFormat
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
@@ -14,6 +14,7 @@ from fairseq_wlm.metrics.word_errors import commonest_confusions, count_errors
 from fairseq_wlm.preprocess.align import AlignedPair, align_pairs, write_aligned
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 _Format = Annotated[TranscriptFormat | None, Option(help="If it is not recognised rightly.")]
 _MARKS = {"RAND": "S", "DROP": "D", "INSERT": "I"}
@@ -37,6 +38,7 @@ def align(
     hypotheses_format: _Format = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
+    language: Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Count a recogniser's errors, and carry labels over to its output.
 
@@ -44,7 +46,8 @@ def align(
     a folder with one .txt or .json file for each utterance.
     """
     pairs = read_pairs(reference, hypotheses, reference_format, hypotheses_format, by_order)
-    aligned = align_pairs(pairs, Normalization.of_flags(normalize, normalize_numbers))
+    normalization = Normalization.of_flags(normalize, normalize_numbers, language)
+    aligned = align_pairs(pairs, normalization, language)
     write_aligned(aligned, out, profile, overwrite, [reference, hypotheses])
 
     alignments = [pair.alignment for pair in aligned]

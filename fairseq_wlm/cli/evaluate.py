@@ -22,6 +22,8 @@ from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import sighan
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.spelling import score_spelling
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 
 def evaluate(
@@ -39,6 +41,10 @@ def evaluate(
     threshold: options.Threshold = None,
     hypotheses: options.Hypotheses = None,
     stream: options.Stream = None,
+    language: Annotated[
+        str | None,
+        Option(metavar="CODE", help="Of the slot values.  [default: the checkpoint's, or en]"),
+    ] = None,
 ) -> None:
     """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
@@ -56,13 +62,14 @@ def evaluate(
         "--strict": strict,
         "--format": form,
     }
-    of_labelers["--stream"] = stream
+    of_labelers |= {"--stream": stream, "--language": language}
     of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
     if isinstance(model, Labeler):
         _refuse(of_correctors, f"{checkpoint} labels intents and slots")
         if stream:
             model.use_stream(stream)
-        print_scores(model.evaluate(data, exact_intents, strict, split, reference, form), as_json)
+        scores = model.evaluate(data, exact_intents, strict, split, reference, form, language)
+        print_scores(scores, as_json)
     elif isinstance(model, Corrector):
         _refuse(of_labelers, f"{checkpoint} is a corrector")
         corrections = model.evaluate(data, split, reference, threshold, hypotheses)
@@ -116,6 +123,7 @@ def score(
     strict: options.Strict = False,
     as_json: options.AsJson = False,
     form: options.Format = None,
+    language: options.Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Score any system's intents and slots, or its answers in SIGHAN's format."""
     if form is None and sighan.holds_answers(gold):
@@ -131,5 +139,6 @@ def score(
     scores = score_utterances(truth, guesses, exact_intents, strict, bool(read.metric))
     if reference:
         said = read_reference(reference, "test", truth, gold)
-        scores["slot_value_f1"] = slot_value_f1(said, guesses, strict)
+        values = Normalization.of_values(language)
+        scores["slot_value_f1"] = slot_value_f1(said, guesses, strict, values)
     print_scores(scores, as_json)

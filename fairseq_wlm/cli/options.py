@@ -21,7 +21,10 @@ Normalize = Annotated[
     bool, Option("--normalize", help="Fold case, and remove punctuation at the edges of words.")
 ]
 NormalizeNumbers = Annotated[
-    bool, Option("--normalize-numbers", help="That, and spell out numbers in English.")
+    bool, Option("--normalize-numbers", help="That, and give each number one wording.")
+]
+Language = Annotated[
+    str, Option(metavar="CODE", help="Of numbers and letter case: en, de, pt-BR, ...")
 ]
 Reference = Annotated[
     Path | None, Option(metavar="SPLIT", help="What was really said, if the data was misheard.")

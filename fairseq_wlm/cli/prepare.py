@@ -10,6 +10,7 @@ from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_table
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 _TOKENIZER = Option(metavar="FROM", help="Use the vocabulary of a prepared folder or a checkpoint.")
 _Splits = Annotated[
@@ -68,6 +69,7 @@ def prepare_labels(
     metric: Annotated[
         _Metric | None, Option(help="To choose by, in a sentence task.  [default: the task's own]")
     ] = None,
+    language: options.Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
@@ -80,7 +82,9 @@ def prepare_labels(
     splits = {split: paths for split, paths in named.items() if paths}
     if (source is None) == (not splits):
         raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
-    normalization = Normalization.of_flags(normalize, normalize_numbers)
+    if language != DEFAULT_LANGUAGE and not (normalize or normalize_numbers):
+        raise WlmError("--language says how to normalize. Add --normalize or --normalize-numbers.")
+    normalization = Normalization.of_flags(normalize, normalize_numbers, language)
     settings = normalization, form, seed, metric and metric.value
     figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings)
     _print_splits(figures["splits"])

@@ -1,5 +1,6 @@
 """A fine-tuned checkpoint: the runtime's labeler on torch, which can also score a file."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from fairseq_wlm.models.wlm import LabelingModel
 from fairseq_wlm.runtime import labeler
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.vocabulary import UNK, Vocabulary, warn_of_unknown
-from fairseq_wlm.text.words import WordSplitter, at_spaces
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE, WordSplitter, at_spaces
+
+logger = logging.getLogger(__name__)
 
 
 class Labeler(labeler.Labeler):
@@ -40,10 +43,12 @@ class Labeler(labeler.Labeler):
         split: str = "test",
         reference: str | os.PathLike[str] | None = None,
         form: LabelledFormat | None = None,
+        language: str | None = None,
     ) -> LabelingScores:
         """What `wlm evaluate` prints for labelled data, or for its `split` if it has several.
 
-        If `data` is a recogniser's output, `reference` is the split of what was said.
+        If `data` is a recogniser's output, `reference` is the split of what was said. Slot
+        values are compared as `wlm score` does it, in `language`, or else in the model's own.
         """
         gold = read_utterances(Path(data), split, form)
         if (gold[0].second is not None) != self.labels.reads_pairs:
@@ -56,5 +61,9 @@ class Labeler(labeler.Labeler):
         predicted = [utterance.composed() for utterance, _ in self._label(gold)]
         scores = score_utterances(gold, predicted, exact_intents, strict, bool(self.labels.metric))
         if said is not None:
-            scores["slot_value_f1"] = slot_value_f1(said, predicted, strict, self.normalization)
+            code = language or self.normalization.language or DEFAULT_LANGUAGE
+            if not language and code != DEFAULT_LANGUAGE:
+                logger.info("Slot values are compared as with --language %s, the model's.", code)
+            values = Normalization.of_values(code)
+            scores["slot_value_f1"] = slot_value_f1(said, predicted, strict, values)
         return scores

@@ -93,7 +93,7 @@ def slot_value_f1(
     """F1 over (slot name, value) pairs, where the value has to be the words that were said."""
 
     def values(utterance: Utterance) -> Counter[tuple[str, ...]]:
-        each = normalization.of_utterance(utterance)
+        each = normalization.for_scoring(utterance)
         return Counter(
             (span.name, *map(comparable, each.words[span.start : span.end]))
             for span in spans(each.tags or (), strict)

@@ -41,7 +41,8 @@ class Run:
 class Plan:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._normalize = _NORMALIZE[settings.normalize]
+        language = ["--language", settings.language] if settings.normalization.language else []
+        self._normalize = [*_NORMALIZE[settings.normalize], *language]
         self._transcripts = self._find_splits(Path(settings.data.labelled or "").expanduser())
         self._said = {name: self._find_splits(path) for name, path in settings.asr_sets.items()}
         self.alignments = {

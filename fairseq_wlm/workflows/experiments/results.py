@@ -39,7 +39,7 @@ class _Condition:
 
     @cached_property
     def alignments(self) -> list[Alignment[str]]:
-        said = map(self.normalization.of_utterance, self.said or ())
+        said = map(self.normalization.for_scoring, self.said or ())
         return [align_words(a.words, b.words) for a, b in zip(said, self.gold, strict=True)]
 
 
@@ -74,7 +74,7 @@ def gather(plan: Plan, root: Path) -> dict[str, Any]:
 
 
 def _conditions(plan: Plan, root: Path) -> Iterator[_Condition]:
-    normalization = Normalization(plan.settings.normalize)
+    normalization = plan.settings.normalization
     for trained_on, group in itertools.groupby(plan.runs, lambda run: run.trained_on):
         runs: list[Run] = list(group)
         unread = [iter(read_utterances(root / run.predictions.folder / STDOUT)) for run in runs]

@@ -44,6 +44,7 @@ class Settings:
     start: Optional[str] = None  # A checkpoint, or what import-hf takes. None is random weights.
     prepare_text: str = ""
     normalize: str = "none"
+    language: str = "en"
     pretrain: str = "pretrain"
     finetune: str = "finetune"
     systems: Dict[str, System] = MISSING
@@ -51,6 +52,11 @@ class Settings:
     train_on_asr: bool = True
     split: str = "test"  # Or valid, while choices are being made.
     jobs: Optional[int] = None  # None is one for each core.
+
+    @property
+    def normalization(self) -> Normalization:
+        numbers = self.normalize == "numbers"
+        return Normalization.of_flags(self.normalize == "text", numbers, self.language)
 
     @property
     def asr_sets(self) -> dict[str, Path]:
@@ -94,6 +100,8 @@ def _check(settings: Settings) -> None:
     for name, allowed in choices.items():
         if (value := getattr(settings, name)) not in allowed:
             raise WlmError(f"{name} is {value!r}. Choose from {', '.join(allowed)}.")
+    if settings.normalization is Normalization.NONE and settings.language != "en":
+        raise WlmError("language says how to normalize. Add normalize=text or normalize=numbers.")
     if not settings.seeds or len(set(settings.seeds)) < len(settings.seeds):
         raise WlmError(f"seeds is {settings.seeds}. Give one or more, all different.")
     if settings.jobs is not None and settings.jobs < 1:
