@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from fairseq_wlm.metrics.word_errors import score_transcripts
 from support import SHARED, needs_shared, refusal, run, write_files
 
 COUNTS = ("words", "substitutions", "deletions", "insertions")
@@ -36,6 +37,46 @@ def test_normalizing_removes_errors_of_style(files):
     flags = ("", "--normalize", "--normalize-numbers")
     reports = [run(f"wlm align said heard.txt --json {flag}", files).json() for flag in flags]
     assert [report["substitutions"] for report in reports] == [3, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said", "heard"),
+    [
+        (
+            "--normalize-numbers",
+            "at seven oh five in eighteen ninety two it was two dollars and fifty cents",
+            "At 7:05, in 1892, it was $2.50.",
+        ),
+        ("--normalize-numbers --language de", "am dritten Mai dreißig Euro", "Am 3. MAI 30 €."),
+        ("--normalize-numbers --language zh", "二零二四年 涨了百分之三点五", "2024年，涨了3.5%。"),
+        ("--language tr", "ışık izmir", "IŞIK İZMİR"),
+        ("", "straße οδος", "STRASSE ΟΔΟΣ"),
+    ],
+)
+def test_the_same_thing_said_has_no_errors(tmp_path, flags, said, heard):
+    write_files(tmp_path, said_txt=said, heard_txt=heard)
+    assert run(f"wlm align said.txt heard.txt --json {flags}", tmp_path).json()["wer"] == 0
+
+
+def test_a_language_that_cannot_apply_is_refused(files):
+    assert "pt-BR" in refusal("wlm align said heard.txt --language klingon", files)
+    command = "wlm prepare-labels said --tokenizer text --out out --language de"
+    assert "Add --normalize" in refusal(command, files)
+
+
+def test_chinese_has_one_word_error_rate_and_keeps_its_slots(tmp_path):
+    said, heard = "播放 周杰伦 的 mv", "播放周杰轮的mv"
+    write_files(tmp_path / "said", seq_in=said, seq_out="O B-artist O O")
+    write_files(
+        tmp_path, said_txt=said, heard_txt=heard, pairs_tsv=f"noisy\tcorrect\n{heard}\t{said}"
+    )
+    aligned = run("wlm align said heard.txt --out out --json", tmp_path).json()
+    run("wlm phrase-table --train pairs.tsv --valid pairs.tsv --out table.json", tmp_path)
+    evaluated = run("wlm evaluate table.json pairs.tsv --json", tmp_path).json()["before"]
+    assert (
+        aligned["wer"] == evaluated["wer"] == score_transcripts([said], [heard])["wer"] == 100 / 7
+    )
+    assert (tmp_path / "out/seq.out").read_text() == "O O B-artist I-artist I-artist O O\n"
 
 
 def test_people_see_alignments_and_confusions_as_text(files):

@@ -63,6 +63,15 @@ def test_every_kind_of_stored_file_gives_what_it_gave(stored, everything):
         assert run(command, stored).json_lines() == loosely(printed), command
 
 
+def test_an_old_checkpoint_exports_the_normalization_that_it_had(stored, everything):
+    run("wlm export-hf crf-numbers.pt --out again", stored)
+    now, then = (
+        json.loads((stored / folder / "tokenizer.json").read_text())["normalizer"]
+        for folder in ("again/slots", "onnx")
+    )
+    assert now == then
+
+
 def test_an_unfinished_run_ends_as_it_would_have(stored, everything):
     run(everything["resume"], stored)
     assert "Loaded checkpoint" in (stored / "unfinished/train.log").read_text()

@@ -61,6 +61,27 @@ def test_a_misheard_value_costs_slot_value_f1_alone(tmp_path):
     assert (scores["slot_f1"], scores["slot_value_f1"]) == (100, 50)
 
 
+def test_slot_values_are_compared_in_their_language(tmp_path):
+    write_files(tmp_path / "said", seq_in="um zwanzig euro\n", seq_out="O B-sum I-sum\n")
+    write_files(tmp_path / "heard", seq_in="Um 20€.\n", seq_out="O B-sum\n")
+    command = "wlm score heard heard --reference said --json --language"
+    scores = [run(f"{command} {code}", tmp_path).json()["slot_value_f1"] for code in ("de", "en")]
+    assert scores == [100, 0]
+
+
+def test_score_and_evaluate_give_one_answer(here, robust):
+    run(f"wlm convert {TEST} --out styled", here)
+    lines = (here / "styled/seq.in").read_text().title().replace("\n", ".\n")
+    write_files(here / "styled", seq_in=lines.replace(" Ten ", " 10 "))
+    assert " Ten " in lines
+    for model in ("nlu.pt", robust):
+        predicted = run(f"wlm predict {model} styled/seq.in", here).stdout
+        write_files(here, predicted_jsonl=predicted)
+        scored = run(f"wlm score styled predicted.jsonl --reference {TEST} --json", here).json()
+        assert scored == run(f"wlm evaluate {model} styled --reference {TEST} --json", here).json()
+    assert scored["slot_value_f1"] >= scored["slot_f1"] > 50
+
+
 def test_a_checkpoint_remembers_to_normalize(here, robust):
     text = 'Set a timer - for "10 Minutes".'
     (styled,) = run(f"wlm predict {robust}", here, stdin=text).json_lines()
@@ -86,12 +107,16 @@ def test_exports_normalize_too(here, robust):
     labeler = fairseq_wlm.load(robust)
     lines = [*varied_sentences(), "7:30 is the 21st - ΟΔΟΣ.", '"Play some Jazz!"', "..."]
     normalized = [" ".join(labeler.normalization.apply(line.split()).tokens) for line in lines]
-    run(f"wlm export-hf {robust} --out out", here)
+    exported = run(f"wlm export-hf {robust} --out out", here)
+    for said in (exported.stdout + exported.stderr, (here / "out/README.md").read_text()):
+        assert 'Normalization("numbers:en").apply' in said
     tokenizer = AutoTokenizer.from_pretrained(here / "out" / "slots")
     theirs = tokenizer(lines, add_special_tokens=False)["input_ids"]
     assert theirs == labeler.vocabulary.encode_lines(normalized)
 
     run(f"wlm export-onnx {robust} --out my-model", here)
+    labels = json.loads((here / "my-model/labels.json").read_text())
+    assert labels["normalization_name"] == "numbers:en"
     deployed = subprocess.check_output(
         [sys.executable, "-c", DEPLOYED], input="\n".join(lines), cwd=here, text=True
     )
