@@ -114,7 +114,7 @@ class Normalization(str, Enum):
         differs = (
             "It spells digits, ordinals, decimals, percentages, years, times with a colon and most "
             "sums in dollars. It differs on other currencies, `$0.50`, `$5 million`, `1990s`, "
-            "leading zeros, more than nine digits, and numbers that are already in other words "
+            "codes like `0123`, more than nine digits, and numbers that are already in other words "
             "(`a hundred and five`, `twenty-one`, `five p m`)."
             if self._exports_numbers
             else "It leaves every number as it is written."

@@ -9,6 +9,10 @@ _ENDS = r"(?![.,:]?[0-9])"
 
 def _rules() -> Iterator[Rule]:
     """These leave only numbers that `NUMBER_RULES` spells rightly."""
+    for digit in range(10):
+        yield chr(ord("\N{FULLWIDTH DIGIT ZERO}") + digit), str(digit)
+    for hour in range(1, 13):
+        yield rf"(?<![0-9.,:$]){hour}\.?(?=[0-5][0-9] ?[ap]\.?m(?![a-z]))", f"{hour}:"
     yield "(?<=[0-9]),(?=[0-9]{3}(?![0-9]))", ""
     # Python looks behind only by a fixed width.
     in_price = "|".join(rf"(?<=\$[0-9]{{{width}}})" for width in range(1, 10))
@@ -20,6 +24,7 @@ def _rules() -> Iterator[Rule]:
     for half in "ap":
         yield rf"(?<=[0-9]) ?{half}\.m(?!\S)", f" {half}m"
     yield "(?<=[0-9]):0(?=[1-9](?![0-9]))", " oh "
+    yield from [(r"(?<![0-9.:$])0(?=[0-9])", " oh ")] * 9
     for century in range(10, 21):
         start = f"(?<![0-9.$]){century}"
         yield f"{start}(?=[1-9][0-9](?![0-9a-z]))", f"{century} "

@@ -268,7 +268,7 @@ def test_exported_rules_do_what_they_claim(value):
     for text in (
         *("Straße ΟΔΟΣ. İLIK ﬁn", "$1", "$25", "$2.50", "$2.05", "$3.00", "3.14159", "12.5%"),
         *("7:05", "7:00", "7:00 pm", "7:30pm", "1892", "1,200", "1905", "2000", "21st", "123456"),
-        *("five o'clock", "5 p.m.", "24/7", "1.2.3"),
+        *("five o'clock", "5 p.m.", "24/7", "1.2.3", "230 pm", "２０", "007", "2024-06-01"),
     ):
         wanted = " ".join(normalization.apply(text.split()).tokens)
         assert portable.tokenizer.normalizer.normalize_str(text) == wanted
