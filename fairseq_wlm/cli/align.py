@@ -6,7 +6,15 @@ from typing import Annotated
 from rich.console import Console
 from typer import Argument, Option
 
-from fairseq_wlm.cli.options import AsJson, Columns, Normalize, NormalizeNumbers, Overwrite, Plain
+from fairseq_wlm.cli.options import (
+    AsJson,
+    Columns,
+    Language,
+    Normalize,
+    NormalizeNumbers,
+    Overwrite,
+    Plain,
+)
 from fairseq_wlm.cli.printing import print_json, print_scores, print_table, show_columns
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.transcripts import TranscriptFormat
@@ -15,6 +23,7 @@ from fairseq_wlm.metrics.word_errors import commonest_confusions, count_errors
 from fairseq_wlm.preprocess.align import AlignedPair, align_pairs, write_aligned
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 _Format = Annotated[TranscriptFormat | None, Option(help="If it is not recognised rightly.")]
 _MARKS = {"RAND": "S", "DROP": "D", "INSERT": "I"}
@@ -40,19 +49,20 @@ def align(
     as_json: AsJson = False,
     plain: Plain = False,
     columns: Columns = None,
+    language: Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Count a recogniser's errors, and carry labels over to its output.
 
     Either side is plain lines, Kaldi's text, sclite's trn, STM or CTM, a table, subtitles, a
     recogniser's JSON, or a folder with a file for each utterance.
     """
-    normalization = Normalization.of_flags(normalize, normalize_numbers)
+    normalization = Normalization.of_flags(normalize, normalize_numbers, language)
     pairs = read_pairs(
         *(reference, hypotheses, reference_format, hypotheses_format, by_order),
         read_as=ReadAs.of_flags(plain, columns),
         key=lambda word: " ".join(normalization.apply([word]).tokens),
     )
-    aligned = align_pairs(pairs, normalization)
+    aligned = align_pairs(pairs, normalization, language)
     write_aligned(aligned, out, profile, overwrite, [reference, hypotheses])
 
     alignments = [pair.alignment for pair in aligned]

@@ -13,6 +13,7 @@ from fairseq_wlm.formats.corpus.document import Document
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.json_lines import read_objects
 from fairseq_wlm.formats.labelled import seq_folder
+from fairseq_wlm.formats.labelled.rasa.project import nlu_files
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
 from fairseq_wlm.formats.records import Record
 from fairseq_wlm.formats.stored.prepared import is_prepared
@@ -24,12 +25,17 @@ _HEAD_LINES = 200
 
 
 def corpus_files(inputs: Iterable[Path]) -> list[Path]:
-    """Expand folders, in name order and without hidden files. A seq.in folder gives its words."""
+    """Expand folders, in name order and without hidden files.
+
+    A seq.in folder gives its words, and a Rasa project its NLU files.
+    """
     files = []
     for path in inputs:
         if not path.exists():
             raise WlmError(f"{path} does not exist. Check the path.")
-        found = list(_files_under(path))
+        found = (path.is_dir() and not is_prepared(path) and nlu_files(path)) or [
+            *_files_under(path)
+        ]
         if not found:
             raise WlmError(f"{path} holds no files. Name a text file, or a folder of them.")
         files += found
