@@ -131,7 +131,7 @@ def _decimals(words: Sequence[str], start: int, language: Language) -> tuple[str
 
 @lru_cache(maxsize=1 << 16)
 def _value(words: tuple[str, ...], language: Language) -> Number | None:
-    from text_to_num import alpha2digit
+    from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
     if not all(map(str.isalpha, words)) or words[-1] in _PLURALS:
         return None

@@ -11,11 +11,11 @@ from fairseq_wlm.text.words import Words
 # The new words, and the place at which the old ones end.
 Rewording = tuple[Words, int]
 
-_O_CLOCK = dict.fromkeys([("o'clock",), ("oclock",), ("o", "clock")], "o'clock")
+_O_CLOCK: dict[Words, str] = dict.fromkeys([("o'clock",), ("oclock",), ("o", "clock")], "o'clock")
 _HALVES_OF_DAY = {
     form: f"{half}m" for half in "ap" for form in ((f"{half}m",), (f"{half}.m",), (half, "m"))
 }
-_PERCENT = {("per", "cent"): "percent", ("per", "cento"): "percento"}
+_PERCENT: dict[Words, str] = {("per", "cent"): "percent", ("per", "cento"): "percento"}
 
 
 def may_reword(word: str, language: Language) -> bool:
