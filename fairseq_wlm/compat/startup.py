@@ -101,7 +101,7 @@ def find_plugin_by_name(fairseq_utils: Any) -> None:
     import_user_module = fairseq_utils.import_user_module
 
     def import_plugin_or_user_module(args: Any) -> None:
-        if not _names_plugin(args):
+        if not names_plugin(args):
             import_user_module(args)
             return
         # A folder that exists wins, as in fairseq; a mistyped path gets fairseq's error.
@@ -118,7 +118,7 @@ def launch_through_plugin(distributed_utils: Any) -> None:
     call_main = distributed_utils.call_main
 
     def call_main_or_launch(cfg: Any, main: Callable[..., Any], **kwargs: Any) -> None:
-        if not _names_plugin(cfg.common):
+        if not names_plugin(cfg.common):
             call_main(cfg, main, **kwargs)
             return
         sys.modules["fairseq.utils"].import_user_module(cfg.common)
@@ -128,7 +128,7 @@ def launch_through_plugin(distributed_utils: Any) -> None:
     distributed_utils.call_main = call_main_or_launch
 
 
-def _names_plugin(args: Any) -> bool:
+def names_plugin(args: Any) -> bool:
     user_dir = getattr(args, "user_dir", None)
     return user_dir is not None and os.path.normpath(user_dir).split(os.sep)[-1] == PACKAGE
 

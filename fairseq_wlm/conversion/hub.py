@@ -10,6 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from transformers.utils.hub import cached_file
 
+from fairseq_wlm.compat.checkpoint_file import require_checksums
 from fairseq_wlm.conversion.key_table import Weights
 from fairseq_wlm.errors import WlmError
 
@@ -83,6 +84,7 @@ def _read_tensors(path: Path) -> Weights:
     try:
         if path.suffix == ".safetensors":
             return load_file(path)
+        require_checksums(path)
         return torch.load(path, map_location="cpu", weights_only=True)
     except (EOFError, OSError, RuntimeError, SafetensorError, pickle.UnpicklingError) as error:
         raise WlmError(

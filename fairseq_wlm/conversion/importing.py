@@ -8,6 +8,7 @@ import torch
 from fairseq.dataclass.configs import FairseqConfig
 from omegaconf import OmegaConf
 
+from fairseq_wlm.compat.checkpoint_file import require_usable_weights
 from fairseq_wlm.conversion.key_table import BY_SYMBOL, Names, Weights, their_keys, to_ours
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.wlm import WarpedModel
@@ -35,6 +36,7 @@ def convert_weights(
     with torch.device("meta"):
         wanted = WarpedModel(cfg, symbols).state_dict()
     ours = to_ours(theirs, wanted, names, source)
+    require_usable_weights(theirs, source)
     for key in ours.keys() & BY_SYMBOL:
         ours[key] = torch.cat([ours[key], ours[key].mean(dim=0, keepdim=True)])[list(rows)]
     return ours

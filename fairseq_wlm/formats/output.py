@@ -1,18 +1,26 @@
-"""Output appears whole or not at all, even if the command is killed."""
+"""Output appears whole or not at all, even if the command is killed, and has one writer."""
 
-import fcntl
+import errno
+import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
+import filelock
+
 from fairseq_wlm.errors import WlmError, explain_failed_write
+
+logger = logging.getLogger(__name__)
 
 # In a folder that cannot be renamed, while its files are being moved in.
 UNFINISHED = ".unfinished"
 _SCRATCH = ".partial-"
+_LOCK = ".wlm-lock"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 @contextmanager
@@ -28,33 +36,33 @@ def staged_folder(
     among `inputs`, so that a slip cannot delete other work.
     """
     target = out.resolve()
-    _clear_abandoned(target)
-    _require_replaceable(out, overwrite, own_files)
-    for path in inputs:
-        if path.resolve().is_relative_to(target):
-            raise WlmError(f"{out} holds the input {path}. Name another folder for the output.")
-    # A mount point or somebody's working directory has to stay.
-    stays = target.is_dir() and (
-        not _contents(target)
-        or target.is_mount()
-        or target == Path.cwd().resolve()
-        or (target / UNFINISHED).exists()
-    )
-    with _scratch(target, target if stays else target.parent) as scratch:
-        new = scratch / "new"
-        new.mkdir()
-        yield new
-        if not stays:
-            if target.exists():
-                target.rename(scratch / "old")
-            new.rename(target)
-            return
-        (target / UNFINISHED).touch()
-        for child in _contents(target):
-            child.rename(scratch / f"old-{child.name}")
-        for child in new.iterdir():
-            child.rename(target / child.name)
-        (target / UNFINISHED).unlink()
+    with _claimed_for_replacing(out):
+        _require_replaceable(out, overwrite, own_files)
+        for path in inputs:
+            if path.resolve().is_relative_to(target):
+                raise WlmError(f"{out} holds the input {path}. Name another folder for the output.")
+        # A mount point or somebody's working directory has to stay.
+        stays = target.is_dir() and (
+            not _contents(target)
+            or target.is_mount()
+            or target == Path.cwd().resolve()
+            or (target / UNFINISHED).exists()
+        )
+        with _scratch(target, target if stays else target.parent) as scratch:
+            new = scratch / "new"
+            new.mkdir()
+            yield new
+            if not stays:
+                if target.exists():
+                    target.rename(scratch / "old")
+                new.rename(target)
+                return
+            (target / UNFINISHED).touch()
+            for child in _contents(target):
+                child.rename(scratch / f"old-{child.name}")
+            for child in new.iterdir():
+                child.rename(target / child.name)
+            (target / UNFINISHED).unlink()
 
 
 @contextmanager
@@ -65,12 +73,26 @@ def staged_file(out: Path, overwrite: bool = False, inputs: Iterable[Path] = ())
         raise WlmError(f"{out} is also the input. Name another file for the output.")
     if out.is_dir():
         raise WlmError(f"{out} is a folder. Name a file for the output.")
-    if out.exists() and not overwrite:
-        raise WlmError(f"{out} already exists. Add --overwrite to replace it, or name another.")
-    _clear_abandoned(target)
-    with _scratch(target, target.parent) as scratch:
-        yield scratch / "new"
-        (scratch / "new").replace(target)
+    with _claimed_for_replacing(out):
+        if out.exists() and not overwrite:
+            raise WlmError(f"{out} already exists. Add --overwrite to replace it, or name another.")
+        with _scratch(target, target.parent) as scratch:
+            yield scratch / "new"
+            (scratch / "new").replace(target)
+
+
+@contextmanager
+def claimed_folder(out: Path, part: str = "") -> Iterator[None]:
+    """Keep other commands out of a folder that is written in place. Each `part` has a lock."""
+    is_new = not out.exists()
+    try:
+        with _locked(out / f"{_LOCK}{part}", out):
+            yield
+    except BaseException:
+        if is_new:
+            with suppress(OSError):  # It stays if anything was written.
+                out.rmdir()
+        raise
 
 
 def require_whole(folder: Path) -> None:
@@ -79,8 +101,8 @@ def require_whole(folder: Path) -> None:
 
 
 def _contents(folder: Path) -> list[Path]:
-    scratch = f".{folder.resolve().name}{_SCRATCH}"
-    return [c for c in folder.iterdir() if c.name != UNFINISHED and not c.name.startswith(scratch)]
+    passing = (UNFINISHED, _LOCK, f".{folder.resolve().name}{_SCRATCH}")
+    return [child for child in folder.iterdir() if not child.name.startswith(passing)]
 
 
 def _require_replaceable(out: Path, overwrite: bool, own_files: Sequence[str]) -> None:
@@ -98,20 +120,53 @@ def _require_replaceable(out: Path, overwrite: bool, own_files: Sequence[str]) -
 
 
 @contextmanager
+def _claimed_for_replacing(out: Path) -> Iterator[None]:
+    """The lock lies beside the output, where a rename leaves it, unless that place is not ours."""
+    target = out.resolve()
+    is_inside = target.is_dir() and (target.is_mount() or not os.access(target.parent, os.W_OK))
+    file = target / _LOCK if is_inside else target.parent / f".{target.name}{_LOCK}"
+    with _locked(file, out) as is_alone:
+        if is_alone:
+            _clear_abandoned(target)
+        yield
+
+
+@contextmanager
+def _locked(file: Path, out: Path) -> Iterator[bool]:
+    """Yield whether the lock is held. The kernel holds it, so it ends with the process."""
+    lock = filelock.FileLock(file, timeout=0, fallback_to_soft=False)
+    with ExitStack() as stack:
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(lock)
+        except filelock.Timeout:
+            raise WlmError(
+                f"{out} is in use by another command. Wait for that to end, or name another place."
+            ) from None
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise _unwritable(file.parent, error) from error
+            logger.warning("%s cannot be locked there. Let no other command write it.", out)
+        # Removed before it is released, so that it is never another command's lock that goes.
+        stack.callback(file.unlink, missing_ok=True)
+        yield lock.is_locked
+
+
+@contextmanager
 def _scratch(target: Path, parent: Path) -> Iterator[Path]:
     """On the same file system as `target`, so that the last step is a rename."""
     try:
-        parent.mkdir(parents=True, exist_ok=True)
         scratch = tempfile.TemporaryDirectory(prefix=f".{target.name}{_SCRATCH}", dir=parent)
     except OSError as error:
-        raise WlmError(
-            f"cannot write in {parent}: {error.strerror}. Name another place for the output."
-        ) from error
-    with scratch as path, explain_failed_write(target), Path(path, "lock").open("w") as lock:
-        # Unlike flock's, this lock is not inherited by a worker that outlives us.
-        with suppress(OSError):  # Some network file systems have no locks.
-            fcntl.lockf(lock, fcntl.LOCK_EX)
+        raise _unwritable(parent, error) from error
+    with scratch as path, explain_failed_write(target):
         yield Path(path)
+
+
+def _unwritable(folder: Path, error: OSError) -> WlmError:
+    return WlmError(
+        f"cannot write in {folder}: {error.strerror}. Name another place for the output."
+    )
 
 
 def _clear_abandoned(target: Path) -> None:
@@ -120,8 +175,7 @@ def _clear_abandoned(target: Path) -> None:
     for parent in filter(Path.is_dir, (target.parent, target)):
         with suppress(PermissionError):
             for scratch in [child for child in parent.iterdir() if child.name.startswith(prefix)]:
-                with suppress(OSError), (scratch / "lock").open("a") as lock:
-                    fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                with suppress(OSError):
                     if (scratch / "old").exists() and not target.exists():
                         (scratch / "old").rename(target)
                     shutil.rmtree(scratch)

@@ -1,4 +1,4 @@
-"""End a run with one message when the disk fills or a worker dies."""
+"""End a run with one message when it diverges, the disk fills or a worker dies."""
 
 import logging
 import os
@@ -17,6 +17,8 @@ from fairseq_wlm.terminal import printable
 
 _LOST_PEER = re.compile(r"gloo.*(Connection (closed|reset)|Broken pipe|Timed out)", re.DOTALL)
 _RAISED_IN_WORKER = re.compile(r"^fairseq_wlm\.errors\.\w+: (.*)\s*\Z", re.MULTILINE)
+_DIVERGED_IN_WORKER = re.compile(r"^FloatingPointError: (.*)", re.MULTILINE | re.DOTALL)
+_STEP_OVERFLOWS = re.compile(r"cannot be converted to type float without overflow")
 _ENDING = threading.Lock()
 
 
@@ -53,6 +55,12 @@ def end_at_once(error: WlmError) -> NoReturn:
 def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
     if isinstance(error, ProcessRaisedException) and (ours := _RAISED_IN_WORKER.search(str(error))):
         return WlmError(ours[1])
+    if isinstance(error, FloatingPointError):
+        return _explain_divergence(str(error))
+    if diverged := _DIVERGED_IN_WORKER.search(str(error)):
+        return _explain_divergence(diverged[1])
+    if _STEP_OVERFLOWS.search(str(error)):
+        return _explain_divergence("the step size overflows")
     if isinstance(error, DistError | ProcessExitedException) or _LOST_PEER.search(str(error)):
         rendezvous = cfg.distributed_training.distributed_init_method or ""
         if rendezvous.startswith("file://"):
@@ -70,3 +78,15 @@ def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
     if isinstance(error, PermissionError):
         return WlmError(f"{error.filename}: {error.strerror}. Grant access, or use another path.")
     return failed_write(error, cfg.checkpoint.save_dir)
+
+
+def _explain_divergence(cause: str) -> WlmError:
+    if "inconsistent between workers" in cause:  # fairseq says so of NaN too, and lists the norms.
+        if not re.search(r"= (nan|inf)", cause):
+            return WlmError("the workers' gradients disagree. Use --ddp-backend legacy_ddp.")
+        cause = "gradients are NaN or infinite"
+    return WlmError(
+        f"training diverged ({cause.splitlines()[0].partition('. ')[0]}), and those weights were "
+        "not saved. Start again in another save_dir, with a lower learning rate (optimization.lr, "
+        "or --lr) or a longer warm-up."
+    )

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,11 @@ from omegaconf.errors import OmegaConfBaseException
 
 from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError, WriteError
+from fairseq_wlm.formats.output import claimed_folder
 from fairseq_wlm.launch import faults
 from fairseq_wlm.launch.memory import tune_memory
 from fairseq_wlm.launch.preflight import check_options, expand_paths
+from fairseq_wlm.launch.workers import settle_workers
 from fairseq_wlm.terminal import printable
 
 LOG_NAME = "train.log"
@@ -40,16 +42,21 @@ def launching(cfg: Any) -> Iterator[None]:
     try:
         expand_paths(cfg)
         check_options(cfg)
+        settle_workers(cfg)
         if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
             _move_to_own_folder(cfg, _sweep_job_name())
         save_dir = Path(cfg.checkpoint.save_dir)
         made = None if save_dir.exists() else save_dir
+        claim: AbstractContextManager[None] = nullcontext()
         if not cfg.common_eval.path and "://" not in cfg.checkpoint.save_dir:
             _require_writable(save_dir)
             faults.end_if_a_thread_cannot_write(cfg.common.tensorboard_logdir or save_dir)
+            if not cfg.checkpoint.no_save:
+                claim = claimed_folder(save_dir, _own_part(cfg))
         if "job_logging_cfg" in cfg:
             _log_to_file(cfg, save_dir / LOG_NAME)
-        yield
+        with claim:
+            yield
     except Exception as error:
         is_ours = isinstance(error, WlmError | OmegaConfBaseException)
         if (explained := error if is_ours else faults.explain_fault(error, cfg)) is None:
@@ -97,6 +104,12 @@ def _move_to_own_folder(cfg: Any, name: str) -> None:
         inside = events.is_relative_to(shared)
         own = shared / name / events.relative_to(shared) if inside else events / name
         cfg.common.tensorboard_logdir = str(own)
+
+
+def _own_part(cfg: Any) -> str:
+    """The workers of one run share its folder, and so may runs with different suffixes."""
+    rank = cfg.distributed_training.distributed_rank
+    return cfg.checkpoint.checkpoint_suffix + (f"-{rank}" if rank else "")
 
 
 def _require_writable(save_dir: Path) -> None:

@@ -1,10 +1,16 @@
 """Check options before training starts, where fairseq would fail later with a traceback."""
 
-import os
+import copy
+import re
+from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
+from fairseq.dataclass.initialize import add_defaults
+from fairseq.dataclass.utils import omegaconf_no_object_check
+from omegaconf import OmegaConf
 
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
@@ -15,6 +21,7 @@ _PATHS = {
     "common_eval": ("path",),
 }
 _RESETS = ("reset_optimizer", "reset_lr_scheduler", "reset_meters", "reset_dataloader")
+_NOT_FINITE = re.compile(r"(^|[(\[,])\s*[+-]?(nan|inf|infinity)\s*($|[)\],])", re.IGNORECASE)
 
 
 def expand_paths(cfg: Any) -> None:
@@ -28,6 +35,7 @@ def expand_paths(cfg: Any) -> None:
 
 
 def check_options(cfg: Any) -> None:
+    _require_finite(cfg)
     if cfg.dataset.max_tokens is None and cfg.dataset.batch_size is None:
         raise WlmError("no batch size was given. Add --max-tokens or --batch-size.")
     lowest = {
@@ -36,6 +44,7 @@ def check_options(cfg: Any) -> None:
         "max_tokens": (cfg.dataset.max_tokens, 1),
         "num_workers": (cfg.dataset.num_workers, 0),
         "log_interval": (cfg.common.log_interval, 1),
+        "lr": (min(cfg.optimization.lr), 0),
         "update_freq": (min(cfg.optimization.update_freq), 1),
     }
     if cfg.lr_scheduler and cfg.lr_scheduler._name == "inverse_sqrt":
@@ -44,9 +53,36 @@ def check_options(cfg: Any) -> None:
         if value is not None and value < least:
             raise WlmError(f"{name} is {value}. Give {least} or more.")
     _check_checkpoints(cfg)
-    _check_devices(cfg.distributed_training)
     if cfg.common.fp16 and not cfg.common_eval.path and not torch.cuda.is_available():
         raise WlmError("fp16 training needs a GPU, and torch sees none. Switch off fp16.")
+
+
+def _require_finite(cfg: Any) -> None:
+    """NaN passes every check of the form `if value < 0`."""
+    if not any(_NOT_FINITE.search(str(value)) for _, value in _values(OmegaConf.to_container(cfg))):
+        return
+    # Only an option's type tells a number from a folder named nan. Typing them all is slow.
+    with omegaconf_no_object_check():
+        typed = copy.deepcopy(cfg)
+        if not cfg.common_eval.path:
+            add_defaults(typed)
+    for name, value in _values(OmegaConf.to_container(typed)):
+        is_number = isinstance(value, float) or name.endswith("betas")  # A tuple, written as text.
+        if is_number and _NOT_FINITE.search(str(value)):
+            raise WlmError(f"{name} is {value}. Give a finite number.")
+
+
+def _values(options: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value under its full name. fairseq keeps its older components' in a Namespace."""
+    if isinstance(options, Namespace):
+        yield from (each for key, value in vars(options).items() for each in _values(value, key))
+    elif isinstance(options, dict):
+        for key, value in options.items():
+            yield from _values(value, f"{name}.{key}" if name else key)
+    elif isinstance(options, list | tuple):
+        yield from (each for value in options for each in _values(value, name))
+    else:
+        yield name, options
 
 
 def _check_checkpoints(cfg: Any) -> None:
@@ -61,15 +97,4 @@ def _check_checkpoints(cfg: Any) -> None:
     if options.finetune_from_model and others:
         raise WlmError(
             f"finetune_from_model already resets the training state. Remove {others[0]}."
-        )
-
-
-def _check_devices(options: Any) -> None:
-    """`infer_init_method` assumes one worker on each local GPU, unless given a rendezvous."""
-    has_rendezvous = options.distributed_init_method or options.distributed_port > 0
-    wanted, present = options.distributed_world_size, torch.cuda.device_count()
-    if not has_rendezvous and "RANK" not in os.environ and wanted > max(present, 1):
-        raise WlmError(
-            f"distributed_world_size is {wanted}, and this machine has {present} GPUs. Lower it, "
-            "and raise update_freq by the same factor to keep the effective batch size."
         )

@@ -24,6 +24,7 @@ from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.options import option
 from fairseq_wlm.tasks import run_options
 from fairseq_wlm.tasks.checkpoint import TaskState
+from fairseq_wlm.tasks.resuming.inputs import Fingerprints, fingerprint_inputs
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
@@ -51,6 +52,7 @@ class WlmTask(FairseqTask):
         self._source: object = "the checkpoint"
         self._model_positions: float = math.inf
         self._model_has_phrases = False
+        self._inputs: Fingerprints = {}
 
     # What each task supplies.
 
@@ -108,7 +110,8 @@ class WlmTask(FairseqTask):
         return self.source_dictionary
 
     def state_dict(self) -> dict[str, Any]:
-        return self.task_state.to_plain() | {"early_stopping": dict(early_stopping())}
+        of_run = {"early_stopping": dict(early_stopping()), "inputs": self._inputs}
+        return self.task_state.to_plain() | of_run
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         self.task_state = TaskState.from_plain(state_dict, self._source)
@@ -210,19 +213,20 @@ class WlmTask(FairseqTask):
         if start and takes_weights and isinstance(model, WlmModel):
             model.expect_pretrained_weights(start.usable_heads(self.labels))
 
-        pretrained = takes_weights or self._run.checkpoint.finetune_from_model is not None
+        saved_run = start.saved_run if start else None
+        pretrained = takes_weights or (saved_run is not None and saved_run.began_from_weights)
         run_options.settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
         run_options.settle_speed_options(self._run, model)
         options = self._run.checkpoint
         options.best_checkpoint_metric = self.best_metric(options.best_checkpoint_metric)
         run_options.settle_best_metric(self._run, self.validation_metrics())
         self.settle_length(self._run)
+        self._inputs = fingerprint_inputs(self._run)
+        if start and saved_run:
+            changes = start.changed_state(self.task_state)
+            self._inputs = saved_run.go_on(self._run, self._inputs, changes)
         if start and start.resumes:
-            early_stopping().update(start.early_stopping(self._run))
-        if start and start.is_finished(self._run):
-            # fairseq checks its limits only after an update, and would train on.
-            logger.info("%s has reached max_update or another limit already", start.checkpoint.path)
-            self._run.optimization.max_epoch = -1
+            self.resume(start.checkpoint.contents["task_state"])
         return model
 
     def settle_length(self, run: Any) -> None:
@@ -242,9 +246,6 @@ class WlmTask(FairseqTask):
     def _adopt(self, start: StartingPoint) -> None:
         saved = start.checkpoint.task_state.vocabulary
         saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
-        if start.resumes:
-            start.require_same_job(self._run, self.labels)
-            self.resume(start.checkpoint.contents["task_state"])
         if is_ambert(start.checkpoint.cfg.model) and self.vocabulary.phrases not in (
             [],
             saved.phrases,

@@ -72,7 +72,8 @@ class Checkpoint:
         contents = read_fairseq_checkpoint(path)
         try:
             plain, task = contents.get("task_state") or {}, contents["cfg"].task
-            if not plain and task._name == "language_modeling":  # Trained without this plugin.
+            if "vocabulary" not in plain and task._name == "language_modeling":
+                # It was trained without this plugin.
                 plain = TaskState(open_shards(task.data)[0].vocabulary, None).to_plain()
             task_state = TaskState.from_plain(plain, path)
             _require_supported(contents, path)

@@ -5,48 +5,33 @@ is missing.
 """
 
 import logging
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import is_ambert, is_wlm, shape_from_checkpoint, shape_of
-from fairseq_wlm.tasks.checkpoint import Checkpoint
+from fairseq_wlm.tasks.checkpoint import Checkpoint, TaskState
+from fairseq_wlm.tasks.resuming.change import Change, Reset
+from fairseq_wlm.tasks.resuming.saved_run import SavedRun, own_checkpoint, restored_checkpoint
 from fairseq_wlm.text.utterance import LabelSet
-from fairseq_wlm.warping.rates import WarpRates
 
 logger = logging.getLogger(__name__)
 
-_LAST = "checkpoint_last.pt"
 _DEFAULT_SAVE_DIR = "checkpoints"
-_NOISE = ("noise", "noise_profile", "noise_features", "confusion_set", "clean_text")
-_DEFINING_OPTIONS = {
-    "task": (
-        "_name",
-        *(rate.name for rate in fields(WarpRates)),
-        "whole_words",
-        "whole_phrases",
-        *_NOISE,
-    ),
-    "model": ("masking", "no_residual", "detector_dim"),
-    "common": ("seed",),
-}
 
 
 @dataclass(frozen=True)
 class StartingPoint:
     checkpoint: Checkpoint
     resumes: bool  # Otherwise only its weights are taken.
+    saved_run: SavedRun | None = None  # None for finetune_from_model, which resets everything.
 
     @classmethod
     def find(cls, run: Any) -> "StartingPoint | None":
         """The checkpoint that fairseq's `checkpoint_utils.load_checkpoint` will load, if any."""
         options = run.checkpoint
-        own = Path(options.save_dir, _LAST.replace(".pt", f"{options.checkpoint_suffix}.pt"))
-        if options.restore_file != _LAST:
-            resumed: Path | None = Path(options.restore_file)
-        else:
-            resumed = own if own.exists() else options.continue_once and Path(options.continue_once)
+        own, resumed = own_checkpoint(options), restored_checkpoint(options)
         if not resumed:
             pretrained = options.finetune_from_model
             return cls(Checkpoint.read(Path(pretrained)), resumes=False) if pretrained else None
@@ -61,50 +46,16 @@ class StartingPoint:
                 return cls.find(run)
             if options.reset_optimizer:
                 options.reset_dataloader = options.reset_meters = True
-        return cls(checkpoint, resumes=not options.reset_optimizer)
+        return cls(checkpoint, not options.reset_optimizer, SavedRun(resumed, checkpoint.contents))
 
-    def require_same_job(self, run: Any, labels: LabelSet | None) -> None:
-        """Refuse to resume a run with other settings, as when a save_dir is reused by mistake."""
-        saved = self.checkpoint.cfg
-        differences = [
-            f"{group}.{name} {before}, not {now}"
-            for group, names in _DEFINING_OPTIONS.items()
-            for name in names
-            # An option that is newer than the checkpoint was off then.
-            if (before := getattr(saved[group], name, False))
-            != (now := getattr(run[group], name, False))
-            and (before or now)
+    def changed_state(self, now: TaskState) -> list[Change]:
+        """The differences that the data's manifest makes, which no fingerprint covers."""
+        saved = self.checkpoint.task_state
+        return [
+            Change(name, f"other {name} than this data", Reset.OPTIMIZER)
+            for name in ("labels", "normalization")
+            if getattr(saved, name) != getattr(now, name)
         ]
-        if run.checkpoint.restore_file != _LAST and saved.task._name == run.task._name:
-            differences = []  # The user named the file, and so means the change.
-        before, now = saved.checkpoint.finetune_from_model, run.checkpoint.finetune_from_model
-        if now and not (before and Path(before).resolve() == Path(now).resolve()):
-            differences.append(f"finetune_from_model {before}, not {now}")
-        if self.checkpoint.task_state.labels != labels:
-            differences.append("other labels than this data")
-        if getattr(saved.model, "crf", False) != getattr(run.model, "crf", False):
-            differences.append("another crf setting")
-        if differences:
-            raise WlmError(
-                f"this run would resume from {self.checkpoint.path}, which has {differences[0]}. "
-                "For a new run, choose another save_dir."
-            )
-
-    def is_finished(self, run: Any) -> bool:
-        updates = self.checkpoint.contents["optimizer_history"][-1]["num_updates"]
-        hours = self.checkpoint.contents["extra_state"].get("previous_training_time", 0) / 3600
-        return self.resumes and (
-            0 < run.optimization.max_update <= updates
-            or 0 < run.optimization.stop_time_hours < hours
-            or 0 < run.checkpoint.patience <= self.early_stopping(run).get("num_runs", 0)
-        )
-
-    def early_stopping(self, run: Any) -> dict[str, Any]:
-        """The saved early-stopping state; empty if the metric changed or the meters are reset."""
-        metric = self.checkpoint.cfg.checkpoint.best_checkpoint_metric
-        if run.checkpoint.reset_meters or metric != run.checkpoint.best_checkpoint_metric:
-            return {}
-        return self.checkpoint.contents["task_state"].get("early_stopping", {})
 
     def usable_heads(self, labels: LabelSet | None) -> list[str]:
         """The heads to load. One trained on other labels is left out, even if its size matches."""

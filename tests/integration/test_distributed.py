@@ -1,8 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 
-from support import FINETUNE, PRETRAIN, assert_same_weights, run
+from support import FINETUNE, PRETRAIN, assert_same_weights, refusal, run
 
 # Neither split divides evenly between two workers, so one of them also runs a dummy batch.
 JOBS = {
@@ -14,8 +15,8 @@ SPEEDS = ("wps", "wpb", "bsz")
 
 def on_two_workers(command, here, name):
     options = (
-        "--cpu --distributed-world-size 2 --distributed-backend gloo --ddp-backend legacy_ddp "
-        f"--distributed-no-spawn --distributed-init-method file://{here}/{name}.rendezvous"
+        "--cpu --distributed-world-size 2 --distributed-no-spawn "
+        f"--distributed-init-method file://{here}/{name}.rendezvous"
     )
     with ThreadPoolExecutor(2) as pool:
         commands = [f"{command} {options} --distributed-rank {rank}" for rank in (0, 1)]
@@ -46,3 +47,10 @@ def test_two_workers_train_and_score_as_one_does(here, job):
     assert len(scores) >= 4
     for other in (together, resumed.logged("valid")[-1]):
         assert {name: other[name] for name in scores} == pytest.approx(scores, rel=1e-4, abs=1e-3)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="fairseq would spawn a worker on each GPU")
+def test_cpu_workers_that_nobody_would_start_are_refused(here):
+    workers = f"--distributed-world-size 2 --distributed-init-method file://{here}/rendezvous"
+    command = f"fairseq-train {JOBS['pretrain']} --arch wlm {workers}"
+    assert "--distributed-no-spawn" in refusal(command, here)

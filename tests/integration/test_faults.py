@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from fairseq_wlm.formats.output import claimed_folder, staged_folder
 from support import (
     BIN,
     FINETUNE,
@@ -125,6 +126,32 @@ def test_when_one_of_two_workers_dies_the_job_ends_and_resumes(here):
     for folder in ("out", "whole"):
         assert [result.code for result, _ in on_two_workers(folder)] == [0, 0]
     assert_same_weights(here / "out/checkpoint_last.pt", here / "whole/checkpoint_last.pt")
+
+
+@pytest.mark.parametrize(
+    ("claim", "command"),
+    [(staged_folder, f"{PREPARE} --overwrite"), (claimed_folder, "wlm experiment smoke --out out")],
+)
+def test_a_second_command_with_one_out_is_refused(here, claim, command):
+    with claim(here / "out"):
+        assert "out is in use by another command" in refusal(command, here)
+
+
+def test_a_second_run_in_one_save_dir_is_refused_and_the_first_finishes(here):
+    os.mkfifo(here / "gate")
+    waiting = """
+import fairseq_cli.train as train
+real = train.train
+train.train = lambda *args: open("gate").read() or real(*args)
+"""
+    command = f"{TRAIN} --max-update 1 --save-dir out"
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(run, command, here, setup=waiting)
+        with (here / "gate").open("w"):  # It opens once the first run is about to train.
+            second = "wlm train pretrain task.data=text checkpoint.save_dir=out"
+            assert "out is in use by another command" in refusal(second, here)
+        first.result()
+    assert contents(here / "out").keys() == {"checkpoint_best.pt", "checkpoint_last.pt"}
 
 
 FILES_OF_8_KB = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))"

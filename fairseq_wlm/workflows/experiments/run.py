@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.output import claimed_folder
 from fairseq_wlm.reports.report import REPORT_FILES, write_report
 from fairseq_wlm.workflows.demo.corpus import write_corpus
 from fairseq_wlm.workflows.experiments.plan import Plan
@@ -17,6 +18,11 @@ def run_experiment(settings: Settings, out: Path) -> dict[str, Any]:
     """Run the unfinished cells, write the report to `out`, and return results.json's content."""
     if out.is_file() or (not (out / "cells").is_dir() and any(out.glob("[!.]*"))):
         raise WlmError(f"{out} holds other files. Name a new folder, or an earlier experiment's.")
+    with claimed_folder(out):
+        return _run(settings, out)
+
+
+def _run(settings: Settings, out: Path) -> dict[str, Any]:
     if settings.data.demo:
         corpus = out / "cells" / "demo"
         write_corpus(corpus, text_lines=2000)
