@@ -1,8 +1,12 @@
 """Stop the data loader's workers at the end of each epoch."""
 
+import threading
+import time
 from typing import Any
 
-from fairseq.data.iterators import EpochBatchIterator
+from fairseq.data.iterators import BackgroundConsumer, EpochBatchIterator
+
+_LONGEST_WAIT = 10  # Seconds.
 
 
 def end_workers_with_epoch(batches: EpochBatchIterator) -> EpochBatchIterator:
@@ -13,6 +17,19 @@ def end_workers_with_epoch(batches: EpochBatchIterator) -> EpochBatchIterator:
     """
     batches.__class__ = _TransientWorkers
     return batches
+
+
+def wait_for_loaders() -> None:
+    """Python aborts if it exits while a loader's thread is in torch, stopping its workers.
+
+    A thread whose queue is full is waiting in Python, and is harmless.
+    """
+    deadline = time.monotonic() + _LONGEST_WAIT
+    for thread in threading.enumerate():
+        while isinstance(thread, BackgroundConsumer) and thread.is_alive():
+            if thread._queue.full() or time.monotonic() > deadline:
+                break
+            thread.join(0.02)
 
 
 class _TransientWorkers(EpochBatchIterator):

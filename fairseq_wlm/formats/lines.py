@@ -140,9 +140,11 @@ def _decode(stream: Any, is_file: bool, name: str) -> Iterator[str]:
     while (content := read(_BLOCK_BYTES)) and content.isascii() and b"\0" not in content:
         line += content.count(b"\n")
         yield newlines.decode(content.decode())
+    rest = b""
     if content and not content.rstrip(b"\0").endswith((b"\n", b"\r")):
-        content += stream.readline(_BLOCK_BYTES)  # So that chardet sees whole characters.
-    encoding = _encoding_of(content, name, line) if content else "ascii"
+        content += (rest := stream.readline(_BLOCK_BYTES))
+    is_cut = len(rest) == _BLOCK_BYTES and not rest[-1:].isascii()
+    encoding = _encoding_of(content, is_cut, name, line) if content else "ascii"
     decoder = codecs.getincrementaldecoder(encoding)()
     while content:
         try:
@@ -154,12 +156,13 @@ def _decode(stream: Any, is_file: bool, name: str) -> Iterator[str]:
     yield newlines.decode(decoder.decode(b"", final=True), final=True)
 
 
-def _encoding_of(content: bytes, name: str, first_line: int) -> str:
+def _encoding_of(content: bytes, is_cut: bool, name: str, first_line: int) -> str:
     import chardet
 
     # Words of ASCII fit every code page, and would drown the evidence of the others.
-    words = (word + b" " for word in re.split(rb'[\s",:;]+', content) if not word.isascii())
-    sample = content if b"\0" in content else b"".join(words)
+    words = b" ".join(word for word in re.split(rb'[\s",:;]+', content) if not word.isascii())
+    # chardet forgives a character that is cut at the very end, which only a cut line may have.
+    sample = content if b"\0" in content else words + b" " * (not is_cut)
     era = chardet.EncodingEra.MODERN_WEB
     guesses = chardet.detect_all(sample, True, encoding_era=era, max_bytes=len(sample))
     best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))

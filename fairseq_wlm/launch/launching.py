@@ -16,6 +16,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
+from fairseq_wlm.compat.loader_workers import wait_for_loaders
 from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError, WriteError
 from fairseq_wlm.formats.output import claimed_folder
@@ -57,6 +58,7 @@ def launching(cfg: Any) -> Iterator[None]:
             _log_to_file(cfg, save_dir / LOG_NAME)
         with claim:
             yield
+        wait_for_loaders()
     except Exception as error:
         is_ours = isinstance(error, WlmError | OmegaConfBaseException)
         if (explained := error if is_ours else faults.explain_fault(error, cfg)) is None:

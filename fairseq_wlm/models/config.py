@@ -70,7 +70,7 @@ AMBERT_ARCHITECTURES = {
 
 
 def is_ambert(cfg: Any) -> bool:
-    return cfg._name in AMBERT_ARCHITECTURES
+    return getattr(cfg, "_name", None) in AMBERT_ARCHITECTURES
 
 
 def is_wlm(cfg: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from fairseq_wlm.text.vocabulary import BOS, EOS, Vocabulary
+from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, Vocabulary
 from fairseq_wlm.text.warp import Operation, shift_labels
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
@@ -34,7 +34,7 @@ def warp_words(words: Sequence[str], rates: WarpRates, seed: int, index: int) ->
 
     _, operations, origins = warp.labelled()
     targets = iter(shift_labels(original, operations, origins, vocabulary.insert))
-    names = [*vocabulary.spellings, *vocabulary.symbols[vocabulary.mask :]]
+    names = [*LEADING_SYMBOLS, *vocabulary.entries, *vocabulary.symbols[vocabulary.mask :]]
     return WordWarp(
         input=[names[token] for token in warp.tokens[0]],
         operations=[Operation(each).name if each else None for each in warp.operations[0]],

@@ -74,7 +74,7 @@ def test_an_old_checkpoint_exports_the_normalization_that_it_had(stored, everyth
 
 def test_an_unfinished_run_ends_as_it_would_have(stored, everything):
     changed = refusal(f"{everything['resume']} task.data=numbers optimization.lr=1", stored)
-    assert "other training data (from labels)" in changed
+    assert "other normalization than this data" in changed
     assert "optimization.lr 0.002, not 1.0" in changed
     run(everything["resume"], stored)
     assert "Loaded checkpoint" in (stored / "unfinished/train.log").read_text()

@@ -146,7 +146,7 @@ def test_score_gives_conllevals_own_result(tmp_path):
 )
 def test_bad_input_gets_one_message(here, command, message):
     (here / "cut.pt").write_bytes((here / "nlu.pt").read_bytes()[:99_999])
-    (here / "bad.txt").write_bytes(b"fine\n\xff\n")
+    (here / "bad.txt").write_bytes(b"\xef\xbb\xbffine\n\xff\n")
     write_files(here / "gold", seq_in="a\n", label="x\n")
     write_files(here / "other", seq_in="b\n", label="x\n")
     assert message in refusal(f"wlm {command}", here)

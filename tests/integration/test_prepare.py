@@ -96,7 +96,7 @@ def test_preparing_again_leaves_nothing_stale(here):
     ],
 )
 def test_bad_input_gets_one_message_and_no_output(here, command, message):
-    (here / "bad.txt").write_bytes(b"fine\n\xff\n")
+    (here / "bad.txt").write_bytes(b"\xef\xbb\xbffine\n\xff\n")
     (here / "short.txt").write_text("one\ntwo\none\n")
     before = set(here.iterdir())
     assert message in refusal(f"wlm {command}", here)

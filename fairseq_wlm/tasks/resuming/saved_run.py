@@ -56,7 +56,7 @@ class SavedRun:
             if self._has_done_epochs(run):
                 self._refuse("has reached max_epoch", "Add checkpoint.reset_dataloader=true.")
             return inputs
-        changes = [*self._changes(run, inputs), *others]
+        changes = [*others, *self._changes(run, inputs)]
         self._require_meant(changes, run.checkpoint)
         self._require_within_limits(run)
         if any(change.reset is Reset.METERS for change in changes):

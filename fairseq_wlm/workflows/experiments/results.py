@@ -19,6 +19,7 @@ from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 from fairseq_wlm.workflows.experiments.cells import STDOUT, Cell, locate
 from fairseq_wlm.workflows.experiments.plan import OUT, TRANSCRIBED, Plan, Run, Test
 
@@ -92,7 +93,8 @@ def _scores(condition: _Condition) -> dict[str, Any]:
         scores = score_utterances(condition.gold, predicted, exact_intents=True)
         scores["slot_value_f1"] = None
         if said := condition.said:
-            scores["slot_value_f1"] = slot_value_f1(said, predicted, False, condition.normalization)
+            values = Normalization.of_values(condition.normalization.language or DEFAULT_LANGUAGE)
+            scores["slot_value_f1"] = slot_value_f1(said, predicted, False, values)
         return scores
 
     scored = {system: list(map(score, seeds)) for system, seeds in condition.predicted.items()}

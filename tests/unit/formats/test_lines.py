@@ -110,3 +110,10 @@ def test_lines_do_not_depend_on_where_a_read_ends(tmp_path_factory, lines, endin
     path.write_bytes("".join(line + ending for line in lines).encode(encoding))
     with patch.object(lines_module, "_BLOCK_BYTES", size):
         assert list(read_lines(path)) == list(enumerate(lines, 1))
+
+
+@pytest.mark.parametrize("offset", range(3))
+def test_a_very_long_line_of_utf8_is_not_taken_for_another_encoding(tmp_path, offset):
+    line = "a" * offset + "東京へ" * (lines_module._BLOCK_BYTES // 4)
+    (tmp_path / "file").write_bytes(line.encode())
+    assert list(read_lines(tmp_path / "file")) == [(1, line)]
