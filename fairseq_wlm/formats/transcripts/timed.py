@@ -23,16 +23,14 @@ def read_timed(
     path: Path, lines: Sequence[str], form: Format
 ) -> tuple[list[Transcript], list[Segment]]:
     """An STM segment is an utterance, and so are all the words that a CTM has for one channel."""
-    rows = []
+    segments = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if line and not line.startswith(";;"):
             if not (match := (STM if form is Format.STM else CTM).fullmatch(line)):
                 raise LineError(path, number, f"not {form.value}. Give {_FIELDS[form]}.")
-            rows.append((number, *match.groups("")))
-    segments = []
-    for number, file, channel, first, second, text in rows:
-        start, end = float(first), float(second) + float(first) * (form is Format.CTM)
-        segments.append(Segment(text, start, end, f"{file} {channel}", number))
+            file, channel, first, second, text = match.groups("")
+            start, end = float(first), float(second) + float(first) * (form is Format.CTM)
+            segments.append(Segment(text, start, end, f"{file} {channel}", number))
     recordings = _by_recording(segments)
     files = [recording.split()[0] for recording in recordings]
     names = files if len({*files}) == len(files) else [r.replace(" ", "-") for r in recordings]

@@ -12,7 +12,7 @@ from fairseq_wlm.text.words import Words
 Rewording = tuple[Words, int]
 
 _O_CLOCK: dict[Words, str] = dict.fromkeys([("o'clock",), ("oclock",), ("o", "clock")], "o'clock")
-_HALVES_OF_DAY = {
+_HALVES_OF_DAY: dict[Words, str] = {
     form: f"{half}m" for half in "ap" for form in ((f"{half}m",), (f"{half}.m",), (half, "m"))
 }
 _PERCENT: dict[Words, str] = {("per", "cent"): "percent", ("per", "cento"): "percento"}
