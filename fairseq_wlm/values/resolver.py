@@ -1,0 +1,185 @@
+"""What a span of words may mean in a slot, and how strongly its sound says so."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.words import comparable, without_punctuation
+from fairseq_wlm.values import types
+from fairseq_wlm.values.catalogue import PATTERN, Catalogue
+from fairseq_wlm.values.index import Entry, Match, ValueIndex
+from fairseq_wlm.values.patterns import match_pattern
+from fairseq_wlm.values.pronouncing import VOWELS
+from fairseq_wlm.values.sounds import Key
+
+_MOST_RIVALS = 5  # The nearest values that are weighed for a span.
+
+
+class Weights:
+    """Evidence in nats, chosen on development data. A sound of a code is about three symbols."""
+
+    common = 0.2  # For each symbol that a span and a value share.
+    differing = 0.2  # Against each that they do not.
+    seen = 1.0  # For an open slot's value that training had.
+    frequency = 0.5  # Of a value's log share in training.
+    typed = 4.0
+    least_similarity = 0.6  # For a closed slot.
+    least_for_other_quantity = 0.85  # Sixty is near enough to sixteen, and ten is not to twelve.
+    least_for_prefix = 0.7
+    shortest_prefix = 3  # Sounds.
+    least_open_similarity = 0.93
+    shortest_homophone = 5  # Sounds. A short new name often sounds like a known one.
+
+
+class Meaning(NamedTuple):
+    value: Any  # None for the words themselves.
+    match: str  # exact, synonym, sound, type, pattern or none.
+    evidence: float
+    differing: float = 0
+
+
+class Phrase(NamedTuple):
+    words: Sequence[str]
+    key: Key
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+
+UNMATCHED = Meaning(None, "none", 0)
+
+
+class Resolver:
+    """One slot's catalogue. Values that are added later get an index of their own."""
+
+    def __init__(
+        self, catalogue: Catalogue, normalization: Normalization, base: "Resolver | None" = None
+    ) -> None:
+        self._own, self._base, self._normalization = catalogue, base, normalization
+        earlier = base.settings if base else Catalogue()
+        self.settings: Catalogue = earlier | Catalogue(
+            {}, {}, catalogue.patterns, catalogue.closed, catalogue.type
+        )
+        self.is_declared: bool = catalogue.is_declared or bool(base and base.is_declared)
+        self.has_list: bool = bool(catalogue.listed) or bool(base and base.has_list)
+        self.is_closed = bool(self.settings.closed) and not self.settings.type
+        self._language = normalization.language or "en"
+
+    @cached_property
+    def indexes(self) -> list[ValueIndex]:
+        """The latest first."""
+        own = ValueIndex(self._own, self._normalization)
+        return [own, *(self._base.indexes if self._base else ())]
+
+    def meanings(self, phrases: Sequence[Phrase], now: datetime) -> list[list[Meaning]]:
+        """For each phrase. One that cannot be this slot has none."""
+        found = [self.exact_meaning(phrase, now) for phrase in phrases]
+        results = [[each] if each else [] for each in found]
+        if self.settings.type:
+            return results
+        inexact = [place for place, each in enumerate(found) if not each]
+        for place in inexact:
+            results[place] = (
+                [] if self.is_closed else [self._homophone(phrases[place]) or UNMATCHED]
+            )
+        if inexact and (self.is_closed or self.has_list):
+            keys = [phrases[place].key for place in inexact]
+            for index in self.indexes:
+                for place, matches in zip(inexact, index.nearest(keys, _MOST_RIVALS), strict=True):
+                    near = [self._sounded(m) for m in matches if self._is_near(phrases[place], m)]
+                    results[place] += near
+        return results if self.is_closed else [[_best_match(each)] for each in results]
+
+    def exact_meaning(self, phrase: Phrase, now: datetime) -> Meaning | None:
+        """By its spelling, its type or a pattern, and never by its sound."""
+        kind = self.settings.type
+        if (entry := self._spelled(phrase)) and (entry.is_listed or not kind):
+            is_synonym = comparable(entry.value) != comparable(entry.wording)
+            typed = self._typed(entry.value, now)
+            value = entry.value if typed is None else typed
+            evidence = self._evidence(Match(entry, len(entry.code), 0))
+            match = "synonym" if is_synonym else "exact" if typed is None else "type"
+            return Meaning(value, match, evidence)
+        evidence = Weights.typed + Weights.common * len(phrase.key.letters)
+        patterns = self.settings.patterns if not self.is_closed else ()
+        if patterns and (value := match_pattern(patterns, phrase.words, self._language)):
+            return Meaning(value, PATTERN, evidence)
+        typed = self._typed(phrase.text, now)
+        return None if typed is None else Meaning(typed, "type", evidence)
+
+    def _typed(self, text: str, now: datetime) -> Any:
+        kind = self.settings.type
+        return types.parse(kind, text, now, self._language) if kind in types.TYPES else None
+
+    def _spelled(self, phrase: Phrase) -> Entry | None:
+        found = [e for index in self.indexes if (e := index.by_letters.get(phrase.key.letters))]
+        if not found:
+            return None
+        text = comparable(phrase.text)
+        wordings = text, text[slice(*without_punctuation(text))]
+        same = (index.by_wording.get(each) for index in self.indexes for each in wordings)
+        return max((*filter(None, same), *found), key=lambda entry: entry.is_listed)
+
+    def _homophone(self, phrase: Phrase) -> Meaning | None:
+        for index in self.indexes:
+            entry = index.by_sounds.get(phrase.key.sounds) or index.by_spelled.get(
+                phrase.key.spelled
+            )
+            is_long = len(phrase.key.sounds) >= Weights.shortest_homophone
+            if entry and (is_long or entry.is_listed) and self._keeps_quantities(phrase, entry):
+                return self._sounded(Match(entry, len(entry.code) - 1, 1))
+        return None
+
+    def _is_near(self, phrase: Phrase, match: Match) -> bool:
+        similarity = 2 * match.common / (2 * match.common + match.differing)
+        if self.is_closed:
+            if similarity >= Weights.least_for_other_quantity:
+                return True
+            is_near = similarity >= Weights.least_similarity or _begins(phrase.key, match.entry.key)
+            return is_near and self._keeps_quantities(phrase, match.entry)
+        # A name with another vowel is another name.
+        vowels = [[c for c in key.sounds if c in VOWELS] for key in (phrase.key, match.entry.key)]
+        is_near = match.entry.is_listed and similarity >= Weights.least_open_similarity
+        return is_near and vowels[0] == vowels[1] and self._keeps_quantities(phrase, match.entry)
+
+    def _keeps_quantities(self, phrase: Phrase, entry: Entry) -> bool:
+        heard, listed = (types.quantities(t, self._language) for t in (phrase.text, entry.wording))
+        return not (heard and listed) or heard == listed
+
+    def _sounded(self, match: Match) -> Meaning:
+        return Meaning(match.entry.value, "sound", self._evidence(match), match.differing)
+
+    def _evidence(self, match: Match) -> float:
+        if not (self.is_closed or match.entry.is_listed):
+            return Weights.seen
+        evidence = Weights.common * match.common - Weights.differing * match.differing
+        return evidence + Weights.frequency * match.entry.log_share * self.is_closed
+
+
+def _begins(heard: Key, value: Key) -> bool:
+    """Whether it sounds like the value with its end lost, as `indian` for `indianapolis`."""
+    start = Key("", value.sounds[: len(heard.sounds)])
+    similarity = Indel.normalized_similarity(Key("", heard.sounds).code, start.code)
+    return len(heard.sounds) >= Weights.shortest_prefix and similarity >= Weights.least_for_prefix
+
+
+def _best_match(meanings: Sequence[Meaning]) -> Meaning:
+    return max(meanings, key=lambda each: (each is not UNMATCHED, each.evidence))
+
+
+def resolvers_for(
+    catalogues: Mapping[str, Catalogue],
+    normalization: Normalization,
+    base: Mapping[str, Resolver] | None = None,
+) -> dict[str, Resolver]:
+    """A resolver for each slot, on top of any in `base`."""
+    base = base or {}
+    added = {
+        name: Resolver(each, normalization, base.get(name)) for name, each in catalogues.items()
+    }
+    return {**base, **added}
