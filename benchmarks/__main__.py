@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import batches, predicting, training
+from benchmarks.catalogues import catalogue_costs
 from benchmarks.preparing import preparation_scale
 from benchmarks.race import Contender, race
 from benchmarks.training import TINY_BERT, Pretraining
@@ -21,7 +22,7 @@ from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.preprocess.cores import usable_cores
 
-ROWS = ("scale", "batches", "tiny", "paper", "finetune", "predict", "latency")
+ROWS = ("scale", "batches", "tiny", "paper", "finetune", "predict", "latency", "catalogue")
 
 
 @dataclass
@@ -63,6 +64,9 @@ class Bench:
     def latency(self) -> dict[str, Any]:
         onnx = self._make("onnx", "export-onnx", self._finetuned())
         return predicting.latencies(self._finetuned(), onnx, self._texts("test"))
+
+    def catalogue(self) -> dict[str, Any]:
+        return catalogue_costs(self._finetuned(), self._texts("test"))
 
     def _pretraining(self, job: Pretraining, steps: int) -> dict[str, Any]:
         contenders = {

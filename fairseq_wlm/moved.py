@@ -33,9 +33,10 @@ _MOVES = {
     ("text", "correction"): "corrections=labels draft edits phrase_table units=reading",
     ("text", "ngram"): "kneser_ney ngrams=model",
     ("text", "preprocess"): "holding_out",
-    ("text", "recogniser"): "noise_profile recogniser=simulated sound_alikes spoken_forms",
+    ("text", "recogniser"): "noise_profile recogniser=simulated sound_alikes",
     ("text", "runtime"): "long_pairs=windows",
     ("text", "text"): "corrections=batching edits=transcript units=words",
+    ("text", "values"): "spoken_forms",
     ("text", "warping"): "confusion_warper=confusion grained_warper=grained row_random warper "
     "misheard_warper=misheard warp_rates=rates word_warp=words",
 }

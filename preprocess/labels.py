@@ -2,7 +2,8 @@
 
 import itertools
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,11 @@ from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key, kinds_of_label
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+from fairseq_wlm.values.domain import Domain
 
 from .binarize import PieceFile, summarize
+from .catalogues import with_declared
 from .pieces import read_vocabulary
 
 logger = logging.getLogger(__name__)
@@ -31,6 +35,9 @@ def prepare_labels(
     form: LabelledFormat | None = None,
     seed: int = 1,
     metric: str | None = None,
+    values: Path | None = None,
+    closed: Collection[str] = (),
+    language: str = DEFAULT_LANGUAGE,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
@@ -58,19 +65,39 @@ def prepare_labels(
     labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
         raise WlmError("f1 is for the classes 0 and 1. Give --metric accuracy or matthews.")
+    if labels.metric and (values or closed):
+        raise WlmError(f"{parts[0].path} is a sentence task. Leave out --values and --closed.")
+    # All that the user gave to learn from, as it was written, even if some is held out.
+    training = [part for part in parts if part.split in ("train", WHOLE)]
+    examples = [] if labels.metric else [each for part in training for each in part.utterances]
+    domain = Domain.learn(examples, normalization, normalization.language or language)
+    domain = with_declared(domain, training, values, closed)
+    labels = _with_room_for_lists(labels, domain)
     for split, utterances in splits.items():
         paths = [str(part.path) for part in parts if part.split == split]
         _report_unseen(" or ".join(paths) or split, utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
     with staged_folder(
-        out, overwrite, prepared.PREPARED_FILES, [part.path for part in parts]
+        out,
+        overwrite,
+        prepared.PREPARED_FILES,
+        [*(part.path for part in parts), *filter(None, [values])],
     ) as folder:
         prepared.write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
-        prepared.write_manifest(folder, vocabulary, normalization=normalization.value, **figures)
+        prepared.write_domain(folder, domain)
+        settings = {"normalization": normalization.value, "domain": True}
+        prepared.write_manifest(folder, vocabulary, **settings, **figures)
     return figures
+
+
+def _with_room_for_lists(labels: LabelSet, domain: Domain) -> LabelSet:
+    """A listed value may have several words, though each example of its slot has one."""
+    listed = (name for name, each in domain.catalogues.items() if each.listed and each.seen)
+    more = {f"{place}-{name}" for name in listed for place in "BI"}
+    return replace(labels, tags=tuple(sorted({*labels.tags, *more})))
 
 
 def _write(

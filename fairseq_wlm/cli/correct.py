@@ -39,12 +39,14 @@ def correct(
     columns: options.Columns = None,
     device: options.Device = "cpu",
     as_json: options.AsJson = False,
+    change_quantities: options.ChangeQuantities = False,
 ) -> None:
     """Print each line, or each n-best list's best hypothesis, corrected."""
     if diff and as_json:
         raise WlmError("--diff is for people and --json for programs. Give one of them.")
     read_as = ReadAs.of_flags(plain, columns)
     corrector, console = _load(checkpoint, device), Console(soft_wrap=True)
+    corrector.changes_quantities = change_quantities
     for part in stream_transcripts(file, read_as):
         lists = [each.hypotheses[:hypotheses] or [each.noisy] for each in part.transcripts]
         for each, result in zip(part.transcripts, corrector.correct(lists, threshold), strict=True):

@@ -10,8 +10,10 @@ import fairseq_wlm
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.labelled import (
+    LabelledFormat,
     read_labelled,
     read_reference,
     read_utterances,
@@ -22,8 +24,10 @@ from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
 from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import sighan
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
+from fairseq_wlm.metrics.requests import score_requests
 from fairseq_wlm.metrics.spelling import score_spelling
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 
@@ -48,8 +52,12 @@ def evaluate(
         str | None,
         Option(metavar="CODE", help="Of the slot values.  [default: the checkpoint's, or en]"),
     ] = None,
+    values: options.Values = None,
+    corrector: options.CorrectorPath = None,
+    now: options.Now = None,
+    change_quantities: options.ChangeQuantities = False,
 ) -> None:
-    """Score a checkpoint: intents and slots, corrections, or perplexity and accuracy."""
+    """Score a checkpoint: requests, intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
     from fairseq_wlm.inference.language_model import LanguageModel
@@ -66,19 +74,25 @@ def evaluate(
         "--format": form,
     }
     of_labelers |= {"--stream": stream, "--language": language}
+    of_labelers |= {"--values": values, "--corrector": corrector, "--now": now}
     of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
+    of_correctors |= {"--change-quantities": change_quantities}
     read_as = ReadAs.of_flags(plain, columns)
     if isinstance(model, Labeler):
-        _refuse(
-            of_correctors | {"--plain": plain, "--columns": columns},
-            f"{checkpoint} labels intents and slots",
-        )
+        _refuse(of_correctors | {"--hypotheses": None}, f"{checkpoint} labels intents and slots")
         if stream:
             model.use_stream(stream)
-        scores = model.evaluate(data, exact_intents, strict, split, reference, form, language)
-        print_scores(scores, as_json)
+        if values:
+            model.add_values(values)
+        if corrector:
+            from fairseq_wlm.inference.loading import load_corrector
+
+            model.use_corrector(load_corrector(corrector, device))
+        settings = exact_intents, strict, split, reference, form, language, hypotheses, now
+        print_scores(model.evaluate(data, *settings, read_as), as_json)
     elif isinstance(model, Corrector):
         _refuse(of_labelers, f"{checkpoint} is a corrector")
+        model.changes_quantities = change_quantities
         corrections = model.evaluate(data, split, reference, threshold, hypotheses, read_as)
         (print_json if as_json else _show_corrections)(corrections)
     elif not isinstance(model, LanguageModel):
@@ -139,13 +153,39 @@ def score(
         spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
         (print_json if as_json else print_spelling)(spelling)
         return
+    if not form and (requests.holds_values(gold) or requests.is_of_other_words(predicted, gold)):
+        rows = requests.read_requests(predicted, strict=strict)
+        truth = requests.read_requests(source := reference or gold, strict=strict)
+        wanted_requests = requests.gold_for([row.id for row in rows], predicted, truth, source)
+        found = score_requests(wanted_requests, [row.request for row in rows], exact_intents)
+        untagged = {"slot_f1": None, "joint_accuracy": None, "utterances": len(rows)}
+        print_scores({**found, **untagged}, as_json)
+    else:
+        settings = reference, exact_intents, strict, form, language
+        print_scores(_score_labelled(gold, predicted, *settings), as_json)
+
+
+def _score_labelled(
+    gold: Path,
+    predicted: Path,
+    reference: Path | None,
+    exact_intents: bool,
+    strict: bool,
+    form: LabelledFormat | None,
+    language: str,
+) -> Mapping[str, Any]:
     _, read = read_labelled(gold, form=form)
     truth = [row.utterance for row in rows_of_split(read.rows, "test", gold)]
     guesses = read_utterances(predicted)
     require_same_words(truth, gold, guesses, predicted)
     scores = score_utterances(truth, guesses, exact_intents, strict, bool(read.metric))
+    if read.metric:
+        return scores
     if reference:
-        said = read_reference(reference, "test", truth, gold)
+        truth = read_reference(reference, "test", truth, gold)
         values = Normalization.of_values(language)
-        scores["slot_value_f1"] = slot_value_f1(said, guesses, strict, values)
-    print_scores(scores, as_json)
+        scores["slot_value_f1"] = slot_value_f1(truth, guesses, strict, values)
+    wanted, found = ([Request.of_utterance(e, strict) for e in side] for side in (truth, guesses))
+    if requests.holds_predictions(predicted):
+        found = [row.request for row in requests.read_requests(predicted)]
+    return {**score_requests(wanted, found, exact_intents), **scores}

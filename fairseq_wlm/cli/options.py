@@ -1,11 +1,21 @@
 """Arguments and options that several commands take."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
+
+
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.replace("Z", "+00:00"))
+    except ValueError as error:
+        raise WlmError(f"--now is {text!r}. Write it as 2026-03-01T09:30.") from error
+
 
 CheckpointPath = Annotated[Path, Argument(metavar="CKPT", help="A checkpoint file.")]
 InputFile = Annotated[
@@ -50,6 +60,19 @@ Threshold = Annotated[
 ]
 Hypotheses = Annotated[
     int | None, Option(metavar="N", min=1, help="Read only this many of each n-best list.")
+]
+Values = Annotated[
+    Path | None, Option(metavar="FILE", help="Slots' values, synonyms and types, in YAML.")
+]
+CorrectorPath = Annotated[
+    Path | None, Option("--corrector", metavar="CKPT", help="Correct each hypothesis first.")
+]
+ChangeQuantities = Annotated[
+    bool, Option("--change-quantities", help="Let a corrector change numbers and their units.")
+]
+Now = Annotated[
+    datetime | None,
+    Option(metavar="TIME", parser=_time, help="For dates and times, as in 2026-03-01T09:30."),
 ]
 Stream = Annotated[
     str | None, Option(metavar="fine|coarse", help="Run just one of an AMBERT's two streams.")

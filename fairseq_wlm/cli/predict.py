@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 from typer import Argument, Option
 
+from fairseq_wlm.cli import options
 from fairseq_wlm.cli.options import (
     AsJson,
     CheckpointPath,
@@ -35,22 +36,32 @@ def predict(
     stream: Stream = None,
     plain: Plain = False,
     columns: Columns = None,
+    values: options.Values = None,
+    corrector: options.CorrectorPath = None,
+    now: options.Now = None,
+    hypotheses: options.Hypotheses = None,
 ) -> None:
-    """Print the intent and slots of each utterance, as a line of JSON.
+    """Print the request in each utterance or n-best list, as a line of JSON.
 
     For a sentence task, FILE may also be GLUE's or CLUE's. A pair has a tab between its sentences.
     """
-    from fairseq_wlm.inference.loading import load_labeler
+    from fairseq_wlm.inference.loading import load_corrector, load_labeler
     from fairseq_wlm.runtime.labeler import CHUNK_SIZE
 
     read_as = ReadAs.of_flags(plain, columns)
     labeler = load_labeler(checkpoint, device)
     if stream:
         labeler.use_stream(stream)
+    if values:
+        labeler.add_values(values)
+    if corrector:
+        labeler.use_corrector(load_corrector(corrector, device))
     for part in stream_transcripts(file, read_as, has_tabs=labeler.labels.reads_pairs):
         for start in range(0, len(part.transcripts), CHUNK_SIZE):
             chunk = part.transcripts[start : start + CHUNK_SIZE]
-            predictions = labeler.predict([each.noisy for each in chunk], reject_below)
+            predictions = labeler.answers(
+                file, chunk, hypotheses, reject_below=reject_below, now=now
+            )
             print_json(*map(with_id, chunk, predictions))
 
 

@@ -74,6 +74,11 @@ def prepare_labels(
         _Metric | None, Option(help="To choose by, in a sentence task.  [default: the task's own]")
     ] = None,
     language: options.Language = DEFAULT_LANGUAGE,
+    values: options.Values = None,
+    closed: Annotated[
+        list[str] | None,
+        Option(metavar="SLOT|all", help="It has no values but those known. Repeat it for several."),
+    ] = None,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
@@ -86,10 +91,8 @@ def prepare_labels(
     splits = {split: paths for split, paths in named.items() if paths}
     if (source is None) == (not splits):
         raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
-    if language != DEFAULT_LANGUAGE and not (normalize or normalize_numbers):
-        raise WlmError("--language says how to normalize. Add --normalize or --normalize-numbers.")
     normalization = Normalization.of_flags(normalize, normalize_numbers, language)
-    settings = normalization, form, seed, metric and metric.value
+    settings = normalization, form, seed, metric and metric.value, values, closed or (), language
     figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings)
     _print_splits(figures["splits"])
     labels = figures["labels"]

@@ -48,7 +48,8 @@ def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
         if scores.keys() & {"accuracy", "pearson"}:  # A sentence task has no use for the others.
             scores = {key: value for key, value in scores.items() if "_" not in key}
         names = (
-            name.replace("_", " ").replace("f1", "F1").replace("wer", "WER") for name in scores
+            name.replace("_", " ").replace("f1", "F1").replace("wer", "WER").replace("slu ", "SLU-")
+            for name in scores
         )
         print_table(list(zip(names, scores.values(), strict=True)))
 

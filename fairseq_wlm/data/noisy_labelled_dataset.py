@@ -36,6 +36,10 @@ class NoisyLabelledDataset(BatchDataset):
         self._normalization = normalization
         self._room = np.minimum(clean.sizes * 3 // 2 + 10, max_positions)
 
+    def set_epoch(self, epoch: int) -> None:
+        super().set_epoch(epoch)
+        self._clean.set_epoch(epoch)
+
     def num_tokens_vec(self, indices: Ints) -> Ints:
         return 2 * self._room[indices]
 

@@ -72,11 +72,10 @@ def load_checkpoint(
         def propose(lists: Lists, threshold: float) -> list[list[Edit]]:
             return [surer_than(threshold, edits) for edits in task.propose(model, lists)]
 
-        return Corrector(propose, task.threshold, model.substitutes_only)
+        return Corrector(propose, task.threshold, model.substitutes_only, task.is_simulated)
     if task.labels:
-        return Labeler(
-            model, task.vocabulary, task.task_state.normalization, task.task_state.splitter
-        )
+        state = task.task_state
+        return Labeler(model, task.vocabulary, state.normalization, state.splitter, state.domain)
     return LanguageModel(model, task)
 
 

@@ -1,10 +1,15 @@
 """Checks on what a program passes in."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.transcript import MOST_HYPOTHESES, Transcript
+
+# A text, an n-best list, or a mapping with "text" or "hypotheses", and any "scores".
+Heard = str | Sequence[str] | Mapping[str, Any] | Transcript
 
 
 def require_iterable(items: Any) -> Iterable[Any]:
@@ -22,6 +27,35 @@ def require_texts(items: Any) -> list[str]:
         if not isinstance(text, str):
             raise WlmError(f"item {number}, {text!r:.60}, is not text. Give each as a string.")
     return texts
+
+
+def is_one_utterance(given: Any) -> bool:
+    is_record = isinstance(given, Mapping) and bool({"text", "hypotheses"} & given.keys())
+    return is_record or isinstance(given, str | Transcript)
+
+
+def require_transcript(given: Any, number: int = 1) -> Transcript:
+    """With at least one hypothesis, and a finite score for each or for none."""
+    if isinstance(given, str):
+        return Transcript((given,))
+    if isinstance(given, Transcript):
+        listed, scores = given.hypotheses or (given.noisy,), given.scores
+    elif is_one_utterance(given):
+        listed, scores = given.get("hypotheses", [given.get("text")]), given.get("scores")
+    elif isinstance(given, list | tuple):
+        listed, scores = given, None
+    else:
+        raise WlmError(f"item {number}, {given!r:.60}, is not text. Give each as a string.")
+    hypotheses = tuple(require_texts(listed)) or ("",)
+    if len(hypotheses) > MOST_HYPOTHESES:
+        raise WlmError(f"a list is over the limit of {MOST_HYPOTHESES:,} hypotheses. Cut it.")
+    scores = list(scores) if isinstance(scores, Iterable) else [scores]
+    if len(hypotheses) == 1 or all(score is None for score in scores):
+        return Transcript(hypotheses)
+    are_numbers = all(isinstance(each, Real) and abs(each) < math.inf for each in scores)
+    if not are_numbers or len(scores) != len(hypotheses):
+        raise WlmError("some hypothesis lacks a finite score. Give each a number, or give none.")
+    return Transcript(hypotheses, scores=list(map(float, scores)))
 
 
 def require_probability(name: str, value: Any) -> None:

@@ -1,5 +1,6 @@
 """Correct transcripts and spelling, with a model or with a phrase table."""
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypedDict, TypeVar, overload
 
@@ -7,7 +8,11 @@ from fairseq_wlm.correction.edits import Edit, apply_edits
 from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
+from fairseq_wlm.runtime.caution import CAUTIOUS_THRESHOLD, keeping_quantities, sounds_alike
 from fairseq_wlm.text.transcript import MOST_HYPOTHESES
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+
+logger = logging.getLogger(__name__)
 
 Lists = Sequence[Sequence[str]]  # Of hypotheses, the best first.
 _Kind = TypeVar("_Kind", bound="Corrector")
@@ -20,17 +25,25 @@ class Correction(TypedDict):
 
 
 class Corrector:
-    """`propose` takes n-best lists and a threshold, and gives the edits that are more confident."""
+    """`propose` takes n-best lists and a threshold, and gives the edits that are more confident.
+
+    One that `is_cautious` makes only sure edits that sound alike, unless it is given a threshold.
+    """
 
     def __init__(
         self,
         propose: Callable[[Lists, float], list[list[Edit]]],
         threshold: float,
         substitutes_only: bool = False,
+        is_cautious: bool = False,
     ) -> None:
-        self.threshold = threshold
+        self.threshold = max(threshold, CAUTIOUS_THRESHOLD) if is_cautious else threshold
+        self.is_cautious = is_cautious
+        self.changes_quantities = False
+        self.language = DEFAULT_LANGUAGE  # Of number words. Digits are kept in any language.
         self._propose = propose
         self._substitutes_only = substitutes_only
+        self._has_warned = False
 
     @classmethod
     def of_table(cls: type[_Kind], table: PhraseTable, threshold: float) -> _Kind:
@@ -50,13 +63,25 @@ class Corrector:
         """What `wlm correct --json` prints: for a text, or for several texts or n-best lists."""
         if isinstance(text, str):
             return self.correct([text], threshold)[0]
+        is_cautious = self.is_cautious and threshold is None
+        if is_cautious and not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "this corrector has seen no real recogniser output, so it makes only sure edits "
+                "that sound alike. Train it on pairs, or give a threshold."
+            )
         threshold = self.threshold if threshold is None else threshold
         require_probability("threshold", threshold)
         given = ([each] if isinstance(each, str) else each for each in require_iterable(text))
         lists = [require_texts(each) or [""] for each in given]
         if any(len(each) > MOST_HYPOTHESES for each in lists):
             raise WlmError(f"a list is over the limit of {MOST_HYPOTHESES:,} hypotheses. Cut it.")
-        return [
-            Correction(text=each[0], corrected=apply_edits(each[0], edits), edits=edits)
-            for each, edits in zip(lists, self._propose(lists, threshold), strict=True)
-        ]
+        corrections = []
+        for (best, *_), edits in zip(lists, self._propose(lists, threshold), strict=True):
+            if is_cautious:
+                edits = [edit for edit in edits if sounds_alike(edit, self.language)]
+            if not self.changes_quantities:
+                edits = keeping_quantities(best, edits, self.language)
+            corrected = apply_edits(best, edits)
+            corrections.append(Correction(text=best, corrected=corrected, edits=edits))
+        return corrections

@@ -1,4 +1,4 @@
-"""Viterbi decoding for a linear-chain conditional random field."""
+"""Decoding for a linear-chain conditional random field: the best tags, and their marginals."""
 
 from typing import Any, Protocol
 
@@ -26,3 +26,24 @@ def viterbi(emissions: Array, lengths: Array, start: Array, steps: Array, end: A
         onward = np.where(lengths[:, None] == word + 1, end, steps.T[path[:, word + 1]])
         path[:, word] = (best[:, word] + onward).argmax(axis=1)
     return path[:, :-1]
+
+
+def marginals(emissions: Array, lengths: Array, start: Array, steps: Array, end: Array) -> Array:
+    """The probability of each tag at each word, [batch, words, tags], by forward-backward."""
+    local = np.exp(emissions - emissions.max(axis=2, keepdims=True), dtype=np.float64)
+    first, onward, last = (
+        np.exp(each - each.max(), dtype=np.float64) for each in (start, steps, end)
+    )
+    forward, backward = local.copy(), np.empty_like(local)
+    forward[:, :1] *= first
+    backward[:] = last
+    words = emissions.shape[1]
+    for word in range(1, words):
+        before = forward[:, word - 1]
+        forward[:, word] *= before @ onward / before.sum(axis=1, keepdims=True)
+    for word in reversed(range(words - 1)):
+        after = (backward[:, word + 1] * local[:, word + 1]) @ onward.T
+        after /= after.sum(axis=1, keepdims=True)
+        np.copyto(backward[:, word], after, where=lengths[:, None] > word + 1)
+    forward *= backward
+    return forward / forward.sum(axis=2, keepdims=True)

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fairseq_wlm.runtime.backend import Array
-from fairseq_wlm.runtime.crf import ConditionalRandomField, viterbi
+from fairseq_wlm.runtime.crf import ConditionalRandomField, marginals, viterbi
 from fairseq_wlm.text.batching import pad
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key
@@ -171,6 +171,9 @@ class TagHead(Head):
             for each, row in zip(utterances, best.tolist(), strict=True)
         ]
 
+    def probabilities(self, logits: Array, lengths: Array) -> Array:
+        return marginals(logits, lengths, *self.crf.weights()) if self.crf else softmax(logits)
+
     def count(self, gold: Utterances, predicted: Utterances) -> tuple[list[bool], Sums]:
         wanted, found = (
             [{*spans(u.tags or (), self.strict)} for u in s] for s in (gold, predicted)
@@ -214,6 +217,11 @@ def label_metrics(sums: Sums) -> dict[str, float]:
     if total := sums.get("utterances"):
         scores["joint_accuracy"] = 100 * sums["wholly_correct"] / total
     return scores
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def _cross_entropy(logits: Any, targets: Any) -> Any:

@@ -1,82 +1,259 @@
-"""Intents and slots from raw text: split, normalize, encode, score, decode."""
+"""From what a recogniser heard to one request: its intent, and its slots with their values."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+import copy
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
 from typing import Any, overload
 
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
-from fairseq_wlm.runtime.backend import Backend
-from fairseq_wlm.runtime.heads import Head, decode
-from fairseq_wlm.runtime.predictions import Prediction, describe
-from fairseq_wlm.runtime.windows import (
-    Window,
-    pad_windows,
-    warn_of_long_pairs,
-    whole_window,
-    windows,
+from fairseq_wlm.runtime.arguments import (
+    Heard,
+    is_one_utterance,
+    require_iterable,
+    require_probability,
+    require_transcript,
 )
-from fairseq_wlm.text.batching import similar_lengths
+from fairseq_wlm.runtime.backend import Backend
+from fairseq_wlm.runtime.corrector import Corrector
+from fairseq_wlm.runtime.heads import Head
+from fairseq_wlm.runtime.predictions import Prediction, describe, describe_request
+from fairseq_wlm.runtime.requests import calibration
+from fairseq_wlm.runtime.requests.candidates import Candidate, SpanFinder
+from fairseq_wlm.runtime.requests.choosing import Choice, choose
+from fairseq_wlm.runtime.requests.hypotheses import (
+    Hypothesis,
+    Priors,
+    corrected_words,
+    prior_weights,
+)
+from fairseq_wlm.runtime.tagger import Tagger
+from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import WordSplitter, at_spaces, composed
-
-Labelled = tuple[Utterance, float | None]  # With the intent's probability.
+from fairseq_wlm.text.words import WordSplitter, at_spaces
+from fairseq_wlm.values.catalogue import Catalogue, parse_values
+from fairseq_wlm.values.domain import Domain
+from fairseq_wlm.values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
+from fairseq_wlm.values.sounds import key_of
 
 CHUNK_SIZE = 2048
 
+Values = Mapping[str, Any] | os.PathLike[str]  # By slot, as in a values file; or the file.
 
-@dataclass(eq=False)
+
 class Labeler:
-    backend: Backend
-    heads: Sequence[Head]
-    vocabulary: Vocabulary
-    normalization: Normalization = Normalization.NONE
-    splitter: WordSplitter = at_spaces
+    def __init__(
+        self,
+        backend: Backend,
+        heads: Sequence[Head],
+        vocabulary: Vocabulary,
+        normalization: Normalization = Normalization.NONE,
+        splitter: WordSplitter = at_spaces,
+        domain: Domain | None = None,
+    ) -> None:
+        self.tagger = Tagger(backend, heads, vocabulary)
+        self.vocabulary = vocabulary
+        self.normalization = normalization
+        self.splitter = splitter
+        self.domain = domain or Domain()
+        self.corrector: Corrector | None = None
+        self._spelling = Normalization.of_values(self.domain.language)
+        self.resolvers = resolvers_for(self.domain.catalogues, self._spelling)
 
     @property
     def labels(self) -> LabelSet:
-        return self.heads[0].labels
+        return self.tagger.labels
 
     @overload
-    def predict(self, text: str, reject_below: float = 0) -> Prediction: ...  # type: ignore[overload-overlap]
+    def predict(  # type: ignore[overload-overlap]
+        self,
+        text: str | Transcript | Mapping[str, Any],
+        reject_below: float = 0,
+        values: Values | None = None,
+        now: datetime | None = None,
+    ) -> Prediction: ...
     @overload
-    def predict(self, text: Iterable[str], reject_below: float = 0) -> list[Prediction]: ...
     def predict(
-        self, text: str | Iterable[str], reject_below: float = 0
+        self,
+        text: Iterable[Heard],
+        reject_below: float = 0,
+        values: Values | None = None,
+        now: datetime | None = None,
+    ) -> list[Prediction]: ...
+    def predict(
+        self,
+        text: Any,
+        reject_below: float = 0,
+        values: Values | None = None,
+        now: datetime | None = None,
     ) -> Prediction | list[Prediction]:
-        """What `wlm predict` prints, for one text or for each of several.
+        """What `wlm predict` prints, for one utterance or for each of several.
 
-        A pair is its two sentences with a tab between.
+        An utterance is a text, or `{"hypotheses": [...], "scores": [...]}`; among several, it may
+        be just a list of hypotheses. A pair is its two sentences with a tab between.
+        `values` are added for this call alone, and dates and times count from `now`.
         The intent is None where its confidence is under `reject_below`.
         """
-        if isinstance(text, str):
-            return self.predict([text], reject_below)[0]
+        if is_one_utterance(text):
+            return self.predict([text], reject_below, values, now)[0]
         require_probability("reject_below", reject_below)
         if reject_below and not self.labels.intents:
             raise WlmError("this model has no intents to reject. Leave out --reject-below.")
-        texts = require_texts(text)
-        labelled = self._label(list(map(self._split, texts)))
-        predictions = [
-            describe(each, *labels, self.normalization, self.splitter)
-            for each, labels in zip(texts, labelled, strict=True)
-        ]
+        if not isinstance(now, datetime | None):
+            raise WlmError(f"now is {now!r:.60}. Give a datetime.")
+        heard = [require_transcript(each, n) for n, each in enumerate(require_iterable(text), 1)]
+        resolvers = self.resolvers
+        if values is not None:
+            resolvers = resolvers_for(self.parse_values(values), self._spelling, resolvers)
+        if self.labels.metric:
+            predictions = self._classify([each.noisy for each in heard])
+        else:
+            predictions = self.describe(heard, self.choose(heard, resolvers, now), resolvers)
         for prediction in predictions:
             if (prediction["confidence"] or 0) < reject_below:
                 prediction["intent"] = None
         return predictions
 
     def stream(
-        self, texts: Iterable[str], chunk_size: int = CHUNK_SIZE, reject_below: float = 0
+        self, texts: Iterable[Heard], chunk_size: int = CHUNK_SIZE, reject_below: float = 0
     ) -> Iterator[Prediction]:
-        """Predict in order, holding `chunk_size` texts at a time."""
+        """Predict in order, holding `chunk_size` utterances at a time."""
         remaining = iter(require_iterable(texts))
         while chunk := list(islice(remaining, chunk_size)):
             yield from self.predict(chunk, reject_below)
+
+    def add_values(self, values: Values) -> None:
+        """For every later call, as in `{"payee": ["Katy Parrow"], "amount": {"type": "money"}}`."""
+        catalogues = self.parse_values(values)
+        self.domain = self.domain.with_values(catalogues)
+        joined = {name: self.domain.catalogues[name] for name in catalogues}
+        self.resolvers = self.resolvers | resolvers_for(joined, self._spelling)
+        vars(self).pop("_finder", None)
+
+    def use_corrector(self, corrector: Corrector | None) -> None:
+        """Read each hypothesis as it corrects it, too. Offsets stay those of what was heard."""
+        if self.labels.metric or not isinstance(corrector, Corrector | None):
+            raise WlmError("a corrector goes before a model of intents and slots. Check both.")
+        self.corrector = copy.copy(corrector)
+        if self.corrector:
+            self.corrector.language = self.domain.language
+
+    def parse_values(self, values: Values) -> dict[str, Catalogue]:
+        if self.labels.metric:
+            raise WlmError("this model classifies sentences, and has no slots. Give no values.")
+        return parse_values(values, {*self.labels.slots, *self.resolvers})
+
+    def choose(
+        self,
+        heard: Sequence[Transcript],
+        resolvers: Mapping[str, Resolver] | None = None,
+        now: datetime | None = None,
+    ) -> list[Choice]:
+        resolvers, now = resolvers or self.resolvers, now or datetime.now()
+        finder = (
+            self._finder if resolvers is self.resolvers else SpanFinder(self.labels.tags, resolvers)
+        )
+        lists = self._hypotheses(heard)
+        are_plain = [self._is_plain(each, resolvers) for each in heard]
+        style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
+        for is_plain, normalization in ((True, self.normalization), (False, style)):
+            pairs = zip(lists, are_plain, strict=True)
+            group = [each for listed, kind in pairs if kind == is_plain for each in listed]
+            results = self.tagger.tag([Utterance(each.texts) for each in group], normalization)
+            for each, result in zip(group, results, strict=True):
+                each.tagged = result
+                each.is_unknown = list(map(self.domain.lacks, result.tokens))
+        return [
+            self._as_tagged(listed[0], resolvers, now)
+            if is_plain
+            else choose(listed, finder.find(listed, now), self.labels.intents, self.domain)
+            for listed, is_plain in zip(lists, are_plain, strict=True)
+        ]
+
+    def describe(
+        self,
+        heard: Sequence[Transcript],
+        choices: Sequence[Choice],
+        resolvers: Mapping[str, Resolver] | None = None,
+    ) -> list[Prediction]:
+        predictions = []
+        for each, choice in zip(heard, choices, strict=True):
+            own = self.normalization if self._is_plain(each, resolvers or self.resolvers) else None
+            confidence = calibration.confidence(choice, self.domain)
+            predictions.append(
+                describe_request(choice, confidence, self.labels, own, self.splitter)
+            )
+            if len(each.hypotheses) > 1:
+                predictions[-1]["hypothesis"] = choice.hypothesis.rank
+        return predictions
+
+    def resolve(self, slot: str, text: str, now: datetime | None = None) -> Any:
+        """The value that `text` stands for in that slot, as a synonym or by type; or None."""
+        phrase = Phrase(text.split(), key_of(text, self._spelling))
+        resolver = self.resolvers.get(slot)
+        meaning = resolver and resolver.exact_meaning(phrase, now or datetime.now())
+        return meaning.value if meaning and meaning.match != "exact" else None
+
+    @cached_property
+    def _finder(self) -> SpanFinder:
+        return SpanFinder(self.labels.tags, self.resolvers)
+
+    def _is_plain(self, heard: Transcript, resolvers: Mapping[str, Resolver]) -> bool:
+        """With one text, and nothing declared of any slot, nothing can overrule the tags."""
+        is_declared = any(each.is_declared for each in resolvers.values())
+        return len(heard.hypotheses) == 1 and not is_declared and not self.corrector
+
+    def _hypotheses(self, heard: Sequence[Transcript]) -> list[list[Hypothesis]]:
+        """Copies of a hypothesis are read once, with their weights added."""
+        lists = []
+        for each in heard:
+            by_text: dict[str, Hypothesis] = {}
+            weights = prior_weights(len(each.hypotheses), each.scores)
+            for rank, (text, weight) in enumerate(zip(each.hypotheses, weights, strict=True)):
+                if earlier := by_text.get(text):
+                    earlier.weight = float(np.logaddexp(earlier.weight, weight))
+                else:
+                    words = self.splitter.with_offsets(text)
+                    by_text[text] = Hypothesis(rank, text, words, weight, self._spelling)
+            lists.append(list(by_text.values()))
+        if self.corrector:
+            corrections = iter(self.corrector.correct([e.text for listed in lists for e in listed]))
+            for listed in lists:
+                for each, correction in zip([*listed], corrections, strict=False):
+                    if correction["edits"]:
+                        words = corrected_words(each.text, correction["edits"], self.splitter)
+                        listed.append(
+                            Hypothesis(each.rank, each.text, words, each.weight, self._spelling)
+                        )
+                        each.weight -= Priors.uncorrected
+        return lists
+
+    def _as_tagged(
+        self, each: Hypothesis, resolvers: Mapping[str, Resolver], now: datetime
+    ) -> Choice:
+        labelled, intents, tags, *_ = each.tagged
+        sure = tags.max(axis=1).tolist() if self.labels.tags else []
+        slots = []
+        for span in spans(labelled.tags or ()):
+            resolver, phrase = resolvers.get(span.name), each.phrase(span.start, span.end)
+            meaning = resolver.meanings([phrase], now)[0][0] if resolver else UNMATCHED
+            slots.append((Candidate(span, meaning, 0), min(sure[span.start : span.end + 1])))
+        return Choice(each, intents, slots, math.prod(sure))
+
+    def _classify(self, texts: Sequence[str]) -> list[Prediction]:
+        results = self.tagger.tag(list(map(self._split, texts)), self.normalization)
+        return [
+            describe(text, labelled, float(intents.max()) if len(intents) else None)
+            for text, (labelled, intents, *_) in zip(texts, results, strict=True)
+        ]
 
     def _split(self, text: str) -> Utterance:
         if not self.labels.reads_pairs:
@@ -85,50 +262,3 @@ class Labeler:
         if len(rest) != 1 and text.strip():
             raise WlmError(f"{text[:80]!r} is not a pair. Put one tab between its two sentences.")
         return Utterance(self.splitter(first), second=self.splitter("".join(rest)))
-
-    def _label(self, given: Sequence[Utterance]) -> list[Labelled]:
-        """The model reads the normalized words, and its tags go back onto those given."""
-        labelled = self._label_as_given(list(map(self.normalization.of_utterance, given)))
-        if self.normalization is Normalization.NONE and not self.labels.reads_pairs:
-            return labelled
-        results = []
-        for each, (utterance, confidence) in zip(given, labelled, strict=True):
-            origins = self.normalization.apply(each.words).reversed().origins
-            restored = replace(utterance.reworded(each.words, origins), second=each.second)
-            results.append((restored, confidence))
-        return results
-
-    def _label_as_given(self, given: Sequence[Utterance]) -> list[Labelled]:
-        cut = list(map(self._windows, given))
-        results: dict[int, Labelled] = {}
-        for batch in similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
-            logits = self._score([cut[index] for index in batch])
-            utterances = decode(self.heads, logits, [given[index].words for index in batch])
-            confidences = [None] * len(batch)
-            if self.labels.intents:
-                shifted = logits[0] - logits[0].max(axis=1, keepdims=True)
-                confidences = (1 / np.exp(shifted).sum(axis=1)).tolist()
-            results.update(zip(batch, zip(utterances, confidences, strict=True), strict=True))
-        return [results[index] for index in range(len(given))]
-
-    def _windows(self, utterance: Utterance) -> list[Window]:
-        limit, second = self.backend.max_positions, list(map(composed, utterance.second or ()))
-        words = self.vocabulary.encode_utterance(list(map(composed, utterance.words)), second)
-        if utterance.second is None:
-            return list(windows(words, limit))
-        warn_of_long_pairs(sum(map(len, words)) + 3 > limit, limit)
-        return [whole_window(utterance, list(chain(*words)), list(map(len, words)), limit)]
-
-    def _score(self, texts: Sequence[Sequence[Window]]) -> Sequence[Any]:
-        """A long text's sentence logits are the mean of its windows', and its words' are joined."""
-        sentences, words = self.backend(*pad_windows([parts[0] for parts in texts]))
-        for row, (first, *later) in enumerate(texts):
-            outputs = [self.backend(*pad_windows([window])) for window in later]
-            if later and sentences is not None:
-                sentences[row] = np.mean([sentences[row], *(each[0][0] for each in outputs)], 0)
-            if later and words is not None:
-                own = words[row, : len(first.word_positions)]
-                joined = np.concatenate([own, *(each[1][0] for each in outputs)])
-                words = np.pad(words, [(0, 0), (0, max(len(joined) - words.shape[1], 0)), (0, 0)])
-                words[row, : len(joined)] = joined
-        return sentences, words

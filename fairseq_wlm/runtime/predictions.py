@@ -1,29 +1,49 @@
-"""A labeler's answer, as `wlm predict` writes it: the intent, and slots with their offsets."""
+"""A labeler's answer, as `wlm predict` writes it: the intent, and slots with their values."""
 
-from typing import TypedDict
+from collections.abc import Sequence
+from typing import Any, TypedDict
 
-from fairseq_wlm.text.iob import spans
+from fairseq_wlm.runtime.requests.choosing import Choice
+from fairseq_wlm.text.iob import Span, spans, tags_of
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import WordSplitter, at_spaces
+from fairseq_wlm.text.utterance import LabelSet, Utterance
+from fairseq_wlm.text.words import Word, WordSplitter, at_spaces, without_punctuation
+
+MOST_RANKED = 10
+_DIGITS = 4
 
 
-class Slot(TypedDict):
+class _Resolution(TypedDict, total=False):
+    resolved: Any  # The listed or typed value, or else the words.
+    match: str  # exact, synonym, sound, type, pattern or none.
+    confidence: float
+    hypothesis: int  # Which the offsets are in, from 0.
+
+
+class Slot(_Resolution):
     name: str
     value: str
     start: int
     end: int  # text[start:end] is the value.
 
 
-class _OfSentenceTasks(TypedDict, total=False):
+class RankedIntent(TypedDict):
+    name: str
+    confidence: float
+
+
+class _ByTask(TypedDict, total=False):
     second: list[str]  # The words of a pair's other sentence.
     score: float
+    intent_ranking: list[RankedIntent]
+    request_confidence: float
+    hypothesis: int  # Which of several `text` is, from 0.
 
 
-class Prediction(_OfSentenceTasks):
+class Prediction(_ByTask):
     text: str
     intent: str | None
-    confidence: float | None
+    confidence: float | None  # The intent's.
     words: list[str]
     tags: list[str] | None
     slots: list[Slot]
@@ -36,23 +56,79 @@ def describe(
     normalization: Normalization = Normalization.NONE,
     splitter: WordSplitter = at_spaces,
 ) -> Prediction:
-    """The prediction for `text`, whose words `labelled` holds."""
+    """The prediction for `text`, whose words `labelled` holds, with no values resolved."""
     words = splitter.with_offsets(text)
-    slots = []
-    for span in spans(labelled.tags or ()):
-        start, end = words[span.start].start, words[span.end - 1].end
-        start, end = (start + edge for edge in normalization.trim(text[start:end]))
-        slots.append(Slot(name=span.name, value=text[start:end], start=start, end=end))
     prediction = Prediction(
         text=text,
         intent=labelled.intent,
         confidence=confidence,
         words=list(labelled.words),
         tags=None if labelled.tags is None else list(labelled.tags),
-        slots=slots,
+        slots=[_slot(text, words, span, normalization.trim) for span in spans(labelled.tags or ())],
     )
     if labelled.second is not None:
         prediction["second"] = list(labelled.second)
     if labelled.score is not None:
         prediction["score"] = labelled.score
     return prediction
+
+
+def describe_request(
+    choice: Choice,
+    confidence: float,
+    labels: LabelSet,
+    normalization: Normalization | None,
+    splitter: WordSplitter,
+) -> Prediction:
+    """With a `normalization`, the tags are the model's own, and the values are trimmed by that."""
+    each, slots = choice.hypothesis, []
+    trim = normalization.trim if normalization else without_punctuation
+    for (span, meaning, _), probability in choice.slots:
+        assert meaning is not None
+        slot = _slot(each.text, each.words, span, trim)
+        own = " ".join(each.texts[span.start : span.end])
+        slot["resolved"] = own[slice(*without_punctuation(own))] or own
+        if meaning.value is not None:
+            slot["resolved"] = (
+                dict(meaning.value) if isinstance(meaning.value, dict) else meaning.value
+            )
+        slot["match"], slot["confidence"] = meaning.match, round(probability, _DIGITS)
+        slot["hypothesis"] = each.rank
+        slots.append(slot)
+    heard, tags = splitter.with_offsets(each.text), each.tagged.labelled.tags
+    if tags is not None and not normalization:
+        tags = _tags_at(heard, [slot for slot in slots if f"B-{slot['name']}" in labels.tags])
+    ranked = (-choice.intents).argsort(kind="stable")[:MOST_RANKED].tolist()
+    shares = choice.intents.tolist()
+    return Prediction(
+        text=each.text,
+        intent=labels.intents[ranked[0]] if ranked else None,
+        confidence=shares[ranked[0]] if ranked else None,
+        words=[word.text for word in heard],
+        tags=None if tags is None else list(tags),
+        slots=slots,
+        intent_ranking=[
+            RankedIntent(name=labels.intents[id_], confidence=round(shares[id_], _DIGITS))
+            for id_ in ranked
+        ],
+        request_confidence=round(confidence, _DIGITS),
+    )
+
+
+def _slot(text: str, words: Sequence[Word], span: Span, trim: Any) -> Slot:
+    start, end = words[span.start].start, words[span.end - 1].end
+    start, end = (start + edge for edge in trim(text[start:end]))
+    return Slot(name=span.name, value=text[start:end], start=start, end=max(start, end))
+
+
+def _tags_at(words: Sequence[Word], slots: Sequence[Slot]) -> tuple[str, ...]:
+    """By their offsets, since a corrector may have changed the words."""
+    found, place = [], 0
+    for slot in slots:
+        while place < len(words) and words[place].end <= slot["start"]:
+            place += 1
+        start = place
+        while place < len(words) and words[place].start < slot["end"]:
+            place += 1
+        found += [Span(slot["name"], start, place)] if place > start else []
+    return tags_of(found, len(words))

@@ -26,7 +26,6 @@ from fairseq_wlm.tasks import run_options
 from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.resuming.inputs import Fingerprints, fingerprint_inputs
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
-from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, Vocabulary
 
@@ -87,8 +86,9 @@ class WlmTask(FairseqTask):
     def task_state(self) -> TaskState:
         self._source = self.shards[0].path
         folder, labels = self.shards[0], self.read_labels()
-        normalization = folder.normalization if labels else Normalization.NONE
-        return TaskState(folder.vocabulary, labels, normalization)
+        if not labels:
+            return TaskState(folder.vocabulary, None)
+        return TaskState(folder.vocabulary, labels, folder.normalization, domain=folder.domain)
 
     @property
     def vocabulary(self) -> Vocabulary:

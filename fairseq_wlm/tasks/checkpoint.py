@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import WordSplitter, at_spaces
+from fairseq_wlm.values.domain import Domain
 
 _CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
 _NUMBERS = re.compile(r"[\d\s,()\[\]]*")
@@ -33,6 +34,7 @@ class TaskState:
     labels: LabelSet | None
     normalization: Normalization = Normalization.NONE
     splitter: WordSplitter = at_spaces
+    domain: Domain = field(default_factory=Domain)
 
     def to_plain(self) -> dict[str, Any]:
         return {
@@ -41,6 +43,7 @@ class TaskState:
             "labels": self.labels and self.labels.state(),
             "normalization": self.normalization.value,
             "splitter": self.splitter.state(),
+            "domain": self.labels and self.domain.state(),
         }
 
     @classmethod
@@ -54,7 +57,10 @@ class TaskState:
         labels = plain["labels"] and LabelSet.from_state(plain["labels"])
         normalization = Normalization(plain.get("normalization", "none"))
         splitter = WordSplitter.from_state(plain.get("splitter", {}))
-        return cls(Vocabulary.from_state(plain["vocabulary"]), labels, normalization, splitter)
+        domain = Domain.from_state(plain.get("domain"))
+        return cls(
+            Vocabulary.from_state(plain["vocabulary"]), labels, normalization, splitter, domain
+        )
 
 
 @dataclass(frozen=True)

@@ -63,13 +63,19 @@ class CorrectionTask(WlmTask):
         sample = map(self.vocabulary.decode, lines.rows(np.arange(min(len(lines), 1000))))
         return Speller(self.vocabulary, Reading.learn(list(sample)))
 
+    @cached_property
+    def is_simulated(self) -> bool:
+        """Whether all the errors that it learns from are made up."""
+        return not self.shards[0].has_pairs and not self.cfg.confusion_set
+
     def state_dict(self) -> dict[str, Any]:
         own = {"reading": self.speller.reading.state(), "threshold": self.threshold}
-        return super().state_dict() | own
+        return super().state_dict() | own | {"is_simulated": self.is_simulated}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         super().load_state_dict(state_dict)
         self.speller = Speller(self.vocabulary, Reading.from_state(state_dict["reading"]))
+        self.is_simulated = state_dict.get("is_simulated", False)
         self.threshold = state_dict["threshold"]
 
     def resume(self, state_dict: Mapping[str, Any]) -> None:

@@ -3,19 +3,25 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from fairseq.tasks import register_task
 
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.data.labelled_dataset import LabelledDataset
+from fairseq_wlm.data.listed_values_dataset import ListedValuesDataset
 from fairseq_wlm.data.noisy_labelled_dataset import NoisyLabelledDataset
 from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.metrics.calibrating import calibrate_on
+from fairseq_wlm.models.backend import TorchBackend
 from fairseq_wlm.models.config import is_wlm
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.heads import heads_for
+from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.utterance import LabelSet
@@ -51,11 +57,14 @@ class SentenceLabelingTask(WlmTask):
             )
         positions = int(min(self._model_positions, sys.maxsize))
         clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed, positions)
+        normalization, catalogues = self.task_state.normalization, self.task_state.domain.catalogues
+        lists = {n: [*each.listed] for n, each in catalogues.items() if each.listed and each.seen}
+        if lists and self._run and split == self._run.dataset.train_subset:
+            clean = ListedValuesDataset(clean, lists, self.vocabulary, normalization, positions)
         if self.recogniser is None:
             return clean
         if self.labels.reads_pairs:
             raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
-        normalization = self.task_state.normalization
         return NoisyLabelledDataset(
             clean, self.recogniser, self.vocabulary, normalization, positions
         )
@@ -67,6 +76,29 @@ class SentenceLabelingTask(WlmTask):
         rows = self.shards[0].labelled_rows(split) if self.cfg.noise else []
         words = (word for row in rows for word in row.utterance.words)
         return build_recogniser(self.cfg, self.vocabulary, words)
+
+    def begin_valid_epoch(self, epoch: int, model: Any) -> None:
+        """Calibrate the confidence of requests, for the checkpoint that follows this validation."""
+        state = self.task_state
+        if not self._run or not state.labels or state.labels.metric:
+            return
+        rows = self.shards[0].labelled_rows(self._run.dataset.valid_subset.split(",")[0])
+        was_training = model.training
+        model.eval()
+        labeler = self._labeler(model)
+        weights = calibrate_on(labeler, [row.utterance for row in rows], self.recogniser)
+        model.train(was_training)
+        self.task_state = replace(state, domain=replace(state.domain, calibration=weights))
+
+    def _labeler(self, model: Any) -> Labeler:
+        """Kept from one validation to the next, since a long catalogue is slow to index."""
+        if "_kept_labeler" not in vars(self):
+            state = self.task_state
+            reading = state.normalization, state.splitter, state.domain
+            self._kept_labeler = Labeler(
+                TorchBackend(model), model.heads, state.vocabulary, *reading
+            )
+        return self._kept_labeler
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:
         if self.labels and self.labels.metric and from_pretrained:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from fairseq_wlm.text.iob import carry_tags
+from fairseq_wlm.text.iob import OUTSIDE, carry_tags
 from fairseq_wlm.text.words import WordSplitter, composed, tidy
 
 # The target of a label that training never saw: torch's cross-entropy ignores it.
@@ -77,6 +77,10 @@ class LabelSet:
     @property
     def regresses(self) -> bool:
         return self.metric == "pearson"
+
+    @cached_property
+    def slots(self) -> tuple[str, ...]:
+        return tuple(sorted({tag[2:] for tag in self.tags if tag != OUTSIDE}))
 
     @property
     def sentence_outputs(self) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.json_lines import read_objects
+from fairseq_wlm.formats.json_lines import read_json, read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_version
@@ -18,18 +18,27 @@ from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.values.domain import Domain
 
 Row = TypeVar("Row")
 
 MANIFEST = "manifest.json"
 DICTIONARY = "dict.txt"
 PHRASES = "phrases.txt"
+DOMAIN = "domain.json"
 _SPLIT_FILES = [
     f"{split}.{kind}"
     for split in ("train", "valid", "test", "noisy-train", "noisy-valid", "noisy-test")
     for kind in ("bin", "idx", "labels.jsonl", "pairs.jsonl")
 ]
-_FILES = [MANIFEST, DICTIONARY, PHRASES, *(kind.file_name for kind in TOKENIZERS), *_SPLIT_FILES]
+_FILES = [
+    MANIFEST,
+    DICTIONARY,
+    PHRASES,
+    DOMAIN,
+    *(kind.file_name for kind in TOKENIZERS),
+    *_SPLIT_FILES,
+]
 PREPARED_FILES = [*_FILES, *(f"shard*/{name}" for name in _FILES)]
 
 
@@ -87,6 +96,19 @@ class PreparedFolder:
     @property
     def normalization(self) -> Normalization:
         return Normalization(self.manifest.get("normalization", "none"))
+
+    @cached_property
+    def domain(self) -> Domain:
+        """A folder from an earlier release has none stored, and it is learned from the rows."""
+        if self.labels.metric or not self.has_split("train"):
+            return Domain()
+        if not self.manifest.get("domain"):
+            rows = self.labelled_rows("train")
+            return Domain.learn([row.utterance for row in rows], self.normalization)
+        try:
+            return Domain.from_state(read_json(self.path / DOMAIN))
+        except (AttributeError, KeyError, TypeError) as error:
+            raise WlmError(f"{self.path / DOMAIN} is damaged. Prepare the data again.") from error
 
     def shards(self) -> list["PreparedFolder"]:
         """The folders that hold the splits: this one, unless it was made with `--shards`."""
@@ -214,6 +236,11 @@ def write_manifest(folder: Path, vocabulary: Vocabulary, **contents: Any) -> Non
     }
     text = json.dumps(manifest, ensure_ascii=False, indent=2)
     (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
+
+
+def write_domain(folder: Path, domain: Domain) -> None:
+    text = json.dumps(domain.state(), ensure_ascii=False, indent=1)
+    (folder / DOMAIN).write_text(text + "\n", encoding="utf-8")
 
 
 def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -> None:

@@ -1,0 +1,91 @@
+# Model-written examples, with made-up names.
+version: "3.1"
+nlu:
+- intent: order
+  examples: |
+    - i'd like a [small](size) [latte](drink) with [whole milk](milk) please
+    - can i have a [mocha](drink) with [soy milk](milk)
+    - make me an [espresso](drink) with [oat milk](milk)
+    - get me a [large](size) [cappuccino](drink) with [oat milk](milk)
+    - i want a [large](size) [americano](drink)
+    - give me a [flat white](drink) with [oat milk](milk)
+    - could i get a [hot chocolate](drink) with [oat milk](milk)
+    - i'll have a [large](size) [green tea](drink) with [whole milk](milk) please
+    - please make an [iced mocha](drink) with [almond milk](milk)
+    - we'll take a [large](size) [latte](drink) with [soy milk](milk)
+    - i'd like a [small](size) [mocha](drink) with [whole milk](milk)
+    - can i have an [espresso](drink) with [soy milk](milk)
+    - make me a [cappuccino](drink)
+    - get me an [americano](drink) with [almond milk](milk)
+    - i want a [flat white](drink) with [oat milk](milk) please
+    - give me a [small](size) [hot chocolate](drink) with [oat milk](milk)
+    - could i get a [green tea](drink) with [whole milk](milk)
+    - i'll have a [small](size) [iced mocha](drink) with [oat milk](milk)
+    - please make a [large](size) [latte](drink) with [whole milk](milk)
+    - we'll take a [small](size) [mocha](drink) with [soy milk](milk)
+    - i'd like a [small](size) [espresso](drink) with [almond milk](milk)
+    - can i have a [small](size) [cappuccino](drink) with [oat milk](milk) please
+    - make me a [medium](size) [americano](drink)
+    - get me a [large](size) [flat white](drink) with [whole milk](milk)
+    - i want a [hot chocolate](drink)
+    - give me a [medium](size) [green tea](drink)
+    - could i get a [medium](size) [iced mocha](drink) with [almond milk](milk)
+    - i'll have a [large](size) [latte](drink) with [whole milk](milk)
+    - please make a [small](size) [mocha](drink) with [soy milk](milk)
+    - we'll take a [medium](size) [espresso](drink) with [whole milk](milk)
+    - i'd like a [large](size) [cappuccino](drink) with [whole milk](milk)
+    - can i have a [large](size) [americano](drink) with [whole milk](milk)
+    - make me a [flat white](drink) with [oat milk](milk)
+    - get me a [small](size) [hot chocolate](drink) with [almond milk](milk)
+    - i want a [large](size) [green tea](drink) with [oat milk](milk)
+    - give me a [small](size) [iced mocha](drink) with [soy milk](milk) please
+    - could i get a [medium](size) [latte](drink)
+    - i'll have a [large](size) [mocha](drink) with [almond milk](milk)
+    - please make an [espresso](drink)
+    - we'll take a [large](size) [cappuccino](drink) with [soy milk](milk)
+    - i'd like a [large](size) [americano](drink) with [almond milk](milk)
+    - can i have a [flat white](drink) with [oat milk](milk)
+    - make me a [hot chocolate](drink) with [soy milk](milk) please
+    - get me a [large](size) [green tea](drink) with [almond milk](milk)
+    - i want a [small](size) [iced mocha](drink)
+    - give me a [small](size) [latte](drink)
+    - could i get a [small](size) [mocha](drink) with [whole milk](milk)
+    - i'll have a [small](size) [espresso](drink) with [oat milk](milk)
+- intent: pay
+  examples: |
+    - send five dollars to [Katy Parrow](payee) tomorrow
+    - pay [Evan Oslo](payee) $7.50
+    - transfer $3 to [Sam](payee) tomorrow
+    - can you send ten dollars to [Priya](payee)
+    - i owe [John Smith](payee) thirty bucks today
+    - please pay $20 to [Lena](payee)
+    - send [Omar Khan](payee) twelve dollars on friday
+    - send $20 to [Rosa Diaz](payee) tomorrow
+    - pay [Tom](payee) twelve dollars tomorrow
+    - transfer five dollars to [Mei Lin](payee) on friday
+    - can you send $7.50 to [Alex](payee)
+    - i owe [Nora Berg](payee) $3 today
+    - please pay ten dollars to [Katy Parrow](payee) on friday
+    - send [Evan Oslo](payee) thirty bucks tomorrow
+    - send ten dollars to [Sam](payee)
+    - pay [Priya](payee) thirty bucks tomorrow
+    - transfer $20 to [John Smith](payee) tomorrow
+    - can you send twelve dollars to [Lena](payee)
+    - i owe [Omar Khan](payee) five dollars today
+    - please pay $7.50 to [Rosa Diaz](payee)
+    - send [Tom](payee) $3 today
+    - send $7.50 to [Mei Lin](payee)
+    - pay [Alex](payee) $3 tomorrow
+    - transfer ten dollars to [Nora Berg](payee) tomorrow
+    - can you send thirty bucks to [Katy Parrow](payee)
+    - i owe [Evan Oslo](payee) $20 tomorrow
+    - please pay twelve dollars to [Sam](payee) today
+    - send [Priya](payee) five dollars today
+    - send twelve dollars to [John Smith](payee)
+    - pay [Lena](payee) five dollars today
+    - transfer $7.50 to [Omar Khan](payee)
+    - can you send $3 to [Rosa Diaz](payee)
+    - i owe [Tom](payee) ten dollars tomorrow
+    - please pay thirty bucks to [Mei Lin](payee) tomorrow
+    - send [Alex](payee) $20 tomorrow
+    - send thirty bucks to [Nora Berg](payee) tomorrow

@@ -1,0 +1,63 @@
+"""Labelled utterances whose slots take other listed values, so that all of those are learned."""
+
+import random
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset
+from fairseq_wlm.runtime.windows import windows
+from fairseq_wlm.text.iob import Span, spans, tags_of
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.warp import Ints
+from fairseq_wlm.warping.row_random import RowRandom
+
+SWAPPED_SHARE = 0.5
+_MORE_PIECES = 16  # The room that a batch keeps for an utterance's longer values.
+
+
+class ListedValuesDataset(LabelledDataset):
+    """In each epoch, half of the slots that have a list get a value drawn from it."""
+
+    def __init__(
+        self,
+        given: LabelledDataset,
+        lists: Mapping[str, Sequence[str]],
+        vocabulary: Vocabulary,
+        normalization: Normalization,
+        max_positions: int,
+    ) -> None:
+        super().__init__(given.lines, given.rows, given.labels, given.seed, max_positions)
+        self.sizes = np.maximum(self.sizes, np.minimum(self.sizes + _MORE_PIECES, max_positions))
+        self._lists = lists
+        self._vocabulary = vocabulary
+        self._normalization = normalization
+
+    def examples(self, indices: Ints) -> list[Example]:
+        examples = super().examples(indices)
+        # Another seed than the noise has, so that the two are independent.
+        generators = RowRandom(self.seed + 1, self.epoch, indices).generators()
+        for place, (room, rng) in enumerate(zip(self.sizes[indices], generators, strict=True)):
+            swapped = self._swapped(examples[place][0], rng)
+            window = next(windows(self._vocabulary.encode_words(swapped.words), sys.maxsize))
+            if len(window.tokens) <= room:
+                examples[place] = swapped, window
+        return examples
+
+    def _swapped(self, utterance: Utterance, rng: random.Random) -> Utterance:
+        words: list[str] = []
+        found, done = [], 0
+        for name, start, end in spans(utterance.tags or ()):
+            words += utterance.words[done:start]
+            value: Sequence[str] = ()
+            if name in self._lists and rng.random() < SWAPPED_SHARE:
+                value = self._normalization.apply(rng.choice(self._lists[name]).split()).tokens
+            value, done = value or utterance.words[start:end], end
+            found.append(Span(name, len(words), len(words) + len(value)))
+            words += value
+        words += utterance.words[done:]
+        return replace(utterance, words=tuple(words), tags=tags_of(found, len(words)))

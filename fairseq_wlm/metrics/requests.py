@@ -1,0 +1,147 @@
+"""Score whole requests: request accuracy, exact value F1, and SLURP's SLU-F1."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, TypedDict
+
+from rapidfuzz.distance import Levenshtein
+
+from fairseq_wlm.runtime.labeler import Labeler
+from fairseq_wlm.text.request import Filler, Request
+from fairseq_wlm.text.utterance import intent_key
+from fairseq_wlm.text.words import comparable, tidy, without_punctuation
+
+
+class RequestScores(TypedDict):
+    """In percent. Those of slots are None unless both sides have slots."""
+
+    request_accuracy: float  # The intent and every value are right, and there is no other slot.
+    slu_f1: float | None
+    value_f1: float | None
+    lenient_request_accuracy: float  # Slots with names that the gold request lacks are forgiven.
+    intent_accuracy: float | None
+
+
+def score_requests(
+    gold: Sequence[Request], predicted: Sequence[Request], exact_intents: bool = False
+) -> RequestScores:
+    pairs = list(zip(gold, predicted, strict=True))
+    slotted = [(a.slots, b.slots) for a, b in pairs if a.slots is not None and b.slots is not None]
+    with_intents = [pair for pair in pairs if pair[0].intent is not None]
+    slots = sum(len(wanted) + len(found) for wanted, found in slotted)
+    paired, distance = (
+        sum(each) for each in zip((0, 0), *(_slu_counts(*s) for s in slotted), strict=True)
+    )
+
+    def percent(verdicts: Sequence[bool]) -> float:
+        return 100 * sum(verdicts) / max(len(verdicts), 1)
+
+    right_intents = [_has_right_intent(*pair, exact_intents) for pair in with_intents]
+    return RequestScores(
+        request_accuracy=percent([is_right(*pair, exact_intents) for pair in pairs]),
+        slu_f1=100 * paired / max(slots + distance, 1) if slotted else None,
+        value_f1=200 * sum(_right_values(*s) for s in slotted) / max(slots, 1) if slotted else None,
+        lenient_request_accuracy=percent(
+            [is_right(one, _without_extras(other, one), exact_intents) for one, other in pairs]
+        ),
+        intent_accuracy=percent(right_intents) if with_intents else None,
+    )
+
+
+def is_right(gold: Request, predicted: Request, exact_intents: bool = False) -> bool:
+    """On the kinds of label that both have."""
+    if not _has_right_intent(gold, predicted, exact_intents):
+        return False
+    if gold.slots is None or predicted.slots is None:
+        return True
+    return _right_values(gold.slots, predicted.slots) == len(gold.slots) == len(predicted.slots)
+
+
+def request_of(prediction: Mapping[str, Any]) -> Request:
+    """From what `predict` gives. A rejected intent is a wrong one."""
+    rejected = "" if prediction["confidence"] is not None else None
+    fillers = [Filler.of_slot(slot) for slot in prediction["slots"]]
+    has_slots = fillers or prediction["tags"] is not None
+    return Request(prediction["intent"] or rejected, fillers if has_slots else None)
+
+
+def with_resolved(gold: Request, labeler: Labeler, now: datetime | None = None) -> Request:
+    """Each gold slot's words also count as the value that they stand for."""
+    fillers = [
+        each._replace(other=labeler.resolve(each.name, each.value, now))
+        if isinstance(each.value, str) and each.other is None
+        else each
+        for each in gold.slots or ()
+    ]
+    return gold._replace(slots=gold.slots and fillers)
+
+
+def _has_right_intent(gold: Request, predicted: Request, exact: bool) -> bool:
+    if gold.intent is None or predicted.intent is None:
+        return True
+    return (
+        gold.intent == predicted.intent
+        if exact
+        else intent_key(gold.intent) == intent_key(predicted.intent)
+    )
+
+
+def _without_extras(predicted: Request, gold: Request) -> Request:
+    names = {each.name for each in gold.slots or ()}
+    return predicted._replace(
+        slots=predicted.slots and [e for e in predicted.slots if e.name in names]
+    )
+
+
+def _right_values(gold: Sequence[Filler], predicted: Sequence[Filler]) -> int:
+    unpaired = list(gold)
+    for each in predicted:
+        if same := next((other for other in unpaired if _is_same(each, other)), None):
+            unpaired.remove(same)
+    return len(gold) - len(unpaired)
+
+
+def _is_same(one: Filler, other: Filler) -> bool:
+    return one.name == other.name and not _forms(one).isdisjoint(_forms(other))
+
+
+def _forms(filler: Filler) -> set[str]:
+    """Without case, or the punctuation around a value."""
+    texts = (_text(each) for each in (filler.value, filler.other) if each is not None)
+    return {text[slice(*without_punctuation(text))] or text for text in texts}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return json.dumps({key: _text(each) for key, each in value.items()}, sort_keys=True)
+    is_whole = isinstance(value, float) and value.is_integer()
+    return comparable(tidy(str(int(value) if is_whole else value)))
+
+
+def _slu_counts(gold: Sequence[Filler], predicted: Sequence[Filler]) -> tuple[int, float]:
+    """Pairs of slots and their summed distance: once by words, and once more by characters.
+
+    A pair is a true positive, and its distance is both a false positive and a false negative.
+    """
+    pairs, total = 0, 0.0
+    for measure in (_word_distance, Levenshtein.normalized_distance):
+        unpaired = list(gold)
+        for each in predicted:
+            distances = {
+                place: 0 if _is_same(each, other) else measure(_words(other), _words(each))
+                for place, other in enumerate(unpaired)
+                if other.name == each.name
+            }
+            if distances:
+                del unpaired[nearest := min(distances, key=distances.__getitem__)]
+                pairs, total = pairs + 1, total + distances[nearest]
+    return pairs, total
+
+
+def _words(filler: Filler) -> str:
+    return _text(filler.value if isinstance(filler.value, str) else filler.other or filler.value)
+
+
+def _word_distance(gold: str, predicted: str) -> float:
+    return Levenshtein.distance(gold.split(), predicted.split()) / max(len(gold.split()), 1)

@@ -1,0 +1,113 @@
+"""The model's own view of some words: normalize, encode, score and decode them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fairseq_wlm.runtime.backend import Array, Backend
+from fairseq_wlm.runtime.heads import Head, TagHead, decode, softmax
+from fairseq_wlm.runtime.windows import (
+    Window,
+    pad_windows,
+    warn_of_long_pairs,
+    whole_window,
+    windows,
+)
+from fairseq_wlm.text.batching import similar_lengths
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.utterance import LabelSet, Utterance
+from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.warp import NO_ORIGIN
+from fairseq_wlm.text.words import composed
+
+
+class Tagged(NamedTuple):
+    labelled: Utterance  # With the likeliest labels.
+    intents: Array  # Their probabilities.
+    tags: Array  # Their probabilities, [words, tags].
+    tokens: Sequence[Sequence[str]]  # For each word, what the model read in its place.
+    is_read: Sequence[bool]  # Normalization drops a word of punctuation.
+
+
+@dataclass(eq=False)
+class Tagger:
+    backend: Backend
+    heads: Sequence[Head]
+    vocabulary: Vocabulary
+
+    @property
+    def labels(self) -> LabelSet:
+        return self.heads[0].labels
+
+    def tag(self, given: Sequence[Utterance], normalization: Normalization) -> list[Tagged]:
+        """The model reads the normalized words, and its tags go back onto those given."""
+        if normalization is Normalization.NONE and not self.labels.reads_pairs:
+            return self._tag_as_given(given)
+        aligned = [normalization.apply(each.words) for each in given]
+        normalized = [
+            Utterance(
+                tuple(words.tokens),
+                second=each.second and tuple(normalization.apply(each.second).tokens),
+            )
+            for each, words in zip(given, aligned, strict=True)
+        ]
+        distinct = list(dict.fromkeys(normalized))
+        by_words = dict(zip(distinct, self._tag_as_given(distinct), strict=True))
+        results = []
+        for each, words, read in zip(given, aligned, normalized, strict=True):
+            own, origins = by_words[read], words.reversed().origins
+            labelled = replace(own.labelled.reworded(each.words, origins), second=each.second)
+            tags = (
+                own.tags[list(origins)]
+                if len(own.tags)
+                else np.ones((len(origins), own.tags.shape[1]))
+            )
+            is_read = [origin != NO_ORIGIN for origin in origins]
+            tokens: list[list[str]] = [[] for _ in origins]
+            for token, origin in zip(words.tokens, words.origins, strict=True):
+                tokens[max(origin, 0)].append(token)
+            results.append(Tagged(labelled, own.intents, tags, tokens, is_read))
+        return results
+
+    def _tag_as_given(self, given: Sequence[Utterance]) -> list[Tagged]:
+        cut = list(map(self._windows, given))
+        tag_head = next((head for head in self.heads if isinstance(head, TagHead)), None)
+        results: dict[int, Tagged] = {}
+        for batch in similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
+            logits = self._score([cut[index] for index in batch])
+            words = [given[index].words for index in batch]
+            lengths = np.array(list(map(len, words)))
+            intents = softmax(logits[0]) if self.labels.intents else np.zeros((len(batch), 0))
+            tags = np.zeros((len(batch), lengths.max(), 0))
+            if tag_head:
+                tags = tag_head.probabilities(logits[1], lengths)
+            for row, labelled in enumerate(decode(self.heads, logits, words)):
+                count = len(words[row])
+                scores = intents[row], tags[row, :count]
+                results[batch[row]] = Tagged(labelled, *scores, [*zip(words[row])], [True] * count)
+        return [results[index] for index in range(len(given))]
+
+    def _windows(self, utterance: Utterance) -> list[Window]:
+        limit, second = self.backend.max_positions, list(map(composed, utterance.second or ()))
+        words = self.vocabulary.encode_utterance(list(map(composed, utterance.words)), second)
+        if utterance.second is None:
+            return list(windows(words, limit))
+        warn_of_long_pairs(sum(map(len, words)) + 3 > limit, limit)
+        return [whole_window(utterance, list(chain(*words)), list(map(len, words)), limit)]
+
+    def _score(self, texts: Sequence[Sequence[Window]]) -> Sequence[Any]:
+        """A long text's sentence logits are the mean of its windows', and its words' are joined."""
+        sentences, words = self.backend(*pad_windows([parts[0] for parts in texts]))
+        for row, (first, *later) in enumerate(texts):
+            outputs = [self.backend(*pad_windows([window])) for window in later]
+            if later and sentences is not None:
+                sentences[row] = np.mean([sentences[row], *(each[0][0] for each in outputs)], 0)
+            if later and words is not None:
+                own = words[row, : len(first.word_positions)]
+                joined = np.concatenate([own, *(each[1][0] for each in outputs)])
+                words = np.pad(words, [(0, 0), (0, max(len(joined) - words.shape[1], 0)), (0, 0)])
+                words[row, : len(joined)] = joined
+        return sentences, words

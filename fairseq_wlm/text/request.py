@@ -1,0 +1,33 @@
+"""What an assistant acts on: an intent, and a value for each slot."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.utterance import Utterance
+
+
+class Filler(NamedTuple):
+    name: str
+    value: Any  # Words, or a typed value.
+    other: Any = None  # Another form of it that counts as well: a synonym's words, or its value.
+
+    @classmethod
+    def of_slot(cls, slot: Mapping[str, Any]) -> "Filler":
+        """From a prediction's. Its words count too, unless it was snapped to another value."""
+        is_reworded = slot.get("match") in ("synonym", "type", "pattern")
+        words = slot.get("value")
+        return cls(slot["name"], slot.get("resolved", words), words if is_reworded else None)
+
+
+class Request(NamedTuple):
+    intent: str | None
+    slots: Sequence[Filler] | None  # None where only the intent is known.
+
+    @classmethod
+    def of_utterance(cls, utterance: Utterance, strict: bool = False) -> "Request":
+        if utterance.tags is None:
+            return cls(utterance.intent, None)
+        found = spans(utterance.tags, strict)
+        fillers = [Filler(name, " ".join(utterance.words[start:end])) for name, start, end in found]
+        return cls(utterance.intent, fillers)

@@ -1,0 +1,109 @@
+"""Each slot's catalogue, from a data set's lookups and synonyms and from the user's own values."""
+
+import logging
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled.slot_values import SlotValues
+from fairseq_wlm.formats.labelled.source import Part
+from fairseq_wlm.formats.lines import read_lines
+from fairseq_wlm.formats.values_file import read_values_file
+from fairseq_wlm.text.words import comparable, tidy
+from fairseq_wlm.values.catalogue import Catalogue, slots_named
+from fairseq_wlm.values.domain import Domain
+
+logger = logging.getLogger(__name__)
+
+ALL = "all"
+
+
+def with_declared(
+    domain: Domain, parts: Sequence[Part], values: Path | None, closed: Collection[str]
+) -> Domain:
+    """`closed` names slots, or is `all`. A values file has the last word."""
+    slots, given = list(domain.catalogues), SlotValues()
+    for part in parts:
+        given.update(part.values)
+        for name, files in part.values.lookup_files.items():
+            for file in files:
+                given.lookups.setdefault(name, []).extend(_read_lookup(part.path, file))
+    own = read_values_file(values, slots) if values else {}
+    domain = domain.with_values(_from_data(given, [*slots, *own]))
+    for name in (each.strip() for names in closed for each in names.split(",")):
+        if not (named := slots if name == ALL else slots_named(name, slots)):
+            listed = ", ".join(slots) or "none"
+            raise WlmError(
+                f"--closed names {name!r}, and the slots are: {listed}. Name one of them."
+            )
+        domain = domain.with_values(dict.fromkeys(named, Catalogue(closed=True)))
+    domain = domain.with_values(own)
+    return domain.with_values(_synonyms(given.synonyms, domain.catalogues))
+
+
+def _from_data(given: SlotValues, slots: Sequence[str]) -> dict[str, Catalogue]:
+    named = [
+        *(
+            (name, "lookup", Catalogue({tidy(e): tidy(e) for e in entries if e.strip()}))
+            for name, entries in given.lookups.items()
+        ),
+        *(
+            (name, "regex", Catalogue(patterns=_valid(name, entries)))
+            for name, entries in given.regexes.items()
+        ),
+        *((name, "value", Catalogue(wordings)) for name, wordings in given.inline.items()),
+    ]
+    catalogues: dict[str, Catalogue] = {}
+    for name, kind, catalogue in named:
+        if not (found := slots_named(name, slots)):
+            message = "the %s %r is not used, as no slot has that name. Label one, or see --values."
+            logger.warning(message, kind, name)
+        for slot in found:
+            catalogues[slot] = catalogues.get(slot, Catalogue()) | catalogue
+    return catalogues
+
+
+def _synonyms(
+    synonyms: Mapping[str, str], catalogues: Mapping[str, Catalogue]
+) -> dict[str, Catalogue]:
+    """Rasa's synonyms name no slot. Each goes to those with its value or one of its wordings."""
+    groups: dict[str, list[str]] = {}
+    for wording, value in synonyms.items():
+        groups.setdefault(tidy(value), [tidy(value)]).append(tidy(wording))
+    known = {
+        name: {*map(comparable, (*each.seen, *each.listed, *each.listed.values()))}
+        for name, each in (catalogues.items() if groups else ())
+    }
+    listed: dict[str, dict[str, str]] = {}
+    for value, wordings in groups.items():
+        slots = [name for name in known if not known[name].isdisjoint(map(comparable, wordings))]
+        if not slots:
+            message = (
+                "the synonyms of %r are not used, as no slot has that value. Label or list it."
+            )
+            logger.warning(message, value)
+        for name in slots:
+            own = catalogues[name].listed
+            new = (wording for wording in wordings if own.get(wording, wording) == wording)
+            listed.setdefault(name, {}).update(dict.fromkeys(new, value))
+    return {name: Catalogue(each) for name, each in listed.items()}
+
+
+def _valid(name: str, patterns: Sequence[str]) -> list[str]:
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except (OverflowError, RecursionError, re.error) as error:
+            raise WlmError(f"the regex {name!r} has {pattern!r}: {error}. Correct it.") from error
+    return list(patterns)
+
+
+def _read_lookup(source: Path, file: str) -> list[str]:
+    """Rasa looks for it from the project's folder, which is the data's or the one above."""
+    folder = source if source.is_dir() else source.parent
+    places = [place / file for place in (Path(), folder, folder.parent)]
+    if not (path := next((each for each in places if each.is_file()), None)):
+        logger.warning("%s names the lookup table %s, which is not there to use.", source, file)
+        return []
+    return [line for _, line in read_lines(path)]

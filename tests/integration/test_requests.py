@@ -1,0 +1,157 @@
+"""From a user's examples and values to the right request, through the commands."""
+
+import json
+import random
+import re
+from datetime import datetime
+
+import pytest
+
+import fairseq_wlm
+from support import ROOT, SHARED, needs_shared, refusal, run
+
+EXAMPLE = ROOT / "examples" / "cafe"
+MODEL = "runs/cafe/checkpoint_best.pt"
+
+
+@pytest.fixture(scope="module")
+def readme():
+    """The commands of the README's first example, and the output that it shows."""
+    found = re.search(
+        r"```sh\n(.*?)```.*?```json\n(.*?)```", (ROOT / "README.md").read_text(), re.S
+    )
+    return found[1].replace("\\\n", "").splitlines(), json.loads(found[2])
+
+
+@pytest.fixture(scope="module")
+def cafe(tiny_bert, tmp_path_factory, readme):
+    folder = tmp_path_factory.mktemp("cafe")
+    (folder / "examples").symlink_to(EXAMPLE.parent)
+    (folder / "bert.pt").symlink_to(tiny_bert)
+    for command in readme[0]:
+        if command.startswith(("wlm prepare-labels", "wlm train")):
+            run(command, folder)
+    return folder
+
+
+@pytest.fixture
+def model(cafe):
+    return fairseq_wlm.load(cafe / MODEL)
+
+
+def values(prediction):
+    for slot in prediction["slots"]:
+        assert prediction["text"][slot["start"] : slot["end"]] == slot["value"]
+    return {slot["name"]: slot["resolved"] for slot in prediction["slots"]}
+
+
+def test_the_readmes_misheard_request_comes_out_right(cafe, readme):
+    heard, command = re.fullmatch(r"echo '(.*)' \|\s+(.*)", readme[0][-1]).groups()
+    answer, shown = run(command, cafe, heard).json(), readme[1]
+    assert answer["intent"] == shown["intent"]
+    kept = [{key: slot[key] for key in shown["slots"][0]} for slot in answer["slots"]]
+    assert kept == shown["slots"]
+
+
+def test_a_listed_value_with_no_example_is_learned(model):
+    assert "cortado" not in (EXAMPLE / "nlu.yml").read_text()
+    (tagged,) = model.tagger.tag([model._split("i'd like a small cortado")], model.normalization)
+    assert tagged.labelled.tags[-1] == "B-drink"
+
+
+def test_a_closed_slot_gives_nothing_for_what_is_not_listed(model):
+    unlisted, listed = model.predict(["i'd like a large burrito", "i'd like a large latte"])
+    assert values(unlisted) == {"size": "large"}
+    assert unlisted["request_confidence"] < 0.5 < listed["request_confidence"]
+
+
+def test_values_come_for_one_call_or_for_good(model):
+    text, own = "send five dollars to maria tell her", {"payee": ["Maria Teller"]}
+    assert values(model.predict(text, values=own))["payee"] == "Maria Teller"
+    assert values(model.predict(text))["payee"] != "Maria Teller"
+    model.add_values(own)
+    assert values(model.predict(text))["payee"] == "Maria Teller"
+    assert values(model.predict("send five dollars to Mario Teller"))["payee"] == "Mario Teller"
+
+
+def test_a_type_that_no_example_labels_is_found(model):
+    answer = model.predict("send $1,250.50 to Sam tomorrow", now=datetime(2026, 2, 28))
+    money = {"amount": 1250.5, "currency": "USD"}
+    assert values(answer) == {"amount": money, "payee": "Sam", "day": "2026-03-01"}
+
+
+def test_hypotheses_outvote_the_first_unless_its_score_is_far_better(model):
+    heard = ["i'd like a small latte", "I'd like a large latte.", "i like a large latte"]
+    voted, scored = model.predict([heard, {"hypotheses": heard, "scores": [0, -3, -3]}])
+    assert (values(voted)["size"], values(scored)["size"]) == ("large", "small")
+    assert voted["text"] == heard[voted["slots"][0]["hypothesis"]]
+    assert voted["slots"][0]["confidence"] < voted["slots"][1]["confidence"]
+    assert [each["name"] for each in voted["intent_ranking"]] == ["order", "pay"]
+
+
+def test_any_text_gives_sound_offsets_and_only_listed_values(model):
+    rng = random.Random(0)
+    words = [
+        "a",
+        "large",
+        "late",
+        "tea",
+        "$5",
+        ",",
+        ".",
+        "12-ounce",
+        "to",
+        "Sam",
+        "你好",
+        "é",
+        "-",
+        "😀",
+        "o'clock",
+        "half",
+        "with",
+        "milk",
+    ]
+    texts = [" ".join(rng.choices(words, k=rng.randrange(9))) for _ in range(150)]
+    sizes = {None, *model.domain.catalogues["size"].listed.values()}
+    for answer in model.predict([texts[start : start + 3] for start in range(0, 150, 3)] + texts):
+        assert values(answer).get("size") in sizes
+        assert 0 <= answer["request_confidence"] <= 1
+
+
+def test_offsets_point_into_what_was_heard_after_a_correction(cafe):
+    pairs = "i'd like a huge big zzz latte\ti'd like a large latte\n" * 10
+    (cafe / "pairs.tsv").write_text(pairs)
+    run("wlm phrase-table --train pairs.tsv --valid pairs.tsv --out table.json", cafe)
+    heard = "I'd like a huge big zzz latte"
+    answer = run(f"wlm predict {MODEL} --corrector table.json", cafe, heard).json()
+    assert answer["text"] == heard
+    assert values(answer) == {"size": "large", "drink": "latte"}
+
+
+def test_evaluate_and_score_agree_on_rows_of_hypotheses(cafe):
+    rows = [
+        {"id": id_, "hypotheses": heard, "intent": "order", "slots": {"drink": drink}}
+        for id_, heard, drink in [
+            ("a", ["Make me a marker.", "Make me a mocker."], "mocha"),
+            ("b", ["make me a latte"], "espresso"),
+        ]
+    ]
+    (cafe / "heard.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (cafe / "out.jsonl").write_text(run(f"wlm predict {MODEL} heard.jsonl", cafe).stdout)
+    scores = run(f"wlm evaluate {MODEL} heard.jsonl --json", cafe).json()
+    assert scores["request_accuracy"] == 50
+    assert run("wlm score heard.jsonl out.jsonl --json", cafe).json() == scores
+
+
+def test_mistakes_in_the_flags_are_named(cafe):
+    prepare = "wlm prepare-labels examples/cafe/nlu.yml --tokenizer bert.pt --out other"
+    assert "'drnk'" in refusal(f"{prepare} --closed drnk", cafe)
+    assert "--now is 'soon'" in refusal(f"wlm predict {MODEL} --now soon", cafe)
+
+
+@needs_shared
+def test_the_scorer_gives_the_figures_of_slurps_own(tmp_path):
+    files = (SHARED / f"slurp_asr/test/{name}.jsonl.xz" for name in ("gold", "hermit_predictions"))
+    scores = run(["wlm", "score", *files, "--json"], tmp_path).json()
+    names = "intent_accuracy", "slu_f1", "value_f1", "request_accuracy"
+    assert [scores[name] for name in names] == pytest.approx([77.44, 71.28, 64.68, 55.18], abs=0.01)
