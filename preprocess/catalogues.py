@@ -1,8 +1,10 @@
 """Each slot's catalogue, from a data set's lookups and synonyms and from the user's own values."""
 
+import difflib
 import logging
 import re
 from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
@@ -11,6 +13,7 @@ from fairseq_wlm.formats.labelled.source import Part
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.text.words import comparable, tidy
+from fairseq_wlm.values import types
 from fairseq_wlm.values.catalogue import Catalogue, slots_named
 from fairseq_wlm.values.domain import Domain
 
@@ -26,6 +29,7 @@ def with_declared(
     slots, given = list(domain.catalogues), SlotValues()
     for part in parts:
         given.update(part.values)
+        _require_valid(part.values.regexes, part.path)
         for name, files in part.values.lookup_files.items():
             for file in files:
                 given.lookups.setdefault(name, []).extend(_read_lookup(part.path, file))
@@ -39,6 +43,7 @@ def with_declared(
             )
         domain = domain.with_values(dict.fromkeys(named, Catalogue(closed=True)))
     domain = domain.with_values(own)
+    _warn_of_types(domain, slots, values)
     return domain.with_values(_synonyms(given.synonyms, domain.catalogues))
 
 
@@ -48,10 +53,7 @@ def _from_data(given: SlotValues, slots: Sequence[str]) -> dict[str, Catalogue]:
             (name, "lookup", Catalogue({tidy(e): tidy(e) for e in entries if e.strip()}))
             for name, entries in given.lookups.items()
         ),
-        *(
-            (name, "regex", Catalogue(patterns=_valid(name, entries)))
-            for name, entries in given.regexes.items()
-        ),
+        *((name, "regex", Catalogue(patterns=entries)) for name, entries in given.regexes.items()),
         *((name, "value", Catalogue(wordings)) for name, wordings in given.inline.items()),
     ]
     catalogues: dict[str, Catalogue] = {}
@@ -90,13 +92,32 @@ def _synonyms(
     return {name: Catalogue(each) for name, each in listed.items()}
 
 
-def _valid(name: str, patterns: Sequence[str]) -> list[str]:
-    for pattern in patterns:
-        try:
-            re.compile(pattern)
-        except (OverflowError, RecursionError, re.error) as error:
-            raise WlmError(f"the regex {name!r} has {pattern!r}: {error}. Correct it.") from error
-    return list(patterns)
+def _require_valid(regexes: Mapping[str, Sequence[str]], path: Path) -> None:
+    for name, patterns in regexes.items():
+        for pattern in patterns:
+            try:
+                re.compile(pattern)
+            except (OverflowError, RecursionError, re.error) as error:
+                problem = f"the regex {name!r} has {pattern!r}: {error}"
+                raise WlmError(f"{path}: {problem}. Correct it.") from error
+
+
+def _warn_of_types(domain: Domain, labelled: Sequence[str], path: Path | None) -> None:
+    unlabelled: dict[str, str] = {}
+    for name, each in domain.catalogues.items():
+        if each.type is None or each.type not in types.TYPES:
+            continue
+        read = [types.parse(each.type, text, datetime.now(), domain.language) for text in each.seen]
+        if 2 * read.count(None) > len(read):
+            message = "%s: most examples of %s are no %s, as %r is not. They will give no value."
+            logger.warning(message, path, name, each.type, [*each.seen][read.index(None)])
+        if name in labelled:
+            continue
+        for near in difflib.get_close_matches(name, labelled, 1, 0.75):
+            logger.warning("%s: no example has a slot %r. Did you mean %r?", path, name, near)
+        if (other := unlabelled.setdefault(each.type, name)) != name:
+            message = "%s: %s and %s have one type, and cannot be told apart. Label them."
+            logger.warning(message, path, other, name)
 
 
 def _read_lookup(source: Path, file: str) -> list[str]:

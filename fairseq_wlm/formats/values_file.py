@@ -1,5 +1,7 @@
 """A values file: each slot's list, synonyms, type or pattern, in YAML or JSON."""
 
+import json
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -11,23 +13,36 @@ from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.yaml_file import parse_yaml
 from fairseq_wlm.values.catalogue import BadValuesError, Catalogue, Place, parse_values
 
+_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+
 
 def read_values_file(path: Path, slots: Collection[str]) -> dict[str, Catalogue]:
     """`slots` are those that examples have. Any other needs a type."""
-    root = parse_yaml(path, read_all_lines(path), as_nodes=True)
+    # YAML reads all of JSON, but for the pairs of escapes that stand for an emoji.
+    lines = [
+        _PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), each) for each in read_all_lines(path)
+    ]
+    root = parse_yaml(
+        path, lines, as_nodes=True, remedy="Correct it. A pattern needs single quotes."
+    )
     if root is None:
         raise WlmError(f"{path} is empty. Write each slot's name, a colon and its values.")
     try:
-        return parse_values(_plain(root), slots)
+        return parse_values(_plain(root, path), slots)
     except BadValuesError as error:
         raise LineError(path, _line_of(root, error.place), error.problem) from error
 
 
-def _plain(node: Any) -> Any:
+def _plain(node: Any, path: Path) -> Any:
     """Every scalar stays text, so that `no` and `007` are values like any other."""
     if isinstance(node, yaml.MappingNode):
-        return {str(key.value): _plain(value) for key, value in node.value}
-    return list(map(_plain, node.value)) if isinstance(node, yaml.SequenceNode) else node.value
+        return {str(key.value): _plain(value, path) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(each, path) for each in node.value]
+    if not node.style and node.end_mark.line > node.start_mark.line:
+        problem = f"{node.value!r:.80} is one value on two lines. Check its commas and indentation."
+        raise LineError(path, node.start_mark.line + 1, problem)
+    return re.sub("^[\u201c\u2018\u201e](.*)[\u201d\u2019\u201c]$", r"\1", node.value)
 
 
 def _line_of(node: Any, place: Place) -> int:

@@ -15,7 +15,9 @@ MOST_REPEATED = 100_000
 _LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-def parse_yaml(path: Path, lines: Sequence[str], as_nodes: bool = False) -> Any:
+def parse_yaml(
+    path: Path, lines: Sequence[str], as_nodes: bool = False, remedy: str = "Correct it."
+) -> Any:
     """Plain values; or nodes, which know their lines and keep `no` and `007` as text."""
     text = "\n".join(lines)
     try:
@@ -26,7 +28,7 @@ def parse_yaml(path: Path, lines: Sequence[str], as_nodes: bool = False) -> Any:
         return root
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = f"not valid YAML ({error.problem}). Correct it."
+        problem = f"not valid YAML ({error.problem}). {remedy}"
         # libyaml looks ahead, and may meet its own limit before we meet ours.
         raise LineError(path, line, TOO_DEEP if "nesting depth" in problem else problem) from error
     except yaml.reader.ReaderError as error:

@@ -50,7 +50,7 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     if len(hypotheses) > MOST_HYPOTHESES:
         raise WlmError(f"a list is over the limit of {MOST_HYPOTHESES:,} hypotheses. Cut it.")
     scores = list(scores) if isinstance(scores, Iterable) else [scores]
-    if len(hypotheses) == 1 or all(score is None for score in scores):
+    if len(hypotheses) == len(scores) == 1 or all(score is None for score in scores):
         return Transcript(hypotheses)
     are_numbers = all(isinstance(each, Real) and abs(each) < math.inf for each in scores)
     if not are_numbers or len(scores) != len(hypotheses):

@@ -43,6 +43,7 @@ from fairseq_wlm.values.catalogue import Catalogue, parse_values
 from fairseq_wlm.values.domain import Domain
 from fairseq_wlm.values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
 from fairseq_wlm.values.sounds import key_of
+from fairseq_wlm.values.types import quantities
 
 CHUNK_SIZE = 2048
 
@@ -164,13 +165,18 @@ class Labeler:
         lists = self._hypotheses(heard)
         are_plain = [self._is_plain(each, resolvers) for each in heard]
         style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
+        # To a typed slot, no number is strange.
+        has_types, language = any(r.settings.type for r in resolvers.values()), self.domain.language
         for is_plain, normalization in ((True, self.normalization), (False, style)):
             pairs = zip(lists, are_plain, strict=True)
             group = [each for listed, kind in pairs if kind == is_plain for each in listed]
             results = self.tagger.tag([Utterance(each.texts) for each in group], normalization)
             for each, result in zip(group, results, strict=True):
                 each.tagged = result
-                each.is_unknown = list(map(self.domain.lacks, result.tokens))
+                each.is_unknown = [
+                    self.domain.lacks(tokens) and not (has_types and quantities(word, language))
+                    for word, tokens in zip(each.texts, result.tokens, strict=True)
+                ]
         return [
             self._as_tagged(listed[0], resolvers, now)
             if is_plain

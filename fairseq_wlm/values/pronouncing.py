@@ -8,13 +8,11 @@ import re
 from functools import cache
 from importlib.metadata import distribution
 
-VOWELS = "aeiouAI"
-
 # The dictionary's ARPAbet phones that are not written as their letter in lower case.
 _PHONES = {
-    **{"AA": "a", "AE": "a", "AH": "u", "AO": "o", "AW": "o", "AY": "I", "EH": "e", "EY": "A"},
+    **{"AA": "O", "AE": "a", "AH": "u", "AO": "o", "AW": "o", "AY": "I", "EH": "e", "EY": "A"},
     **{"IH": "i", "IY": "i", "OW": "o", "OY": "oi", "UH": "u", "UW": "u"},
-    **{"CH": "S", "DH": "T", "HH": "h", "JH": "j", "NG": "n", "SH": "S", "TH": "T", "Z": "s"},
+    **{"CH": "S", "DH": "T", "HH": "h", "JH": "j", "NG": "N", "SH": "S", "TH": "T", "Z": "s"},
     "ZH": "j",
 }
 # Spellings of one sound. The first that fits is taken.
@@ -49,6 +47,10 @@ def pronounced(word: str) -> str:
     if phones := _dictionary().get(word):
         return "".join(_PHONES.get(phone, phone.lower()) for phone in phones.split())
     return as_spelled(word)
+
+
+def is_english_word(word: str) -> bool:
+    return word.lower().replace("'", "") in _dictionary()
 
 
 def as_spelled(word: str) -> str:

@@ -1,5 +1,6 @@
 """What a span of words may mean in a slot, and how strongly its sound says so."""
 
+import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +14,7 @@ from fairseq_wlm.values import types
 from fairseq_wlm.values.catalogue import PATTERN, Catalogue
 from fairseq_wlm.values.index import Entry, Match, ValueIndex
 from fairseq_wlm.values.patterns import match_pattern
-from fairseq_wlm.values.pronouncing import VOWELS
+from fairseq_wlm.values.pronouncing import is_english_word
 from fairseq_wlm.values.sounds import Key
 
 _MOST_RIVALS = 5  # The nearest values that are weighed for a span.
@@ -28,10 +29,8 @@ class Weights:
     frequency = 0.5  # Of a value's log share in training.
     typed = 4.0
     least_similarity = 0.6  # For a closed slot.
-    least_for_other_quantity = 0.85  # Sixty is near enough to sixteen, and ten is not to twelve.
     least_for_prefix = 0.7
     shortest_prefix = 3  # Sounds.
-    least_open_similarity = 0.93
     shortest_homophone = 5  # Sounds. A short new name often sounds like a known one.
 
 
@@ -40,6 +39,7 @@ class Meaning(NamedTuple):
     match: str  # exact, synonym, sound, type, pattern or none.
     evidence: float
     differing: float = 0
+    for_length: float = 0  # That part of the evidence which says nothing for its hypothesis.
 
 
 class Phrase(NamedTuple):
@@ -87,13 +87,13 @@ class Resolver:
             results[place] = (
                 [] if self.is_closed else [self._homophone(phrases[place]) or UNMATCHED]
             )
-        if inexact and (self.is_closed or self.has_list):
+        if inexact and self.is_closed:
             keys = [phrases[place].key for place in inexact]
             for index in self.indexes:
                 for place, matches in zip(inexact, index.nearest(keys, _MOST_RIVALS), strict=True):
                     near = [self._sounded(m) for m in matches if self._is_near(phrases[place], m)]
                     results[place] += near
-        return results if self.is_closed else [[_best_match(each)] for each in results]
+        return results
 
     def exact_meaning(self, phrase: Phrase, now: datetime) -> Meaning | None:
         """By its spelling, its type or a pattern, and never by its sound."""
@@ -105,12 +105,21 @@ class Resolver:
             evidence = self._evidence(Match(entry, len(entry.code), 0))
             match = "synonym" if is_synonym else "exact" if typed is None else "type"
             return Meaning(value, match, evidence)
-        evidence = Weights.typed + Weights.common * len(phrase.key.letters)
+        length = Weights.common * len(phrase.key.letters)  # So that the whole beats a part.
         patterns = self.settings.patterns if not self.is_closed else ()
         if patterns and (value := match_pattern(patterns, phrase.words, self._language)):
-            return Meaning(value, PATTERN, evidence)
+            return Meaning(value, PATTERN, Weights.typed + length, for_length=length)
         typed = self._typed(phrase.text, now)
-        return None if typed is None else Meaning(typed, "type", evidence)
+        if typed is None or not self._allows(typed, now):
+            return None
+        return Meaning(typed, "type", Weights.typed + length, for_length=length)
+
+    def _allows(self, typed: Any, now: datetime) -> bool:
+        """A typed slot is closed only by a list."""
+        if not (self.settings.closed and self.has_list):
+            return True
+        entries = (each for index in self.indexes for each in index.by_wording.values())
+        return any(each.is_listed and self._typed(each.value, now) == typed for each in entries)
 
     def _typed(self, text: str, now: datetime) -> Any:
         kind = self.settings.type
@@ -127,9 +136,12 @@ class Resolver:
 
     def _homophone(self, phrase: Phrase) -> Meaning | None:
         for index in self.indexes:
-            entry = index.by_sounds.get(phrase.key.sounds) or index.by_spelled.get(
-                phrase.key.spelled
-            )
+            entry = index.by_sounds.get(phrase.key.sounds)
+            if not entry and (spelled := index.by_spelled.get(phrase.key.spelled)):
+                # The dictionary tells Joan from John, and the rules of spelling do not.
+                sides = ({*comparable(text).split()} for text in (phrase.text, spelled.wording))
+                differing = (w[slice(*without_punctuation(w))] for w in set.__xor__(*sides))
+                entry = None if all(map(is_english_word, differing)) else spelled
             is_long = len(phrase.key.sounds) >= Weights.shortest_homophone
             if entry and (is_long or entry.is_listed) and self._keeps_quantities(phrase, entry):
                 return self._sounded(Match(entry, len(entry.code) - 1, 1))
@@ -137,19 +149,12 @@ class Resolver:
 
     def _is_near(self, phrase: Phrase, match: Match) -> bool:
         similarity = 2 * match.common / (2 * match.common + match.differing)
-        if self.is_closed:
-            if similarity >= Weights.least_for_other_quantity:
-                return True
-            is_near = similarity >= Weights.least_similarity or _begins(phrase.key, match.entry.key)
-            return is_near and self._keeps_quantities(phrase, match.entry)
-        # A name with another vowel is another name.
-        vowels = [[c for c in key.sounds if c in VOWELS] for key in (phrase.key, match.entry.key)]
-        is_near = match.entry.is_listed and similarity >= Weights.least_open_similarity
-        return is_near and vowels[0] == vowels[1] and self._keeps_quantities(phrase, match.entry)
+        is_near = similarity >= Weights.least_similarity or _begins(phrase.key, match.entry.key)
+        return is_near and self._keeps_quantities(phrase, match.entry)
 
     def _keeps_quantities(self, phrase: Phrase, entry: Entry) -> bool:
         heard, listed = (types.quantities(t, self._language) for t in (phrase.text, entry.wording))
-        return not (heard and listed) or heard == listed
+        return not (heard and listed) or _as_heard(heard) == _as_heard(listed)
 
     def _sounded(self, match: Match) -> Meaning:
         return Meaning(match.entry.value, "sound", self._evidence(match), match.differing)
@@ -168,8 +173,9 @@ def _begins(heard: Key, value: Key) -> bool:
     return len(heard.sounds) >= Weights.shortest_prefix and similarity >= Weights.least_for_prefix
 
 
-def _best_match(meanings: Sequence[Meaning]) -> Meaning:
-    return max(meanings, key=lambda each: (each is not UNMATCHED, each.evidence))
+def _as_heard(quantities: Sequence[str]) -> list[str]:
+    """Sixty and sixteen sound almost the same, and no other two numbers do."""
+    return [re.sub(r"^([3-9])0$", r"1\1", each) for each in quantities]
 
 
 def resolvers_for(

@@ -14,7 +14,7 @@ from fairseq_wlm.values.spoken_forms import spoken_forms
 _MOST_VARIANTS = 8
 _UNSAID = re.compile(r"(?<=.)h|(.)(?=h?\1)")  # An h within a phrase, and the first of a double.
 # Sounds that a recogniser confuses share a class, so that one for another is half an error.
-_CLASSES = ("aeiouyAI", "bp", "dt", "gk", "fvT", "mn", "sSj", "lrw")
+_CLASSES = ("aeiouyAIO", "bp", "dt", "gk", "fvT", "mnN", "sSj", "lrw")
 _WITH_CLASS = {
     ord(sound): chr(0xE000 + number) + chr(0xE100 + ord(sound))
     for number, sounds in enumerate(_CLASSES)

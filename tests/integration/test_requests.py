@@ -80,6 +80,21 @@ def test_a_type_that_no_example_labels_is_found(model):
     assert values(answer) == {"amount": money, "payee": "Sam", "day": "2026-03-01"}
 
 
+def test_a_longer_number_gains_no_votes(model):
+    answer = model.predict({"hypotheses": ["send $20 to Sam", "send $7,720 to Sam"]})
+    assert values(answer)["amount"]["amount"] == 20
+
+
+def test_other_values_do_not_resume_a_run(cafe):
+    (cafe / "more.yml").write_text((EXAMPLE / "values.yml").read_text() + "count: {type: number}\n")
+    run(
+        "wlm prepare-labels examples/cafe/nlu.yml --values more.yml --tokenizer bert.pt --out b",
+        cafe,
+    )
+    again = "wlm train finetune_robust task.data=b optimization.max_epoch=60"
+    assert "other training data" in refusal(f"{again} checkpoint.save_dir=runs/cafe", cafe)
+
+
 def test_hypotheses_outvote_the_first_unless_its_score_is_far_better(model):
     heard = ["i'd like a small latte", "I'd like a large latte.", "i like a large latte"]
     voted, scored = model.predict([heard, {"hypotheses": heard, "scores": [0, -3, -3]}])

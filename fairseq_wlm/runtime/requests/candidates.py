@@ -73,8 +73,9 @@ class SpanFinder:
             resolver = self._resolvers.get(name)
             meanings = resolver.meanings(phrases, now) if resolver else [[UNMATCHED]] * len(phrases)
             may_reject = resolver and (resolver.is_closed or resolver.settings.type)
-            for options, each in zip(meanings, uses.values(), strict=True):
+            for meant, each in zip(meanings, uses.values(), strict=True):
                 for place, span, score in each:
+                    options = [m for m in meant if _fits(hypotheses[place], span, m, resolver, now)]
                     strays = sum(hypotheses[place].stray_symbols[span.start : span.end])
                     gain = Doubts.stray * strays if resolver and resolver.is_closed else 0
                     found[place] += [Candidate(span, m, score + gain + m.evidence) for m in options]
@@ -131,6 +132,34 @@ class SpanFinder:
                 yield from (
                     Span(name, a, b) for a, b, p in phrases if resolver.exact_meaning(p, now)
                 )
+
+
+def _fits(
+    each: Hypothesis, span: Span, meaning: Meaning, resolver: Resolver | None, now: datetime
+) -> bool:
+    """Whether the words beside a span allow it this meaning: it may not be part of another."""
+    if meaning.value is None or resolver is None:
+        return True
+    name, start, end = span
+    if not (resolver.is_closed or resolver.settings.type):  # Mary Ann Lee is not Ann Lee.
+        tags = (*(each.tagged.labelled.tags or ()), OUTSIDE)
+        joins = [(start, start - 1), (end, end)] if len(tags) > 1 else []
+        return not any(at and tags[at] == f"I-{name}" and each.is_unknown[by] for at, by in joins)
+    language = each.spelling.language or "en"
+    if not types.quantities(str(meaning.value), language):
+        return True
+    if meaning.match == "sound" and not types.quantities(each.phrase(start, end).text, language):
+        return not (start and types.quantities(each.texts[start - 1], language))  # 32 | ounce
+    pairs = (each.texts[edge - 1 : edge + 1] for edge in (start, end) if 0 < edge < len(each.words))
+    return not any(  # twenty | five
+        all(
+            types.parse("number", text, now, language) is not None
+            for text in (*pair, " ".join(pair))
+        )
+        and pair[0][-1].isalpha()
+        and pair[0].lower() != "a"
+        for pair in pairs
+    )
 
 
 def _likely_spans(

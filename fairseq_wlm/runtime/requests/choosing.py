@@ -43,6 +43,10 @@ class Reading(NamedTuple):
             reading = reading.before
         return found[::-1]
 
+    def evidence(self) -> float:
+        """For its hypothesis, which gains nothing by a number that takes long to say."""
+        return self.score - sum(c.meaning.for_length for c in self.candidates() if c.meaning)
+
 
 class Choice(NamedTuple):
     hypothesis: Hypothesis
@@ -63,7 +67,9 @@ def choose(
     readings = [_best_readings(h, *each) for h, each in zip(hypotheses, found, strict=True)]
     votes = np.array(
         [
-            each.weight + Votes.evidence * best.score - Votes.unknown_word * sum(each.is_unknown)
+            each.weight
+            + Votes.evidence * best.evidence()
+            - Votes.unknown_word * sum(each.is_unknown)
             for each, (best, *_) in zip(hypotheses, readings, strict=True)
         ]
     )

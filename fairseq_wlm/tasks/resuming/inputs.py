@@ -8,7 +8,7 @@ from typing import Any
 from fairseq.utils import split_paths
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.stored.prepared import PHRASES, open_shards
+from fairseq_wlm.formats.stored.prepared import DOMAIN, PHRASES, open_shards
 from fairseq_wlm.tasks.resuming.change import Change, Reset
 
 Fingerprints = Mapping[str, str]
@@ -90,7 +90,7 @@ def _data_files(name: str, run: Any) -> list[Path]:
         folders = [shard.path for shard in open_shards(run.task.data)]
     if name == VALIDATION:  # Only the first subset chooses the best checkpoint.
         return _split_files(folders[:1], run.dataset.valid_subset.split(",")[0])
-    symbols = [*sorted(folders[0].glob("dict*.txt")), folders[0] / PHRASES]
+    symbols = [*sorted(folders[0].glob("dict*.txt")), folders[0] / PHRASES, folders[0] / DOMAIN]
     return [*symbols, *_split_files(folders, run.dataset.train_subset)]
 
 

@@ -26,7 +26,18 @@ _AFTER_PRONOUN = {"", "that", "which", "with", "i", "you", "we", "is", "was", "p
 _AFTER_PRONOUN |= {"in", "on", "at", "to", "for", "and", "or", "instead", "too"}
 _BEFORE_COUNT = {"to", "of", "for", "at", "by", "is", "number", "and", "or"}
 _BEFORE_UNIT = {"a", "per", "one", "1", "every", "split"}  # Of `second`.
+_AFTER_HOUR = {"", "today", "tomorrow", "tonight", "on", "next", "please"}
 _BEFORE_HOUR = {"at", "until", "till"}
+# What comes before or after a span, and makes it part of a phrase that no grammar reads.
+_SCALED = r"couple(?: of)?|few|several|(?:thirds?|quarters?|half|fifths?|tenths?) of(?: an?)?"
+_CHANGED_BY = {
+    "number": rf"(?:{_SCALED}) \|",
+    "money": rf"(?:{_SCALED}) \||\d \|\d{{3}}\b",
+    "duration": rf"(?:{_SCALED}) \|",
+    "date": r"(?:last|next|(?:days?|weeks?|fortnight) (?:on|from|after|before)) \|"
+    r"|\| (?:after next|before last|week)\b",
+    "time": r"(?:half|quarter) \|",
+}
 
 
 def find(
@@ -57,8 +68,14 @@ def find(
     for start, end in sorted(found, key=lambda span: span[0] - span[1]):
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))
-            spans.append((start, end))
+            spans += [] if _is_fragment(kind, plain, start, end) else [(start, end)]
     return sorted(spans)
+
+
+def _is_fragment(kind: str, words: Sequence[str], start: int, end: int) -> bool:
+    before, inside = " ".join(words[max(start - 3, 0) : start]), " ".join(words[start:end])
+    marked = f"{before} |{inside}| {' '.join(words[end : end + 2])}"
+    return kind in _CHANGED_BY and bool(re.search(_CHANGED_BY[kind], marked))
 
 
 def _is_plain(
@@ -79,6 +96,8 @@ def _is_plain(
         return False
     if kind == "time" and before in _BEFORE_HOUR and re.fullmatch(r"\d\d? \d\d", figures):
         return True  # `at seven thirty`
+    if kind == "time" and before == "at" and figures.isdigit() and after in _AFTER_HOUR:
+        return True
     if _DOUBTFUL[kind].fullmatch(figures):
         return False
     if not is_english(code):

@@ -61,7 +61,7 @@ def in_english(kind: str, figures: str, code: str) -> str:
     english = " ".join(locale.translate(figures, settings=settings).split())
     for pattern, replacement in _REWORDINGS:
         english = re.sub(pattern, replacement, english).strip()
-    hours = "|".join(language.wording.hour) if language else ""
+    hours = "|".join(language.wording.hour or ()) if language else ""
     if kind == "time" and hours and re.search(rf"\d (?:h|{hours})\b", figures):
         english = re.sub(r"^(\d\d?)(?: hour)?(?: (\d\d?))?$", _on_the_clock, english)
     # `next week` comes as `in 1 week`, but names no day. Nor is `this hour` a time.

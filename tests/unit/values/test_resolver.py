@@ -14,7 +14,7 @@ from fairseq_wlm.values.resolver import Phrase, Resolver
 from fairseq_wlm.values.sounds import key_of
 
 SPELLING = Normalization.of_values("en")
-NAMES = ["Maria Teller", "Katy Parrow", "Evan Oslo", "Tim"]
+NAMES = ["Maria Teller", "Katy Parrow", "Evan Oslo", "Tim", "John Smith", "Dan Chen", "Eric Larson"]
 MENU = [
     "soy milk",
     "whole milk",
@@ -42,6 +42,7 @@ def best(of, text):
         ("hole mill", ("whole milk", "sound")),
         ("ice marker", ("iced mocha", "sound")),
         ("ten ounce", None),
+        ("twelve hundred ounce", None),
         ("pizza", None),
     ],
 )
@@ -55,9 +56,20 @@ def test_an_open_slot_takes_a_name_that_sounds_the_same(heard):
     assert (value[0], match) == (heard[0].upper(), "sound")
 
 
-@pytest.mark.parametrize("heard", ["Mario Teller", "Maria Taylor", "Ivan Oslo", "Tom", "Katy"])
+@pytest.mark.parametrize(
+    "heard",
+    [
+        *("Mario Teller", "Maria Taylor", "Ivan Oslo", "Tom", "Katy"),
+        *("Joan Smith", "Don Chen", "Dan Cheng", "Eric Carson"),
+    ],
+)
 def test_an_open_slot_leaves_a_new_name_alone(heard):
     assert best(resolver(NAMES), heard) == (None, "none")
+
+
+def test_a_closed_slot_with_a_type_gives_only_listed_values():
+    count = resolver({"type": "number", "closed": True, "values": [1, "a dozen", 20]})
+    assert [best(count, text) for text in ("twelve", "ten")] == [(12, "type"), None]
 
 
 def test_a_value_is_found_among_many():
@@ -90,6 +102,7 @@ def test_the_roles_of_an_entity_share_their_values_and_other_slots_do_not():
         ("drink:\n  pattern: '('\n", 2, "not a regular expression"),
         ("drink:\n  - tea\n  - {value: chai, synonyms: [tea]}\n", 3, "stands for both"),
         ("drink:\n  - tea\n  -\n", 3, "no value"),
+        ("drink:\n  - tea\n    - milk\n", 2, "one value on two lines"),
         ("drink: [tea]\ndrink: [milk]\n", 2, "drink"),
         ("drink: [tea]\n\tsum: 1\n", 2, "YAML"),
     ],

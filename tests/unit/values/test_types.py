@@ -60,6 +60,11 @@ def test_german(kind, text, value):
     assert parse(kind, text, NOW, "de") == value
 
 
+@pytest.mark.parametrize(("code", "text"), [("es", "mañana"), ("it", "domani"), ("pt", "amanhã")])
+def test_tomorrow_in_other_languages(code, text):
+    assert parse("date", text, NOW, code) == "2026-03-05"
+
+
 def test_numbers_that_another_library_spells_are_read_back():
     rng = random.Random(0)
     for number in (rng.randrange(1, 10 ** rng.randint(1, 8)) for _ in range(200)):
@@ -77,6 +82,10 @@ def test_other_words_are_of_no_type(kind):
     ("kind", "text", "found"),
     [
         ("money", "send 2 friends twenty five dollars each", ["twenty five dollars"]),
+        ("money", "send a couple hundred dollars or 1 250 dollars", []),
+        ("date", "a week on friday or the friday after next", []),
+        ("time", "wake me at half seven pm", []),
+        ("time", "tomorrow at 9", ["9"]),
         ("number", "i want the blue one", []),
         ("date", "may i sit in the sun on may third", ["may third"]),
         ("time", "a table for four at seven thirty", ["seven thirty"]),
