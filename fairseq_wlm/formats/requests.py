@@ -163,8 +163,7 @@ def _filler(record: Record, slot: Any) -> Filler:
 
 
 def _as_slurp_scores_it(row: RequestRow, record: Record) -> RequestRow:
-    files = [
-        each.get("file") for each in record.fields["recordings"] or () if isinstance(each, dict)
-    ]
+    recordings = record.fields["recordings"] or ()
+    files = [each["file"] for each in recordings if isinstance(each, dict) and "file" in each]
     request = row.request._replace(intent=_intent(record))
     return RequestRow(row.line, request, row.id, files)

@@ -38,6 +38,7 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     """With at least one hypothesis, and a finite score for each or for none."""
     if isinstance(given, str):
         return Transcript((given,))
+    listed: Iterable[Any]
     if isinstance(given, Transcript):
         listed, scores = given.hypotheses or (given.noisy,), given.scores
     elif is_one_utterance(given):
@@ -52,7 +53,7 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     scores = list(scores) if isinstance(scores, Iterable) else [scores]
     if len(hypotheses) == len(scores) == 1 or all(score is None for score in scores):
         return Transcript(hypotheses)
-    are_numbers = all(isinstance(each, Real) and abs(each) < math.inf for each in scores)
+    are_numbers = all(isinstance(each, Real) and math.isfinite(each) for each in scores)
     if not are_numbers or len(scores) != len(hypotheses):
         raise WlmError("some hypothesis lacks a finite score. Give each a number, or give none.")
     return Transcript(hypotheses, scores=list(map(float, scores)))

@@ -231,16 +231,19 @@ class Labeler:
                     by_text[text] = Hypothesis(rank, text, words, weight, self._spelling)
             lists.append(list(by_text.values()))
         if self.corrector:
-            corrections = iter(self.corrector.correct([e.text for listed in lists for e in listed]))
-            for listed in lists:
-                for each, correction in zip([*listed], corrections, strict=False):
-                    if correction["edits"]:
-                        words = corrected_words(each.text, correction["edits"], self.splitter)
-                        listed.append(
-                            Hypothesis(each.rank, each.text, words, each.weight, self._spelling)
-                        )
-                        each.weight -= Priors.uncorrected
+            self._add_corrected(lists, self.corrector)
         return lists
+
+    def _add_corrected(self, lists: Sequence[list[Hypothesis]], corrector: Corrector) -> None:
+        corrections = iter(corrector.correct([each.text for listed in lists for each in listed]))
+        for listed in lists:
+            for each, correction in zip([*listed], corrections, strict=False):
+                if correction["edits"]:
+                    words = corrected_words(each.text, correction["edits"], self.splitter)
+                    listed.append(
+                        Hypothesis(each.rank, each.text, words, each.weight, self._spelling)
+                    )
+                    each.weight -= Priors.uncorrected
 
     def _as_tagged(
         self, each: Hypothesis, resolvers: Mapping[str, Resolver], now: datetime

@@ -105,7 +105,7 @@ def _parse_list(entries: Any, place: Place) -> dict[str, str]:
         here, synonyms = (*place, number), []
         if isinstance(entry, Mapping):
             _require_keys(entry, ("value", "synonyms"), here)
-            entry, synonyms = entry.get("value"), entry.get("synonyms", [])
+            synonyms, entry = entry.get("synonyms", []), entry.get("value")
             if not _is_list(synonyms):
                 raise BadValuesError((*here, "synonyms"), "not a list. Write it as [one, another].")
         value = _text(entry, here)

@@ -97,7 +97,8 @@ def _with_other_roles(name: str, seen: Mapping[str, Mapping[str, int]]) -> dict[
 
     Roles have one part of a dotted name in common, and most of one's values are the other's.
     """
-    own, borrowed = seen[name], {}
+    own = seen[name]
+    borrowed: dict[str, int] = {}
     for other, wordings in seen.items():
         parts = name.split("."), other.split(".")
         is_related = parts[0][0] == parts[1][0] or parts[0][-1] == parts[1][-1]

@@ -7,6 +7,7 @@ would not do, since they drop the vowels, which are all that tells Maria from Ma
 import re
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 # The dictionary's ARPAbet phones that are not written as their letter in lower case.
 _PHONES = {
@@ -61,5 +62,5 @@ def as_spelled(word: str) -> str:
 def _dictionary() -> dict[str, str]:
     """As PocketSphinx ships it. Its recogniser is never imported."""
     file = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    lines = file.read_text(encoding="utf-8").replace("'", "").splitlines()
+    lines = Path(str(file)).read_text(encoding="utf-8").replace("'", "").splitlines()
     return dict(line.split(" ", 1) for line in lines)

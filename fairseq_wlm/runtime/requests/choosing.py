@@ -94,7 +94,7 @@ def choose(
     _, hypothesis, candidates, oddness = best[request]
     support: Counter[_Value] = Counter()
     for values, share in requests.items():
-        support.update(dict.fromkeys(values, share / total))  # type: ignore[arg-type]
+        support.update(dict.fromkeys(values, share / total))
     slots = [(each, support[_value(hypothesis, each)]) for each in candidates if each.meaning]
     figures = requests[request] / total, len(candidates) - len(slots), oddness
     return Choice(hypothesis, by_intent.sum(axis=0), slots, *figures)

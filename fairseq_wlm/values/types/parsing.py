@@ -112,8 +112,8 @@ def _value(kind: str, figures: str, now: datetime, code: str, spoken: bool) -> V
     try:
         if kind == "date":
             found = dates.day(figures, now.date(), code)
-            return found and found.isoformat()
+            return found.isoformat() if found else None
         clock = times.time_of_day(figures, now, has_24_hours=not is_english(code))
     except (ValueError, OverflowError):  # Outside the calendar.
         return None
-    return clock and clock.isoformat("seconds")
+    return clock.isoformat("seconds") if clock else None

@@ -62,7 +62,7 @@ def time_of_day(figures: str, now: datetime, has_24_hours: bool = False) -> time
     # With nothing to tell the half of the day, it is the next time that a clock shows it.
     start = now.replace(second=0, microsecond=0)
     soonest = min(readings, key=lambda each: (each - start) % timedelta(days=1), default=None)
-    return soonest and soonest.time()
+    return soonest.time() if soonest else None
 
 
 def _clock(said: str, is_marked: bool) -> tuple[str, int] | None:
