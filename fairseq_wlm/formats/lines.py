@@ -159,6 +159,8 @@ def _decode(stream: Any, is_file: bool, name: str) -> Iterator[str]:
 def _encoding_of(content: bytes, is_cut: bool, name: str, first_line: int) -> str:
     import chardet
 
+    if content.startswith(codecs.BOM_UTF8):  # The file says what it is, so a bad byte is damage.
+        return "utf-8"
     # Words of ASCII fit every code page, and would drown the evidence of the others.
     words = b" ".join(word for word in re.split(rb'[\s",:;]+', content) if not word.isascii())
     # chardet forgives a character that is cut at the very end, which only a cut line may have.
