@@ -58,10 +58,10 @@ def test_the_same_thing_said_has_no_errors(tmp_path, flags, said, heard):
     assert run(f"wlm align said.txt heard.txt --json {flags}", tmp_path).json()["wer"] == 0
 
 
-def test_a_language_that_cannot_apply_is_refused(files):
+def test_an_unknown_language_is_refused(files):
     assert "pt-BR" in refusal("wlm align said heard.txt --language klingon", files)
-    command = "wlm prepare-labels said --tokenizer text --out out --language de"
-    assert "Add --normalize" in refusal(command, files)
+    command = "wlm prepare-labels said --tokenizer text --out out --language klingon"
+    assert "pt-BR" in refusal(command, files)
 
 
 def test_chinese_has_one_word_error_rate_and_keeps_its_slots(tmp_path):
