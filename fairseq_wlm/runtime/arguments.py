@@ -1,6 +1,6 @@
 """Checks on what a program passes in."""
 
-import math
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -53,7 +53,7 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     scores = list(scores) if isinstance(scores, Iterable) else [scores]
     if len(hypotheses) == len(scores) == 1 or all(score is None for score in scores):
         return Transcript(hypotheses)
-    are_numbers = all(isinstance(each, Real) and math.isfinite(each) for each in scores)
+    are_numbers = all(isinstance(s, Real) and abs(s) <= sys.float_info.max for s in scores)
     if not are_numbers or len(scores) != len(hypotheses):
         raise WlmError("some hypothesis lacks a finite score. Give each a number, or give none.")
     return Transcript(hypotheses, scores=list(map(float, scores)))
