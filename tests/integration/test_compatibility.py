@@ -15,8 +15,18 @@ def stored(request, tmp_path):
     return shutil.copytree(ROOT / f"tests/fixtures/format-{request.param}", tmp_path / "stored")
 
 
-def loosely(text):
-    return [json.loads(line, parse_float=approximately) for line in text.splitlines()]
+def assert_prints(command, folder, printed):
+    then = [json.loads(line, parse_float=approximately) for line in printed.splitlines()]
+    assert without_new_fields(run(command, folder).json_lines(), then) == then, command
+
+
+def without_new_fields(now, then):
+    """A later release may add fields, and may neither change nor drop one."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: without_new_fields(now[key], then[key]) for key in now if key in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_new_fields, now, then))
+    return now
 
 
 def approximately(number):
@@ -25,7 +35,7 @@ def approximately(number):
 
 def test_stored_checkpoints_and_folders_give_what_they_gave(stored):
     for command, printed in json.loads((stored / "expected.json").read_text()).items():
-        assert run(command, stored).json_lines() == loosely(printed)
+        assert_prints(command, stored, printed)
 
 
 def test_a_stored_run_resumes_and_stored_data_trains(stored):
@@ -60,7 +70,7 @@ def everything(stored):
 
 def test_every_kind_of_stored_file_gives_what_it_gave(stored, everything):
     for command, printed in everything["answers"].items():
-        assert run(command, stored).json_lines() == loosely(printed), command
+        assert_prints(command, stored, printed)
 
 
 def test_an_old_checkpoint_exports_the_normalization_that_it_had(stored, everything):
@@ -78,8 +88,8 @@ def test_an_unfinished_run_ends_as_it_would_have(stored, everything):
     assert "optimization.lr 0.002, not 1.0" in changed
     run(everything["resume"], stored)
     assert "Loaded checkpoint" in (stored / "unfinished/train.log").read_text()
-    predicted = run("wlm predict unfinished/checkpoint_last.pt lines.txt", stored)
-    assert predicted.json_lines() == loosely(everything["finished"])
+    predict = "wlm predict unfinished/checkpoint_last.pt lines.txt"
+    assert_prints(predict, stored, everything["finished"])
 
 
 def test_stored_pairs_train_and_a_stored_export_imports(stored, everything):
@@ -88,4 +98,4 @@ def test_stored_pairs_train_and_a_stored_export_imports(stored, everything):
     assert read_checkpoint(stored / "tuned/checkpoint_last.pt")["task_state"]["reading"]
     run("wlm import-hf hf --out again.pt", stored)
     filled = everything["answers"]["wlm fill imported.pt play<mask> --json"]
-    assert run("wlm fill again.pt play<mask> --json", stored).json_lines() == loosely(filled)
+    assert_prints("wlm fill again.pt play<mask> --json", stored, filled)
