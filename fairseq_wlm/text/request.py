@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import without_punctuation
 
 
 class Filler(NamedTuple):
@@ -29,5 +30,9 @@ class Request(NamedTuple):
         if utterance.tags is None:
             return cls(utterance.intent, None)
         found = spans(utterance.tags, strict)
-        fillers = [Filler(name, " ".join(utterance.words[start:end])) for name, start, end in found]
+        fillers = []
+        for name, start, end in found:
+            words = " ".join(utterance.words[start:end])
+            # As in a prediction, the punctuation around a value is no part of it.
+            fillers.append(Filler(name, words[slice(*without_punctuation(words))] or words))
         return cls(utterance.intent, fillers)
