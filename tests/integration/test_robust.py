@@ -7,6 +7,7 @@ from transformers import AutoTokenizer
 
 import fairseq_wlm
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from hugging_face import DEPLOYED, varied_sentences
 from support import assert_same_weights, refusal, run, write_files
@@ -123,12 +124,9 @@ def test_exports_normalize_too(here, robust):
         [sys.executable, "-c", DEPLOYED], input="\n".join(lines), cwd=here, text=True
     )
     found = [(each["intent"], each["tags"]) for each in json.loads(deployed.splitlines()[-1])]
-    assert found == [
-        (each.intent, list(each.tags))
-        for each, _ in labeler._label_as_given(
-            [Utterance(tuple(text.split())) for text in normalized]
-        )
-    ]
+    given = [Utterance(tuple(text.split())) for text in normalized]
+    ours = [each.labelled for each in labeler.tagger.tag(given, Normalization.NONE)]
+    assert found == [(each.intent, list(each.tags)) for each in ours]
 
 
 @pytest.mark.parametrize(
