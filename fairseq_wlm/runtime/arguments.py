@@ -53,8 +53,8 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     scores = list(scores) if isinstance(scores, Iterable) else [scores]
     if len(hypotheses) == len(scores) == 1 or all(score is None for score in scores):
         return Transcript(hypotheses)
-    are_numbers = all(isinstance(s, Real) and abs(s) <= sys.float_info.max for s in scores)
-    if not are_numbers or len(scores) != len(hypotheses):
+    are_numbers = len(scores) == len(hypotheses) and all(isinstance(s, Real) for s in scores)
+    if not are_numbers or not all(abs(score) <= sys.float_info.max for score in scores):
         raise WlmError("some hypothesis lacks a finite score. Give each a number, or give none.")
     return Transcript(hypotheses, scores=list(map(float, scores)))
 
