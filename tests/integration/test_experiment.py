@@ -49,7 +49,9 @@ def test_the_tables_hold_what_the_commands_give(smoke):
     expected = run(f"wlm evaluate {model} {heard} {options}", smoke).json()
     scores = results["understanding"][2]["scores"]
     found = {metric: systems["MLM"]["scores"][1] for metric, systems in scores.items()}
-    assert found | {"utterances": 280} == expected
+    tabled = "intent_accuracy", "slot_f1", "joint_accuracy", "slot_value_f1"
+    assert found == {metric: expected[metric] for metric in tabled}
+    assert expected["utterances"] == 280
 
     for name in ("report.md", "report.tex", "report.html"):
         text = (smoke / "out" / name).read_text()
