@@ -35,7 +35,7 @@ def latencies(checkpoint: Path, onnx: Path, texts: Sequence[str]) -> dict[str, d
     from fairseq_wlm.inference.loading import load_labeler
 
     example: dict[str, Any] = {}
-    (code,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+    code, *_ = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     with contextlib.redirect_stdout(None):
         exec(code.replace("my-model", str(onnx)), example)
     ways = {"python": load_labeler(checkpoint).predict, "onnx": example["understand"]}
