@@ -107,7 +107,8 @@ class Bench:
         if not checkpoint.exists():
             start = f"checkpoint.finetune_from_model={self._bert()}"
             where = f"task.data={self._labels()}", f"checkpoint.save_dir={checkpoint.parent}"
-            _wlm("train", "finetune", start, *where, "optimization.max_epoch=3")
+            # In full: a model that is unsure of its tags has more spans to try.
+            _wlm("train", "finetune", start, *where, "dataset.validate_interval=10")
         return checkpoint
 
     def _make(self, name: str, *command: object) -> Path:

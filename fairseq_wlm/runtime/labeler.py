@@ -163,7 +163,7 @@ class Labeler:
             self._finder if resolvers is self.resolvers else SpanFinder(self.labels.tags, resolvers)
         )
         lists = self._hypotheses(heard)
-        are_plain = [self._is_plain(each, resolvers) for each in heard]
+        are_plain = self._are_plain(heard, resolvers)
         style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
         # To a typed slot, no number is strange.
         has_types, language = any(r.settings.type for r in resolvers.values()), self.domain.language
@@ -191,8 +191,9 @@ class Labeler:
         resolvers: Mapping[str, Resolver] | None = None,
     ) -> list[Prediction]:
         predictions = []
-        for each, choice in zip(heard, choices, strict=True):
-            own = self.normalization if self._is_plain(each, resolvers or self.resolvers) else None
+        are_plain = self._are_plain(heard, resolvers or self.resolvers)
+        for each, choice, is_plain in zip(heard, choices, are_plain, strict=True):
+            own = self.normalization if is_plain else None
             confidence = calibration.confidence(choice, self.domain)
             predictions.append(
                 describe_request(choice, confidence, self.labels, own, self.splitter)
@@ -212,10 +213,12 @@ class Labeler:
     def _finder(self) -> SpanFinder:
         return SpanFinder(self.labels.tags, self.resolvers)
 
-    def _is_plain(self, heard: Transcript, resolvers: Mapping[str, Resolver]) -> bool:
+    def _are_plain(
+        self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver]
+    ) -> list[bool]:
         """With one text, and nothing declared of any slot, nothing can overrule the tags."""
         is_declared = any(each.is_declared for each in resolvers.values())
-        return len(heard.hypotheses) == 1 and not is_declared and not self.corrector
+        return [len(each.hypotheses) == 1 and not (is_declared or self.corrector) for each in heard]
 
     def _hypotheses(self, heard: Sequence[Transcript]) -> list[list[Hypothesis]]:
         """Copies of a hypothesis are read once, with their weights added."""

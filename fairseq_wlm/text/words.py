@@ -75,6 +75,8 @@ scored_words = WordSplitter(by_character=True)  # What a word error rate counts.
 def without_punctuation(text: str) -> tuple[int, int]:
     """Where `text` starts and ends without the punctuation at its edges."""
     start, end = 0, len(text)
+    if text[:1].isalnum() and text[-1:].isalnum():
+        return start, end
     for edge in re.finditer(EDGE_PUNCTUATION, text):
         start = edge.end() if edge.start() == 0 else start
         end = edge.start() if edge.end() == len(text) else end

@@ -138,7 +138,7 @@ def _oddness(
     if not shape:
         return 0
     counts, examples = Counter(name for name, _ in request), sum(next(iter(shape.values())))
-    odd = sum(not times[min(counts[name], MOST_COUNTED)] for name, times in shape.items())
+    odd = sum(not times[min(counts.get(name, 0), MOST_COUNTED)] for name, times in shape.items())
     known = domain.catalogues
     odd += sum(name not in shape and name in known and bool(known[name].seen) for name in counts)
     return Votes.odd_shape * odd * math.log1p(examples)

@@ -30,6 +30,7 @@ class Hypothesis:
     spelling: Normalization  # For the keys of its words.
     tagged: Tagged = field(init=False)
     is_unknown: Sequence[bool] = field(init=False)  # For each word: training never had it.
+    _phrases: dict[tuple[int, int], Phrase] = field(init=False, default_factory=dict)
 
     @cached_property
     def texts(self) -> tuple[str, ...]:
@@ -46,7 +47,10 @@ class Hypothesis:
         return [len(key.code) if is_unknown else 0 for key, is_unknown in pairs]
 
     def phrase(self, start: int, end: int) -> Phrase:
-        return Phrase(self.texts[start:end], Key.of_parts(self.keys[start:end]))
+        if (start, end) not in self._phrases:  # Several slots try the same words.
+            key = Key.of_parts(self.keys[start:end])
+            self._phrases[start, end] = Phrase(self.texts[start:end], key)
+        return self._phrases[start, end]
 
 
 def prior_weights(count: int, scores: Sequence[float] | None) -> list[float]:
