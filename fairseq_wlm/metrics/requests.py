@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.text.request import Filler, Request
 from fairseq_wlm.text.utterance import intent_key
-from fairseq_wlm.text.words import comparable, tidy, without_punctuation
+from fairseq_wlm.text.words import comparable, strip_punctuation, tidy
 
 
 class RequestScores(TypedDict):
@@ -109,7 +109,7 @@ def _is_same(one: Filler, other: Filler) -> bool:
 def _forms(filler: Filler) -> set[str]:
     """Without case, or the punctuation around a value."""
     texts = (_text(each) for each in (filler.value, filler.other) if each is not None)
-    return {text[slice(*without_punctuation(text))] or text for text in texts}
+    return {strip_punctuation(text) or text for text in texts}
 
 
 def _text(value: Any) -> str:

@@ -7,7 +7,13 @@ from fairseq_wlm.runtime.requests.choosing import Choice
 from fairseq_wlm.text.iob import Span, spans, tags_of
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.words import Word, WordSplitter, at_spaces, without_punctuation
+from fairseq_wlm.text.words import (
+    Word,
+    WordSplitter,
+    at_spaces,
+    strip_punctuation,
+    without_punctuation,
+)
 
 MOST_RANKED = 10
 _DIGITS = 4
@@ -87,7 +93,7 @@ def describe_request(
         assert meaning is not None
         slot = _slot(each.text, each.words, span, trim)
         own = " ".join(each.texts[span.start : span.end])
-        slot["resolved"] = own[slice(*without_punctuation(own))] or own
+        slot["resolved"] = strip_punctuation(own) or own
         if meaning.value is not None:
             slot["resolved"] = (
                 dict(meaning.value) if isinstance(meaning.value, dict) else meaning.value

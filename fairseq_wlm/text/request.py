@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import without_punctuation
+from fairseq_wlm.text.words import strip_punctuation
 
 
 class Filler(NamedTuple):
@@ -34,5 +34,5 @@ class Request(NamedTuple):
         for name, start, end in found:
             words = " ".join(utterance.words[start:end])
             # As in a prediction, the punctuation around a value is no part of it.
-            fillers.append(Filler(name, words[slice(*without_punctuation(words))] or words))
+            fillers.append(Filler(name, strip_punctuation(words) or words))
         return cls(utterance.intent, fillers)

@@ -83,6 +83,11 @@ def without_punctuation(text: str) -> tuple[int, int]:
     return start, end
 
 
+def strip_punctuation(text: str) -> str:
+    """`text` without the punctuation at its edges."""
+    return text[slice(*without_punctuation(text))]
+
+
 def is_unspaced(texts: Iterable[str]) -> bool:
     """Whether most of the words are Chinese characters or kana."""
     kinds = Counter(bool(CHARACTER.match(word)) for text in texts for word in scored_words(text))

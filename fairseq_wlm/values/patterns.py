@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from fairseq_wlm.text.words import without_punctuation
+from fairseq_wlm.text.words import strip_punctuation
 from fairseq_wlm.values import types
 
 _SIGNS = {"oh": "0", "dash": "-", "hyphen": "-", "dot": ".", "slash": "/", "at": "@"}
@@ -14,7 +14,7 @@ _REPEATS = {"double": 2, "triple": 3}
 def match_pattern(patterns: Sequence[str], words: Sequence[str], language: str) -> str | None:
     """The form of `words` that fits: `a b one two` may give `AB12`."""
     text = " ".join(words)
-    text = text[slice(*without_punctuation(text))]
+    text = strip_punctuation(text)
     forms = [text]
     if _may_be_spelled_out(words, language):
         compact = _compact(text.split(), language)
@@ -25,7 +25,7 @@ def match_pattern(patterns: Sequence[str], words: Sequence[str], language: str) 
 
 def _may_be_spelled_out(words: Sequence[str], language: str) -> bool:
     """Not `is 12`, which would fit a pattern of two letters and two digits."""
-    bare = [word[slice(*without_punctuation(word))] for word in words]
+    bare = [strip_punctuation(word) for word in words]
     return "@" in _compact(bare, language) or all(
         len(word) == 1
         or word.isupper()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Indel
 
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.words import comparable, without_punctuation
+from fairseq_wlm.text.words import comparable, strip_punctuation
 from fairseq_wlm.values import types
 from fairseq_wlm.values.catalogue import PATTERN, Catalogue
 from fairseq_wlm.values.index import Entry, Match, ValueIndex
@@ -130,7 +130,7 @@ class Resolver:
         if not found:
             return None
         text = comparable(phrase.text)
-        wordings = text, text[slice(*without_punctuation(text))]
+        wordings = text, strip_punctuation(text)
         same = (index.by_wording.get(each) for index in self.indexes for each in wordings)
         return max((*filter(None, same), *found), key=lambda entry: entry.is_listed)
 
@@ -140,7 +140,7 @@ class Resolver:
             if not entry and (spelled := index.by_spelled.get(phrase.key.spelled)):
                 # The dictionary tells Joan from John, and the rules of spelling do not.
                 sides = ({*comparable(text).split()} for text in (phrase.text, spelled.wording))
-                differing = (w[slice(*without_punctuation(w))] for w in set.__xor__(*sides))
+                differing = (strip_punctuation(w) for w in set.__xor__(*sides))
                 entry = None if all(map(is_english_word, differing)) else spelled
             is_long = len(phrase.key.sounds) >= Weights.shortest_homophone
             if entry and (is_long or entry.is_listed) and self._keeps_quantities(phrase, entry):
