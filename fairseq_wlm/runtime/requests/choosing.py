@@ -7,6 +7,7 @@ that give it, in any hypothesis, so that three which mishear one value in three 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,8 +107,9 @@ def _best_readings(
     """A beam search over ways to cover the words, keeping the best way to each set of values."""
     ending = defaultdict(list)
     for each in candidates:
-        ending[each.span.end].append((each, hash(_value(hypothesis, each)) if each.meaning else 0))
-    beams = [[(0, Reading(0.0))]]  # By the number of words covered, with a hash of the values.
+        digest = _digest(_value(hypothesis, each)) if each.meaning else 0
+        ending[each.span.end].append((each, digest))
+    beams = [[(0, Reading(0.0))]]  # By the number of words covered, with the sum of the digests.
     for end, score in enumerate(outside, 1):
         steps = [(way.score + score, values, way.last, way.before) for values, way in beams[-1]]
         for each, value in ending.get(end, ()):
@@ -129,6 +131,11 @@ def _value(hypothesis: Hypothesis, candidate: Candidate) -> _Value:
     if candidate.meaning and candidate.meaning.value is not None:
         return name, str(candidate.meaning.value)
     return name, "".join(key.letters for key in hypothesis.keys[start:end])
+
+
+def _digest(value: _Value) -> int:
+    """Sums of Python's own `hash` collide when two values swap slots, and differ between runs."""
+    return int.from_bytes(blake2b(repr(value).encode(), digest_size=8).digest(), "big")
 
 
 def _oddness(
