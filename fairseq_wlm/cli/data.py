@@ -71,24 +71,42 @@ def _show(report: dict[str, Any]) -> None:
 class Corpus(str, Enum):
     ATIS = "atis"
     ATIS_ASR = "atis-asr"
+    CLINC150 = "clinc150"
+    MASSIVE = "massive"
+    SLURP = "slurp"
     WIKIPEDIA = "wikipedia"
 
 
 def download(
-    name: Annotated[Corpus, Argument(metavar="NAME", help="atis, atis-asr or wikipedia.")],
+    name: Annotated[Corpus, Argument(metavar="NAME", help=f"One of {', '.join(Corpus)}.")],
     out: OutFolder,
-    language: Annotated[str | None, Option(help="Wikipedia's code: en, simple, de, ...")] = None,
+    language: Annotated[
+        str | None,
+        Option(metavar="CODE", help="MASSIVE's (de, zh-CN, ...) or Wikipedia's (en, simple, ...)."),
+    ] = None,
     date: Annotated[str | None, Option(metavar="YYYYMMDD", help="Not the latest dump.")] = None,
     mirror: Annotated[str | None, Option(metavar="URL", help="Another address to use.")] = None,
 ) -> None:
     """Fetch a public corpus, and verify its checksums."""
-    from fairseq_wlm.preprocess.download import download_atis, download_atis_asr, download_wikipedia
+    from fairseq_wlm.preprocess import download as corpora
 
-    if name is not Corpus.WIKIPEDIA:
-        if language or date:
-            raise WlmError("--language and --date choose a Wikipedia dump. Leave them out.")
-        print((download_atis if name is Corpus.ATIS else download_atis_asr)(out, mirror))
-    elif language is None:
-        raise WlmError("which Wikipedia? Add --language en (over 20 GB), simple, de, ...")
+    if date and name is not Corpus.WIKIPEDIA:
+        raise WlmError("--date chooses a Wikipedia dump. Leave it out.")
+    if name is Corpus.WIKIPEDIA:
+        if language is None:
+            raise WlmError("which Wikipedia? Add --language en (over 20 GB), simple, de, ...")
+        print(corpora.download_wikipedia(out, language, date or "latest", mirror))
+    elif name is Corpus.MASSIVE:
+        if language is None:
+            raise WlmError("which of MASSIVE's languages? Add --language en, de, zh-CN, ...")
+        print(corpora.download_massive(out, language, mirror))
+    elif language:
+        raise WlmError(f"{name.value} is in English only. Leave out --language.")
     else:
-        print(download_wikipedia(out, language, date or "latest", mirror))
+        in_english = {
+            Corpus.ATIS: corpora.download_atis,
+            Corpus.ATIS_ASR: corpora.download_atis_asr,
+            Corpus.CLINC150: corpora.download_clinc150,
+            Corpus.SLURP: corpora.download_slurp,
+        }
+        print(in_english[name](out, mirror))
