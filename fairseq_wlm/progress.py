@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
@@ -13,13 +14,19 @@ LOG_INTERVAL_SECONDS = 30
 
 
 @contextmanager
-def progress_bar(description: str, total: int) -> Iterator[Advance]:
+def progress_bar(description: str, total: int, done: int = 0) -> Iterator[Advance]:
     """Yield a function that takes the amount just done. Off a terminal, print a line at times."""
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     # No refresh thread: the stages that show progress also fork workers.
-    with Progress(*columns, console=console, auto_refresh=False, redirect_stdout=False) as bar:
-        task = bar.add_task(f"{description:<18}", total=total)
+    with Progress(
+        *columns,
+        console=console,
+        auto_refresh=False,
+        redirect_stdout=False,
+        speed_estimate_period=300,
+    ) as bar:
+        task = bar.add_task(f"{description:<18}", total=total, completed=done)
         interval = 0.2 if console.is_terminal else LOG_INTERVAL_SECONDS
         shown_at = time.monotonic()
 
@@ -30,7 +37,9 @@ def progress_bar(description: str, total: int) -> Iterator[Advance]:
                 shown_at = time.monotonic()
                 bar.refresh()
                 if not console.is_terminal:
-                    console.print(f"{description}: {bar.tasks[0].percentage:.0f}%")
+                    left = bar.tasks[0].time_remaining
+                    more = "" if left is None else f", {timedelta(seconds=round(left))} left"
+                    console.print(f"{description}: {bar.tasks[0].percentage:.0f}%{more}")
 
         yield advance
         bar.update(task, completed=total)

@@ -13,10 +13,11 @@ from fairseq_wlm.formats.labelled.source import WHOLE, read_source
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.preprocess.holding_out import hold_out
+from fairseq_wlm.text.affixes import cut_words, with_affixes
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key, kinds_of_label
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, WordSplitter, at_spaces, scored_words
 from fairseq_wlm.values.domain import Domain
 
 from .binarize import PieceFile, summarize
@@ -37,13 +38,18 @@ def prepare_labels(
     metric: str | None = None,
     values: Path | None = None,
     closed: Collection[str] = (),
-    language: str = DEFAULT_LANGUAGE,
+    language: str | None = None,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
     `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
     """
     parts = read_source(source, form)
+    # All that the user gave to learn from, as it was written, even if some is held out.
+    training = [part for part in parts if part.split in ("train", WHOLE)]
+    examples = [each for part in training for each in part.utterances]
+    # A sentence task has no tags, so its tokenizer may cut the text as it likes.
+    splitter = at_spaces if metric or parts[0].metric else _splitter_for(examples)
     has_slots = parts[0].utterances[0].tags is not None
     if metric and (has_slots or (metric == "pearson") != (parts[0].metric == "pearson")):
         raise WlmError(f"{metric} does not suit the labels of {parts[0].path}. Leave out --metric.")
@@ -55,22 +61,20 @@ def prepare_labels(
                 "Give every split the same: slot tags, intents or both."
             )
         joined = splits.setdefault("train" if part.split == WHOLE else part.split, [])
-        joined += map(normalization.of_utterance, part.utterances)
+        joined += (normalization.of_utterance(e.as_read_by(splitter)) for e in part.utterances)
     if "train" not in splits:
         raise WlmError(f"there is no train split beside {parts[0].path}. Add --train SPLIT.")
     if "valid" not in splits:
-        train, valid = hold_out(splits.pop("train"), seed, lambda each: each.folded, _labels_of)
-        logger.info("No validation split was given, so %d utterances are held out.", len(valid))
+        train, valid = _hold_out(splits.pop("train"), seed)
         splits = {"train": train, "valid": valid, **splits}
     labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
         raise WlmError("f1 is for the classes 0 and 1. Give --metric accuracy or matthews.")
     if labels.metric and (values or closed):
         raise WlmError(f"{parts[0].path} is a sentence task. Leave out --values and --closed.")
-    # All that the user gave to learn from, as it was written, even if some is held out.
-    training = [part for part in parts if part.split in ("train", WHOLE)]
-    examples = [] if labels.metric else [each for part in training for each in part.utterances]
-    domain = Domain.learn(examples, normalization, normalization.language or language)
+    domain = Domain.learn([] if labels.metric else examples, normalization, language, splitter)
+    if domain.language == UNKNOWN_LANGUAGE and not language:
+        logger.info("The text is not English. To have its numbers read, name its --language.")
     domain = with_declared(domain, training, values, closed)
     labels = _with_room_for_lists(labels, domain)
     for split, utterances in splits.items():
@@ -78,6 +82,7 @@ def prepare_labels(
         _report_unseen(" or ".join(paths) or split, utterances, labels)
 
     vocabulary = read_vocabulary(tokenizer)
+    vocabulary.joins_characters = splitter.by_character
     with staged_folder(
         out,
         overwrite,
@@ -88,9 +93,29 @@ def prepare_labels(
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
         prepared.write_domain(folder, domain)
-        settings = {"normalization": normalization.value, "domain": True}
+        settings = {
+            "normalization": normalization.value,
+            "splitter": splitter.state(),
+            "domain": True,
+        }
         prepared.write_manifest(folder, vocabulary, **settings, **figures)
     return figures
+
+
+def _splitter_for(examples: Sequence[Utterance]) -> WordSplitter:
+    splitter = with_affixes(scored_words, examples)
+    affixes = [*(f"{e}-" for e in splitter.prefixes), *(f"-{e}" for e in splitter.suffixes)]
+    if affixes:
+        logger.info("Slots leave out %s, so every word is cut there.", ", ".join(sorted(affixes)))
+    words = (parts for each in examples for parts, _ in cut_words(each, splitter))
+    if uncut := [parts for parts in words if sum(any(map(str.isalnum, p)) for p in parts) > 1]:
+        logger.warning(
+            "slots begin or end within %d words, such as %s, that a model will tag only whole. "
+            "Label the whole word, or give more examples with that prefix or suffix.",
+            len(uncut),
+            "|".join(uncut[0]),
+        )
+    return splitter
 
 
 def _with_room_for_lists(labels: LabelSet, domain: Domain) -> LabelSet:
@@ -118,8 +143,21 @@ def _kinds(utterances: Sequence[Utterance]) -> tuple[set[str], bool]:
     return kinds_of_label(utterances), utterances[0].second is None
 
 
+def _hold_out(given: Sequence[Utterance], seed: int) -> tuple[list[Utterance], list[Utterance]]:
+    train, valid = hold_out(given, seed, lambda each: each.folded, _labels_of, _intent_of)
+    logger.info("No validation split was given, so %d utterances are held out.", len(valid))
+    present = set(map(_intent_of, valid))
+    if lacking := sorted({str(each.intent) for each in train if _intent_of(each) not in present}):
+        logger.warning("too few examples to validate %s. Give more.", ", ".join(lacking))
+    return train, valid
+
+
+def _intent_of(utterance: Utterance) -> object:
+    return utterance.intent and intent_key(utterance.intent)
+
+
 def _labels_of(utterance: Utterance) -> set[object]:
-    return {utterance.intent and intent_key(utterance.intent), *(utterance.tags or ())}
+    return {_intent_of(utterance), *(utterance.tags or ())}
 
 
 def _report_unseen(path: str, utterances: Sequence[Utterance], labels: LabelSet) -> None:

@@ -12,6 +12,7 @@ from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
 from support import ROOT
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
+_ESCAPE = re.compile(r"\\u([0-9a-f]{4})")  # Of white space, in dict.txt.
 
 _WORDS = """play some jazz in the kitchen wake me up at noon book a train to New York tomorrow
 unbelievably Tokyo's don't e-mail U.S.A. iPhone café naïve Zürich São Ångström İstanbul straße
@@ -63,7 +64,7 @@ def largest_logit_difference(checkpoint, model, source, their_ids=None):
             tokenizer.sep_token,
             tokenizer.unk_token,
         ]
-        entries = [entry.replace("\\u2028", "\u2028") for entry in ours.vocabulary.entries]
+        entries = [_ESCAPE.sub(lambda m: chr(int(m[1], 16)), e) for e in ours.vocabulary.entries]
         symbols = [*leading, *entries, tokenizer.mask_token, "<insert>"]
         their_ids = [names[symbol] for symbol in symbols[: len(names)]]
     their_ids, sentences, largest = torch.tensor(their_ids), varied_sentences(), 0

@@ -20,7 +20,7 @@ def import_hf(
     out: OutCheckpoint,
     overwrite: Overwrite = False,
 ) -> None:
-    """Convert a Hugging Face BERT or RoBERTa into a checkpoint."""
+    """Convert a Hugging Face BERT, RoBERTa, DistilBERT, XLM-R or ELECTRA."""
     require_extra("hf")
     from fairseq_wlm.conversion.import_hf import import_hf
 

@@ -21,6 +21,7 @@ from fairseq_wlm.formats.labelled import (
     rows_of_split,
 )
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
+from fairseq_wlm.formats.lines import keeping_pipes
 from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import sighan
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
@@ -147,22 +148,30 @@ def score(
     language: options.Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Score any system's intents and slots, or its answers in SIGHAN's format."""
-    if form is None and sighan.holds_answers(gold):
-        wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
-        sighan.require_same_ids(list(wanted), gold, made, predicted)
-        spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
-        (print_json if as_json else print_spelling)(spelling)
-        return
-    if not form and (requests.holds_values(gold) or requests.is_of_other_words(predicted, gold)):
-        rows = requests.read_requests(predicted, strict=strict)
-        truth = requests.read_requests(source := reference or gold, strict=strict)
-        wanted_requests = requests.gold_for([row.id for row in rows], predicted, truth, source)
-        found = score_requests(wanted_requests, [row.request for row in rows], exact_intents)
-        untagged = {"slot_f1": None, "joint_accuracy": None, "utterances": len(rows)}
-        print_scores({**found, **untagged}, as_json)
-    else:
-        settings = reference, exact_intents, strict, form, language
-        print_scores(_score_labelled(gold, predicted, *settings), as_json)
+    with keeping_pipes(gold, predicted):
+        if form is None and sighan.holds_answers(gold):
+            wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
+            sighan.require_same_ids(list(wanted), gold, made, predicted)
+            spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
+            (print_json if as_json else print_spelling)(spelling)
+        elif not form and (
+            requests.holds_values(gold) or requests.is_of_other_words(predicted, gold)
+        ):
+            scores = _score_requests(reference or gold, predicted, exact_intents, strict)
+            print_scores(scores, as_json)
+        else:
+            settings = reference, exact_intents, strict, form, language
+            print_scores(_score_labelled(gold, predicted, *settings), as_json)
+
+
+def _score_requests(
+    gold: Path, predicted: Path, exact_intents: bool, strict: bool
+) -> Mapping[str, Any]:
+    rows = requests.read_requests(predicted, strict=strict)
+    truth = requests.read_requests(gold, strict=strict)
+    wanted = requests.gold_for([row.id for row in rows], predicted, truth, gold)
+    found = score_requests(wanted, [row.request for row in rows], exact_intents)
+    return {**found, "slot_f1": None, "joint_accuracy": None, "utterances": len(rows)}
 
 
 def _score_labelled(

@@ -16,6 +16,7 @@ from fairseq_wlm.cli import (
     correct,
     data,
     evaluate,
+    fit,
     language_models,
     predict,
     prepare,
@@ -26,7 +27,7 @@ from fairseq_wlm.launch.memory import cache_no_kernels
 from fairseq_wlm.terminal import printable
 
 JOBS: dict[str, list[Any]] = {
-    "Get started": [train.demo, train.warp],
+    "Get started": [fit.fit, train.demo, train.warp],
     "Get and check data": [data.download, data.inspect, data.convert, align.align],
     "Prepare data": [prepare.prepare_text, prepare.prepare_labels, prepare.prepare_pairs],
     "Train": [train.train, correct.phrase_table, language_models.ngram, train.path],

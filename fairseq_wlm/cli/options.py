@@ -41,6 +41,14 @@ NormalizeNumbers = Annotated[
 Language = Annotated[
     str, Option(metavar="CODE", help="Of numbers and letter case: en, de, pt-BR, ...")
 ]
+DataLanguage = Annotated[
+    str | None,
+    Option(metavar="CODE", help="de, zh, pt-BR, ...  [default: en, if the text looks English]"),
+]
+Closed = Annotated[
+    list[str] | None,
+    Option(metavar="SLOT|all", help="It has no values but those known. Repeat it for several."),
+]
 Reference = Annotated[
     Path | None, Option(metavar="SPLIT", help="What was really said, if the data was misheard.")
 ]

@@ -73,12 +73,9 @@ def prepare_labels(
     metric: Annotated[
         _Metric | None, Option(help="To choose by, in a sentence task.  [default: the task's own]")
     ] = None,
-    language: options.Language = DEFAULT_LANGUAGE,
+    language: options.DataLanguage = None,
     values: options.Values = None,
-    closed: Annotated[
-        list[str] | None,
-        Option(metavar="SLOT|all", help="It has no values but those known. Repeat it for several."),
-    ] = None,
+    closed: options.Closed = None,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
@@ -91,7 +88,9 @@ def prepare_labels(
     splits = {split: paths for split, paths in named.items() if paths}
     if (source is None) == (not splits):
         raise WlmError("name the splits in one way: as SOURCE, or with --train and --valid.")
-    normalization = Normalization.of_flags(normalize, normalize_numbers, language)
+    normalization = Normalization.of_flags(
+        normalize, normalize_numbers, language or DEFAULT_LANGUAGE
+    )
     settings = normalization, form, seed, metric and metric.value, values, closed or (), language
     figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings)
     _print_splits(figures["splits"])

@@ -17,6 +17,7 @@ from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
+from fairseq_wlm.text.words import scored_words
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.words import warp_words
 
@@ -96,7 +97,7 @@ def warp(
     console = Console()
     parts = stream_transcripts(file, ReadAs.of_flags(plain, columns))
     for index, transcript in enumerate(each for part in parts for each in part.transcripts):
-        warped = warp_words(transcript.noisy.split(), rates, seed, index)
+        warped = warp_words(scored_words(transcript.noisy), rates, seed, index)
         if as_json:
             print_json(warped)
         else:

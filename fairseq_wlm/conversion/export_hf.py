@@ -12,7 +12,7 @@ from transformers import AutoConfig
 
 from fairseq_wlm.conversion import model_card
 from fairseq_wlm.conversion.exportable import require_exportable
-from fairseq_wlm.conversion.key_table import HUGGING_FACE, Weights, to_theirs
+from fairseq_wlm.conversion.key_table import Weights, to_theirs
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
@@ -20,11 +20,15 @@ from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_checkpoint
+from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.models.wlm import WlmModel
 
 _FILES = ("README.md", "config.json", "model.safetensors", "tokenizer*.json")
 _OWN_FILES = [folder + name for folder in ("", "intent/", "slots/") for name in _FILES]
-_CLASS_PREFIXES = {"bert": "Bert", "roberta": "Roberta", "xlm": "XLM"}
+_MEAN = (
+    "This model reads its intent from the mean of all positions, and stock classes from the first. "
+    "`wlm export-onnx` keeps it."
+)
 
 
 @dataclass(frozen=True)
@@ -58,12 +62,19 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
         notes = tokenizer.notes  # Normalizing may add to them.
         if isinstance(loaded, Labeler):
             tokenizer.normalize_first(loaded.normalization)
+            tokenizer.split_as(loaded.splitter)
+            notes += model_card.notes_on_scope(loaded)
             intents, tags = loaded.labels.intents, loaded.labels.tags
             parts = [
                 _Part("intent", "ForSequenceClassification", ("pooler", "intent_head"), intents),
                 _Part("slots", "ForTokenClassification", ("slot_head",), tags),
             ]
             parts = [part for part in parts if part.labels]
+            if model.pools_mean and intents:
+                if not tags:
+                    raise WlmError(f"{checkpoint} cannot be exported so. {_MEAN}")
+                del parts[0]
+                notes.append(f"The intents are not carried. {_MEAN}")
             if model.crf is not None:
                 notes.append(
                     "The CRF is not carried, since stock classes have none: each word gets its own "
@@ -90,8 +101,9 @@ def _fit_stock_classes(weights: Weights, model: WlmModel) -> Weights:
     shape = model.shape
     width = shape.encoder_embed_dim
     if shape.family != "xlm":
-        no_types = weights["encoder.tokens.weight"].new_zeros(1, width)
-        return {"encoder.token_types.weight": no_types} | weights
+        no_types = weights["encoder.tokens.weight"].new_zeros(1, shape.embedding_width)
+        has_types = "token_types" in FAMILIES[shape.family].options
+        return {"encoder.token_types.weight": no_types} | weights if has_types else weights
     missing = 4 * width - shape.encoder_ffn_embed_dim
     if missing < 0:
         raise WlmError(
@@ -114,15 +126,16 @@ def _write_part(
     used = {
         key: weights[key] for key in weights if key.partition(".")[0] in ("encoder", *part.heads)
     }
-    theirs = to_theirs(used, HUGGING_FACE[family])
-    if family != "xlm" and "token_head.weight" in used:
+    names = FAMILIES[family].names
+    theirs = to_theirs(used, names)
+    if "token_head.weight" in used and ".decoder." in names["token_head.weight"]:
         # Untying the matrix also unties the output layer's bias from the head's.
-        bias = str(HUGGING_FACE[family]["token_head.bias"])
+        bias = str(names["token_head.bias"])
         theirs[bias.replace(".bias", ".decoder.bias")] = theirs[bias].clone()
     save_file(theirs, folder / "model.safetensors", metadata={"format": "pt"})
 
     settings = _settings(model, tokenizer)
-    settings["architectures"] = [_CLASS_PREFIXES[family] + part.class_suffix]
+    settings["architectures"] = [FAMILIES[family].class_prefix + part.class_suffix]
     if part.labels:
         settings["id2label"] = dict(enumerate(part.labels))
         settings["label2id"] = {label: id_ for id_, label in enumerate(part.labels)}
@@ -132,38 +145,31 @@ def _write_part(
 
 def _settings(model: WlmModel, tokenizer: PortableTokenizer) -> dict[str, Any]:
     shape, ids = model.shape, tokenizer.special_ids()
-    dropout, attention_dropout = model.dropout_rates
-    settings: dict[str, Any] = {
+    family = FAMILIES[shape.family]
+    limits = {
+        f"count positions from {shape.position_offset}": shape.position_offset
+        != (ids["pad"] + 1 if family.counts_from_padding else 0),
+        "have segment embeddings": shape.token_types and "token_types" not in family.options,
+        "have another layer_norm_eps than 1e-12": shape.layer_norm_eps != 1e-12
+        and "layer_norm_eps" not in family.options,
+    }
+    if limit := next(filter(limits.get, limits), None):
+        raise WlmError(f"transformers' {shape.family} cannot {limit}. Use `wlm export-onnx`.")
+    ours = vars(shape) | dict(
+        zip(("dropout", "attention_dropout"), model.dropout_rates, strict=True)
+    )
+    ours |= {"token_types": max(shape.token_types, 1), "embedding_dim": shape.embedding_width}
+    settings = {
+        **{key: ours[option] for option, key in family.options.items()},
         "vocab_size": len(tokenizer.our_ids),
         "max_position_embeddings": shape.max_positions + shape.position_offset,
-        "layer_norm_eps": shape.layer_norm_eps,
         "tie_word_embeddings": not shape.untie_output,
         **{f"{name}_token_id": ids[name] for name in ("bos", "pad", "eos")},
     }
-    if shape.position_offset != (ids["pad"] + 1 if shape.family == "roberta" else 0):
-        raise WlmError(
-            f"transformers' {shape.family} cannot count positions from {shape.position_offset}. "
-            "Use `wlm export-onnx`."
-        )
     if shape.family == "xlm":
-        return settings | {
-            "emb_dim": shape.encoder_embed_dim,
-            "n_layers": shape.encoder_layers,
-            "n_heads": shape.encoder_attention_heads,
-            "dropout": dropout,
-            "attention_dropout": attention_dropout,
-            "mask_token_id": ids["mask"],
-            **{f"{name}_index": ids[name] for name in ("bos", "pad", "eos", "unk", "mask")},
-        }
-    return settings | {
-        "hidden_size": shape.encoder_embed_dim,
-        "num_hidden_layers": shape.encoder_layers,
-        "num_attention_heads": shape.encoder_attention_heads,
-        "intermediate_size": shape.encoder_ffn_embed_dim,
-        "hidden_dropout_prob": dropout,
-        "attention_probs_dropout_prob": attention_dropout,
-        "type_vocab_size": max(shape.token_types, 1),
-    }
+        settings["mask_token_id"] = ids["mask"]
+        settings |= {f"{name}_index": ids[name] for name in ("bos", "pad", "eos", "unk", "mask")}
+    return settings
 
 
 def _write_tokenizer(folder: Path, portable: PortableTokenizer, model: WlmModel) -> None:

@@ -18,7 +18,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import load_labeler
-from fairseq_wlm.models.wlm import LabelingModel
+from fairseq_wlm.models.wlm import LabelingModel, mean_state
 from fairseq_wlm.text.vocabulary import PAD, UNK
 
 OPSET = 18
@@ -36,7 +36,8 @@ class _JointGraph(nn.Module):
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
         tokens = torch.where(attention_mask != 0, self.our_ids[input_ids], PAD)
         states = self.model.encoder.every_state(tokens)
-        intents = [self.model.score_intents(states[:, 0])] if self.model.labels.intents else []
+        sentences = mean_state(states, tokens != PAD) if self.model.pools_mean else states[:, 0]
+        intents = [self.model.score_intents(sentences)] if self.model.labels.intents else []
         tags = [self.model.slot_head(states)] if self.model.slot_head is not None else []
         return (*intents, *tags)
 
@@ -48,6 +49,8 @@ def export_onnx(checkpoint: Path, out: Path, overwrite: bool = False) -> list[st
         require_exportable(labeler.model, checkpoint)
         tokenizer = portable_tokenizer(labeler.vocabulary)
         tokenizer.normalize_first(labeler.normalization)
+        tokenizer.split_as(labeler.splitter)
+        tokenizer.notes += model_card.notes_on_scope(labeler)
         _write_graph(folder / "model.onnx", labeler.model, tokenizer)
         tokenizer.tokenizer.save(str(folder / "tokenizer.json"))
         settings = json.dumps(_settings(labeler, tokenizer), ensure_ascii=False)

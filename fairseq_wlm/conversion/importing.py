@@ -9,8 +9,9 @@ from fairseq.dataclass.configs import FairseqConfig
 from omegaconf import OmegaConf
 
 from fairseq_wlm.compat.checkpoint_file import require_usable_weights
-from fairseq_wlm.conversion.key_table import BY_SYMBOL, Names, Weights, their_keys, to_ours
+from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights, their_keys, to_ours
 from fairseq_wlm.models.config import WlmConfig
+from fairseq_wlm.models.families import Names
 from fairseq_wlm.models.wlm import WarpedModel
 from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig

@@ -7,68 +7,9 @@ import torch
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.families import Names
 
 Weights = dict[str, Tensor]
-# From our module name to theirs, with {} for the layer. Our fused QKV maps to three of theirs.
-Names = Mapping[str, str | tuple[str, ...]]
-
-
-def _bert_encoder(root: str) -> Names:
-    layer = f"{root}.encoder.layer.{{}}"
-    return {
-        "encoder.tokens": f"{root}.embeddings.word_embeddings",
-        "encoder.positions": f"{root}.embeddings.position_embeddings",
-        "encoder.token_types": f"{root}.embeddings.token_type_embeddings",
-        "encoder.embedding_norm": f"{root}.embeddings.LayerNorm",
-        "encoder.layers.{}.query_key_value": tuple(
-            f"{layer}.attention.self.{part}" for part in ("query", "key", "value")
-        ),
-        "encoder.layers.{}.attention_output": f"{layer}.attention.output.dense",
-        "encoder.layers.{}.attention_norm": f"{layer}.attention.output.LayerNorm",
-        "encoder.layers.{}.expand": f"{layer}.intermediate.dense",
-        "encoder.layers.{}.contract": f"{layer}.output.dense",
-        "encoder.layers.{}.output_norm": f"{layer}.output.LayerNorm",
-        "slot_head.output": "classifier",
-    }
-
-
-HUGGING_FACE: dict[str, Names] = {
-    "bert": {
-        **_bert_encoder("bert"),
-        "token_head.dense": "cls.predictions.transform.dense",
-        "token_head.norm": "cls.predictions.transform.LayerNorm",
-        "token_head.weight": "cls.predictions.decoder.weight",
-        "token_head.bias": "cls.predictions.bias",
-        "pooler": "bert.pooler.dense",
-        "intent_head.output": "classifier",
-    },
-    "roberta": {
-        **_bert_encoder("roberta"),
-        "token_head.dense": "lm_head.dense",
-        "token_head.norm": "lm_head.layer_norm",
-        "token_head.weight": "lm_head.decoder.weight",
-        "token_head.bias": "lm_head.bias",
-        "pooler": "classifier.dense",
-        "intent_head.output": "classifier.out_proj",
-    },
-    "xlm": {
-        "encoder.tokens": "transformer.embeddings",
-        "encoder.positions": "transformer.position_embeddings",
-        "encoder.embedding_norm": "transformer.layer_norm_emb",
-        "encoder.layers.{}.query_key_value": tuple(
-            f"transformer.attentions.{{}}.{part}_lin" for part in "qkv"
-        ),
-        "encoder.layers.{}.attention_output": "transformer.attentions.{}.out_lin",
-        "encoder.layers.{}.attention_norm": "transformer.layer_norm1.{}",
-        "encoder.layers.{}.expand": "transformer.ffns.{}.lin1",
-        "encoder.layers.{}.contract": "transformer.ffns.{}.lin2",
-        "encoder.layers.{}.output_norm": "transformer.layer_norm2.{}",
-        "token_head.weight": "pred_layer.proj.weight",
-        "token_head.bias": "pred_layer.proj.bias",
-        "intent_head.output": "sequence_summary.summary",
-        "slot_head.output": "classifier",
-    },
-}
 
 _FAIRSEQ_LAYER = "encoder.sentence_encoder.layers.{}"
 FAIRSEQ_ROBERTA: Names = {
@@ -126,8 +67,8 @@ def to_ours(theirs: Weights, wanted: Mapping[str, Tensor], names: Names, source:
     }
     if found := [f"{kind} weights: {_some(keys)}" for kind, keys in problems.items() if keys]:
         raise WlmError(
-            f"{source} has {'; and '.join(found)}. Name a whole masked language model, with its "
-            "output head and no other."
+            f"{source} has {'; and '.join(found)}. Name a whole encoder, with no head "
+            "but the one that it was pre-trained with."
         )
     return {
         key: torch.cat([theirs[part] for part in their_keys(key, names)]).float() for key in wanted

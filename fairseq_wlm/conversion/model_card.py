@@ -51,10 +51,15 @@ def write_language_model_card(folder: Path, loaded: LanguageModel, notes: Sequen
     _write(folder, _header("fill-mask"), loaded, [_PIPELINE.format("fill-mask"), about], notes)
 
 
+def notes_on_scope(labeler: Labeler) -> list[str]:
+    note = "The scope is not carried, so every text gets an intent, however far from the examples."
+    return [note] if labeler.domain.scope else []
+
+
 def write_labeler_cards(root: Path, labeler: Labeler, notes: Sequence[str]) -> None:
     """Write a card for the intent model, one for the slot model, and an index of both."""
     contents = []
-    if labeler.labels.intents:
+    if (root / "intent").exists():
         task = "text-classification"
         _write(root / "intent", _header(task), labeler, [_PIPELINE.format(task)], notes)
         contents.append("- `intent/` classifies an utterance.")

@@ -1,6 +1,7 @@
 """Convert a vocabulary to one `tokenizer.json`, which needs only the tokenizers library."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,8 +13,14 @@ from torch import Tensor
 from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, HuggingFaceTokenizer, SentencePieceTokenizer
+from fairseq_wlm.text.tokenizers import (
+    WORD_MARK,
+    Gpt2Tokenizer,
+    HuggingFaceTokenizer,
+    SentencePieceTokenizer,
+)
 from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, PAD, UNK, Vocabulary
+from fairseq_wlm.text.words import CHARACTER, WordSplitter
 
 _NEVER_PREDICTED = -1e4
 _KEEP = "\ue001"  # A private-use character, which Strip stops at.
@@ -52,6 +59,31 @@ class PortableTokenizer:
         if isinstance(marks := self.tokenizer.pre_tokenizer, pre_tokenizers.Metaspace):
             marks.prepend_scheme = "always"  # "first" fails once the first character has gone.
         self.tokenizer.normalizer = normalizers.Sequence([*steps, self.tokenizer.normalizer])
+
+    def split_as(self, splitter: WordSplitter) -> None:
+        """Cut a script without spaces by character, if the model does."""
+        if affixes := sorted(splitter.prefixes | splitter.suffixes):
+            self.notes.append(
+                f"The model reads {', '.join(affixes)} as words of their own, even within a word. "
+                "The tokenizer does not cut there: put in the spaces first."
+            )
+        if not splitter.by_character:
+            return
+        own, character = self.tokenizer.pre_tokenizer, _character_class()
+        if isinstance(own, pre_tokenizers.Metaspace):
+            own.prepend_scheme = "always"
+        # A byte-level tokenizer reads the space before a Latin word, which any other puts back.
+        spaces = rf"\s+(?={character})"
+        if not isinstance(own, pre_tokenizers.ByteLevel):
+            spaces += rf"|(?<={character})\s+"
+        self.tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [
+                pre_tokenizers.Split(Regex(spaces), "removed"),
+                pre_tokenizers.Split(Regex(rf"(?={character})\X"), "isolated"),
+                *filter(None, [own]),
+                pre_tokenizers.Split(Regex(f"{WORD_MARK}(?={character})"), "removed"),
+            ]
+        )
 
     def reorder(self, weights: Weights) -> Weights:
         """Reorder the embedding and output rows to match this tokenizer's ids."""
@@ -176,6 +208,14 @@ def _with_our_ids(
             f"The last {absent:,} ids are pieces that dict.txt lacks. They read as `<unk>`."
         )
     return PortableTokenizer(tokenizer, our_ids, vocabulary, notes)
+
+
+def _character_class() -> str:
+    """`CHARACTER` as ranges, since the tokenizers library knows fewer of Unicode's properties."""
+    every = "".join(map(chr, range(0x32400)))
+    marked = "".join("x" if CHARACTER.match(each) else " " for each in every)
+    runs = (f"{every[run.start()]}-{every[run.end() - 1]}" for run in re.finditer("x+", marked))
+    return f"[{''.join(runs)}]"
 
 
 def _numbered(names: Sequence[str]) -> dict[str, int]:

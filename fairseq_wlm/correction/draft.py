@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairseq_wlm.correction.edits import Edit, edit_units, join_words
+from fairseq_wlm.correction.edits import Edit, edit_units
 from fairseq_wlm.correction.reading import Reading, Unit
 from fairseq_wlm.text.vocabulary import UNK, Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN, Mask, Operation
-from fairseq_wlm.text.words import CHARACTER
 
 
 class Repair(NamedTuple):
@@ -78,7 +77,7 @@ class Speller:
         allowed = np.zeros(len(self.vocabulary), bool)
         for id_ in self.vocabulary.ordinary_ids:
             text = self.vocabulary.decode([id_])
-            is_character = bool(CHARACTER.fullmatch(text))
+            is_character = self.reading.is_character(text)
             allowed[id_] = is_character == self.reading.by_character and "\ufffd" not in text
         return allowed
 
@@ -94,7 +93,7 @@ class Speller:
         return words
 
     def write(self, ids: Sequence[int]) -> str:
-        return join_words(self._spell(self._words([Piece(id_) for id_ in ids], {})))
+        return self.reading.join(self._spell(self._words([Piece(id_) for id_ in ids], {})))
 
     def edits(
         self, text: str, units: Sequence[Unit], given: Sequence[list[Piece]], draft: Draft
@@ -115,7 +114,8 @@ class Speller:
                 if spelled is not None:
                     steps = [piece.confidence for piece in new if piece.origin == NO_ORIGIN]
                     steps += [draft.removed[p.origin] for p in old if p.origin in draft.removed]
-                    found += edit_units(text, units, start, end, spelled, fmean(steps or [0]))
+                    confidence = fmean(steps or [0])
+                    found += edit_units(text, units, start, end, spelled, confidence, self.reading)
             first, pending = last + 1, []
         return found
 

@@ -8,8 +8,7 @@ from typing import TypedDict
 
 from rapidfuzz.fuzz import ratio
 
-from fairseq_wlm.correction.reading import Unit
-from fairseq_wlm.text.words import CHARACTER
+from fairseq_wlm.correction.reading import Reading, Unit
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTERS = re.compile("[\\w\u0300-\u036f]+")
@@ -36,15 +35,14 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def join_words(words: Sequence[str]) -> str:
-    return "".join(
-        word if not before or _is_joined(before, word) else f" {word}"
-        for before, word in zip(("", *words), words, strict=False)
-    )
-
-
 def edit_units(
-    text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
+    text: str,
+    units: Sequence[Unit],
+    first: int,
+    last: int,
+    words: Sequence[str],
+    confidence: float,
+    reading: Reading,
 ) -> list[Edit]:
     """Put `words` in the place of `units[first:last]`. Punctuation among those stays."""
     cuts = (n for n in range(first + 1, last) if text[units[n - 1].end : units[n].start].strip())
@@ -59,7 +57,7 @@ def edit_units(
         shares[sum(start <= place for start, _ in runs) - 1].append(word)
     edits: list[Edit] = []
     for run, share in zip(runs, shares, strict=True):
-        edit = _edit(text, units, *run, share, confidence)
+        edit = _edit(text, units, *run, share, confidence, reading)
         if edits and edit["start"] < edits[-1]["end"]:  # Both took the space between them.
             edit["start"] = edits[-1]["end"]
             edit["original"] = text[edit["start"] : edit["end"]]
@@ -68,17 +66,23 @@ def edit_units(
 
 
 def _edit(
-    text: str, units: Sequence[Unit], first: int, last: int, words: Sequence[str], confidence: float
+    text: str,
+    units: Sequence[Unit],
+    first: int,
+    last: int,
+    words: Sequence[str],
+    confidence: float,
+    reading: Reading,
 ) -> Edit:
     """One edit, in the letter case of the words that it replaces, with the spaces adjusted."""
-    new = join_words(words)
+    new = reading.join(words)
     if first == last:
         if first < len(units):
             start = end = units[first].start
-            new += "" if _is_joined(new, units[first].text) else " "
+            new += reading.space_between(new, units[first].text)
         else:
             start = end = units[-1].end if units else 0
-            new = new if not units or _is_joined(units[-1].text, new) else f" {new}"
+            new = reading.space_between(units[-1].text, new) + new if units else new
         if text.isupper() or (_begins_sentence(text, units, first) and text[start].isupper()):
             new = new.upper() if text.isupper() else new[0].upper() + new[1:]
     else:
@@ -87,7 +91,7 @@ def _edit(
         if text[start:end] != "I" or text.isupper() or _begins_sentence(text, units, first):
             new = _in_case_of(text[start:end], new, text)
         new = _as_spelled_in(text[start:end], new)
-        if not new and not CHARACTER.match(text, start):
+        if not new and not reading.is_character(text[start]):
             start, end = _with_a_space(text, start, end)
     return Edit(
         start=start, end=end, original=text[start:end], replacement=new, confidence=confidence
@@ -110,10 +114,6 @@ def _as_spelled_in(old: str, new: str) -> str:
     if bare(old) == bare(new):
         return new  # The spelling is the very thing that changed.
     return _LETTERS.sub(lambda word: spellings.get(bare(word[0]), word[0]), new)
-
-
-def _is_joined(before: str, after: str) -> bool:
-    return bool(CHARACTER.match(before[-1:]) or CHARACTER.match(after))
 
 
 def _in_case_of(old: str, new: str, text: str) -> str:

@@ -52,7 +52,7 @@ class PhraseTable:
                     after = _shared(wrong[before:][::-1], right[before:][::-1])
                     span = place + before, place + length - after
                     new = right[before : len(right) - after]
-                    made = edit_units(text, units, *span, new, confidence)
+                    made = edit_units(text, units, *span, new, confidence, self.reading)
                     if not (edits and made and edits[-1]["end"] > made[0]["start"]):
                         edits += made
                     place += max(length - after, 1) - 1

@@ -14,6 +14,7 @@ from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.warp import Ints
+from fairseq_wlm.text.words import WordSplitter, at_spaces
 from fairseq_wlm.warping.row_random import RowRandom
 
 SWAPPED_SHARE = 0.5
@@ -30,10 +31,12 @@ class ListedValuesDataset(LabelledDataset):
         vocabulary: Vocabulary,
         normalization: Normalization,
         max_positions: int,
+        splitter: WordSplitter = at_spaces,
     ) -> None:
         super().__init__(given.lines, given.rows, given.labels, given.seed, max_positions)
         self.sizes = np.maximum(self.sizes, np.minimum(self.sizes + _MORE_PIECES, max_positions))
         self._lists = lists
+        self._splitter = splitter
         self._vocabulary = vocabulary
         self._normalization = normalization
 
@@ -55,7 +58,9 @@ class ListedValuesDataset(LabelledDataset):
             words += utterance.words[done:start]
             value: Sequence[str] = ()
             if name in self._lists and rng.random() < SWAPPED_SHARE:
-                value = self._normalization.apply(rng.choice(self._lists[name]).split()).tokens
+                value = self._normalization.apply(
+                    self._splitter(rng.choice(self._lists[name]))
+                ).tokens
             value, done = value or utterance.words[start:end], end
             found.append(Span(name, len(words), len(words) + len(value)))
             words += value

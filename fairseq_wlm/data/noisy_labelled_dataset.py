@@ -8,7 +8,7 @@ from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.data.labelled_dataset import LabelledDataset, pad_rows
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.windows import windows
-from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.alignment import align_words, origins_of_parts
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN, Ints
@@ -18,7 +18,7 @@ from fairseq_wlm.warping.row_random import RowRandom
 class NoisyLabelledDataset(BatchDataset):
     """A batch is its utterances, then a noisy copy of each, which is new every epoch.
 
-    A copy gets its tags as `wlm align` would give them, so that the two never disagree.
+    A copy gets its tags as `wlm align` would give them, unless the recogniser `tags_parts`.
     """
 
     def __init__(
@@ -51,8 +51,10 @@ class NoisyLabelledDataset(BatchDataset):
             pieces = self._vocabulary.encode_words(heard)
             if sum(map(len, pieces)) + 2 > room:
                 heard, pieces = said.words, self._vocabulary.encode_words(said.words)
-            origins.append(align_words(said.words, heard).origins)
-            noisy.append((said.reworded(heard, origins[-1]), next(windows(pieces, sys.maxsize))))
+            aligned = align_words(said.words, heard)
+            origins.append(aligned.origins)
+            tagged = origins_of_parts(aligned) if self._recogniser.tags_parts else aligned.origins
+            noisy.append((said.reworded(heard, tagged), next(windows(pieces, sys.maxsize))))
         return self._clean.collate(indices, clean + noisy) | {
             "origins": pad_rows(origins, NO_ORIGIN)
         }

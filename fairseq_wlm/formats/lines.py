@@ -13,7 +13,7 @@ import sys
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ _REFUSED = {
 }
 _HEAD_START = {"Windows-1252": 0.02}  # A few accents fit several code pages about equally well.
 _BLOCK_BYTES = 1 << 17
+_kept_pipes: dict[Path, list[str]] = {}
 
 
 def read_lines(
@@ -77,6 +78,20 @@ def is_pipe(path: Path) -> bool:
     return path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
 
 
+@contextmanager
+def keeping_pipes(*paths: Path) -> Iterator[None]:
+    """Within the block, each of these that is a pipe can be read as often as a file."""
+    try:
+        _kept_pipes.update({path: read_all_lines(path) for path in paths if is_pipe(path)})
+        yield
+    finally:
+        _kept_pipes.clear()
+
+
+def can_reread(path: Path) -> bool:
+    return path in _kept_pipes or (path.is_file() and not is_pipe(path))
+
+
 def shown_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
@@ -84,6 +99,9 @@ def shown_name(path: Path) -> str:
 def _read_blocks(
     path: Path, advance: Advance | None = None, longest: int = LONGEST_LINE
 ) -> Iterator[list[str]]:
+    if path in _kept_pipes:
+        yield _kept_pipes[path]
+        return
     name = shown_name(path)
     with ExitStack() as stack:
         raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(path))

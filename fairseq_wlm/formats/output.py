@@ -37,10 +37,7 @@ def staged_folder(
     """
     target = out.resolve()
     with _claimed_for_replacing(out):
-        _require_replaceable(out, overwrite, own_files)
-        for path in inputs:
-            if path.resolve().is_relative_to(target):
-                raise WlmError(f"{out} holds the input {path}. Name another folder for the output.")
+        require_replaceable(out, overwrite, own_files, inputs)
         # A mount point or somebody's working directory has to stay.
         stays = target.is_dir() and (
             not _contents(target)
@@ -105,7 +102,9 @@ def _contents(folder: Path) -> list[Path]:
     return [child for child in folder.iterdir() if not child.name.startswith(passing)]
 
 
-def _require_replaceable(out: Path, overwrite: bool, own_files: Sequence[str]) -> None:
+def require_replaceable(
+    out: Path, overwrite: bool, own_files: Sequence[str], inputs: Iterable[Path]
+) -> None:
     if not out.exists():
         return
     if not out.is_dir():
@@ -117,6 +116,9 @@ def _require_replaceable(out: Path, overwrite: bool, own_files: Sequence[str]) -
             raise WlmError(f"{out} holds other files, such as {name}. Name a new or empty folder.")
     if _contents(out) and not (overwrite or is_unfinished):
         raise WlmError(f"{out} already exists. Add --overwrite to replace it, or name another.")
+    for path in inputs:
+        if path.resolve().is_relative_to(out.resolve()):
+            raise WlmError(f"{out} holds the input {path}. Name another folder for the output.")
 
 
 @contextmanager

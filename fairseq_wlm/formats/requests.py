@@ -10,7 +10,7 @@ from fairseq_wlm.formats.columns import LABELS, Column, has_any
 from fairseq_wlm.formats.detection import Format, detect
 from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_labelled, rows_of_split
 from fairseq_wlm.formats.labelled.collector import Row
-from fairseq_wlm.formats.lines import is_pipe, read_all_lines
+from fairseq_wlm.formats.lines import can_reread, read_all_lines
 from fairseq_wlm.formats.records import Record, names_in, read_records
 from fairseq_wlm.formats.transcripts.folders import bare_id
 from fairseq_wlm.text.request import Filler, Request
@@ -107,7 +107,7 @@ def gold_for(
 
 
 def _records(path: Path) -> list[Record]:
-    lines = read_all_lines(path) if path.is_file() and not is_pipe(path) else []
+    lines = read_all_lines(path) if can_reread(path) else []
     form = detect(path, lines)
     return read_records(path, lines, form) if form in _OF_RECORDS else []
 
@@ -149,8 +149,9 @@ def _request(record: Record) -> Request:
         ]
     if not isinstance(slots, list | None):
         raise record.error('"slots" is neither an object nor a list. Write {"name": "value"}.')
+    is_rejected = record.fields.get("out_of_scope") is True
     fillers = None if slots is None else [_filler(record, each) for each in slots]
-    return Request(None if intent is None else str(intent), fillers)
+    return Request(None if intent is None else str(intent), fillers, is_rejected)
 
 
 def _filler(record: Record, slot: Any) -> Filler:

@@ -45,7 +45,7 @@ class Labeler(labeler.Labeler):
         splitter: WordSplitter = at_spaces,
         domain: Domain | None = None,
     ) -> None:
-        backend = TorchBackend(model)
+        backend = TorchBackend.of_labeler(model)
         super().__init__(backend, model.heads, vocabulary, normalization, splitter, domain)
         self.model = model
 
@@ -130,14 +130,12 @@ class Labeler(labeler.Labeler):
         if self.labels.metric:
             labelled = [each.labelled for each in self.tagger.tag(gold, self.normalization)]
             return {**score_utterances(gold, labelled, exact_intents, strict, True)}
-        # A word of some formats has a space in it, which would make it two.
-        lines = [" ".join("_".join(word.split()) or "_" for word in each.words) for each in gold]
-        predictions = self.answers(path, [Transcript((line,)) for line in lines], now=now)
+        predictions = self.answers(path, [Transcript((each.text,)) for each in gold], now=now)
         predicted = [
             Utterance(
-                each.words, None if p["tags"] is None else tuple(p["tags"]), p["intent"]
-            ).composed()
-            for each, p in zip(gold, predictions, strict=True)
+                tuple(p["words"]), None if p["tags"] is None else tuple(p["tags"]), p["intent"]
+            )
+            for p in predictions
         ]
         scores = {**score_utterances(gold, predicted, exact_intents, strict)}
         if said is not None:

@@ -60,7 +60,7 @@ def load_checkpoint(
     with _PrivateGenerator():
         try:
             (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
-                [str(path)], task=stock_task, state=checkpoint.contents
+                [str(checkpoint.path)], task=stock_task, state=checkpoint.contents
             )
         except (KeyError, RuntimeError) as error:
             raise WlmError(f"the weights in {path} do not fit its model. Copy it again.") from error

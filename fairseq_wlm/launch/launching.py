@@ -37,7 +37,7 @@ def launching(cfg: Any) -> Iterator[None]:
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
     warnings.filterwarnings("ignore", MISMATCHED_MASKS)
-    tune_memory()
+    tune_memory(getattr(cfg.task, "bf16_autocast", False))
     forget_previous_run()
     made: Path | None = None
     try:

@@ -6,15 +6,18 @@ import platform
 
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_CAPACITY = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
 
 
 def cache_no_kernels() -> None:
     """oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap."""
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault(_CAPACITY, "0")
 
 
-def tune_memory() -> None:
+def tune_memory(in_bfloat16: bool = False) -> None:
     """Tune oneDNN and malloc, unless the user's environment variables already do."""
+    if in_bfloat16 and os.environ.get(_CAPACITY, "0") == "0":
+        os.environ[_CAPACITY] = "512"  # Or each matrix product would be compiled anew.
     cache_no_kernels()
     is_tuned = any(key.startswith("MALLOC_") for key in os.environ)
     if platform.libc_ver()[0] == "glibc" and not is_tuned:

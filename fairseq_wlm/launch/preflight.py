@@ -14,6 +14,7 @@ from omegaconf import OmegaConf
 
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 
 _PATHS = {
     "checkpoint": ("save_dir", "restore_file", "finetune_from_model"),
@@ -32,6 +33,8 @@ def expand_paths(cfg: Any) -> None:
                 raise WlmError(f"{name} is empty. Give a path, or leave the option out.")
             if (cfg[group][name] or "").startswith("~"):
                 cfg[group][name] = str(Path(cfg[group][name]).expanduser())
+    if (start := cfg.checkpoint.finetune_from_model) and Path(start).is_dir():
+        cfg.checkpoint.finetune_from_model = str(checkpoint_in(Path(start)))
 
 
 def check_options(cfg: Any) -> None:

@@ -10,7 +10,7 @@ from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.runtime.requests.calibration import calibrate, signs
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.iob import OUTSIDE
-from fairseq_wlm.text.request import Request
+from fairseq_wlm.text.request import Request, means_out_of_scope
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
 
@@ -22,6 +22,7 @@ def calibrate_on(
 ) -> tuple[float, ...]:
     """The weights of the calibration, from `valid` as it is and as `recogniser` hears it."""
     rng = random.Random(0)
+    valid = [each for each in valid if not means_out_of_scope(each.intent)] or valid
     sample = rng.sample(valid, min(len(valid), MOST_EXAMPLES))
     examples: list[tuple[Utterance, Sequence[str]]] = [(each, each.words) for each in sample]
     for each in islice(cycle(sample), min(3 * len(sample), MOST_EXAMPLES)) if recogniser else ():

@@ -6,13 +6,14 @@ from dataclasses import fields
 from functools import cache
 from typing import TypedDict
 
+import regex
 from rapidfuzz.distance import Levenshtein
 
 from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
 from fairseq_wlm.metrics.word_errors import percent, word_errors
 from fairseq_wlm.runtime.heads import Sums
 from fairseq_wlm.text.transcript import Transcript, sides_of
-from fairseq_wlm.text.words import comparable, is_unspaced, scored_words, tidy
+from fairseq_wlm.text.words import CHARACTER, comparable, is_unspaced, scored_words, tidy
 
 # An edit is made if its confidence is higher, so at 1 none is.
 THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
@@ -53,7 +54,8 @@ def score_corrections(
     from sacrebleu.metrics.chrf import CHRF
 
     correct, noisy = sides_of(pairs)
-    tokenize = "zh" if is_unspaced(correct) else "13a"
+    by_character = is_unspaced(correct)
+    tokenize = "13a" if not by_character else "zh" if _is_chinese(correct) else "char"
     bleu, chrf = BLEU(lowercase=True, force=True, tokenize=tokenize), CHRF(lowercase=True)
     words, characters = (sum(len(cut(text)) for text in correct) for cut in (scored_words, _folded))
 
@@ -77,7 +79,7 @@ def score_corrections(
         damaged=percent(sum(bool(word_errors(*row)) for row in were_right), len(were_right)),
         reference_words_changed=percent(sum(map(word_errors, correct, references_after)), words),
     )
-    if spelling or tokenize == "zh":
+    if spelling or by_character:
         made = ((changes(text, gold), changes(text, output)) for text, gold, output in rows)
         result["spelling"] = score_spelling(made)
     return result
@@ -120,6 +122,12 @@ def best_by_f1(sums: Sums) -> tuple[float, float]:
         return counts.level(counts.corrected, strict=True)["f1"]
 
     return max((f1(threshold), threshold) for threshold in THRESHOLDS)
+
+
+def _is_chinese(texts: Sequence[str]) -> bool:
+    """sacrebleu's tokenizer for it cuts no other script."""
+    text = "".join(texts)
+    return len(regex.findall(r"\p{Han}", text)) > 0.9 * len(CHARACTER.findall(text))
 
 
 def _folded(text: str) -> str:

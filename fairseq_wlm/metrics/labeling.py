@@ -55,6 +55,11 @@ def score_utterances(
             "some gold slots begin with I-, and --strict does not count them. If the tags are "
             "IOB1, run `wlm convert` on them first."
         )
+    if "slots" in wanted & given:  # A model cuts the text without seeing the gold slots' edges.
+        gold, predicted = (
+            list(map(Utterance.cut_like, *sides))
+            for sides in ((gold, predicted), (predicted, gold))
+        )
     classes = sorted({each.intent for each in (*gold, *predicted) if each.intent})
     labels = LabelSet(tuple(classes), (), "accuracy" if is_sentence_task else None)
     heads = {

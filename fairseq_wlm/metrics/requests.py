@@ -10,10 +10,23 @@ from rapidfuzz.distance import Levenshtein
 from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.text.request import Filler, Request
 from fairseq_wlm.text.utterance import intent_key
-from fairseq_wlm.text.words import comparable, strip_punctuation, tidy
+from fairseq_wlm.text.words import (
+    comparable,
+    join_words,
+    scored_words,
+    strip_punctuation,
+)
 
 
-class RequestScores(TypedDict):
+class ScopeScores(TypedDict, total=False):
+    """Given where either side has a request that is out of scope."""
+
+    in_scope_accuracy: float  # Of the gold requests in scope: not rejected, with the right intent.
+    rejected_in_scope: float
+    out_of_scope_recall: float | None
+
+
+class RequestScores(ScopeScores):
     """In percent. Those of slots are None unless both sides have slots."""
 
     request_accuracy: float  # The intent and every value are right, and there is no other slot.
@@ -33,24 +46,31 @@ def score_requests(
     paired, distance = (
         sum(each) for each in zip((0, 0), *(_slu_counts(*s) for s in slotted), strict=True)
     )
-
-    def percent(verdicts: Sequence[bool]) -> float:
-        return 100 * sum(verdicts) / max(len(verdicts), 1)
-
     right_intents = [_has_right_intent(*pair, exact_intents) for pair in with_intents]
-    return RequestScores(
-        request_accuracy=percent([is_right(*pair, exact_intents) for pair in pairs]),
+    scores = RequestScores(
+        request_accuracy=_percent([is_right(*pair, exact_intents) for pair in pairs]),
         slu_f1=100 * paired / max(slots + distance, 1) if slotted else None,
         value_f1=200 * sum(_right_values(*s) for s in slotted) / max(slots, 1) if slotted else None,
-        lenient_request_accuracy=percent(
+        lenient_request_accuracy=_percent(
             [is_right(one, _without_extras(other, one), exact_intents) for one, other in pairs]
         ),
-        intent_accuracy=percent(right_intents) if with_intents else None,
+        intent_accuracy=_percent(right_intents) if with_intents else None,
     )
+    if any(each.is_out_of_scope for each in (*gold, *predicted)):
+        within = [(one, other) for one, other in pairs if not one.is_out_of_scope]
+        beyond = [other.is_out_of_scope for one, other in pairs if one.is_out_of_scope]
+        scores["in_scope_accuracy"] = _percent(
+            [not b.is_out_of_scope and _has_right_intent(a, b, exact_intents) for a, b in within]
+        )
+        scores["rejected_in_scope"] = _percent([other.is_out_of_scope for _, other in within])
+        scores["out_of_scope_recall"] = _percent(beyond) if beyond else None
+    return scores
 
 
 def is_right(gold: Request, predicted: Request, exact_intents: bool = False) -> bool:
     """On the kinds of label that both have."""
+    if gold.is_out_of_scope or predicted.is_out_of_scope:
+        return gold.is_out_of_scope == predicted.is_out_of_scope
     if not _has_right_intent(gold, predicted, exact_intents):
         return False
     if gold.slots is None or predicted.slots is None:
@@ -63,7 +83,8 @@ def request_of(prediction: Mapping[str, Any]) -> Request:
     rejected = "" if prediction["confidence"] is not None else None
     fillers = [Filler.of_slot(slot) for slot in prediction["slots"]]
     has_slots = fillers or prediction["tags"] is not None
-    return Request(prediction["intent"] or rejected, fillers if has_slots else None)
+    intent = prediction["intent"] or rejected
+    return Request(intent, fillers if has_slots else None, prediction.get("out_of_scope", False))
 
 
 def with_resolved(gold: Request, labeler: Labeler, now: datetime | None = None) -> Request:
@@ -75,6 +96,10 @@ def with_resolved(gold: Request, labeler: Labeler, now: datetime | None = None) 
         for each in gold.slots or ()
     ]
     return gold._replace(slots=gold.slots and fillers)
+
+
+def _percent(verdicts: Sequence[bool]) -> float:
+    return 100 * sum(verdicts) / max(len(verdicts), 1)
 
 
 def _has_right_intent(gold: Request, predicted: Request, exact: bool) -> bool:
@@ -116,7 +141,7 @@ def _text(value: Any) -> str:
     if isinstance(value, Mapping):
         return json.dumps({key: _text(each) for key, each in value.items()}, sort_keys=True)
     is_whole = isinstance(value, float) and value.is_integer()
-    return comparable(tidy(str(int(value) if is_whole else value)))
+    return comparable(join_words(str(int(value) if is_whole else value).split()))
 
 
 def _slu_counts(gold: Sequence[Filler], predicted: Sequence[Filler]) -> tuple[int, float]:
@@ -144,4 +169,5 @@ def _words(filler: Filler) -> str:
 
 
 def _word_distance(gold: str, predicted: str) -> float:
-    return Levenshtein.distance(gold.split(), predicted.split()) / max(len(gold.split()), 1)
+    wanted = scored_words(gold)
+    return Levenshtein.distance(wanted, scored_words(predicted)) / max(len(wanted), 1)

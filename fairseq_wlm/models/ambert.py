@@ -72,7 +72,7 @@ class Ambert(WlmModel):
             self.coarse = Encoder(self.shape, symbols, *self.dropout_rates)
             self.coarse.reads_pairs = self.encoder.reads_pairs
         else:
-            self.coarse = CoarseTable(symbols, self.shape.encoder_embed_dim)
+            self.coarse = CoarseTable(symbols, self.shape.embedding_width)
 
     def segment(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """The coarse tokens, and for each fine position the flat coarse position covering it."""
@@ -135,6 +135,8 @@ class WarpedAmbert(Ambert, WarpedModel):
 
 class AmbertLabeler(Ambert, LabelingModel):
     """A classifier on each stream, and one on both. A plain model's heads are the fine stream's."""
+
+    has_embedding = False
 
     def __init__(self, cfg: AmbertConfig, vocabulary: Vocabulary, labels: LabelSet) -> None:
         super().__init__(cfg, len(vocabulary), labels)

@@ -13,6 +13,11 @@ class TorchBackend:
         self.max_positions: int = model.max_positions()
         self._model, self._method = model, method or model
 
+    @classmethod
+    def of_labeler(cls, model: Any) -> "TorchBackend":
+        """It gives each sentence's embedding too, where the model has just one."""
+        return cls(model, model.embed if model.has_embedding else None)
+
     @torch.inference_mode()
     def __call__(self, *inputs: Array) -> list[Array | None]:
         device = next(self._model.parameters()).device

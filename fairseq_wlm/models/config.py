@@ -8,6 +8,7 @@ from typing import Any, Optional
 from fairseq.dataclass import FairseqDataclass
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.options import option
 
 
@@ -21,7 +22,7 @@ class WlmConfig(FairseqDataclass):
     encoder_attention_heads: Optional[int] = option(None, "number of attention heads")
     max_positions: Optional[int] = option(None, "longest input, in pieces (default: 512)")
     untie_output: Optional[bool] = option(None, "give the output layer its own matrix")
-    family: Optional[str] = option(None, "layout of the heads: xlm (default), bert or roberta")
+    family: Optional[str] = option(None, f"layout: {', '.join(FAMILIES)} (default: xlm)")
     position_offset: Optional[int] = option(None, "unused rows before the first position")
     token_types: Optional[int] = option(None, "rows of segment embeddings; a pair uses two")
     layer_norm_eps: Optional[float] = option(None, "epsilon of every LayerNorm (default: 1e-5)")
@@ -30,6 +31,11 @@ class WlmConfig(FairseqDataclass):
     crf: bool = option(False, "tag slots with a conditional random field")
     first_layers: Optional[int] = option(
         None, "start from only this many of the checkpoint's layers"
+    )
+    embedding_dim: Optional[int] = option(None, "width of the embeddings, if not the layers'")
+    pooling: str = option("first", "read the intent at the first position, or from the mean of all")
+    freeze_embeddings: Optional[bool] = option(
+        None, "train no token's embedding (default: in a labeler with over 200,000)"
     )
 
 
@@ -47,14 +53,19 @@ class Shape:
     position_offset: int = 0
     token_types: int = 0
     layer_norm_eps: float = 1e-5
+    embedding_dim: int | None = None
+
+    @property
+    def embedding_width(self) -> int:
+        return self.embedding_dim or self.encoder_embed_dim
 
     @property
     def has_head_layers(self) -> bool:
-        """BERT and RoBERTa have a dense layer before the token and intent outputs. XLM has none."""
-        return self.family != "xlm"
+        """Whether there is a dense layer before the token and intent outputs."""
+        return FAMILIES[self.family].pooler is not None
 
 
-FAMILIES = ("xlm", "bert", "roberta")
+POOLINGS = ("first", "mean")
 _LEAST = {"max_positions": 3, "position_offset": 0, "token_types": 0}
 
 ARCHITECTURES = {
@@ -92,13 +103,17 @@ def shape_of(cfg: Any) -> Shape:
     if is_ambert(cfg):
         options = {"family": "bert", "token_types": 2} | options
     options.setdefault("encoder_ffn_embed_dim", 4 * options["encoder_embed_dim"])
-    options.setdefault("position_offset", 2 if options.get("family") == "roberta" else 0)
+    if (family := FAMILIES.get(options.setdefault("family", "xlm"))) is None:
+        raise WlmError(f"family is {options['family']!r}. Choose from {', '.join(FAMILIES)}.")
+    options.setdefault("position_offset", 2 * family.counts_from_padding)
     for name, value in options.items():
         if type(value) is int and value < (least := _LEAST.get(name, 1)):
             raise WlmError(f"{name} is {value}. Give {least} or more.")
     shape = Shape(**options)
-    if shape.family not in FAMILIES:
-        raise WlmError(f"family is {shape.family!r}. Choose from {', '.join(FAMILIES)}.")
+    if shape.embedding_dim and "embedding_dim" not in family.options:
+        raise WlmError(f"{shape.family} has no embedding_dim. Leave it out, or use electra.")
+    if getattr(cfg, "pooling", "first") not in POOLINGS[: 1 if is_ambert(cfg) else None]:
+        raise WlmError(f"pooling is {cfg.pooling!r}. Give first, or mean if this is no AMBERT.")
     if shape.encoder_embed_dim % shape.encoder_attention_heads:
         raise WlmError(
             f"encoder_embed_dim {shape.encoder_embed_dim} cannot be divided among "

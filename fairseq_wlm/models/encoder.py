@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.kernels.dropout import Dropout
+from fairseq_wlm.kernels.linear import in_buckets, is_cpu_autocast
 from fairseq_wlm.models import initialization
 from fairseq_wlm.models.config import Shape
 from fairseq_wlm.models.packing import Packing
@@ -38,16 +39,26 @@ class EncoderLayer(nn.Module):
         else:
             attended = attended.index_select(0, wanted)
             states = states.index_select(0, packing.rows(wanted))
-        states = self.attention_norm(states + self.dropout(self.attention_output(attended)))
-        update = self.contract(functional.gelu(self.expand(states)))
-        return self.output_norm(states + self.dropout(update))
+        update = in_buckets(self.attention_output, attended)
+        states = self.attention_norm(states + self.dropout(update))
+        return self.output_norm(states + self.dropout(in_buckets(self._feed_forward, states)))
+
+    def _feed_forward(self, states: Tensor) -> Tensor:
+        return self.contract(functional.gelu(self.expand(states)))
 
     def _attend(self, states: Tensor, packing: Packing) -> Tensor:
         """[tokens, width] to [batch * length, width]."""
-        projected = packing.pad(self.query_key_value(states)).unflatten(2, (3, self.heads, -1))
-        query, key, value = projected.permute(2, 0, 3, 1, 4)
+        projected = in_buckets(self.query_key_value, states)
+        if not is_cpu_autocast(states):
+            return self._attend_to(projected, packing)
+        with torch.autocast("cpu", enabled=False):  # Attention has too many shapes for bfloat16.
+            return self._attend_to(projected.float(), packing)
+
+    def _attend_to(self, projected: Tensor, packing: Packing) -> Tensor:
+        by_head = packing.pad(projected).unflatten(2, (3, self.heads, -1))
+        query, key, value = by_head.permute(2, 0, 3, 1, 4)
         is_real, dropout = packing.visible(), self.attention_dropout
-        if dropout.is_active and states.is_cpu:
+        if dropout.is_active and query.is_cpu:
             # torch has no fused kernel for this case, and its fallback draws slow masks.
             scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
             scores += torch.where(is_real, 0, -math.inf)
@@ -55,7 +66,7 @@ class EncoderLayer(nn.Module):
         else:
             rate = dropout.rate if dropout.is_active else 0.0
             attended = functional.scaled_dot_product_attention(query, key, value, is_real, rate)
-        return attended.transpose(1, 2).reshape(-1, states.shape[1])
+        return attended.transpose(1, 2).reshape(-1, self.attention_output.in_features)
 
 
 class Encoder(nn.Module):
@@ -63,25 +74,27 @@ class Encoder(nn.Module):
         self, shape: Shape, symbols: int, dropout: float, attention_dropout: float
     ) -> None:
         super().__init__()
-        width = shape.encoder_embed_dim
+        width, narrow = shape.encoder_embed_dim, shape.embedding_width
         self.reads_pairs = False
         self.position_offset = shape.position_offset
-        self.tokens = nn.Embedding(symbols, width)
-        self.positions = nn.Embedding(shape.position_offset + shape.max_positions, width)
-        self.token_types = nn.Embedding(shape.token_types, width) if shape.token_types else None
-        self.embedding_norm = nn.LayerNorm(width, shape.layer_norm_eps)
+        self.tokens = nn.Embedding(symbols, narrow)
+        self.positions = nn.Embedding(shape.position_offset + shape.max_positions, narrow)
+        self.token_types = nn.Embedding(shape.token_types, narrow) if shape.token_types else None
+        self.embedding_norm = nn.LayerNorm(narrow, shape.layer_norm_eps)
+        self.widen = nn.Identity() if narrow == width else nn.Linear(narrow, width)
         self.dropout = Dropout(dropout)
         self.layers = nn.ModuleList(
             EncoderLayer(shape, dropout, attention_dropout) for _ in range(shape.encoder_layers)
         )
         initialization.initialize_linears(self, width)
-        nn.init.normal_(self.tokens.weight, std=initialization.embedding_std(width))
+        nn.init.normal_(self.tokens.weight, std=initialization.embedding_std(narrow))
         if self.token_types is not None:
             nn.init.zeros_(self.token_types.weight)
         projections = [layer.get_parameter("query_key_value.weight") for layer in self.layers]
-        initialization.attend_to_neighbours(
-            self.positions.weight, projections, shape.encoder_attention_heads
-        )
+        if narrow == width:
+            initialization.attend_to_neighbours(
+                self.positions.weight, projections, shape.encoder_attention_heads
+            )
 
     def forward(self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None) -> Tensor:
         """States [len(wanted), width] at the positions `wanted` of `tokens` [batch, length]."""
@@ -106,7 +119,7 @@ class Encoder(nn.Module):
         elif self.token_types is not None:
             states = states + self.token_types.weight[0]
         states = states + self.positions(packing.pack(columns.flatten()) + self.position_offset)
-        return self.dropout(self.embedding_norm(states))
+        return self.widen(self.dropout(self.embedding_norm(states)))
 
     def transform(self, states: Tensor, packing: Packing, wanted: Tensor | None = None) -> Tensor:
         *earlier, last = self.layers

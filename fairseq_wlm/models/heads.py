@@ -5,8 +5,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.kernels.dropout import Dropout
+from fairseq_wlm.kernels.linear import in_buckets
 from fairseq_wlm.kernels.token_loss import TokenLoss, token_loss
 from fairseq_wlm.models.config import Shape
+from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.models.initialization import embedding_std, initialize_linears
 
 
@@ -15,10 +17,10 @@ class TokenHead(nn.Module):
 
     def __init__(self, shape: Shape, symbols: int) -> None:
         super().__init__()
-        width = shape.encoder_embed_dim
+        width = shape.embedding_width
         self.has_layer = shape.has_head_layers
         if self.has_layer:
-            self.dense = nn.Linear(width, width)
+            self.dense = nn.Linear(shape.encoder_embed_dim, width)
             self.norm = nn.LayerNorm(width, shape.layer_norm_eps)
             initialize_linears(self, width)
         self.bias = nn.Parameter(torch.zeros(symbols))
@@ -39,14 +41,15 @@ class TokenHead(nn.Module):
 
 
 class Pooler(nn.Linear):
-    """The layer between `<s>` and the intent, in BERT and RoBERTa."""
+    """The layer between `<s>` and the intent, in every family but XLM."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape.encoder_embed_dim, shape.encoder_embed_dim)
         initialize_linears(self, shape.encoder_embed_dim)
+        self._activation = getattr(functional, str(FAMILIES[shape.family].pooler))
 
     def forward(self, states: Tensor) -> Tensor:
-        return super().forward(states).tanh()
+        return self._activation(super().forward(states))
 
 
 class LabelHead(nn.Module):
@@ -57,4 +60,4 @@ class LabelHead(nn.Module):
         initialize_linears(self, shape.encoder_embed_dim)
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.output(self.dropout(states))
+        return in_buckets(self.output, self.dropout(states))

@@ -14,7 +14,7 @@ from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
-from fairseq_wlm.models.packing import true_positions
+from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.runtime.heads import Head, decode, heads_for
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.words import Words
@@ -28,6 +28,7 @@ class WlmModel(BaseFairseqModel):
         self.dropout_rates = cfg.dropout, attention_dropout
         self.shape = shape_of(cfg)
         self.encoder = Encoder(self.shape, symbols, *self.dropout_rates)
+        self.encoder.tokens.requires_grad_(not cfg.freeze_embeddings)
         self._heads_to_load: Collection[str] | None = None
 
     @classmethod
@@ -102,17 +103,24 @@ class LabelLogits(NamedTuple):
 
 
 class LabelingModel(WlmModel):
-    """Reads the intent at `<s>`, and each word's tag at its first piece."""
+    """Reads each word's tag at its first piece, and the intent at `<s>` or from all pieces."""
+
+    has_embedding = True
 
     def __init__(self, cfg: WlmConfig, symbols: int, labels: LabelSet) -> None:
         super().__init__(cfg, symbols)
         self.labels = labels
         self.encoder.reads_pairs = labels.reads_pairs
         intents, tags = labels.sentence_outputs, len(labels.tags)
-        self.pooler = Pooler(self.shape) if intents and self.shape.has_head_layers else None
+        self.pools_mean = cfg.pooling == "mean"
+        has_pooler = intents and self.shape.has_head_layers and not self.pools_mean
+        self.pooler = Pooler(self.shape) if has_pooler else None
         self.intent_head = LabelHead(self.shape, intents, cfg.dropout) if intents else None
         self.slot_head = LabelHead(self.shape, tags, cfg.dropout) if tags else None
         self.crf = Crf(tags) if cfg.crf else None
+        for head in filter(None, (self.intent_head, self.slot_head, self.crf)):
+            for weight in head.parameters():
+                weight.is_of_head = True  # type: ignore[attr-defined]
 
     def forward(
         self,
@@ -122,11 +130,28 @@ class LabelingModel(WlmModel):
         label_indices: Tensor | None = None,
     ) -> LabelLogits:
         """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0."""
-        firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
-        states = self.encoder(src_tokens, torch.cat([firsts, wanted]), real_indices)
-        intents = None if self.intent_head is None else self.score_intents(states[: len(firsts)])
-        tags = None if self.slot_head is None else self.slot_head(states[len(firsts) :])
-        return LabelLogits(intents, by_word(tags, words, word_positions))
+        return LabelLogits(*self.embed(src_tokens, word_positions, real_indices, label_indices)[:2])
+
+    def embed(
+        self,
+        tokens: Tensor,
+        word_positions: Tensor,
+        real_indices: Tensor | None = None,
+        label_indices: Tensor | None = None,
+    ) -> tuple[Tensor | None, Tensor | None, Tensor]:
+        """The logits of `forward`, and each sentence's embedding: what its intent is read from."""
+        firsts, words, wanted = self.places(tokens, word_positions, label_indices)
+        if self.pools_mean:
+            packing = Packing.of_tokens(tokens, real_indices)
+            states = self.encoder.transform(self.encoder.embed(tokens, packing), packing)
+            sentences = mean_state(packing.pad(states), packing.is_real)
+            states = states.index_select(0, packing.rows(wanted))
+        else:
+            states = self.encoder(tokens, torch.cat([firsts, wanted]), real_indices)
+            sentences, states = states[: len(firsts)], states[len(firsts) :]
+        intents = None if self.intent_head is None else self.score_intents(sentences)
+        tags = None if self.slot_head is None else self.slot_head(states)
+        return intents, by_word(tags, words, word_positions), sentences
 
     def stream_logits(self, **inputs: Tensor) -> list[LabelLogits]:
         """What training applies a loss to. The first is what the model predicts from."""
@@ -158,6 +183,11 @@ class LabelingModel(WlmModel):
     ) -> list[Utterance]:
         """Give the words of `sentences` the likeliest labels, from the logits of `forward`."""
         return decode(self.heads, (to_numpy(intents), to_numpy(tags)), sentences)
+
+
+def mean_state(states: Tensor, is_real: Tensor) -> Tensor:
+    """[batch, length, width] to [batch, width], without the padding."""
+    return (states * is_real[..., None]).sum(dim=1) / is_real.sum(dim=1, keepdim=True)
 
 
 def by_word(packed: Tensor | None, words: Tensor, word_positions: Tensor) -> Tensor | None:

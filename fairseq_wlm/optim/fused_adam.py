@@ -20,6 +20,7 @@ class FusedAdamConfig(FairseqDataclass):
     adam_betas: Any = option("(0.9, 0.999)", "betas for Adam")  # noqa: RUF009
     adam_eps: float = option(1e-8, "epsilon for Adam")
     weight_decay: float = option(0.0, "decoupled weight decay")
+    head_lr_scale: float = option(1.0, "a labeler's heads learn at this multiple of the rate")
     lr: List[float] = II("optimization.lr")  # noqa: UP006
 
 
@@ -32,8 +33,9 @@ class FusedAdam(FairseqOptimizer):
 
     def __init__(self, cfg: FusedAdamConfig, params: Iterable[Tensor]) -> None:
         super().__init__(cfg)
+        groups = _groups(list(params), cfg.head_lr_scale)
         try:
-            self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
+            self._optimizer = torch.optim.AdamW(groups, fused=True, **self.optimizer_config)
         except (SyntaxError, TypeError, ValueError) as error:
             raise WlmError(
                 f"the optimizer's options are not valid: {error}. Correct them."
@@ -51,6 +53,10 @@ class FusedAdam(FairseqOptimizer):
             "eps": self.cfg.adam_eps,
             "weight_decay": self.cfg.weight_decay,
         }
+
+    def set_lr(self, lr: float) -> None:
+        for group, scale in zip(self.param_groups, (1, self.cfg.head_lr_scale), strict=False):
+            group["lr"] = lr * scale
 
     def multiply_grads(self, c: float | Tensor) -> None:
         self._factor = self._factor * c
@@ -80,3 +86,15 @@ class FusedAdam(FairseqOptimizer):
     @property
     def supports_flat_params(self) -> bool:
         return True
+
+
+def _groups(weights: list[Tensor], head_lr_scale: float) -> list[dict[str, Any]]:
+    """The encoder's weights, then the heads' if they have a rate of their own."""
+    if head_lr_scale == 1:
+        return [{"params": weights}]
+    heads = [each for each in weights if hasattr(each, "is_of_head")]
+    if not heads or not head_lr_scale > 0:
+        raise WlmError(
+            "head_lr_scale is a number above 0, for a labeler without fp16. Set it to 1."
+        )
+    return [{"params": [e for e in weights if not hasattr(e, "is_of_head")]}, {"params": heads}]

@@ -1,22 +1,27 @@
 """A simulated speech recogniser, which adds ASR-like errors to a transcript."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.recogniser.noise_profile import GENERIC, LONGEST_PHRASE, Confusion, NoiseProfile
 from fairseq_wlm.recogniser.sound_alikes import SoundAlikes
-from fairseq_wlm.text.words import Words
+from fairseq_wlm.text.words import CHARACTER, Words
 from fairseq_wlm.values.spoken_forms import spoken_forms, written_numbers
 
 # Without any of these, words are replaced, inserted and dropped at random.
 FEATURES = ("sounds", "forms", "splits", "runs")
+# Kaldi and its kin write `<unk>` for a word that they lack, and some write `what 's`.
+# With `parts`, a word that is heard as several gives its tag to each.
+ALL_FEATURES = (*FEATURES, "notation", "parts")
 
 # A recogniser spells a number out this many times as often as it does the reverse.
 _SPELLED_PER_WRITTEN = 5
 # Shares of the substitutions.
-_MERGES, _SPLITS, _UNRELATED = 0.2, 0.1, 0.2
+_MERGES, _SPLITS, _UNRELATED, _UNKNOWN = 0.2, 0.1, 0.2, 0.1
+_WITH_CLITIC = re.compile(r"(.+?)(n't|'(?:s|d|m|ll|re|ve))")
 _SHORTEST_SPLIT = 6
 
 # The number of reference words that an edit consumes, and the words that replace them.
@@ -24,23 +29,28 @@ Edit = tuple[int, Words]
 
 
 class SimulatedRecogniser:
-    """Corrupts transcripts by `profile`. `lexicon` is its output vocabulary, commonest first."""
+    """Corrupts transcripts by `profile`. `lexicon` is its output vocabulary, commonest first.
+
+    Only for English does it know how words sound, and how numbers and abbreviations are said.
+    """
 
     def __init__(
         self,
         lexicon: Sequence[str],
         profile: NoiseProfile = GENERIC,
         features: Collection[str] = FEATURES,
+        is_english: bool = True,
     ) -> None:
-        if unknown := sorted(set(features) - set(FEATURES)):
+        if unknown := sorted(set(features) - set(ALL_FEATURES)):
             raise WlmError(
-                f"there is no noise feature {unknown[0]!r}. Choose from {', '.join(FEATURES)}."
+                f"there is no noise feature {unknown[0]!r}. Choose from {', '.join(ALL_FEATURES)}."
             )
         if len(lexicon) < 2:
             raise WlmError("simulated noise needs words to choose from. Train on more text.")
+        self.tags_parts = "parts" in features
         self._profile = profile
-        self._features = features
-        self._sound_alikes = SoundAlikes(lexicon)
+        self._features = [each for each in features if is_english or each != "forms"]
+        self._sound_alikes = SoundAlikes(lexicon, is_english)
         self._confusions: dict[Words, list[Confusion]] = defaultdict(list)
         for confusion in profile.confusions:
             self._confusions[confusion.said].append(confusion)
@@ -78,6 +88,8 @@ class SimulatedRecogniser:
         if "forms" not in self._features:
             return None
         forms = spoken_forms(words[place], place > 0 and words[place - 1][-1].isdigit())
+        if "notation" in self._features and (parts := _WITH_CLITIC.fullmatch(words[place])):
+            forms = (*forms, parts.groups())
         chance = self._profile.form_probability
         if forms and rng.random() < chance:
             return 1, rng.choice(forms)
@@ -94,9 +106,11 @@ class SimulatedRecogniser:
         if draw < profile.deletion_rate + profile.insertion_rate:
             extra = self._sound_alikes.any_word(rng)
             return 1, rng.choice([(extra, word), (word, extra)])
+        if "notation" in self._features and rng.random() < _UNKNOWN:
+            return 1, ("<unk>",)
 
-        draw = rng.random() if "splits" in self._features else 1
-        if draw < _MERGES and place + 1 < len(words):
+        draw = rng.random() if "splits" in self._features and not CHARACTER.match(word) else 1
+        if draw < _MERGES and place + 1 < len(words) and not CHARACTER.match(words[place + 1]):
             joined = word + words[place + 1]
             return 2, (joined if rng.random() < 0.1 else self._mishear(joined, rng),)
         if draw < _MERGES + _SPLITS and len(word) >= _SHORTEST_SPLIT:

@@ -9,6 +9,8 @@ from jellyfish import metaphone
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
+from fairseq_wlm.text.words import CHARACTER
+
 _CANDIDATES = 16
 # Weight of phonetic and spelling similarity against log frequency.
 _SHARPNESS = 14
@@ -17,13 +19,15 @@ _SHARPNESS = 14
 class SoundAlikes:
     """Ranks words by similarity in Metaphone code (for consonants) and spelling (for vowels).
 
+    Metaphone is English, so other languages go by spelling alone.
     A recogniser prefers common words, so `lexicon` has the commonest first.
     """
 
-    def __init__(self, lexicon: Sequence[str]) -> None:
+    def __init__(self, lexicon: Sequence[str], is_english: bool = True) -> None:
+        self._code = metaphone if is_english else str
         self._words = list(lexicon)
         self._known = frozenset(lexicon)
-        self._sounds = [metaphone(word) for word in lexicon]
+        self._sounds = [self._code(word) for word in lexicon]
         frequencies = 1 / (np.arange(len(lexicon)) + 10)  # Zipf's law.
         self._log_frequencies = np.log(frequencies)
         self._running_frequencies = frequencies.cumsum().tolist()
@@ -37,6 +41,8 @@ class SoundAlikes:
 
     def like(self, letters: str, rng: random.Random) -> str:
         """Sample a word that sounds like `letters`, other than `letters` itself."""
+        if CHARACTER.fullmatch(letters):  # Its spelling says nothing of its sound.
+            return self.any_word(rng)
         if letters not in self._found:
             if len(self._found) > 200_000:
                 self._found.clear()
@@ -45,7 +51,7 @@ class SoundAlikes:
         return rng.choices(words, cum_weights=running_weights)[0]
 
     def _nearest(self, letters: str) -> tuple[list[str], list[float]]:
-        sound = cdist([metaphone(letters)], self._sounds, scorer=Indel.normalized_similarity)[0]
+        sound = cdist([self._code(letters)], self._sounds, scorer=Indel.normalized_similarity)[0]
         spelling = cdist([letters], self._words, scorer=Indel.normalized_similarity)[0]
         scores = _SHARPNESS * (sound + spelling) / 2 + self._log_frequencies
         scores[spelling == 1] = -np.inf

@@ -12,8 +12,9 @@ class Backend(Protocol):
     """Ids in, scores out, as numpy arrays.
 
     A labeler's takes `tokens` and `word_positions`, and gives the logits of each sentence and of
-    each word; either may be None. A corrector's takes `tokens`, `suggestions` and `writable`, and
-    gives the position, operation, piece and confidence of each error that it finds.
+    each word; either may be None. It may also give each sentence's embedding. A corrector's takes
+    `tokens`, `suggestions` and `writable`, and gives the position, operation, piece and confidence
+    of each error that it finds.
     """
 
     max_positions: int

@@ -1,6 +1,7 @@
 """From what a recogniser heard to one request: its intent, and its slots with their values."""
 
 import copy
+import logging
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -32,20 +33,24 @@ from fairseq_wlm.runtime.requests.hypotheses import (
     corrected_words,
     prior_weights,
 )
+from fairseq_wlm.runtime.requests.rejection import is_out_of_scope
 from fairseq_wlm.runtime.tagger import Tagger
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import WordSplitter, at_spaces
+from fairseq_wlm.text.words import WordSplitter, at_spaces, scored_words
 from fairseq_wlm.values.catalogue import Catalogue, parse_values
 from fairseq_wlm.values.domain import Domain
 from fairseq_wlm.values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
 from fairseq_wlm.values.sounds import key_of
 from fairseq_wlm.values.types import quantities
 
+logger = logging.getLogger(__name__)
+
 CHUNK_SIZE = 2048
+_LONGEST_UNSPACED_WORD = 5  # In characters. A longer run is likely to be several words.
 
 Values = Mapping[str, Any] | os.PathLike[str]  # By slot, as in a values file; or the file.
 
@@ -66,6 +71,7 @@ class Labeler:
         self.splitter = splitter
         self.domain = domain or Domain()
         self.corrector: Corrector | None = None
+        self._has_warned = False
         self._spelling = Normalization.of_values(self.domain.language)
         self.resolvers = resolvers_for(self.domain.catalogues, self._spelling)
 
@@ -117,6 +123,7 @@ class Labeler:
         if self.labels.metric:
             predictions = self._classify([each.noisy for each in heard])
         else:
+            self._warn_of_uncut_text(heard)
             predictions = self.describe(heard, self.choose(heard, resolvers, now), resolvers)
         for prediction in predictions:
             if (prediction["confidence"] or 0) < reject_below:
@@ -195,11 +202,14 @@ class Labeler:
         for each, choice, is_plain in zip(heard, choices, are_plain, strict=True):
             own = self.normalization if is_plain else None
             confidence = calibration.confidence(choice, self.domain)
-            predictions.append(
-                describe_request(choice, confidence, self.labels, own, self.splitter)
-            )
+            answer = describe_request(choice, confidence, self.labels, own, self.splitter)
+            is_out = is_out_of_scope(choice, answer["intent"], self.domain)
+            answer["out_of_scope"] = is_out
+            if is_out:
+                answer["request_confidence"] = 0.0
             if len(each.hypotheses) > 1:
-                predictions[-1]["hypothesis"] = choice.hypothesis.rank
+                answer["hypothesis"] = choice.hypothesis.rank
+            predictions.append(answer)
         return predictions
 
     def resolve(self, slot: str, text: str, now: datetime | None = None) -> Any:
@@ -212,6 +222,19 @@ class Labeler:
     @cached_property
     def _finder(self) -> SpanFinder:
         return SpanFinder(self.labels.tags, self.resolvers)
+
+    def _warn_of_uncut_text(self, heard: Sequence[Transcript]) -> None:
+        """A model from an earlier release splits at spaces, and takes a sentence for a word."""
+        if self.splitter.by_character or not self.labels.tags or self._has_warned:
+            return
+        words = (word for each in heard for word in each.noisy.split() if not word.isascii())
+        if uncut := next((w for w in words if len(scored_words(w)) > _LONGEST_UNSPACED_WORD), None):
+            self._has_warned = True
+            logger.warning(
+                "this model finds slots only between spaces, and %r has none. To label such text, "
+                "prepare its data again and train a new model.",
+                uncut[:40],
+            )
 
     def _are_plain(
         self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver]

@@ -11,6 +11,7 @@ from fairseq_wlm.text.words import (
     Word,
     WordSplitter,
     at_spaces,
+    join_words,
     strip_punctuation,
     without_punctuation,
 )
@@ -43,6 +44,7 @@ class _ByTask(TypedDict, total=False):
     score: float
     intent_ranking: list[RankedIntent]
     request_confidence: float
+    out_of_scope: bool  # It is none of the known requests. The other fields give the nearest.
     hypothesis: int  # Which of several `text` is, from 0.
 
 
@@ -92,7 +94,9 @@ def describe_request(
     for (span, meaning, _), probability in choice.slots:
         assert meaning is not None
         slot = _slot(each.text, each.words, span, trim)
-        own = " ".join(each.texts[span.start : span.end])
+        own = join_words(each.texts[span.start : span.end])
+        if "".join(own.split()) == "".join(slot["value"].split()):
+            own = " ".join(slot["value"].split())  # With the user's own spaces.
         slot["resolved"] = strip_punctuation(own) or own
         if meaning.value is not None:
             slot["resolved"] = (

@@ -30,6 +30,7 @@ class Tagged(NamedTuple):
     tags: Array  # Their probabilities, [words, tags].
     tokens: Sequence[Sequence[str]]  # For each word, what the model read in its place.
     is_read: Sequence[bool]  # Normalization drops a word of punctuation.
+    embedding: Array | None = None  # The sentence's, if the back end gives one.
 
 
 @dataclass(eq=False)
@@ -69,7 +70,7 @@ class Tagger:
             tokens: list[list[str]] = [[] for _ in origins]
             for token, origin in zip(words.tokens, words.origins, strict=True):
                 tokens[max(origin, 0)].append(token)
-            results.append(Tagged(labelled, own.intents, tags, tokens, is_read))
+            results.append(Tagged(labelled, own.intents, tags, tokens, is_read, own.embedding))
         return results
 
     def _tag_as_given(self, given: Sequence[Utterance]) -> list[Tagged]:
@@ -87,7 +88,9 @@ class Tagger:
             for row, labelled in enumerate(decode(self.heads, logits, words)):
                 count = len(words[row])
                 scores = intents[row], tags[row, :count]
-                results[batch[row]] = Tagged(labelled, *scores, [*zip(words[row])], [True] * count)
+                embedding = logits[2][row] if len(logits) > 2 else None
+                tokens = [*zip(words[row])]
+                results[batch[row]] = Tagged(labelled, *scores, tokens, [True] * count, embedding)
         return [results[index] for index in range(len(given))]
 
     def _windows(self, utterance: Utterance) -> list[Window]:
@@ -100,14 +103,18 @@ class Tagger:
 
     def _score(self, texts: Sequence[Sequence[Window]]) -> Sequence[Any]:
         """A long text's sentence logits are the mean of its windows', and its words' are joined."""
-        sentences, words = self.backend(*pad_windows([parts[0] for parts in texts]))
+        sentences, words, *embeddings = self.backend(*pad_windows([parts[0] for parts in texts]))
         for row, (first, *later) in enumerate(texts):
+            if not later:
+                continue
             outputs = [self.backend(*pad_windows([window])) for window in later]
-            if later and sentences is not None:
+            if sentences is not None:
                 sentences[row] = np.mean([sentences[row], *(each[0][0] for each in outputs)], 0)
-            if later and words is not None:
+            for embedding in embeddings:
+                embedding[row] = np.mean([embedding[row], *(each[2][0] for each in outputs)], 0)
+            if words is not None:
                 own = words[row, : len(first.word_positions)]
                 joined = np.concatenate([own, *(each[1][0] for each in outputs)])
                 words = np.pad(words, [(0, 0), (0, max(len(joined) - words.shape[1], 0)), (0, 0)])
                 words[row, : len(joined)] = joined
-        return sentences, words
+        return sentences, words, *embeddings

@@ -25,7 +25,7 @@ from fairseq_wlm.options import option
 from fairseq_wlm.tasks import run_options
 from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.resuming.inputs import Fingerprints, fingerprint_inputs
-from fairseq_wlm.tasks.starting_point import StartingPoint, settle_shape
+from fairseq_wlm.tasks.starting_point import StartingPoint, settle_frozen_embeddings, settle_shape
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, Vocabulary
 
@@ -88,7 +88,9 @@ class WlmTask(FairseqTask):
         folder, labels = self.shards[0], self.read_labels()
         if not labels:
             return TaskState(folder.vocabulary, None)
-        return TaskState(folder.vocabulary, labels, folder.normalization, domain=folder.domain)
+        return TaskState(
+            folder.vocabulary, labels, folder.normalization, folder.splitter, folder.domain
+        )
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -208,6 +210,8 @@ class WlmTask(FairseqTask):
         else:
             logger.info("starting from random weights")
         settle_shape(cfg, start)
+        if self.labels:
+            settle_frozen_embeddings(cfg, start, len(self.vocabulary))
         model = self._build_model(cfg, from_checkpoint)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
@@ -256,4 +260,5 @@ class WlmTask(FairseqTask):
             )
         if self.vocabulary.tokenizer is None or (saved.phrases and not self.vocabulary.phrases):
             # The new checkpoint should keep what the data lacks, as a plain fairseq folder does.
+            saved.joins_characters = self.vocabulary.joins_characters
             self.task_state = replace(self.task_state, vocabulary=saved)

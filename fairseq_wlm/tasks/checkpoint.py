@@ -10,6 +10,7 @@ from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 
 from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 from fairseq_wlm.formats.stored.prepared import open_shards
 from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
@@ -58,9 +59,9 @@ class TaskState:
         normalization = Normalization(plain.get("normalization", "none"))
         splitter = WordSplitter.from_state(plain.get("splitter", {}))
         domain = Domain.from_state(plain.get("domain"))
-        return cls(
-            Vocabulary.from_state(plain["vocabulary"]), labels, normalization, splitter, domain
-        )
+        vocabulary = Vocabulary.from_state(plain["vocabulary"])
+        vocabulary.joins_characters = splitter.by_character
+        return cls(vocabulary, labels, normalization, splitter, domain)
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Checkpoint:
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
-        contents = read_fairseq_checkpoint(path)
+        contents = read_fairseq_checkpoint(path := checkpoint_in(path))
         try:
             plain, task = contents.get("task_state") or {}, contents["cfg"].task
             if "vocabulary" not in plain and task._name == "language_modeling":

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,17 +17,24 @@ from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.metrics.calibrating import calibrate_on
+from fairseq_wlm.metrics.scoping import learn_scope
 from fairseq_wlm.models.backend import TorchBackend
-from fairseq_wlm.models.config import is_wlm
+from fairseq_wlm.models.config import is_ambert, is_wlm
+from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.text.utterance import LabelSet, Utterance
 
 
-@register_task("sentence_labeling", dataclass=NoisyTaskConfig)
+@dataclass
+class SentenceLabelingConfig(NoisyTaskConfig):
+    out_of_scope: bool = option(False, "reject what is far from every intent's examples")
+
+
+@register_task("sentence_labeling", dataclass=SentenceLabelingConfig)
 class SentenceLabelingTask(WlmTask):
     criterion_name = "sentence_labeling"
 
@@ -44,7 +51,10 @@ class SentenceLabelingTask(WlmTask):
             )
         if len(self.shards) > 1 and "labels" in self.shards[0].manifest:
             raise WlmError(f"{self.cfg.data} names several folders. Prepare the labels as one.")
-        return self.shards[0].labels
+        labels = self.shards[0].labels
+        if self._run and self.cfg.out_of_scope and (labels.metric or is_ambert(self._run.model)):
+            raise WlmError("out_of_scope is not for sentence tasks or AMBERT. Leave it off.")
+        return labels
 
     def read_split(self, folder: PreparedFolder, split: str) -> BatchDataset:
         assert self.labels is not None
@@ -60,7 +70,9 @@ class SentenceLabelingTask(WlmTask):
         normalization, catalogues = self.task_state.normalization, self.task_state.domain.catalogues
         lists = {n: [*each.listed] for n, each in catalogues.items() if each.listed and each.seen}
         if lists and self._run and split == self._run.dataset.train_subset:
-            clean = ListedValuesDataset(clean, lists, self.vocabulary, normalization, positions)
+            clean = ListedValuesDataset(
+                clean, lists, self.vocabulary, normalization, positions, self.task_state.splitter
+            )
         if self.recogniser is None:
             return clean
         if self.labels.reads_pairs:
@@ -73,22 +85,30 @@ class SentenceLabelingTask(WlmTask):
     def recogniser(self) -> SimulatedRecogniser | None:
         """Validation hears it too, so that the best checkpoint is the best at both."""
         split = self._run.dataset.train_subset if self._run else "train"
-        rows = self.shards[0].labelled_rows(split) if self.cfg.noise else []
-        words = (word for row in rows for word in row.utterance.words)
-        return build_recogniser(self.cfg, self.vocabulary, words)
+        examples = self._utterances(split) if self.cfg.noise else []
+        words = (word for each in examples for word in each.words)
+        return build_recogniser(
+            self.cfg, self.vocabulary, words, language=self.task_state.domain.language
+        )
 
     def begin_valid_epoch(self, epoch: int, model: Any) -> None:
-        """Calibrate the confidence of requests, for the checkpoint that follows this validation."""
+        """Set the confidence and the scope of the checkpoint that follows this validation."""
         state = self.task_state
         if not self._run or not state.labels or state.labels.metric:
             return
-        rows = self.shards[0].labelled_rows(self._run.dataset.valid_subset.split(",")[0])
+        valid = self._utterances(self._run.dataset.valid_subset.split(",")[0])
         was_training = model.training
         model.eval()
         labeler = self._labeler(model)
-        weights = calibrate_on(labeler, [row.utterance for row in rows], self.recogniser)
+        domain = replace(state.domain, calibration=calibrate_on(labeler, valid, self.recogniser))
+        if self.cfg.out_of_scope:
+            train = self._utterances(self._run.dataset.train_subset)
+            domain = replace(domain, scope=learn_scope(labeler, train, valid, self.recogniser))
         model.train(was_training)
-        self.task_state = replace(state, domain=replace(state.domain, calibration=weights))
+        self.task_state = replace(state, domain=domain)
+
+    def _utterances(self, split: str) -> list[Utterance]:
+        return [row.utterance for row in self.shards[0].labelled_rows(split)]
 
     def _labeler(self, model: Any) -> Labeler:
         """Kept from one validation to the next, since a long catalogue is slow to index."""
@@ -96,7 +116,7 @@ class SentenceLabelingTask(WlmTask):
             state = self.task_state
             reading = state.normalization, state.splitter, state.domain
             self._kept_labeler = Labeler(
-                TorchBackend(model), model.heads, state.vocabulary, *reading
+                TorchBackend.of_labeler(model), model.heads, state.vocabulary, *reading
             )
         return self._kept_labeler
 

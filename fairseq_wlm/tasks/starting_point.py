@@ -19,6 +19,7 @@ from fairseq_wlm.text.utterance import LabelSet
 logger = logging.getLogger(__name__)
 
 _DEFAULT_SAVE_DIR = "checkpoints"
+_MOST_TRAINED_EMBEDDINGS = 200_000
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,9 @@ class StartingPoint:
         options = run.checkpoint
         own, resumed = own_checkpoint(options), restored_checkpoint(options)
         if not resumed:
-            pretrained = options.finetune_from_model
-            return cls(Checkpoint.read(Path(pretrained)), resumes=False) if pretrained else None
+            if not options.finetune_from_model:
+                return None
+            return cls(Checkpoint.read(Path(options.finetune_from_model)), resumes=False)
 
         checkpoint = Checkpoint.read(resumed)
         if checkpoint.cfg.task._name != run.task._name:
@@ -96,6 +98,17 @@ def settle_shape(model_cfg: Any, start: StartingPoint | None) -> None:
         shape = shape_of(model_cfg)
     for name, value in vars(shape).items():
         setattr(model_cfg, name, value)
+
+
+def settle_frozen_embeddings(model_cfg: Any, start: StartingPoint | None, symbols: int) -> None:
+    """Adam would visit every row of a huge table at each update, to change a few hundred."""
+    if model_cfg.freeze_embeddings is not None or not start:
+        return
+    if start.resumes:
+        model_cfg.freeze_embeddings = getattr(start.checkpoint.cfg.model, "freeze_embeddings", None)
+    elif symbols > _MOST_TRAINED_EMBEDDINGS:
+        logger.info("the embeddings of all %s pieces stay as they are", f"{symbols:,}")
+        model_cfg.freeze_embeddings = True
 
 
 def _settle_variant(model_cfg: Any, saved: Any, start: StartingPoint) -> None:

@@ -14,6 +14,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
@@ -149,3 +150,24 @@ def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp
     operations[origins == NO_ORIGIN] = Operation.INSERT
     operations[tokens == PAD] = Operation.NONE
     return Warp(original, tokens, operations, origins, lengths)
+
+
+def origins_of_parts(alignment: Alignment[str]) -> list[int]:
+    """Its origins, where a word that was heard in parts, as `rain coat`, is the origin of each.
+
+    An inserted word is a part of its neighbour if the two are spelled more like what was said.
+    """
+    origins = list(alignment.origins)
+    for place, origin in enumerate(alignment.origins):
+        if origin == NO_ORIGIN:
+            continue
+        said, joined = alignment.original[origin], alignment.tokens[place]
+        for step in (-1, 1):
+            beside = place + step
+            while 0 <= beside < len(origins) and origins[beside] == NO_ORIGIN:
+                longer = "".join((joined, alignment.tokens[beside])[::step])
+                before, after = (Indel.normalized_distance(said, each) for each in (joined, longer))
+                if after >= before:
+                    break
+                origins[beside], joined, beside = origin, longer, beside + step
+    return origins

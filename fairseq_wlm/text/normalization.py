@@ -23,6 +23,7 @@ from fairseq_wlm.text.words import (
     DEFAULT_LANGUAGE,
     EDGE_PUNCTUATION,
     FINAL_SIGMA,
+    UNKNOWN_LANGUAGE,
     capital_rules,
     comparable,
     scored_words,
@@ -79,7 +80,7 @@ class Normalization(str, Enum):
     def of_values(cls, language: str = DEFAULT_LANGUAGE) -> "Normalization":
         """That under which slot values are compared: all that the language allows."""
         has_numbers = can_spell(language)
-        if not has_numbers:
+        if not has_numbers and language != UNKNOWN_LANGUAGE:
             logger.warning("numbers cannot be spelled in %s, so they count as written.", language)
         return cls.of_flags(True, has_numbers, language)
 

@@ -5,7 +5,14 @@ from typing import Any, NamedTuple
 
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import strip_punctuation
+from fairseq_wlm.text.words import join_words, strip_punctuation
+
+_OUT_OF_SCOPE = ("oos", "out_of_scope", "nlu_fallback")  # As CLINC150 and Rasa name it.
+
+
+def means_out_of_scope(intent: str | None) -> bool:
+    """Whether an intent is the label for "none of these"."""
+    return (intent or "").lower().replace("-", "_").replace(" ", "_") in _OUT_OF_SCOPE
 
 
 class Filler(NamedTuple):
@@ -16,7 +23,7 @@ class Filler(NamedTuple):
     @classmethod
     def of_slot(cls, slot: Mapping[str, Any]) -> "Filler":
         """From a prediction's. Its words count too, unless it was snapped to another value."""
-        is_reworded = slot.get("match") in ("synonym", "type", "pattern")
+        is_reworded = slot.get("match") in ("exact", "synonym", "type", "pattern")
         words = slot.get("value")
         return cls(slot["name"], slot.get("resolved", words), words if is_reworded else None)
 
@@ -24,6 +31,11 @@ class Filler(NamedTuple):
 class Request(NamedTuple):
     intent: str | None
     slots: Sequence[Filler] | None  # None where only the intent is known.
+    is_rejected: bool = False  # As out of scope, whatever its likeliest intent.
+
+    @property
+    def is_out_of_scope(self) -> bool:
+        return self.is_rejected or means_out_of_scope(self.intent)
 
     @classmethod
     def of_utterance(cls, utterance: Utterance, strict: bool = False) -> "Request":
@@ -32,7 +44,7 @@ class Request(NamedTuple):
         found = spans(utterance.tags, strict)
         fillers = []
         for name, start, end in found:
-            words = " ".join(utterance.words[start:end])
+            words = join_words(utterance.words[start:end])
             # As in a prediction, the punctuation around a value is no part of it.
             fillers.append(Filler(name, strip_punctuation(words) or words))
         return cls(utterance.intent, fillers)

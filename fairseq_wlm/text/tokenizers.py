@@ -1,6 +1,5 @@
 """Tokenizers cut text into pieces. `Vocabulary` gives the pieces their ids."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -134,7 +133,7 @@ class HuggingFaceTokenizer(Tokenizer):
         ]
 
     def word_beginnings(self) -> list[bool]:
-        if prefix := json.loads(self.model)["model"].get("continuing_subword_prefix"):
+        if prefix := getattr(self._backend.model, "continuing_subword_prefix", None):
             return [not piece.startswith(prefix) for piece in self._pieces]
         return [piece.startswith((_BYTE_LEVEL_SPACE, WORD_MARK)) for piece in self._pieces]
 
@@ -143,11 +142,21 @@ class HuggingFaceTokenizer(Tokenizer):
         return [line.ids for line in encoded]
 
     def encode_word(self, word: str, place: Place) -> list[int]:
+        if place == "joined" and self._marks_every_word:
+            normalizer = self._backend.normalizer
+            bare = normalizer.normalize_str(word).strip(f" {WORD_MARK}") if normalizer else word
+            return [piece.id for piece in self._backend.model.tokenize(bare)]
         spaced = f" {word}" if place == "later" else word
         return self._backend.encode(spaced, add_special_tokens=False).ids
 
     def decode(self, own: Sequence[int]) -> str:
         return self._backend.decode(list(own), skip_special_tokens=False).strip()
+
+    @cached_property
+    def _marks_every_word(self) -> bool:
+        """As XLM-R's does, even where the text has no space."""
+        cutter = self._backend.pre_tokenizer
+        return bool(cutter) and cutter.pre_tokenize_str("a")[0][0].startswith(WORD_MARK)
 
     @cached_property
     def _pieces(self) -> list[str]:

@@ -1,9 +1,11 @@
 """A labelled sentence, and the labels that a model can give one."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 from fairseq_wlm.text.iob import OUTSIDE, carry_tags
@@ -20,6 +22,13 @@ class Utterance:
     intent: str | None = None  # Or the class, in a sentence task.
     second: tuple[str, ...] | None = None  # The other sentence of a pair.
     score: float | None = None  # The target of a regression.
+    # As it was written, if that has other spaces: a slot's edge cuts a word, and gives no space.
+    written: str | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def text(self) -> str:
+        """What a model is given to label, which shows nothing of the labels."""
+        return self.written or " ".join(self.words)
 
     @property
     def all_words(self) -> tuple[str, ...]:
@@ -33,7 +42,7 @@ class Utterance:
     def reworded(self, words: Sequence[str], origins: Sequence[int]) -> "Utterance":
         """Carry the labels over to `words`. `origins` gives each one's place among the old."""
         tags = None if self.tags is None else carry_tags(self.tags, origins)
-        return replace(self, words=tuple(words), tags=tags)
+        return replace(self, words=tuple(words), tags=tags, written=None)
 
     def split(self, splitter: WordSplitter) -> "Utterance":
         """With each word cut further. The parts of a word stay in its slot."""
@@ -41,6 +50,20 @@ class Utterance:
         if len(parts) == len(self.words):
             return self
         return self.reworded([part for part, _ in parts], [place for _, place in parts])
+
+    def as_read_by(self, splitter: WordSplitter) -> "Utterance":
+        """Cut wherever `splitter` cuts its text, and wherever a slot's edge is."""
+        return self.cut_like(Utterance(splitter(self.text)))
+
+    def cut_like(self, other: "Utterance") -> "Utterance":
+        """Also cut wherever `other` is, if the two differ only in that."""
+        letters = "".join(self.words)
+        if self.words == other.words or letters != "".join(other.words):
+            return self
+        own, others = ([*accumulate(map(len, each.words))] for each in (self, other))
+        edges = list(pairwise(sorted({0, *own, *others})))
+        origins = [bisect_right(own, start) for start, _ in edges]
+        return self.reworded([letters[start:end] for start, end in edges], origins)
 
     def composed(self) -> "Utterance":
         """With its words and labels in Unicode's NFC."""

@@ -12,6 +12,7 @@ import numpy as np
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.tokenizers import WORD_MARK, Place, Tokenizer, tokenizer_class
 from fairseq_wlm.text.warp import Ints, Mask
+from fairseq_wlm.text.words import CHARACTER, scored_words
 
 LEADING_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
 TRAILING_SYMBOLS = ("<mask>", "<insert>")
@@ -20,6 +21,7 @@ BOS, PAD, EOS, UNK = range(len(LEADING_SYMBOLS))
 # fairseq-preprocess and BERT pad their vocabularies with these.
 _FILLER = re.compile(r"madeupword\d{4}|\[unused\d+\]")
 _REPEATED_SPECIAL = re.compile(rf"\\*({'|'.join(LEADING_SYMBOLS)})")
+MULTILINGUAL_SIZE = 100_000  # A larger vocabulary is of many languages.
 _MANY_UNKNOWN = 0.02
 _REMEMBERED_WORDS = 100_000
 
@@ -65,6 +67,8 @@ class Vocabulary:
         self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
         self.mask, self.insert = len(self.symbols) - 2, len(self.symbols) - 1
         self.special_ids = (BOS, PAD, EOS, UNK, self.mask, self.insert)
+        # Whether a script without spaces is encoded by character, with no word marks between.
+        self.joins_characters = False
         self._encoded: dict[tuple[str, Place], list[int]] = {}
 
     @classmethod
@@ -132,7 +136,16 @@ class Vocabulary:
         return [[ids[own] for own in line] for line in self.tokenizer.encode_lines(lines)]
 
     def encode_words(self, words: Sequence[str]) -> list[list[int]]:
-        return [self.encode_word(word, "later" if n else "first") for n, word in enumerate(words)]
+        encode = self._encode_by_character if self.joins_characters else self.encode_word
+        return [encode(word, "later" if n else "first") for n, word in enumerate(words)]
+
+    def _encode_by_character(self, word: str, place: Place) -> list[int]:
+        if word.isascii():
+            return self.encode_word(word, place)
+        parts = (
+            (part, "joined" if CHARACTER.match(part) else place) for part in scored_words(word)
+        )
+        return [id_ for part in parts for id_ in self.encode_word(*part)] or [UNK]
 
     def encode_utterance(
         self, words: Sequence[str], second: Sequence[str] | None

@@ -3,25 +3,40 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
+
+import regex
 
 Words = tuple[str, ...]
 
 DEFAULT_LANGUAGE = "en"
+UNKNOWN_LANGUAGE = "und"  # As in BCP 47.
 
-# Chinese characters and kana, which are written without spaces.
-_UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-CHARACTER = re.compile(f"[{_UNSPACED}]")
-_WORD = {False: re.compile(r"\S+"), True: re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")}
+HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+# The scripts that are written without spaces. Unicode's line-breaking class SA has Thai, Lao,
+# Khmer, Burmese and their kin.
+_UNSPACED = HAN_AND_KANA + "\uff66-\uff9f" r"\p{Han}\p{Bopomofo}\p{Yi}\p{Tibetan}\p{Line_Break=SA}"
+# Their punctuation has no spaces either, even between Latin words.
+WIDE_MARKS = "\u3001\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
+CHARACTER = regex.compile(rf"(?=[{_UNSPACED}])\X")  # One of theirs, with its vowel and tone marks.
+STANDS_ALONE = regex.compile(rf"{CHARACTER.pattern}|[{WIDE_MARKS}]")
+_IN_SPACED_WORD = rf"[^\s\x1c-\x1f{_UNSPACED}{WIDE_MARKS}]|(?<=\d)[{WIDE_MARKS}](?=\d)"
+_WORD = {
+    False: re.compile(r"\S+"),
+    True: regex.compile(rf"{STANDS_ALONE.pattern}|(?:{_IN_SPACED_WORD})+"),
+}
+_NEEDLESS_SPACE = regex.compile(rf"(?<=[{_UNSPACED}{WIDE_MARKS}]) | (?=[{_UNSPACED}{WIDE_MARKS}])")
 # These separate two words as a space does.
 _SEPARATOR = re.compile(r"[\u2013\u2014\u2026]|\.{3}|(?<=[^\W\d])/(?=[^\W\d])")
 # Signs that are read aloud, such as $ % & # and @, are not among these.
 _MARKS = (
     r"""!"'()*,./:;?\[\]_{}\-"""
     "\u00a1\u00ab\u00bb\u00bf\u060c\u061f\u0964\u2010-\u2015\u2018-\u201f\u2026\u2039\u203a"
-    "\u3001\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
+    f"{WIDE_MARKS}"
 )
 # The sign of -5 and the point of .5 belong to the number.
 EDGE_PUNCTUATION = rf"(?<!\S)(?:(?![-.][0-9])[{_MARKS}])+|(?<![{_MARKS}])[{_MARKS}]+(?!\S)"
@@ -39,25 +54,31 @@ class Word(NamedTuple):
 class WordSplitter:
     """Splits text at white space. It sees no labels, so training and prediction split alike."""
 
-    by_character: bool = False  # Each Chinese character or kana is a word too.
+    by_character: bool = False  # Each character of a script without spaces is a word too.
     drops_punctuation: bool = False
     marked_words: frozenset[str] = frozenset()  # Those that keep their last mark, such as `st.`
+    prefixes: frozenset[str] = frozenset()  # These are cut off a word, and so are the suffixes.
+    suffixes: frozenset[str] = frozenset()
 
     def __call__(self, text: str) -> Words:
-        if self.drops_punctuation:
+        if self.drops_punctuation or self.prefixes or self.suffixes:
             return tuple(word.text for word in self.with_offsets(text))
-        return tuple(_WORD[True].findall(text) if self.by_character else text.split())
+        cuts_further = self.by_character and not text.isascii()
+        return tuple(_WORD[True].findall(text) if cuts_further else text.split())
 
     def state(self) -> dict[str, Any]:
-        return vars(self) | {"marked_words": sorted(self.marked_words)}
+        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in vars(self).items()}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "WordSplitter":
-        return cls(**{**state, "marked_words": frozenset(state.get("marked_words", ()))})
+        sets = {k: frozenset(v) for k, v in state.items() if isinstance(v, list)}
+        return cls(**{**state, **sets})
 
     def with_offsets(self, text: str) -> list[Word]:
         if not self.drops_punctuation:
-            return [Word(each[0], *each.span()) for each in _WORD[self.by_character].finditer(text)]
+            pattern = _WORD[self.by_character and not text.isascii()]
+            whole = [Word(each[0], *each.span()) for each in pattern.finditer(text)]
+            return [*self._cut_affixes(whole)] if self.prefixes or self.suffixes else whole
         words = []
         spaced = _SEPARATOR.sub(lambda mark: " " * len(mark[0]), text)
         for word, start, _ in WordSplitter(self.by_character).with_offsets(spaced):
@@ -66,6 +87,24 @@ class WordSplitter:
             if first < last:
                 words.append(Word(word[first:last], start + first, start + last))
         return words
+
+    def _cut_affixes(self, words: Iterable[Word]) -> Iterator[Word]:
+        pattern = _stem_pattern(self.prefixes, self.suffixes)
+        for text, start, _ in words:
+            stem = match.span(1) if (match := pattern.fullmatch(text)) else ()
+            for first, last in pairwise(sorted({0, *stem, len(text)})):
+                yield Word(text[first:last], start + first, start + last)
+
+
+@cache
+def _stem_pattern(prefixes: frozenset[str], suffixes: frozenset[str]) -> Any:
+    """Its group is a word without its longest prefix and suffix."""
+    marks = f"[{_MARKS}]*+"
+    before, after = (
+        "|".join(map(regex.escape, sorted(each, key=len, reverse=True))) or "(?!)"
+        for each in (prefixes, suffixes)
+    )
+    return regex.compile(rf"(?i)(?:{marks}(?:{before}))?({marks}\X+?)(?:(?:{after}){marks})?")
 
 
 at_spaces = WordSplitter()
@@ -89,9 +128,15 @@ def strip_punctuation(text: str) -> str:
 
 
 def is_unspaced(texts: Iterable[str]) -> bool:
-    """Whether most of the words are Chinese characters or kana."""
+    """Whether most of the words are characters of a script without spaces."""
     kinds = Counter(bool(CHARACTER.match(word)) for text in texts for word in scored_words(text))
     return kinds[True] > kinds[False]
+
+
+def join_words(words: Iterable[str]) -> str:
+    """With a space between each two, except beside a character of a script that has none."""
+    text = " ".join(words)
+    return text if text.isascii() else _NEEDLESS_SPACE.sub("", text)
 
 
 def composed(text: str) -> str:

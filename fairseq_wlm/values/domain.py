@@ -1,5 +1,6 @@
 """What a labeler knows of its task beside its weights: values, words and the shapes of requests."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -8,11 +9,22 @@ from typing import Any
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import DEFAULT_LANGUAGE, comparable
+from fairseq_wlm.text.words import (
+    DEFAULT_LANGUAGE,
+    UNKNOWN_LANGUAGE,
+    WordSplitter,
+    at_spaces,
+    comparable,
+    join_words,
+    scored_words,
+)
 from fairseq_wlm.values.catalogue import LONGEST_VALUE, Catalogue
+from fairseq_wlm.values.pronouncing import is_english_text
+from fairseq_wlm.values.scope import Scope
 
 MOST_COUNTED = 2  # A slot comes in a request never, once, or more often.
 _RARE = 0.03
+_INITIALS = re.compile(r"\b\w\. ?\w\.$")
 
 
 @dataclass(frozen=True)
@@ -25,17 +37,23 @@ class Domain:
     style: Normalization = Normalization.NONE
     language: str = DEFAULT_LANGUAGE
     calibration: Sequence[float] = ()
+    scope: Scope | None = None
 
     @classmethod
     def learn(
         cls,
         examples: Sequence[Utterance],
         normalization: Normalization = Normalization.NONE,
-        language: str = DEFAULT_LANGUAGE,
+        language: str | None = None,
+        splitter: WordSplitter = at_spaces,
     ) -> "Domain":
         """From `examples` as the user wrote them, for a model that reads by `normalization`."""
+        # A normalization is English by default, which says nothing of the text.
+        named = normalization.language not in (None, DEFAULT_LANGUAGE) and normalization.language
+        language = language or named or language_of_examples(examples)
+        as_read = [each.as_read_by(splitter) for each in examples]
         style = (
-            _style_of(examples, language) if normalization is Normalization.NONE else normalization
+            _style_of(as_read, language) if normalization is Normalization.NONE else normalization
         )
         wordings: dict[str, Counter[str]] = defaultdict(Counter)
         counts: dict[str, list[Counter[str]]] = defaultdict(list)
@@ -43,14 +61,15 @@ class Domain:
             found = spans(each.tags or ())
             counts[each.intent or ""].append(Counter(span.name for span in found))
             for name, start, end in found:
-                text = " ".join(each.words[start:end])
+                text = join_words(each.words[start:end])
                 # The last word's mark ends the sentence. Within it, as in `d.c.`, one may belong.
-                is_sentences = end == len(each.words) or not text.endswith(".")
+                is_last = end == len(each.words) and not _INITIALS.search(text)
+                is_sentences = is_last or not text.endswith(".")
                 wordings[name][text.rstrip(",;:!?" + "." * is_sentences) or text] += 1
         seen = {name: _by_commonest(each) for name, each in wordings.items()}
         catalogues = {name: Catalogue(seen=_with_other_roles(name, seen)) for name in seen}
         words = frozenset(
-            comparable(word) for each in examples for word in style.apply(each.words).tokens
+            comparable(word) for each in as_read for word in style.apply(each.words).tokens
         )
         shapes = {intent: _shape(requests) for intent, requests in counts.items()}
         return cls(catalogues, words, shapes, style, language)
@@ -71,6 +90,7 @@ class Domain:
             "style": self.style.value,
             "language": self.language,
             "calibration": list(self.calibration),
+            "scope": self.scope and self.scope.state(),
         }
 
     @classmethod
@@ -79,7 +99,14 @@ class Domain:
             return cls()
         catalogues = {name: Catalogue(**each) for name, each in state["catalogues"].items()}
         rest = state["shapes"], Normalization(state["style"]), state["language"]
-        return cls(catalogues, frozenset(state["words"]), *rest, tuple(state["calibration"]))
+        scope = Scope.from_state(state["scope"]) if state.get("scope") else None
+        return cls(catalogues, frozenset(state["words"]), *rest, tuple(state["calibration"]), scope)
+
+
+def language_of_examples(examples: Sequence[Utterance]) -> str:
+    """English or unknown: no other language is guessed."""
+    words = (word for each in examples for word in scored_words(each.text))
+    return DEFAULT_LANGUAGE if is_english_text(words) else UNKNOWN_LANGUAGE
 
 
 def _by_commonest(wordings: Counter[str]) -> dict[str, int]:

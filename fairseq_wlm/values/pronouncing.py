@@ -5,9 +5,14 @@ would not do, since they drop the vowels, which are all that tells Maria from Ma
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+
+from fairseq_wlm.text.words import without_punctuation
+
+_LEAST_ENGLISH = 0.8  # The dictionary has over half of a German or Spanish text's words, as names.
 
 # The dictionary's ARPAbet phones that are not written as their letter in lower case.
 _PHONES = {
@@ -52,6 +57,12 @@ def pronounced(word: str) -> str:
 
 def is_english_word(word: str) -> bool:
     return word.lower().replace("'", "") in _dictionary()
+
+
+def is_english_text(words: Iterable[str]) -> bool:
+    bare = (word[slice(*without_punctuation(word))] for word in words)
+    verdicts = [is_english_word(w) for w in bare if w[:1].isalpha() and not re.search(r"\d|-", w)]
+    return sum(verdicts) >= _LEAST_ENGLISH * len(verdicts)
 
 
 def as_spelled(word: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Indel
 
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.words import comparable, strip_punctuation
+from fairseq_wlm.text.words import comparable, join_words, strip_punctuation
 from fairseq_wlm.values import types
 from fairseq_wlm.values.catalogue import PATTERN, Catalogue
 from fairseq_wlm.values.index import Entry, Match, ValueIndex
@@ -48,7 +48,7 @@ class Phrase(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(self.words)
+        return join_words(self.words)
 
 
 UNMATCHED = Meaning(None, "none", 0)

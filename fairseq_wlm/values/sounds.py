@@ -8,6 +8,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.words import scored_words
 from fairseq_wlm.values.pronouncing import as_spelled, pronounced
 from fairseq_wlm.values.spoken_forms import spoken_forms
 
@@ -51,7 +52,7 @@ def word_keys(words: Sequence[str], normalization: Normalization) -> list[Key]:
 
 
 def key_of(text: str, normalization: Normalization) -> Key:
-    return Key.of_parts(word_keys(text.split(), normalization))
+    return Key.of_parts(word_keys(scored_words(text), normalization))
 
 
 def spoken_variants(text: str) -> Iterator[str]:

@@ -7,11 +7,13 @@ import numpy as np
 
 from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, Vocabulary
 from fairseq_wlm.text.warp import Operation, shift_labels
+from fairseq_wlm.text.words import is_unspaced
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
 from fairseq_wlm.warping.warper import Warper
 
 # With no model there is no vocabulary, so random words come from these and from the line itself.
+# A line in a script without spaces draws on its own characters alone.
 _RANDOM_WORDS = (
     *("tablet", "place", "river", "seven", "green", "window", "under", "music", "often", "carry"),
     *("garden", "early", "paper", "north", "listen", "because", "silver", "train", "warm", "with"),
@@ -27,7 +29,8 @@ class WordWarp(TypedDict):
 
 
 def warp_words(words: Sequence[str], rates: WarpRates, seed: int, index: int) -> WordWarp:
-    vocabulary = Vocabulary(list(dict.fromkeys([*words, *_RANDOM_WORDS])))
+    others = () if is_unspaced(words) and len({*words}) > 1 else _RANDOM_WORDS
+    vocabulary = Vocabulary(list(dict.fromkeys([*words, *others])))
     original = np.array([[BOS, *(ids[0] for ids in vocabulary.encode_words(words)), EOS]])
     random = RowRandom(seed, epoch=1, indices=np.array([index]))
     warp = Warper(vocabulary, rates)(original, np.array([len(words) + 2]), random)

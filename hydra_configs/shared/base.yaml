@@ -36,4 +36,5 @@ model:
   untie_output: null
   family: null
   first_layers: null
+  embedding_dim: null
   attention_dropout: null  # As dropout.

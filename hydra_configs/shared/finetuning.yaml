@@ -4,6 +4,11 @@
 task:
   _name: sentence_labeling
   data: ???
+  out_of_scope: false
+
+model:
+  pooling: first
+  freeze_embeddings: null  # True for a vocabulary of over 200,000 pieces.
 
 criterion:
   _name: sentence_labeling
@@ -23,6 +28,7 @@ optimizer:
   adam_betas: (0.9, 0.999)
   adam_eps: 1.0e-8
   weight_decay: 0.01
+  head_lr_scale: 1.0
 
 lr_scheduler:
   _name: linear_decay

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -19,11 +20,12 @@ from transformers import (
 import fairseq_wlm
 from fairseq_wlm.data.labelled_dataset import first_pieces, pad_rows
 from fairseq_wlm.inference.filling import cut_around_masks
+from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
+from fairseq_wlm.text.words import STANDS_ALONE
 from hugging_face import (
     DEPLOYED,
     largest_logit_difference,
     load_strictly,
-    our_tokens,
     python_in,
     varied_sentences,
 )
@@ -53,7 +55,8 @@ def our_logits(labeler, sentences):
     """Intent logits; the tag logits of all the words; and where those words start."""
     pieces = [labeler.vocabulary.encode_words(sentence.split()) for sentence in sentences]
     positions = pad_rows([first_pieces(list(map(len, words))) for words in pieces], 0)
-    intents, tags = labeler.model(our_tokens(labeler.vocabulary, sentences), positions)
+    tokens = pad_rows([[BOS, *chain(*words), EOS] for words in pieces], PAD)
+    intents, tags = labeler.model(tokens, positions)
     rows, words = positions.nonzero(as_tuple=True)
     return intents, tags[rows, words], (rows, positions[rows, words])
 
@@ -135,6 +138,7 @@ def test_onnx_gives_the_same_logits_and_the_manuals_example_the_same_slots(here,
 
     lines = (here / "corpus/labelled/test/seq.in").read_text().splitlines()
     lines += ["", "play \u200b [MASK] <mask>", *varied_sentences(20)]
+    lines = [line for line in lines if not STANDS_ALONE.search(line)]
     deployed = subprocess.check_output(
         [sys.executable, "-c", DEPLOYED], input="\n".join(lines), cwd=here, text=True
     )

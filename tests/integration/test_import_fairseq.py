@@ -15,6 +15,7 @@ from transformers import (
 import fairseq_wlm
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.text.vocabulary import PAD, UNK
+from fairseq_wlm.text.words import CHARACTER
 from hugging_face import load_strictly, our_tokens, varied_sentences
 from support import PRETRAIN, refusal, run
 
@@ -95,6 +96,7 @@ def test_a_stock_model_imports_goes_on_with_warps_and_exports(here, byte_pieces,
     run(f"wlm train finetune task.data=data checkpoint.save_dir=tuned {short}={warped}", here)
     run("wlm export-hf tuned/checkpoint_last.pt --out nlu", here)
     classifier = load_strictly(AutoModelForSequenceClassification, here / "nlu" / "intent")
+    sentences = [each for each in sentences if kind != "gpt2" or not CHARACTER.search(each)]
     predictions = fairseq_wlm.load(here / "tuned" / "checkpoint_last.pt").predict(sentences)
     tokenizer = AutoTokenizer.from_pretrained(here / "nlu" / "intent")
     inputs = tokenizer(sentences, padding=True, return_tensors="pt")

@@ -22,6 +22,8 @@ LARGE = [
     "google-bert/bert-base-uncased",
     "google-bert/bert-base-chinese",
     "distilbert/distilroberta-base",
+    "distilbert/distilbert-base-uncased",
+    "FacebookAI/xlm-roberta-base",
 ]
 
 
@@ -149,7 +151,8 @@ def edit_config(folder, **settings):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda at: edit_config(at, model_type="distilbert"), "architecture 'distilbert'"),
+        (lambda at: edit_config(at, model_type="gpt2"), "architecture 'gpt2'"),
+        (lambda at: edit_config(at, auto_map={"AutoModel": "own.Model"}), "has auto_map"),
         (lambda at: edit_config(at, model_type=None), 'no "model_type"'),
         (lambda at: edit_config(at, hidden_size="wide"), "config.json is not valid"),
         (lambda at: edit_config(at, hidden_act="relu"), "hidden_act 'relu'"),

@@ -38,7 +38,8 @@ def test_predict_answers_every_line_in_order(here):
     assert [record["text"] for record in records] == lines
     for record in records:
         assert list(record)[:6] == ["text", "intent", "confidence", "words", "tags", "slots"]
-        assert len(record["tags"]) == len(record["words"]) == len(record["text"].split())
+        assert record["words"] == record["text"].replace("東京", "東 京").split()
+        assert len(record["tags"]) == len(record["words"])
         assert 1 / 7 <= record["confidence"] <= 1
     assert records[0]["intent"] == "play_music"
     (slot,) = records[0]["slots"]

@@ -1,6 +1,7 @@
 """From a user's examples and values to the right request, through the commands."""
 
 import json
+import os
 import random
 import re
 from datetime import datetime
@@ -11,7 +12,7 @@ import fairseq_wlm
 from support import ROOT, SHARED, needs_shared, refusal, run
 
 EXAMPLE = ROOT / "examples" / "cafe"
-MODEL = "runs/cafe/checkpoint_best.pt"
+MODEL = "runs/cafe/model"
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +29,8 @@ def cafe(tiny_bert, tmp_path_factory, readme):
     folder = tmp_path_factory.mktemp("cafe")
     (folder / "examples").symlink_to(EXAMPLE.parent)
     (folder / "bert.pt").symlink_to(tiny_bert)
-    for command in readme[0]:
-        if command.startswith(("wlm prepare-labels", "wlm train")):
-            run(command, folder)
+    (command,) = [each for each in readme[0] if each.startswith("wlm fit")]
+    run(command if os.environ.get("WLM_LARGE_MODELS") else f"{command} --encoder bert.pt", folder)
     return folder
 
 
@@ -89,12 +89,10 @@ def test_a_longer_number_gains_no_votes(model):
 
 def test_other_values_do_not_resume_a_run(cafe):
     (cafe / "more.yml").write_text((EXAMPLE / "values.yml").read_text() + "count: {type: number}\n")
-    run(
-        "wlm prepare-labels examples/cafe/nlu.yml --values more.yml --tokenizer bert.pt --out b",
-        cafe,
-    )
-    again = "wlm train finetune_robust task.data=b optimization.max_epoch=60"
-    assert "other training data" in refusal(f"{again} checkpoint.save_dir=runs/cafe", cafe)
+    prepare = "wlm prepare-labels examples/cafe/nlu.yml --normalize-numbers --tokenizer bert.pt"
+    run(f"{prepare} --values more.yml --out b", cafe)
+    again = "wlm train finetune_robust task.data=b checkpoint.save_dir=runs/cafe/training"
+    assert "other training data" in refusal(again, cafe)
 
 
 def test_hypotheses_outvote_the_first_unless_its_score_is_far_better(model):

@@ -9,6 +9,7 @@ import fairseq_wlm
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import STANDS_ALONE
 from hugging_face import DEPLOYED, varied_sentences
 from support import assert_same_weights, refusal, run, write_files
 
@@ -109,6 +110,7 @@ def test_exports_normalize_too(here, robust):
     lines = [*varied_sentences(), "7:30 is the 21st - ΟΔΟΣ.", '"Play some Jazz!"', "..."]
     # Said aloud, this is 3.141 million, which is beyond the stated limits of an export.
     lines = [line for line in lines if "3.14 1,000,000" not in line]
+    lines = [line for line in lines if not STANDS_ALONE.search(line)]  # See test_languages.py.
     normalized = [" ".join(labeler.normalization.apply(line.split()).tokens) for line in lines]
     exported = run(f"wlm export-hf {robust} --out out", here)
     for said in (exported.stdout + exported.stderr, (here / "out/README.md").read_text()):

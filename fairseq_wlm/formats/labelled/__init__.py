@@ -161,7 +161,7 @@ def require_same_words(
             "Give one prediction for each, in order."
         )
     for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True), 1):
-        if _comparable(truth.words) != _comparable(guess.words):
+        if _comparable(truth.cut_like(guess).words) != _comparable(guess.cut_like(truth).words):
             raise WlmError(
                 f"{path}, utterance {number}: the words are {' '.join(guess.words)!r}, but "
                 f"{gold_path} has {' '.join(truth.words)!r}. Predict on the same words, in order."

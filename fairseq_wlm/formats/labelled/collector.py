@@ -43,11 +43,12 @@ class Collector:
     repairs: Counter[str] = field(default_factory=Counter)
     metric: str | None = None  # If the file is of a sentence task.
     values: SlotValues = field(default_factory=SlotValues)
+    text: str = ""  # That of the record being read, as it was written.
     _first_repairs: dict[str, int] = field(default_factory=dict)
     _line: int = 0
 
     def at(self, line: int) -> "Collector":
-        self._line = line
+        self._line, self.text = line, ""
         return self
 
     def __enter__(self) -> None:
@@ -76,10 +77,13 @@ class Collector:
     ) -> None:
         if tags is not None:
             words, tags = _one_tag_each(words, self._iob(tags, len(words)))
+        words, written = split_words(" ".join(words)), split_words(self.text)
+        is_cut = written != words and "".join(written) == "".join(words)
         utterance = Utterance(
-            split_words(" ".join(words)),
+            words,
             None if tags is None else tuple(tags),
             None if intent is None else tidy(intent),
+            written=" ".join(written) if is_cut else None,
         )
         name = None if id_ is None else str(id_)
         self.rows.append(Row(self._line, utterance, name, split_name(split)))

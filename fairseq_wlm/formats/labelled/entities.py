@@ -8,7 +8,7 @@ from typing import Any
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
 from fairseq_wlm.formats.labelled.offsets import Entity, counted_text, placed
 from fairseq_wlm.text.iob import Span, tags_of
-from fairseq_wlm.text.words import tidy
+from fairseq_wlm.text.words import STANDS_ALONE, tidy
 
 Tagged = tuple[list[str], Sequence[str]]  # Words, and their tags.
 
@@ -60,6 +60,7 @@ def tag_entities(text: str, entities: Sequence[Entity], collector: Collector) ->
 
 def tag_characters(text: str, entities: Sequence[Entity], collector: Collector) -> Tagged:
     """Punctuation stays on its word, as it does in `wlm predict`."""
+    collector.text = text
     ordered = sorted(_one_on_each_span(entities, collector), key=lambda entity: entity.start)
     for entity in ordered:
         spoken, value = tidy(text[entity.start : entity.end]), tidy(entity.value or "")
@@ -81,6 +82,11 @@ def tag_characters(text: str, entities: Sequence[Entity], collector: Collector) 
         head = "" if not before[-1:].strip() or inside[0].isspace() else before.split()[-1]
         tail = "" if not after[:1].strip() or inside[-1].isspace() else after.split()[0]
         joins_next = index + 2 < len(parts) and tail == after
+        # In a script without spaces, each character is a word of its own.
+        if STANDS_ALONE.match(inside[0]) or STANDS_ALONE.match(head[-1:]):
+            head = ""
+        if STANDS_ALONE.match(inside[-1]) or STANDS_ALONE.match(tail):
+            tail, joins_next = "", False
         if joins_next or any(map(str.isalnum, head + tail)):
             collector.repaired("words cut where an entity begins or ends")
         head, tail = ("" if any(map(str.isalnum, edge)) else edge for edge in (head, tail))

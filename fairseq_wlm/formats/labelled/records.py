@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.columns import Column, has_any
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.labelled.annotation_tools import with_entities
-from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
+from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, BadRecordError, Collector
 from fairseq_wlm.formats.labelled.entities import Tagged, read_entities, tag_entities
 from fairseq_wlm.formats.labelled.markup import read_massive_markup
 from fairseq_wlm.formats.labelled.offsets import Unit, in_characters, settled_unit
@@ -19,7 +19,8 @@ from fairseq_wlm.text.iob import OUTSIDE, Span, tags_of
 
 
 def read_json(lines: Sequence[str], collector: Collector) -> None:
-    records = with_entities(read_records(collector.path, lines, Format.JSON), collector)
+    records = [*_by_split(read_records(collector.path, lines, Format.JSON))]
+    records = with_entities(records, collector)
     _add_all(_with_tags_found(records), collector)
 
 
@@ -34,6 +35,21 @@ def read_table(lines: Sequence[str], collector: Collector) -> None:
     for row in collector.rows:
         if row.utterance.intent == "":
             raise LineError(collector.path, row.line, "no intent. Give each utterance one.")
+
+
+def _by_split(records: Sequence[Record]) -> Iterator[Record]:
+    """CLINC150's file is one object, with a list of [text, intent] for each split."""
+    for record in records:
+        splits = {name: name.removeprefix("oos_") for name in record.fields}
+        if not splits or not {*splits.values()} <= {*chain(*SPLIT_NAMES.values())}:
+            yield record
+            continue
+        for name in sorted(splits, key=lambda each: each != splits[each]):
+            for row in rows if isinstance(rows := record.fields[name], list) else [rows]:
+                if not isinstance(row, list) or len(row) != 2:
+                    raise record.error(f'"{name}" has {row!r:.60}. Give each as [text, intent].')
+                fields = {"text": row[0], "intent": row[1], "split": splits[name]}
+                yield record._replace(fields=fields)
 
 
 def _add_all(records: Sequence[Record], collector: Collector) -> None:
@@ -66,6 +82,8 @@ def _add(record: Record, collector: Collector, unit: Unit | None) -> None:
         collector.add_sentences(first, second if "second" in fields else None, label)
         return
     words, tags = _words_and_tags(record, collector, unit)
+    if isinstance(text := record.get(Column.TEXT), str):
+        collector.text = text  # Not the marked text, where spaces give the slots away.
     collector.add(words, tags, intent_of(record), record.get(Column.ID), record.get(Column.SPLIT))
 
 

@@ -18,6 +18,7 @@ from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.words import WordSplitter
 from fairseq_wlm.values.domain import Domain
 
 Row = TypeVar("Row")
@@ -82,6 +83,7 @@ class PreparedFolder:
             except (OSError, RuntimeError, ValueError) as error:
                 raise WlmError(f"{model} is missing or damaged. Prepare the data again.") from error
         vocabulary = Vocabulary(read_dictionary(dictionary), tokenizer)
+        vocabulary.joins_characters = self.splitter.by_character
         if self.manifest.get("fingerprint", vocabulary.fingerprint) != vocabulary.fingerprint:
             raise WlmError(f"{dictionary} was changed after it was made. Prepare the data again.")
         if count := self.manifest.get("phrases"):
@@ -96,6 +98,10 @@ class PreparedFolder:
     @property
     def normalization(self) -> Normalization:
         return Normalization(self.manifest.get("normalization", "none"))
+
+    @property
+    def splitter(self) -> WordSplitter:
+        return WordSplitter.from_state(self.manifest.get("splitter", {}))
 
     @cached_property
     def domain(self) -> Domain:
@@ -136,7 +142,12 @@ class PreparedFolder:
             tags = None if row["tags"] is None else tuple(row["tags"])
             second = tuple(row["second"]) if "second" in row else None
             utterance = Utterance(
-                tuple(row["words"]), tags, row["intent"], second, row.get("score")
+                tuple(row["words"]),
+                tags,
+                row["intent"],
+                second,
+                row.get("score"),
+                row.get("written"),
             )
             return LabelledRow(utterance, row["pieces"])
 
@@ -247,7 +258,7 @@ def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -
     with _labels_file(folder, split).open("w", encoding="utf-8") as file:
         for row in rows:
             record = {**vars(row.utterance), "pieces": row.piece_counts}
-            for optional in ("second", "score"):
+            for optional in ("second", "score", "written"):
                 if record[optional] is None:
                     del record[optional]
             print(json.dumps(record, ensure_ascii=False), file=file)

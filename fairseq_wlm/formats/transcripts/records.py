@@ -92,8 +92,8 @@ def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
     """A pair's sentences get a tab between them, as `wlm predict` takes them."""
     found = []
     for row in rows:
-        sentences = (row.utterance.words, row.utterance.second)
-        text = "\t".join(" ".join(words) for words in sentences if words is not None)
+        text, second = row.utterance.text, row.utterance.second
+        text += "" if second is None else "\t" + " ".join(second)
         found.append(Transcript((text,), id=row.id, labels=row.utterance, line=row.line))
     return found
 
@@ -101,8 +101,10 @@ def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
 def _with_labels(transcript: Transcript, row: Row, use: Use) -> Transcript:
     """The labels may be on other words than the text's, as SLURP's are."""
     labels, words = row.utterance, transcript.said.words
+    if labels.text == " ".join(words):
+        return replace(transcript, labels=labels)
     if labels.words != words and transcript.reference is None and use is Use.TEXT:
-        return replace(transcript, hypotheses=(" ".join(labels.words),), labels=labels)
+        return replace(transcript, hypotheses=(labels.text,), labels=labels)
     carried = labels.reworded(words, align_words(labels.words, words).origins)
     return replace(transcript, labels=carried)
 

@@ -30,9 +30,6 @@ class Doubts:
     joining = 0.1  # The share of a B- tag's probability that counts as I-, and the reverse.
 
 
-LONGEST_SPAN = 12  # Words. A longer one is tried only if the tags are sure of it.
-
-
 class Candidate(NamedTuple):
     span: Span
     meaning: Meaning | None  # None where the words cannot be that slot, and are left out.
@@ -95,7 +92,7 @@ class SpanFinder:
             begins, continues = columns[2 * place : 2 * place + 2].tolist()
             resolver = self._resolvers.get(name)
             beam = Doubts.beam if resolver and resolver.is_declared else Doubts.open_beam
-            for start, end, score in _likely_spans(begins, continues, each.tagged.is_read, beam):
+            for start, end, score in _likely_spans(begins, continues, each, beam):
                 scores[Span(name, start, end)] = score
         outside = columns[-1].tolist()
         for span in self._declared_spans(each, now):
@@ -115,7 +112,7 @@ class SpanFinder:
         stretches = [
             (start, end, "".join(letters[start:end]))
             for start in range(count)
-            for end in range(start + 1, min(start + LONGEST_SPAN, count) + 1)
+            for end in range(start + 1, min(start + each.longest_span, count) + 1)
             if letters[start] and letters[end - 1]
         ]
         spellings = {spelled for _, _, spelled in stretches}
@@ -163,16 +160,16 @@ def _fits(
 
 
 def _likely_spans(
-    begins: Sequence[float], continues: Sequence[float], is_read: Sequence[bool], beam: float
+    begins: Sequence[float], continues: Sequence[float], each: Hypothesis, beam: float
 ) -> Iterator[tuple[int, int, float]]:
     """(Start, end, score) of each span that scores within `beam`, and has a word that may fit."""
-    unlikely = math.log(Doubts.unlikely)
+    unlikely, is_read, longest = math.log(Doubts.unlikely), each.tagged.is_read, each.longest_span
     for start, score in enumerate(begins):
         end, best = start + 1, score
         while is_read[start] and score > -beam:
             is_last = end == len(begins) or continues[end] < -0.5
-            if is_read[end - 1] and best > unlikely and (is_last or end - start <= LONGEST_SPAN):
+            if is_read[end - 1] and best > unlikely and (is_last or end - start <= longest):
                 yield start, end, score
-            if end == len(begins) or (end - start >= LONGEST_SPAN and score < -1):
+            if end == len(begins) or (end - start >= longest and score < -1):
                 break
             score, best, end = score + continues[end], max(best, continues[end]), end + 1

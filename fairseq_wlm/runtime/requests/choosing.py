@@ -56,6 +56,7 @@ class Choice(NamedTuple):
     probability: float  # Of all the slots together.
     rejected: int = 0  # Spans that could not be their slots.
     oddness: float = 0
+    rivals: Sequence[Hypothesis] = ()  # The other hypotheses.
 
 
 def choose(
@@ -98,7 +99,8 @@ def choose(
         support.update(dict.fromkeys(values, share / total))
     slots = [(each, support[_value(hypothesis, each)]) for each in candidates if each.meaning]
     figures = requests[request] / total, len(candidates) - len(slots), oddness
-    return Choice(hypothesis, by_intent.sum(axis=0), slots, *figures)
+    rivals = [each for each in hypotheses if each is not hypothesis]
+    return Choice(hypothesis, by_intent.sum(axis=0), slots, *figures, rivals)
 
 
 def _best_readings(

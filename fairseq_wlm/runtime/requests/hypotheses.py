@@ -8,7 +8,7 @@ from functools import cached_property
 from fairseq_wlm.correction.edits import Edit, apply_edits
 from fairseq_wlm.runtime.tagger import Tagged
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.words import Word, WordSplitter
+from fairseq_wlm.text.words import CHARACTER, Word, WordSplitter
 from fairseq_wlm.values.resolver import Phrase
 from fairseq_wlm.values.sounds import Key, word_keys
 
@@ -45,6 +45,11 @@ class Hypothesis:
         """The length of each unknown word's code, and 0 for the others."""
         pairs = zip(self.keys, self.is_unknown, strict=True)
         return [len(key.code) if is_unknown else 0 for key, is_unknown in pairs]
+
+    @cached_property
+    def longest_span(self) -> int:
+        """In words or characters. A longer span is tried only if its tags are sure."""
+        return 30 if CHARACTER.search(self.text) else 12
 
     def phrase(self, start: int, end: int) -> Phrase:
         if (start, end) not in self._phrases:  # Several slots try the same words.

@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.numbers.wording import CURRENCY_CODES, WORDINGS, Currency, Wording
-from fairseq_wlm.text.words import Words, comparable
+from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, Words, comparable
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +23,8 @@ def language_code(given: str) -> str:
     """`pt-br` as `pt_BR`, if it is a language."""
     from babel import Locale, UnknownLocaleError
 
+    if given == UNKNOWN_LANGUAGE:  # babel would take it for English.
+        return given
     try:
         return str(Locale.parse(given.replace("-", "_"), resolve_likely_subtags=True))
     except (UnknownLocaleError, ValueError) as error:

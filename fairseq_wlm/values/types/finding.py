@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from fairseq_wlm.text.numbers.reading import word_at
-from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE, join_words
 from fairseq_wlm.values.types import parsing
 from fairseq_wlm.values.types.figures import cut, is_english, reader_of
 
@@ -54,7 +54,7 @@ def find(
     found = []
     for start in range(len(words)):
         for end in range(start + 1, min(start + parsing.MOST_WORDS, len(words)) + 1):
-            text = " ".join(words[start:end])
+            text = join_words(words[start:end])
             if not fits[end - 1] or len(text) > parsing.MOST_CHARACTERS:
                 break
             figures = parsing.figures_of(kind, sum(cuts[start:end], ()), language)

@@ -1,19 +1,12 @@
 """Run the real commands one after another, showing each as a user would type it."""
 
 import json
-import os
 import re
-import subprocess
-import sys
-from collections import deque
-from collections.abc import Callable
 from pathlib import Path
 
-from rich.console import Console
-
-from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.workflows.demo.corpus import write_corpus
+from fairseq_wlm.workflows.shell import Shell
 
 _EXAMPLES = "examples.txt"
 _FOLDERS = ("corpus", "text", "labels", "pretrained", "finetuned", "robust", "heard")
@@ -30,7 +23,8 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
     with staged_folder(out, overwrite, _OWN_FILES) as folder:
         write_corpus(folder / "corpus")
         (folder / _EXAMPLES).write_text(_REQUESTS, encoding="utf-8")
-        wlm = _Shell(folder)
+        # So small a model gains little from threads, which contend on a busy machine.
+        wlm = Shell(folder, {"OMP_NUM_THREADS": "1"})
         wlm.explain("This small corpus is model-written, from patterns. First, what a warp is:")
         wlm.run(f"warp {_EXAMPLES} --warp-rate 0.4 --seed 4")
 
@@ -73,32 +67,6 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
             wlm.explain(f"{name} fine-tuning, on the simulated noise:")
             wlm.run(f"evaluate {model}/checkpoint_best.pt heard --reference {test}")
     wlm.explain(f"Everything is in {out}, where these commands were run.")
-
-
-class _Shell:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._console = Console(markup=False, highlight=False, soft_wrap=True)
-
-    def explain(self, text: str) -> None:
-        self._console.print(f"\n{text}", style="bold")
-
-    def run(self, arguments: str, shorten: Callable[[str], str | None] | None = None) -> None:
-        self._console.print(f"$ wlm {arguments}", style="cyan")
-        command = [sys.executable, "-m", "fairseq_wlm", *arguments.split()]
-        output = subprocess.PIPE if shorten else None
-        last_lines: deque[str] = deque(maxlen=5)
-        # So small a model gains little from threads, which contend on a busy machine.
-        env = {"OMP_NUM_THREADS": "1", **os.environ}
-        with subprocess.Popen(
-            command, cwd=self._folder, env=env, stdout=output, text=True
-        ) as process:
-            for line in process.stdout or ():
-                last_lines.append(line)
-                if shorten and (short := shorten(line)):
-                    self._console.print(short)
-        if process.returncode:
-            raise WlmError(f"the demo stopped at `wlm {arguments}`.\n{''.join(last_lines)}".strip())
 
 
 def _validation_only(line: str) -> str | None:

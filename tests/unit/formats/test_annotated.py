@@ -104,7 +104,7 @@ def rasa(text, *entities, **more):
         (rasa("oslo or oslos", (1, 5, "oslo")), "oslo or oslos", "B-x O O", 1),
         (rasa("a to a", (0, 1, "a"), (2, 3, "a")), "a to a", "B-x O B-x", 1),
         (rasa("to “Oslo”?", (4, 8, "oslo")), "to “Oslo”?", "O B-x", 0),
-        (rasa("去北京吧", (0, 2, "北京")), "去 北京 吧", "O B-x O", 2),
+        (rasa("去北京吧", (0, 2, "北京")), "去 北京 吧", "O B-x O", 1),
         (rasa("cafe\u0301 a a", (8, 9, "a")), "café a a", "O O B-x", 0),
         (
             rasa(

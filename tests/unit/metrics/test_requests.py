@@ -25,3 +25,12 @@ def test_slu_f1_gives_part_of_the_credit_for_a_near_value():
     scores = score_requests([request("go", to="new york")], [request("go", to="new fork")])
     # One of two words is wrong, and one of eight characters.
     assert scores["slu_f1"] == pytest.approx(100 * 2 / (2 + 1 / 2 + 1 / 8))
+
+
+@pytest.mark.parametrize(("match", "accuracy"), [("exact", 100), ("sound", 0)])
+def test_heard_words_count_if_they_were_only_respelled(match, accuracy):
+    slot = Filler.of_slot(
+        {"name": "at", "value": "six pm", "resolved": "six p. m.", "match": match}
+    )
+    scores = score_requests([request("wake", at="six pm")], [Request("wake", [slot])])
+    assert scores["request_accuracy"] == accuracy

@@ -91,3 +91,10 @@ def test_pretraining_targets_restore_single_errors():
         assert restored == [token for token in row if token in restored]
         whole += restored == row
     assert whole > 270
+
+
+def test_only_notation_writes_unknown_words_and_cuts_clitics():
+    def words(features):
+        return {word for each in heard(GENERIC, features, ["what's", "on"]) for word in each.tokens}
+
+    assert {"<unk>", "'s"} <= words(["forms", "notation"]) - words(["forms"])

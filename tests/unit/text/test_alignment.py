@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.metrics.word_errors import count_errors
-from fairseq_wlm.text.alignment import align, align_words
+from fairseq_wlm.text.alignment import align, align_words, origins_of_parts
 from fairseq_wlm.text.iob import carry_tags, spans
 
 sentences = st.lists(st.sampled_from("abcd"), max_size=9)
@@ -94,3 +94,15 @@ def test_a_transcript_of_10000_words_takes_seconds_and_a_far_longer_one_is_refus
     assert time.process_time() - started < 5
     with pytest.raises(WlmError, match="too long to align"):
         align(said * 6, [-1] * 60_000)
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "origins"),
+    [
+        ("for today's news", "for today 's news", [0, 1, 1, 2]),
+        ("a raincoat", "a uh rain co at", [0, -1, 1, 1, 1]),
+        ("to boston", "to the boston on", [0, -1, 1, -1]),
+    ],
+)
+def test_the_parts_of_a_word_share_its_origin(said, heard, origins):
+    assert origins_of_parts(align_words(said.split(), heard.split())) == origins

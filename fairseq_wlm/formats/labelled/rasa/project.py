@@ -12,6 +12,7 @@ from fairseq_wlm.formats.labelled.rasa import json_data, label_alike, yaml_data
 from fairseq_wlm.formats.labelled.split_paths import named_as_splits
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.output import require_whole
+from fairseq_wlm.formats.stored.model_folder import RECORD
 
 logger = logging.getLogger(__name__)
 
@@ -127,11 +128,12 @@ def _is_nlu(file: Path) -> bool:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """In order, without hidden files. Links are followed, as in Rasa, but to each place once."""
+    """In order, without hidden files or `fit`'s output. As in Rasa, links are followed, once."""
     seen: set[Path] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen.add(Path(parent).resolve())
         visible = (name for name in sorted(folders) if not name.startswith("."))
+        visible = (name for name in visible if not Path(parent, name, RECORD).exists())
         folders[:] = [name for name in visible if _is_new(Path(parent, name), seen)]
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from (file for file in files if file.is_file() and _is_new(file, seen))

@@ -1,0 +1,1 @@
+"""`wlm fit`: from labelled examples to a model."""

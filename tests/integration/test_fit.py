@@ -1,0 +1,135 @@
+import json
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+import fairseq_wlm
+from fairseq_wlm.workflows.fit import defaults
+from support import BIN, assert_same_weights, contents, read_checkpoint, refusal, run, write_files
+
+FIT = "wlm fit corpus/labelled --encoder {} optimization.max_epoch=4 --out"
+STRANGERS = [
+    "who painted the mona lisa",
+    "my printer is jammed again",
+    "how many moons does jupiter have",
+    "transfer fifty dollars to my savings account",
+    "is a tomato a fruit or a vegetable",
+    "i would like to return these shoes",
+]
+
+
+@pytest.fixture(scope="module")
+def fitted(project, tiny_bert, tmp_path_factory):
+    """A run that was killed in training, and run again."""
+    folder = tmp_path_factory.mktemp("fit")
+    (folder / "corpus").symlink_to(project / "corpus")
+    command = f"{FIT.format(tiny_bert)} out".split()
+    with subprocess.Popen([BIN / "wlm", *command[1:]], cwd=folder) as killed:
+        while killed.poll() is None and not (folder / "out/training/checkpoint_last.pt").exists():
+            time.sleep(0.05)
+        killed.kill()
+    assert killed.returncode == -signal.SIGKILL
+    assert not (folder / "out/model").exists()
+    time.sleep(0.5)  # For its training to end with it.
+    return folder, run(command, folder)
+
+
+def test_a_killed_run_ends_as_the_command_that_it_shows(fitted):
+    folder, resumed = fitted
+    assert "prepare-labels" not in resumed.stdout
+    assert "Setting the confidence and the scope" in resumed.stdout
+    (shown,) = [line for line in resumed.stdout.splitlines() if line.startswith("$ wlm train")]
+    run(shown[2:].replace("save_dir=training", "save_dir=../by-hand"), folder / "out")
+    assert_same_weights(folder / "by-hand/checkpoint_best.pt", folder / "out/model/checkpoint.pt")
+    assert "last_optimizer_state" not in read_checkpoint(folder / "out/model/checkpoint.pt")
+
+
+def test_the_model_says_what_is_out_of_scope(fitted):
+    folder, _ = fitted
+    scores = run("wlm evaluate out/model corpus/labelled/dev --json", folder).json()
+    assert scores["request_accuracy"] > 60
+    assert scores.get("rejected_in_scope", 0) < 5
+    lines = ["play some jazz", "", "Um...", *STRANGERS]
+    known, empty, filler, *others = run(
+        "wlm predict out/model", folder, "\n".join(lines)
+    ).json_lines()
+    assert (known["intent"], known["out_of_scope"]) == ("play_music", False)
+    assert empty["out_of_scope"] is filler["out_of_scope"] is True
+    rejected = [each for each in others if each["out_of_scope"]]
+    assert len(rejected) >= len(STRANGERS) / 3  # The tiny BERT knows little of other topics.
+    assert all(each["intent"] and each["request_confidence"] == 0 for each in rejected)
+    assert not fairseq_wlm.load(folder / "out/model").predict("um play some jazz")["out_of_scope"]
+
+
+def test_clincs_file_is_scored_in_and_out_of_scope(fitted):
+    folder, _ = fitted
+    within = [["play some jazz", "play_music"], ["play some rock", "set_alarm"]]
+    beyond = [["um", "oos"], ["", "oos"], ["hmm", "oos"], ["play some jazz", "oos"]]
+    splits = {"oos_val": beyond[:1], "val": within[:1], "train": within, "oos_train": beyond[:1]}
+    write_files(folder, clinc_json=json.dumps(splits | {"oos_test": beyond, "test": within}))
+    scores = run("wlm evaluate out/model clinc.json --json", folder).json()
+    assert (scores["in_scope_accuracy"], scores["out_of_scope_recall"]) == (50, 75)
+    predicted = run("wlm predict out/model", folder, "".join(f"{t}\n" for t, _ in within + beyond))
+    assert run("wlm score clinc.json - --json", folder, predicted.stdout).json() == scores
+
+
+def test_other_settings_and_other_files_are_never_lost(fitted, tiny_bert):
+    folder, _ = fitted
+    before, command = contents(folder / "out"), FIT.format(tiny_bert)
+    assert "$ wlm train" not in run(f"{command} out", folder).stdout
+    assert "other --closed. Add --overwrite" in refusal(f"{command} out --closed all", folder)
+    other_data = command.replace("corpus/labelled", "corpus/labelled/train")
+    assert "with other data" in refusal(f"{other_data} out", folder)
+    assert contents(folder / "out") == before
+    shutil.copytree(folder / "out", folder / "copy")
+    failed = run(f"{FIT.format('./missing.pt')} copy --overwrite", folder, check=False)
+    assert failed.code and contents(folder / "copy/model") == contents(folder / "out/model")
+    write_files(folder / "mine", notes_txt="keep")
+    assert "such as notes.txt" in refusal(f"{command} mine --overwrite", folder)
+    assert contents(folder / "mine") == {"notes.txt": b"keep"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.yml", "missing.yml"),
+        ("corpus/labelled extra", "is not KEY=VALUE"),
+        ("corpus/labelled task.data=x", "sets task.data itself"),
+        ("corpus/labelled --language klingon", "not a language's code"),
+        ("corpus/labelled --values missing.yml", "missing.yml"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(here, arguments, message):
+    assert message in refusal(f"wlm fit {arguments} --out out", here)
+    assert not (here / "out").exists()
+
+
+def test_the_defaults_follow_the_data():
+    small, large = (
+        defaults.training_options(defaults.ENGLISH, n, True, 6, 384, {}) for n in (400, 12_000)
+    )
+    assert small["optimization.max_update"] < large["optimization.max_update"] < 5000
+    assert defaults.epochs_for(400, 384) > 3 * defaults.epochs_for(12_000, 384)
+    assert not defaults.training_options(defaults.ENGLISH, 400, False, 6, 384, {})["model.crf"]
+    changed = {"optimization.max_epoch": "2", "dataset.batch_size": "100"}
+    assert (
+        defaults.training_options(defaults.ENGLISH, 400, True, 6, 384, changed)[
+            "optimization.max_update"
+        ]
+        == 8
+    )
+    changed = {
+        "optimization.max_epoch": "0",
+        "optimization.max_update": "9",
+        "optimization.lr": "7e-4",
+    }
+    assert (
+        defaults.training_options(defaults.ENGLISH, 400, True, 6, 384, changed)[
+            "optimizer.head_lr_scale"
+        ]
+        == 5
+    )
+    assert defaults.tuning_for("en_GB") == defaults.ENGLISH != defaults.tuning_for("und")
