@@ -1,5 +1,6 @@
 """Run the project's and fairseq's commands, and look into what they write."""
 
+import gc
 import json
 import logging
 import multiprocessing
@@ -25,7 +26,13 @@ FINETUNE = (
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["fairseq", "torch._dynamo", "transformers.models.auto.tokenization_auto"]
+    [
+        "fairseq",
+        "torch._dynamo",
+        "transformers.models.auto.tokenization_auto",
+        "rich.progress",
+        "typer",
+    ]
 )
 
 
@@ -77,6 +84,7 @@ def run(command, cwd, stdin="", fresh=False, check=True, setup=""):
 
 
 def _call(name, arguments, cwd, streams, setup):
+    gc.freeze()  # Or each collection walks, and so copies, all that was loaded ahead.
     for descriptor, stream in enumerate(streams):
         os.dup2(os.open(stream, os.O_RDWR), descriptor)
     sys.stdin = os.fdopen(0)

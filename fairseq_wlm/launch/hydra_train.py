@@ -9,6 +9,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
+from fairseq_wlm.compat.config_copies import copy_options_without_parents
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.launch.launching import describe_error
 
@@ -25,6 +26,7 @@ def hydra_train(recipes: Path, recipe: str, arguments: Sequence[str]) -> None:
     sys.argv[1:] = [f"--config-dir={recipes}", f"--config-name={recipe}", *multirun, *rest]
     os.environ["HYDRA_FULL_ERROR"] = "1"
     os.environ.pop("FAIRSEQ_WLM_NO_HOOK", None)  # Spawned workers may import fairseq before us.
+    copy_options_without_parents()
     try:
         cli_main()
     except (HydraException, OmegaConfBaseException) as error:
