@@ -2,8 +2,8 @@
 
 1. Each precision's loss is close to fp32's, on the same weights and batch.
 2. Each precision trains for a few hundred updates, and learns.
-3. wlm_paper is timed beside fairseq in fp16, its only mixed precision; then, compiled, beside
-   transformers in bf16.
+3. wlm_paper is timed beside fairseq in fp16; then, compiled and not, beside transformers in bf16.
+4. Each attention kernel is timed on new shapes, and on shapes that it has seen.
 """
 
 import copy
@@ -13,8 +13,8 @@ import subprocess
 import sys
 import tempfile
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ import torch
 from fairseq.data.indexed_dataset import make_builder
 from fairseq.utils import apply_to_sample
 
+from benchmarks.attention import time_kernels
 from benchmarks.race import Contender, race
 from benchmarks.training import Pretraining
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
@@ -32,8 +33,16 @@ from fairseq_wlm.models.wlm import WarpedModel
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
 from fairseq_wlm.text.vocabulary import EOS, Vocabulary
 
-PRECISIONS = {"fp32": [], "bf16": ["task.bf16_autocast=true"], "fp16": ["common.fp16=true"]}
+PRECISIONS = {
+    "fp32": [],
+    "bf16": ["task.bf16_autocast=true"],
+    "fp16": ["common.fp16=true", "common.fp16_init_scale=4"],
+    # So high a scale overflows at once, and the run must recover.
+    "amp": ["common.amp=true", "common.fp16_init_scale=65536"],
+}
+AUTOCASTS = {"bf16": torch.bfloat16, "amp": torch.float16}
 LOSS_TOLERANCE = 0.01
+LOADER = "dataset.num_workers=1"  # As fairseq has by default.
 
 
 def make_corpus(folder: Path, symbols: int, lines: int) -> None:
@@ -57,7 +66,7 @@ def losses(job: Pretraining, device: str) -> dict[str, float]:
     model = WarpedModel(WlmConfig(_name=f"wlm_{job.size}"), len(task.vocabulary)).to(device).eval()
     found = {}
     for name in PRECISIONS:
-        with torch.autocast(device, torch.bfloat16, enabled=name == "bf16"):
+        with torch.autocast(device, AUTOCASTS.get(name), enabled=name in AUTOCASTS):
             cast = copy.deepcopy(model).half() if name == "fp16" else model
             loss, size, _ = LabelShiftCriterion(task)(cast, batch)
         found[name] = loss.item() / size
@@ -70,54 +79,56 @@ def training_losses(data: Path, precision: str, updates: int, max_tokens: int) -
         f"task.data={data} checkpoint.save_dir={data / precision} checkpoint.no_save=true "
         f"model=tiny optimization.max_update={updates} lr_scheduler.warmup_updates={updates // 5} "
         f"common.log_interval={updates // 5} dataset.max_tokens={max_tokens} "
-        "common.fp16_init_scale=4 distributed_training.distributed_world_size=1"
+        "distributed_training.distributed_world_size=1"
     )
     command = [sys.executable, "-m", "fairseq_wlm", "train", "pretrain", *options.split()]
-    log = subprocess.check_output([*command, *PRECISIONS[precision]], text=True)
+    log = subprocess.check_output([*command, *PRECISIONS[precision]], cwd=data, text=True)
     first, *_, last = map(float, re.findall(r" loss=([^,]+),", log))
     return [first, last]
 
 
-def check(folder: Path, rehearsal: bool) -> dict[str, Any]:
+def check(folder: Path, rehearsal: bool) -> Iterator[tuple[str, Any, list[str]]]:
+    """Yield each step's name, its figures and its failures."""
     if rehearsal:
         make_corpus(folder, symbols=208, lines=40)
         job, updates = Pretraining(folder, "tiny", 2, 128, 2, max_tokens=256), 15
-        options = []
     else:
         make_corpus(folder, symbols=30_000, lines=20_000)
         job, updates = Pretraining(folder, "paper", 12, 512, 16, max_tokens=32_768, gpu=True), 300
-        options = [*PRECISIONS["bf16"], "task.compile_encoder=true", "dataset.num_workers=2"]
-    report: dict[str, Any] = {"device": "cpu" if rehearsal else torch.cuda.get_device_name()}
-    report["loss"] = found = losses(job, "cpu" if rehearsal else "cuda")
-    failed = [
-        f"{name} loss is not close to fp32's"
-        for name, loss in found.items()
-        if not abs(loss / found["fp32"] - 1) < LOSS_TOLERANCE
-    ]
+    yield "device", "cpu" if rehearsal else torch.cuda.get_device_name(), []
+
+    found = losses(job, "cpu" if rehearsal else "cuda")
+    far = [name for name in found if not abs(found[name] / found["fp32"] - 1) < LOSS_TOLERANCE]
+    yield "loss", found, [f"{name} loss is not close to fp32's" for name in far]
 
     def train(precision: str) -> list[float]:
         return training_losses(folder, precision, updates, min(job.max_tokens, 4096))
 
-    names = [name for name in PRECISIONS if name != "fp16" or not rehearsal]  # It needs CUDA.
+    names = ["fp32", "bf16"] if rehearsal else list(PRECISIONS)  # The others need CUDA.
     with ThreadPoolExecutor() as pool:
-        report["training"] = curves = dict(zip(names, pool.map(train, names), strict=True))
-    failed += [
-        f"{name} did not learn" for name, (first, last) in curves.items() if not last < first
-    ]
+        curves = dict(zip(names, pool.map(train, names), strict=True))
+    stuck = [name for name, (first, last) in curves.items() if not last < first]
+    yield "training", curves, [f"{name} did not learn" for name in stuck]
+
+    if not rehearsal:
+        encoder = WarpedModel(WlmConfig(_name="wlm_paper"), 30_000).encoder.cuda()
+        yield "attention", time_kernels(encoder, job.max_tokens // 2), []
+    yield "speed", speeds(job), []
+
+
+def speeds(job: Pretraining) -> dict[str, Any]:
+    def ours(precision: str, *options: str) -> Contender:
+        return job.ours(*([*PRECISIONS[precision], *options] if job.gpu else []), LOADER)
 
     def timed(**contenders: Contender) -> dict[str, Any]:
         log = Path(tempfile.gettempdir(), "wlm_gpu_check.log")
-        return race(contenders, 2 if rehearsal else 20, turns=5, threads=1, log=log)
+        return race(contenders, 20 if job.gpu else 2, turns=5, threads=1, log=log)
 
-    fp16 = [] if rehearsal else PRECISIONS["fp16"]
-    report["speed"] = {
-        "fp16": timed(ours=job.ours(*fp16, "dataset.num_workers=1"), fairseq=job.fairseq())
+    compiled = {"compiled": ours("bf16", "task.compile_encoder=true")} if job.gpu else {}
+    return {
+        "fp16": timed(ours=ours("fp16"), fairseq=job.fairseq()),
+        "bf16": timed(ours=ours("bf16"), **compiled, transformers=job.transformers),
     }
-    if find_spec("transformers"):
-        report["speed"]["bf16"] = timed(ours=job.ours(*options), transformers=job.transformers)
-    else:
-        failed.append("transformers is not installed, so it was not timed")
-    return report | {"failed": failed}
 
 
 def main() -> None:
@@ -126,7 +137,15 @@ def main() -> None:
     rehearsal = parser.parse_args().rehearsal
     if not (rehearsal or torch.cuda.is_available()):
         parser.error("torch sees no GPU. Add --rehearsal to try the steps on the CPU.")
-    with tempfile.TemporaryDirectory() as folder:
-        report = check(Path(folder), rehearsal)
-    print(json.dumps(report, indent=2))
+    report: dict[str, Any] = {"failed": []}
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            for step, figures, failures in check(Path(folder), rehearsal):
+                report[step] = figures
+                report["failed"] += failures
+    except Exception as error:
+        report["failed"].append(str(error))
+        raise
+    finally:  # A crash should not lose the steps before it.
+        print(json.dumps(report, indent=2))
     sys.exit(bool(report["failed"]))

@@ -74,6 +74,7 @@ def _serve(contender: Contender, steps: int, connection: Connection, log: Path) 
     with log.open("a") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
+    multiprocessing.set_start_method(None, force=True)  # Or its loaders would be spawned too.
     import torch
 
     amounts: list[float] = []

@@ -31,6 +31,11 @@ class FusedAdam(FairseqOptimizer):
     fairseq's trainer would make a pass over the gradients for each, and its Adam a dozen more.
     """
 
+    # Under `common.amp`, torch's GradScaler then always calls `step`, having set `found_inf`.
+    # Otherwise it would skip the step that clears an overflow's NaN from the clipping factor,
+    # and would unscale again the gradients that fairseq has unscaled already.
+    _step_supports_amp_scaling = True
+
     def __init__(self, cfg: FusedAdamConfig, params: Iterable[Tensor]) -> None:
         super().__init__(cfg)
         groups = _groups(list(params), cfg.head_lr_scale)
@@ -76,6 +81,7 @@ class FusedAdam(FairseqOptimizer):
         # The kernel divides the gradients by grad_scale, as it does for torch's GradScaler.
         one = next(self.params).new_ones((), dtype=torch.float32)
         self.optimizer.grad_scale = (one * scale / self._factor).float()
+        self.optimizer.found_inf = getattr(self, "found_inf", None)
         self.optimizer.step(closure)
         self._factor = 1.0
 

@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import torch
+
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.wlm import WlmModel
@@ -40,6 +42,8 @@ def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
 def settle_speed_options(run: Any, model: Any) -> None:
     if run.task.bf16_autocast and (run.common.fp16 or run.common.bf16 or run.common.amp):
         raise WlmError("bf16_autocast is a precision of its own. Switch off fp16, bf16 and amp.")
+    # cuDNN's attention builds a plan for each new shape, and most of our batches have one.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     if run.task.compile_encoder:
         if not isinstance(model, WlmModel):
             raise WlmError("compile_encoder is for the wlm architectures. Leave it off.")

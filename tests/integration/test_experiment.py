@@ -4,13 +4,17 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
+import torch
 
 from fairseq_wlm.reports.report import write_report
-from fairseq_wlm.workflows.experiments.cells import with_needs
+from fairseq_wlm.workflows.experiments.cells import STDOUT, Cell, with_needs
+from fairseq_wlm.workflows.experiments.devices import visible_gpus
 from fairseq_wlm.workflows.experiments.plan import Plan
+from fairseq_wlm.workflows.experiments.runner import Runner
 from fairseq_wlm.workflows.experiments.settings import CONFIGS, read_settings
 from support import BIN, refusal, run
 
@@ -103,6 +107,33 @@ def test_a_change_renews_the_cells_that_depend_on_it_and_no_others(corpus):
     heard.write_text(heard.read_text().replace("play", "pray"))
     assert "finetune WLM on harsh ASR, seed 1" in renewed()
     assert all("harsh" in name for name in renewed())
+
+
+def test_text_that_is_prepared_already_is_taken_as_it_is(corpus, project):
+    cells = cells_of("gpu", corpus, f"data.text={project / 'text'}")
+    assert "prepare text" not in cells
+    assert f"task.data={project / 'text'}" in cells["pretrain WLM"].command
+
+
+@pytest.mark.parametrize(
+    ("jobs", "given"),
+    [
+        (None, ["2", "3", "5", "7"]),
+        (1, ["2,3,5,7"] * 4),
+        (2, ["2,5", "3,7"]),
+        (6, ["2", "2", "3", "3", "5", "7"]),
+    ],
+)
+def test_jobs_that_run_together_share_out_the_gpus(tmp_path, monkeypatch, jobs, given):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,3,5,7")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    python = tmp_path / "python"
+    python.write_text("#!/bin/sh\nprintf %s $CUDA_VISIBLE_DEVICES\n")
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    cells = [Cell(str(number), [str(number)]) for number in range(len(given))]
+    Runner(tmp_path, jobs, visible_gpus()).run(cells)
+    assert sorted((tmp_path / cell.folder / STDOUT).read_text() for cell in cells) == given
 
 
 @pytest.mark.parametrize("config", [file.stem for file in sorted(CONFIGS.glob("*.yaml"))])

@@ -1,13 +1,15 @@
 """What can be checked of the GPU path without one."""
 
 import json
+import math
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 import torch
 from fairseq.dataclass.configs import FairseqConfig
-from fairseq.optim import FP16Optimizer
+from fairseq.optim import AMPOptimizer, FP16Optimizer, build_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
 from fairseq.utils import apply_to_sample
 from omegaconf import OmegaConf
@@ -98,6 +100,30 @@ def test_fp16_takes_the_same_steps_with_either_adam(project, monkeypatch):
         weights.append(model.encoder.layers[0].expand.weight.float())
     start = set_up(pretraining, project)[2].encoder.layers[0].expand.weight
     assert (weights[0] - weights[1]).norm() < 0.05 * (weights[1] - start).norm()
+
+
+def test_amp_recovers_from_an_overflow_and_steps_as_fp32_does(project, monkeypatch):
+    """The epsilon is large, so that Adam would show gradients that were unscaled twice."""
+    monkeypatch.setattr(torch.cuda.amp, "GradScaler", partial(torch.amp.GradScaler, "cpu"))
+    cfg = OmegaConf.structured(FairseqConfig)
+    cfg.optimization.lr = [1e-3]
+    cfg.optimizer = OmegaConf.structured(FusedAdamConfig(_name="fused_adam", adam_eps=1e-3))
+
+    def trained(build, factors):
+        _, criterion, model, collate = set_up(pretraining, project)
+        optimizer = build(list(model.parameters()))
+        for factor in factors:
+            optimizer.zero_grad()
+            loss, size, _ = criterion(model, collate(range(9)))
+            optimizer.backward(loss * factor)
+            optimizer.multiply_grads(1 / size)
+            optimizer.clip_grad_norm(0.1)
+            optimizer.step()
+        return model.state_dict()
+
+    expected = trained(partial(build_optimizer, cfg.optimizer), [1, 1])
+    found = trained(partial(AMPOptimizer.build_optimizer, cfg), [1, math.inf, 1])
+    torch.testing.assert_close(found, expected)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import yaml
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.seq_folder import HYPOTHESES
 from fairseq_wlm.formats.labelled.split_paths import find_splits
+from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.workflows.experiments.cells import Argument, Cell, Input, Output, Source
 from fairseq_wlm.workflows.experiments.settings import CONFIGS, RECIPES, Settings
 
@@ -39,8 +40,9 @@ class Run:
 
 
 class Plan:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, has_gpu: bool = False) -> None:
         self.settings = settings
+        self._device = ["--device", "cuda"] if has_gpu else []
         language = ["--language", settings.language] if settings.normalization.language else []
         self._normalize = [*_NORMALIZE[settings.normalize], *language]
         self._transcripts = self._find_splits(Path(settings.data.labelled or "").expanduser())
@@ -97,8 +99,10 @@ class Plan:
         return Output(Cell("import", ["import-hf", model, "--out", _OWN_OUT, "--overwrite"]), OUT)
 
     @cached_property
-    def _text(self) -> Output:
+    def _text(self) -> Source:
         text = Input(Path(self.settings.data.text or "").expanduser())
+        if is_prepared(text.path):
+            return text
         options: list[Argument] = ["--tokenizer", self._start] if self._start else []
         given = _split_options(self.settings.prepare_text.replace("--tokenizer=", "--tokenizer "))
         for before, word in itertools.pairwise(["", *given]):
@@ -114,7 +118,7 @@ class Plan:
     def _evaluate(self, system: str, split: str) -> Cell:
         model = Output(self.pretraining[system], f"{OUT}/{BEST}")
         arguments: list[Argument] = ["evaluate", model, self._text, "--split", split, "--json"]
-        return Cell(f"evaluate {system} {split}", arguments)
+        return Cell(f"evaluate {system} {split}", [*arguments, *self._device])
 
     def _conditions(self) -> Iterator[tuple[str, Output, list[Test]]]:
         """Yield each training condition's name, its prepared data and its test sets."""
@@ -140,11 +144,12 @@ class Plan:
                     run = f"{name} on {trained_on}, seed {seed}"
                     training = _train(f"finetune {run}", options, data, start)
                     predict: list[Argument] = ["predict", Output(training, f"{OUT}/{BEST}")]
+                    predict += self._device
                     predictions = Cell(f"predict {run}", predict, [test.gold for test in tests])
                     yield Run(name, trained_on, tests, training, predictions)
 
 
-def _train(name: str, options: str, data: Output, start: Source | None) -> Cell:
+def _train(name: str, options: str, data: Source, start: Source | None) -> Cell:
     """A `wlm train` cell. If `options` repeats a recipe or an option, the last one wins."""
     words = _split_options(options)
     recipe = next((word for word in reversed(words) if "=" not in word), "")

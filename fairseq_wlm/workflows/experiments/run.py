@@ -8,6 +8,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import claimed_folder
 from fairseq_wlm.reports.report import REPORT_FILES, write_report
 from fairseq_wlm.workflows.demo.corpus import write_corpus
+from fairseq_wlm.workflows.experiments.devices import visible_gpus
 from fairseq_wlm.workflows.experiments.plan import Plan
 from fairseq_wlm.workflows.experiments.results import gather
 from fairseq_wlm.workflows.experiments.runner import Runner
@@ -29,10 +30,11 @@ def _run(settings: Settings, out: Path) -> dict[str, Any]:
         labelled = str(corpus / "labelled")
         data = Data(str(corpus / "text.txt"), labelled, {"simulated": labelled})
         settings = replace(settings, data=data)
-    plan = Plan(settings)
+    gpus = visible_gpus()
+    plan = Plan(settings, has_gpu=bool(gpus))
     for name in REPORT_FILES:  # They may come from a run with other settings.
         (out / name).unlink(missing_ok=True)
-    Runner(out, settings.jobs).run(plan.cells)
+    Runner(out, settings.jobs, gpus).run(plan.cells)
     results = gather(plan, out)
     write_report(results, out)
     return results

@@ -15,14 +15,16 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.workflows.experiments.cells import DONE, STDERR, STDOUT, Cell, locate, with_needs
+from fairseq_wlm.workflows.experiments.devices import VISIBLE_GPUS, gpus_of_job
 
 logger = logging.getLogger(__name__)
 
 
 class Runner:
-    def __init__(self, root: Path, jobs: int | None = None) -> None:
+    def __init__(self, root: Path, jobs: int | None = None, gpus: Sequence[str] = ()) -> None:
         self._root = root
-        self._jobs = jobs or usable_cores()
+        self._jobs = jobs or len(gpus) or usable_cores()
+        self._free_gpus = [gpus_of_job(job, self._jobs, gpus) for job in range(self._jobs)]
         self._processes: list[subprocess.Popen[str]] = []
 
     def run(self, cells: Sequence[Cell]) -> None:
@@ -30,16 +32,19 @@ class Runner:
         waiting = [cell for cell in everything if not self._is_done(cell)]
         done = len(everything) - len(waiting)
         logger.info("%d of %d cells are done already.", done, len(everything))
-        running: dict[Future[float], Cell] = {}
+        running: dict[Future[float], tuple[Cell, Sequence[str]]] = {}
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
                 while waiting or running:
                     ready = [cell for cell in waiting if all(map(self._is_done, cell.needs))]
                     for cell in ready[: self._jobs - len(running)]:
                         waiting.remove(cell)
-                        running[pool.submit(self._run_cell, cell)] = cell
+                        gpus = self._free_gpus.pop(0)
+                        running[pool.submit(self._run_cell, cell, gpus)] = cell, gpus
                     for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        seconds, name, done = future.result(), running.pop(future).name, done + 1
+                        cell, gpus = running.pop(future)
+                        self._free_gpus.append(gpus)
+                        seconds, name, done = future.result(), cell.name, done + 1
                         logger.info("[%d/%d] %s (%.0f s)", done, len(everything), name, seconds)
             finally:
                 for process in self._processes:
@@ -48,7 +53,7 @@ class Runner:
     def _is_done(self, cell: Cell) -> bool:
         return (self._root / cell.folder / DONE).exists()
 
-    def _run_cell(self, cell: Cell) -> float:
+    def _run_cell(self, cell: Cell, gpus: Sequence[str]) -> float:
         folder, started = self._root / cell.folder, time.monotonic()
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / "command.txt").open("a", encoding="utf-8") as command:
@@ -56,11 +61,11 @@ class Runner:
             fcntl.flock(command, fcntl.LOCK_EX)
             if not self._is_done(cell):
                 print("wlm", shlex.join(cell.command), file=command, flush=True)
-                self._execute(cell, folder, command.fileno())
+                self._execute(cell, folder, command.fileno(), gpus)
                 (folder / DONE).touch()
         return time.monotonic() - started
 
-    def _execute(self, cell: Cell, folder: Path, lock: int) -> None:
+    def _execute(self, cell: Cell, folder: Path, lock: int, gpus: Sequence[str]) -> None:
         splits = (read_utterances(locate(source, self._root)) for source in cell.piped)
         text = "".join(" ".join(each.words) + "\n" for split in splits for each in split)
         threads = {"OMP_NUM_THREADS": str(max(usable_cores() // self._jobs, 1))}
@@ -68,7 +73,7 @@ class Runner:
             process = subprocess.Popen(
                 [sys.executable, "-m", "fairseq_wlm", *cell.command],
                 cwd=self._root,
-                env=threads | {"PYTHONUTF8": "1", **os.environ},
+                env=threads | {"PYTHONUTF8": "1", **os.environ, VISIBLE_GPUS: ",".join(gpus)},
                 stdin=subprocess.PIPE,
                 stdout=stdout,
                 stderr=stderr,

@@ -23,7 +23,7 @@ CONFIGS = RECIPES / "experiment"
 
 @dataclass
 class Data:
-    text: Optional[str] = None  # The pre-training corpus.
+    text: Optional[str] = None  # The pre-training corpus, or what prepare-text made of it.
     labelled: Optional[str] = None  # train/, dev/ and test/.
     # ASR sets by name: folders like `labelled`, with the recogniser's output in each hyp.txt.
     asr: Dict[str, str] = field(default_factory=dict)
@@ -51,7 +51,7 @@ class Settings:
     seeds: List[int] = field(default_factory=lambda: [1, 2, 3, 4, 5])
     train_on_asr: bool = True
     split: str = "test"  # Or valid, while choices are being made.
-    jobs: Optional[int] = None  # None is one for each core.
+    jobs: Optional[int] = None  # None is one for each GPU, or else for each core.
 
     @property
     def normalization(self) -> Normalization:
