@@ -43,9 +43,9 @@ $(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/compat/f
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(INSTALL) pip
 	@echo "Installing torch and building fairseq, which takes a few minutes the first time."
-	$(INSTALL) --editable '.[hf,onnx]'
+	$(INSTALL) --editable .
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(INSTALL) --editable '.[dev,hf,onnx]'
+	$(INSTALL) --editable '.[dev]'
 	@touch $@

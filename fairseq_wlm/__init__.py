@@ -18,34 +18,55 @@ from fairseq_wlm.compat import guest, startup
 from fairseq_wlm.errors import WlmError
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
     from fairseq_wlm.inference.language_model import LanguageModel
     from fairseq_wlm.inference.scoring import Scorer
 
-__all__ = ["WlmError", "load"]
+__all__ = ["WlmError", "fit", "load"]
 
 
 def load(
     path: str | os.PathLike[str], device: str = "cpu"
 ) -> Labeler | LanguageModel | Corrector | Scorer:
-    """Load a checkpoint, phrase table or ARPA file, without changing the caller's global state."""
+    """Load a checkpoint, export, phrase table or ARPA file. No global state is changed."""
     if not isinstance(path, str | os.PathLike) or isinstance(os.fspath(path), bytes):
         raise WlmError(f"path is of type {type(path).__name__}. Give a str or a pathlib.Path.")
     with guest.without_import_side_effects():
         from fairseq_wlm.formats.stored.arpa import is_arpa, read_arpa
-        from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase_table
-        from fairseq_wlm.inference.corrector import Corrector
+        from fairseq_wlm.inference.loading import load_checkpoint
         from fairseq_wlm.inference.scoring import NgramScorer
 
         if is_arpa(Path(path)):
             return NgramScorer(read_arpa(Path(path)))
-        if is_phrase_table(Path(path)):
-            return Corrector.of_table(*read_phrase_table(Path(path)))
         startup.install()  # Again, in case another program's path hook now hides ours.
-        from fairseq_wlm.inference.loading import load_checkpoint
-
         return load_checkpoint(path, device)
+
+
+def fit(
+    data: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    encoder: str | os.PathLike[str] | None = None,
+    language: str | None = None,
+    closed: str | Sequence[str] = (),
+    values: str | os.PathLike[str] | None = None,
+    heard: str | os.PathLike[str] | None = None,
+    precision: str | None = None,
+    options: Mapping[str, object] | None = None,
+    overwrite: bool = False,
+) -> Labeler:
+    """Do as `wlm fit` does, with `options` as its KEY=VALUE pairs. Return the model in `out`."""
+    with guest.without_import_side_effects():
+        from fairseq_wlm.inference.loading import load_labeler
+        from fairseq_wlm.workflows.fit.run import fit
+        from fairseq_wlm.workflows.fit.settings import FitSettings
+
+        given = encoder, language, closed, values, heard, precision, options or {}
+        fit(FitSettings.of_arguments(data, *given), Path(out), overwrite)
+        return load_labeler(Path(out))
 
 
 startup.install()  # The .pth file may be switched off, or missing from an uninstalled checkout.

@@ -17,12 +17,12 @@ _MOVES = {
     ("experiments", "workflows.experiments"): "cells plan results run runner settings",
     ("formats", "formats.corpus"): "document mediawiki wikiextractor wikitext",
     ("formats", "formats.labelled"): "seq_folder source split_paths",
-    ("formats", "formats.stored"): "arpa noise_profile phrase_table prepared version",
+    ("formats", "formats.stored"): "arpa noise_profile phrase_table prepared",
     (
         "formats",
         "formats.transcripts",
     ): "nbest=records pairing sighan text_pairs whisper=recognisers",
-    ("formats", "runtime"): "predictions",
+    ("formats", "runtime"): "predictions version",
     ("formats.annotated", "formats.labelled"): "bos_eos collector columns=records conll entities "
     "markup rasa records sentences",
     ("inference", "runtime"): "windows",

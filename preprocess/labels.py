@@ -22,6 +22,7 @@ from fairseq_wlm.values.domain import Domain
 
 from .binarize import PieceFile, summarize
 from .catalogues import with_declared
+from .heard import Heard, learn_from_heard
 from .pieces import read_vocabulary
 
 logger = logging.getLogger(__name__)
@@ -39,10 +40,12 @@ def prepare_labels(
     values: Path | None = None,
     closed: Collection[str] = (),
     language: str | None = None,
+    heard: Path | None = None,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
     `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
+    `heard` has a recogniser's output for its sentences.
     """
     parts = read_source(source, form)
     # All that the user gave to learn from, as it was written, even if some is held out.
@@ -70,8 +73,9 @@ def prepare_labels(
     labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
         raise WlmError("f1 is for the classes 0 and 1. Give --metric accuracy or matthews.")
-    if labels.metric and (values or closed):
-        raise WlmError(f"{parts[0].path} is a sentence task. Leave out --values and --closed.")
+    if labels.metric and (values or closed or heard):
+        flags = "--values and --closed" if values or closed else "--heard"
+        raise WlmError(f"{parts[0].path} is a sentence task. Leave out {flags}.")
     domain = Domain.learn([] if labels.metric else examples, normalization, language, splitter)
     if domain.language == UNKNOWN_LANGUAGE and not language:
         logger.info("The text is not English. To have its numbers read, name its --language.")
@@ -80,6 +84,12 @@ def prepare_labels(
     for split, utterances in splits.items():
         paths = [str(part.path) for part in parts if part.split == split]
         _report_unseen(" or ".join(paths) or split, utterances, labels)
+    learned = Heard()
+    if heard:
+        written = [each for part in parts for each in part.utterances]
+        learned = learn_from_heard(heard, splits, written, normalization, domain.language)
+        splits["train"] += learned.train
+        labels = replace(labels, tags=_with_tags_of(learned.train, labels))
 
     vocabulary = read_vocabulary(tokenizer)
     vocabulary.joins_characters = splitter.by_character
@@ -87,12 +97,13 @@ def prepare_labels(
         out,
         overwrite,
         prepared.PREPARED_FILES,
-        [*(part.path for part in parts), *filter(None, [values])],
+        [*(part.path for part in parts), *filter(None, [values, heard])],
     ) as folder:
         prepared.write_vocabulary(folder, vocabulary)
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
         prepared.write_domain(folder, domain)
+        prepared.write_heard(folder, learned.held_out, learned.profile)
         settings = {
             "normalization": normalization.value,
             "splitter": splitter.state(),
@@ -123,6 +134,11 @@ def _with_room_for_lists(labels: LabelSet, domain: Domain) -> LabelSet:
     listed = (name for name, each in domain.catalogues.items() if each.listed and each.seen)
     more = {f"{place}-{name}" for name in listed for place in "BI"}
     return replace(labels, tags=tuple(sorted({*labels.tags, *more})))
+
+
+def _with_tags_of(heard: Sequence[Utterance], labels: LabelSet) -> tuple[str, ...]:
+    """A slot of one word may be heard as two."""
+    return tuple(sorted({*labels.tags, *(tag for each in heard for tag in each.tags or ())}))
 
 
 def _write(

@@ -24,11 +24,11 @@ def python_in(markdown):
     return re.search(r"```python\n(.*?)```", markdown, re.S)[1]
 
 
-# Runs the manual's example, with torch and fairseq out of reach, on each line of standard input.
+# Runs a program for the bare graph, with torch and fairseq out of reach, on each input line.
 DEPLOYED = f"""
 import sys
 sys.modules.update(torch=None, fairseq=None, fairseq_wlm=None, transformers=None)
-{python_in((ROOT / "docs/import-export.md").read_text())}
+{(ROOT / "tests/fixtures/bare_graph.py").read_text()}
 print(json.dumps([understand(line) for line in sys.stdin]))
 """
 

@@ -123,6 +123,20 @@ def assert_same_weights(first, second, tolerance=0):
     torch.testing.assert_close(one, other, atol=tolerance, rtol=0)
 
 
+def assert_same_answers(found, expected, tolerance=2e-4):
+    """But for the rounding of their confidences."""
+
+    def approximately(number):
+        return pytest.approx(float(number), abs=tolerance)
+
+    # Intents that are all but impossible may rank either way.
+    for answers in (found, expected):
+        for each in answers if isinstance(answers, list) else [answers]:
+            if "intent_ranking" in each:
+                each["intent_ranking"] = each["intent_ranking"][:1]
+    assert found == json.loads(json.dumps(expected), parse_float=approximately)
+
+
 def binarized_lines(folder, split):
     """A split's lines of pieces, as fairseq's own classes read them."""
     from fairseq.data import Dictionary

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fairseq_wlm.cli import options
 from fairseq_wlm.cli.options import CheckpointPath, OutFolder, Overwrite
 from fairseq_wlm.conversion.extras import require_extra
 
@@ -56,12 +57,25 @@ def export_hf(checkpoint: CheckpointPath, out: OutFolder, overwrite: Overwrite =
     _report(out, export_hf(checkpoint, out, overwrite))
 
 
-def export_onnx(checkpoint: CheckpointPath, out: OutFolder, overwrite: Overwrite = False) -> None:
-    """Write a fine-tuned model as one ONNX graph."""
+def export_onnx(
+    checkpoint: CheckpointPath,
+    out: OutFolder,
+    overwrite: Overwrite = False,
+    values: options.Values = None,
+    corrector: options.CorrectorPath = None,
+    valid: Annotated[
+        Path | None, Option(metavar="DATA", help="Labelled data, to choose the precision on.")
+    ] = None,
+    precision: options.ExportPrecision = None,
+) -> None:
+    """Write a model as a folder that pip installs, and that runs without torch."""
     require_extra("onnx")
     from fairseq_wlm.conversion.export_onnx import export_onnx
 
-    _report(out, export_onnx(checkpoint, out, overwrite))
+    notes = export_onnx(checkpoint, out, overwrite, values, corrector, valid, precision, print)
+    if notes:
+        print("Without the runtime, its graph and tokenizer have limits, which README.md lists.")
+    _report(out)
 
 
 def _report(out: Path, notes: Sequence[str] = ()) -> None:

@@ -17,12 +17,11 @@ from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.stored.phrase_table import (
-    is_phrase_table,
-    read_phrase_table,
     write_phrase_table,
 )
 from fairseq_wlm.formats.transcripts import stream_transcripts
-from fairseq_wlm.inference.corrector import Corrector, choose_threshold
+from fairseq_wlm.inference.corrector import choose_threshold
+from fairseq_wlm.inference.loading import load_corrector
 from fairseq_wlm.runtime.corrector import Correction
 from fairseq_wlm.terminal import printable
 
@@ -45,7 +44,7 @@ def correct(
     if diff and as_json:
         raise WlmError("--diff is for people and --json for programs. Give one of them.")
     read_as = ReadAs.of_flags(plain, columns)
-    corrector, console = _load(checkpoint, device), Console(soft_wrap=True)
+    corrector, console = load_corrector(checkpoint, device), Console(soft_wrap=True)
     corrector.changes_quantities = change_quantities
     for part in stream_transcripts(file, read_as):
         lists = [each.hypotheses[:hypotheses] or [each.noisy] for each in part.transcripts]
@@ -83,14 +82,6 @@ def phrase_table(
         wer, threshold = choose_threshold(table, splits["valid"])
         write_phrase_table(file, table, threshold)
     print(f"Wrote {out}. At the threshold {threshold}, validation WER is {wer:.2f}.")
-
-
-def _load(path: Path, device: str) -> Corrector:
-    if is_phrase_table(path):  # It needs no torch, which takes seconds to import.
-        return Corrector.of_table(*read_phrase_table(path))
-    from fairseq_wlm.inference.loading import load_corrector
-
-    return load_corrector(path, device)
 
 
 def _marked(result: Correction) -> Text:

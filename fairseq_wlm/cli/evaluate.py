@@ -57,11 +57,13 @@ def evaluate(
     corrector: options.CorrectorPath = None,
     now: options.Now = None,
     change_quantities: options.ChangeQuantities = False,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Write a page that shows what is wrong.")
+    ] = None,
 ) -> None:
-    """Score a checkpoint: requests, intents and slots, corrections, or perplexity and accuracy."""
+    """Score a model: requests, intents and slots, corrections, or perplexity and accuracy."""
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
-    from fairseq_wlm.inference.language_model import LanguageModel
 
     model = fairseq_wlm.load(checkpoint, device)
     if split is not None and not is_prepared(data):
@@ -75,7 +77,7 @@ def evaluate(
         "--format": form,
     }
     of_labelers |= {"--stream": stream, "--language": language}
-    of_labelers |= {"--values": values, "--corrector": corrector, "--now": now}
+    of_labelers |= {"--values": values, "--corrector": corrector, "--now": now, "--report": report}
     of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
     of_correctors |= {"--change-quantities": change_quantities}
     read_as = ReadAs.of_flags(plain, columns)
@@ -90,15 +92,20 @@ def evaluate(
 
             model.use_corrector(load_corrector(corrector, device))
         settings = exact_intents, strict, split, reference, form, language, hypotheses, now
-        print_scores(model.evaluate(data, *settings, read_as), as_json)
+        scores = model.evaluate(data, *settings, read_as, report)
+        print_scores({k: v for k, v in scores.items() if as_json or k != "report"}, as_json)
     elif isinstance(model, Corrector):
         _refuse(of_labelers, f"{checkpoint} is a corrector")
         model.changes_quantities = change_quantities
         corrections = model.evaluate(data, split, reference, threshold, hypotheses, read_as)
         (print_json if as_json else _show_corrections)(corrections)
-    elif not isinstance(model, LanguageModel):
-        raise WlmError(f"{checkpoint} reads from left to right. Score it with `wlm perplexity`.")
     else:
+        from fairseq_wlm.inference.language_model import LanguageModel
+
+        if not isinstance(model, LanguageModel):
+            raise WlmError(
+                f"{checkpoint} reads from left to right. Score it with `wlm perplexity`."
+            )
         others = of_labelers | of_correctors | {"--reference": reference}
         _refuse(others, f"{checkpoint} is a language model")
         (print_json if as_json else _show_language_scores)(model.evaluate(data, split, read_as))
@@ -170,7 +177,8 @@ def _score_requests(
     rows = requests.read_requests(predicted, strict=strict)
     truth = requests.read_requests(gold, strict=strict)
     wanted = requests.gold_for([row.id for row in rows], predicted, truth, gold)
-    found = score_requests(wanted, [row.request for row in rows], exact_intents)
+    asked, answered = ([row.request for row in side] for side in (wanted, rows))
+    found = score_requests(asked, answered, exact_intents)
     return {**found, "slot_f1": None, "joint_accuracy": None, "utterances": len(rows)}
 
 

@@ -8,8 +8,6 @@ from typer import Argument, Option
 from fairseq_wlm.cli import options
 from fairseq_wlm.errors import WlmError
 
-_SET_BY_FIT = ("task.data", "checkpoint.save_dir", "checkpoint.finetune_from_model")
-
 
 def fit(
     data: Annotated[Path, Argument(help="A labelled file, a Rasa project or a folder of splits.")],
@@ -27,25 +25,26 @@ def fit(
     language: options.DataLanguage = None,
     closed: options.Closed = None,
     values: options.Values = None,
+    heard: options.HeardFile = None,
+    precision: options.ExportPrecision = None,
     form: options.Format = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Make a model from labelled examples, in OUT/model.
+    """Make a model that is ready to serve from labelled examples: OUT/model and OUT/report.html.
 
-    It imports an encoder, prepares the data, trains with simulated recognition errors, and sets
-    the thresholds. The same command resumes a stopped run.
+    It imports an encoder, prepares the data, trains with simulated recognition errors, sets the
+    thresholds, and exports. The same command resumes a stopped run.
     """
-    from fairseq_wlm.workflows.fit.run import FitSettings, fit
+    from fairseq_wlm.workflows.fit.run import fit
+    from fairseq_wlm.workflows.fit.settings import FitSettings
 
     changes = dict(map(_key_and_value, overrides or ()))
-    fit(FitSettings(data, encoder, language, closed or (), values, form, changes), out, overwrite)
+    given = encoder, language, closed or (), values, heard, precision, changes, form
+    fit(FitSettings.of_arguments(data, *given), out, overwrite)
 
 
 def _key_and_value(override: str) -> tuple[str, str]:
     key, equals, value = override.partition("=")
     if not equals:
         raise WlmError(f"{override!r} is not KEY=VALUE. Name one DATA, then any options.")
-    if key in _SET_BY_FIT:
-        raise WlmError(f"fit sets {key} itself, from DATA, --out and --encoder. Leave it out.")
-    # Training runs in the output folder.
-    return key, str(Path(value).expanduser().resolve()) if key == "task.noise_profile" else value
+    return key, value

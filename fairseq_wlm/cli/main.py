@@ -20,6 +20,7 @@ from fairseq_wlm.cli import (
     language_models,
     predict,
     prepare,
+    serve,
     train,
 )
 from fairseq_wlm.errors import WlmError
@@ -27,7 +28,7 @@ from fairseq_wlm.launch.memory import cache_no_kernels
 from fairseq_wlm.terminal import printable
 
 JOBS: dict[str, list[Any]] = {
-    "Get started": [fit.fit, train.demo, train.warp],
+    "Get started": [fit.fit, serve.serve, train.demo, train.warp],
     "Get and check data": [data.download, data.inspect, data.convert, align.align],
     "Prepare data": [prepare.prepare_text, prepare.prepare_labels, prepare.prepare_pairs],
     "Train": [train.train, correct.phrase_table, language_models.ngram, train.path],

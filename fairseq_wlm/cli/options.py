@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fairseq_wlm.conversion.precision import MOST_LOST, Precision
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
 
@@ -17,7 +18,9 @@ def _time(text: str) -> datetime:
         raise WlmError(f"--now is {text!r}. Write it as 2026-03-01T09:30.") from error
 
 
-CheckpointPath = Annotated[Path, Argument(metavar="CKPT", help="A checkpoint file.")]
+CheckpointPath = Annotated[
+    Path, Argument(metavar="CKPT", help="A checkpoint, or an export's folder.")
+]
 InputFile = Annotated[
     Path, Argument(metavar="[FILE]", help="Text, or a recogniser's output; - is standard input.")
 ]
@@ -84,4 +87,12 @@ Now = Annotated[
 ]
 Stream = Annotated[
     str | None, Option(metavar="fine|coarse", help="Run just one of an AMBERT's two streams.")
+]
+ExportPrecision = Annotated[
+    Precision | None,
+    Option(help=f"[default: int8 if that costs at most {MOST_LOST} on validation, or else fp32]"),
+]
+HeardFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="What a recogniser heard of the examples, with their references."),
 ]

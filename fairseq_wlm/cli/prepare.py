@@ -76,6 +76,7 @@ def prepare_labels(
     language: options.DataLanguage = None,
     values: options.Values = None,
     closed: options.Closed = None,
+    heard: options.HeardFile = None,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
@@ -92,7 +93,7 @@ def prepare_labels(
         normalize, normalize_numbers, language or DEFAULT_LANGUAGE
     )
     settings = normalization, form, seed, metric and metric.value, values, closed or (), language
-    figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings)
+    figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings, heard)
     _print_splits(figures["splits"])
     labels = figures["labels"]
     held = f"{len(labels['intents'])} intents and {len(labels['tags'])} slot tags"

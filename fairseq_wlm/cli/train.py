@@ -48,7 +48,7 @@ def train(
 
 
 def experiment(
-    config: Annotated[str, Argument(help="smoke, cpu, paper, robust, ablation, or a YAML file.")],
+    config: Annotated[str, Argument(help="smoke, cpu, gpu, paper, robust, ablation, or a file.")],
     out: OutFolder,
     overrides: Annotated[
         list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings to change.")

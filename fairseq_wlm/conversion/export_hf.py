@@ -16,6 +16,7 @@ from fairseq_wlm.conversion.key_table import Weights, to_theirs
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
@@ -44,11 +45,11 @@ class _Part:
 def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]:
     """Write `out`. Return notes on what the export omits, which its model card repeats."""
     with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as root:
-        loaded = load_checkpoint(checkpoint)
+        loaded = load_checkpoint(checkpoint_in(checkpoint))
         if isinstance(loaded, Corrector):
             raise WlmError(
                 f"{checkpoint} is a corrector, for which transformers has no class. Use "
-                "`wlm correct`, or fairseq_wlm.load."
+                "`wlm export-onnx`."
             )
         if isinstance(loaded, CausalModel):
             raise WlmError(f"{checkpoint} is a left-to-right model. Name an encoder's checkpoint.")
@@ -61,6 +62,10 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
         tokenizer = portable_tokenizer(loaded.vocabulary)
         notes = tokenizer.notes  # Normalizing may add to them.
         if isinstance(loaded, Labeler):
+            if loaded.labels.reads_pairs or loaded.labels.regresses:
+                raise WlmError(
+                    f"{checkpoint} is a model of pairs or scores. Use `wlm export-onnx`."
+                )
             tokenizer.normalize_first(loaded.normalization)
             tokenizer.split_as(loaded.splitter)
             notes += model_card.notes_on_scope(loaded)

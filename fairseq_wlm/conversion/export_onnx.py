@@ -1,91 +1,115 @@
-"""The joint intent and slot model as one ONNX graph, with its tokenizer and labels."""
+"""The whole pipeline as a folder that runs on onnxruntime: graphs, catalogues and the runtime."""
 
 import json
 import logging
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from fairseq_wlm.conversion import model_card
+from fairseq_wlm.conversion import model_card, runtime_package
 from fairseq_wlm.conversion.exportable import require_exportable
+from fairseq_wlm.conversion.onnx_graphs import (
+    round_to_int8,
+    write_corrector_graph,
+    write_labeler_graph,
+)
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
+from fairseq_wlm.conversion.precision import MOST_LOST, Precision
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.formats.stored.model_folder import checkpoint_in
+from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
-from fairseq_wlm.inference.loading import load_labeler
-from fairseq_wlm.models.wlm import LabelingModel, mean_state
-from fairseq_wlm.text.vocabulary import PAD, UNK
+from fairseq_wlm.inference.loading import kind_of, load_checkpoint, load_corrector, load_labeler
+from fairseq_wlm.runtime.corrector import ModelEdits, TableEdits
+from fairseq_wlm.runtime.exported.folder import (
+    CORRECTOR_GRAPH,
+    GRAPH,
+    LABELS,
+    PIPELINE,
+    TOKENIZER,
+    write_pipeline,
+)
+from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.runtime.version import FORMAT_VERSION
 
-OPSET = 18
-_OWN_FILES = ("README.md", "labels.json", "model.onnx", "tokenizer.json")
+logger = logging.getLogger(__name__)
 
-
-class _JointGraph(nn.Module):
-    """Takes the exported tokenizer's ids, and scores tags at every position."""
-
-    def __init__(self, model: LabelingModel, tokenizer: PortableTokenizer) -> None:
-        super().__init__()
-        self.model = model
-        self.our_ids = nn.Buffer(torch.tensor(tokenizer.our_ids))
-
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
-        tokens = torch.where(attention_mask != 0, self.our_ids[input_ids], PAD)
-        states = self.model.encoder.every_state(tokens)
-        sentences = mean_state(states, tokens != PAD) if self.model.pools_mean else states[:, 0]
-        intents = [self.model.score_intents(sentences)] if self.model.labels.intents else []
-        tags = [self.model.slot_head(states)] if self.model.slot_head is not None else []
-        return (*intents, *tags)
+_OWN_FILES = (
+    *("README.md", GRAPH, LABELS, TOKENIZER, PIPELINE, CORRECTOR_GRAPH),
+    *runtime_package.FILES,
+)
 
 
-def export_onnx(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]:
-    """Write `out`, and return what could not be carried over."""
-    with staged_folder(out, overwrite, _OWN_FILES, [checkpoint]) as folder:
-        labeler = load_labeler(checkpoint)
-        require_exportable(labeler.model, checkpoint)
-        tokenizer = portable_tokenizer(labeler.vocabulary)
-        tokenizer.normalize_first(labeler.normalization)
-        tokenizer.split_as(labeler.splitter)
-        tokenizer.notes += model_card.notes_on_scope(labeler)
-        _write_graph(folder / "model.onnx", labeler.model, tokenizer)
-        tokenizer.tokenizer.save(str(folder / "tokenizer.json"))
-        settings = json.dumps(_settings(labeler, tokenizer), ensure_ascii=False)
-        (folder / "labels.json").write_text(settings + "\n", encoding="utf-8")
-        model_card.write_onnx_card(folder, labeler, tokenizer.notes)
-    return tokenizer.notes
+def export_onnx(
+    checkpoint: Path,
+    out: Path,
+    overwrite: bool = False,
+    values: Path | None = None,
+    corrector: Path | None = None,
+    valid: Path | None = None,
+    precision: Precision | None = None,
+    announce: Callable[[str], object] = logger.info,
+) -> list[str]:
+    """Write `out`, and return how its graph and tokenizer, used alone, differ from the runtime.
+
+    Without a `precision`, it is chosen on `valid`. `announce` is told of the choice.
+    """
+    inputs = [checkpoint, *filter(None, (values, corrector, valid))]
+    with staged_folder(out, overwrite, _OWN_FILES, inputs) as folder:
+        loaded = load_checkpoint(checkpoint_in(checkpoint))
+        pipeline: dict[str, Any] = {"format_version": FORMAT_VERSION, "labeler": None}
+        notes: list[str] = []
+        if isinstance(loaded, Labeler):
+            require_exportable(loaded.model, checkpoint)
+            if values:
+                loaded.add_values(values)
+            first = corrector and load_corrector(checkpoint_in(corrector))
+            if first:
+                loaded.use_corrector(first)  # Refuses a model that can have none.
+            pipeline["labeler"], notes = _write_labeler(folder, loaded)
+            pipeline["corrector"] = first and _write_corrector(folder, first)
+            choice = _set_precision(folder, pipeline, valid, precision)
+        elif not isinstance(loaded, Corrector):
+            raise WlmError(
+                f"{checkpoint} is {kind_of(loaded)}, with no intents or slots. Fine-tune it first, "
+                "with `wlm train finetune`."
+            )
+        elif values or corrector or valid or precision is Precision.INT8:
+            flags = "--values, --corrector, --valid and --precision"
+            raise WlmError(f"{checkpoint} is a corrector. Leave out {flags}.")
+        else:
+            pipeline["corrector"] = _write_corrector(folder, loaded)
+            write_pipeline(folder, pipeline)
+            choice = "A corrector is exported in fp32."
+        runtime_package.write(folder, pipeline)
+        model_card.write_onnx_card(folder, loaded, choice, notes)
+    announce(choice)
+    return notes
 
 
-def _write_graph(path: Path, model: LabelingModel, tokenizer: PortableTokenizer) -> None:
-    outputs = {"intent_logits": model.labels.intents, "slot_logits": model.labels.tags}
-    # The exporter takes a size of 1 for a constant, and two equal sizes for one.
-    ids = torch.full((2, 3), UNK)
-    free = {0: "batch", 1: "length"}
-    with _quietly():
-        program = torch.onnx.export(
-            _JointGraph(model, tokenizer).eval(),
-            (ids, torch.ones_like(ids)),
-            input_names=["input_ids", "attention_mask"],
-            output_names=[name for name, labels in outputs.items() if labels],
-            dynamic_shapes=(free, free),
-            opset_version=OPSET,
-            dynamo=True,
-            verbose=False,
-        )
-    assert program is not None
-    graph = program.model.graph
-    # When it cannot keep an axis free, the exporter may fix it at the example's size and go on.
-    if any(each.shape is None or any(map(each.shape.is_static, free)) for each in graph.inputs):
-        raise WlmError(
-            f"torch {torch.__version__} exported a graph with a fixed batch size or length. "
-            "Install the versions of torch and onnxscript in constraints.txt, and export again."
-        )
-    for node in graph.all_nodes():
-        node.metadata_props.clear()  # Stack traces, with the paths of the machine that exported.
-    program.save(path, external_data=False)
+def _write_labeler(folder: Path, labeler: Labeler) -> tuple[dict[str, Any], list[str]]:
+    tokenizer = portable_tokenizer(labeler.vocabulary)
+    tokenizer.normalize_first(labeler.normalization)
+    tokenizer.split_as(labeler.splitter)
+    if labeler.labels.reads_pairs:
+        tokenizer.join_pairs()
+    tokenizer.notes += model_card.notes_on_scope(labeler)
+    has_scope = labeler.domain.scope is not None
+    write_labeler_graph(folder / GRAPH, labeler.model, tokenizer.our_ids, has_scope)
+    tokenizer.tokenizer.save(str(folder / TOKENIZER))
+    settings = json.dumps(_settings(labeler, tokenizer), ensure_ascii=False)
+    (folder / LABELS).write_text(settings + "\n", encoding="utf-8")
+    reading = labeler.normalization, labeler.splitter, labeler.domain
+    stored = {
+        "precision": Precision.FP32,
+        "graph_ids": np.unique(tokenizer.our_ids, return_index=True)[1].tolist(),
+        "state": TaskState(labeler.vocabulary, labeler.labels, *reading).to_plain(),
+    }
+    return stored, tokenizer.notes
 
 
 def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:
@@ -102,15 +126,62 @@ def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """The exporter warns of its own deprecations, and of libraries that this graph does not use."""
-    logger = logging.getLogger("torch.onnx")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    finally:
-        logger.setLevel(level)
+def _write_corrector(folder: Path, corrector: Corrector) -> dict[str, Any]:
+    edits, settings = corrector.propose, {"threshold": corrector.threshold}
+    if isinstance(edits, TableEdits):
+        return {**settings, "table": edits.table.state()}
+    assert isinstance(edits, ModelEdits)
+    backend: Any = edits.backend
+    write_corrector_graph(folder / CORRECTOR_GRAPH, backend.model)
+    return {
+        **settings,
+        "is_cautious": corrector.is_cautious,
+        "substitutes_only": edits.substitutes_only,
+        "longest": edits.longest,
+        "max_length": backend.max_positions,
+        "reading": edits.speller.reading.state(),
+        "vocabulary": edits.speller.vocabulary.state(),
+        "unwritable": np.flatnonzero(~edits.speller.writable).tolist(),
+    }
+
+
+def _set_precision(
+    folder: Path, pipeline: dict[str, Any], valid: Path | None, asked: Precision | None
+) -> str:
+    """Finish the pipeline, whose graph is in fp32. Return what was chosen, and why."""
+    exact, now = folder / f"fp32-{GRAPH}", datetime.now()
+
+    def use(precision: Precision) -> None:
+        if precision is Precision.INT8:
+            round_to_int8((folder / GRAPH).rename(exact), folder / GRAPH)
+        elif exact.exists():
+            exact.replace(folder / GRAPH)
+        pipeline["labeler"]["precision"] = precision
+        write_pipeline(folder, pipeline)
+
+    def score(precision: Precision, data: Path) -> tuple[str, Mapping[str, Any]]:
+        use(precision)
+        labeler = load_labeler(folder)
+        metric = labeler.labels.metric or "request_accuracy"
+        return metric, labeler.evaluate(data, split="valid", now=now)
+
+    if asked and valid:
+        logger.warning("--valid is not read, since --precision makes the choice.")
+    if asked or not valid:
+        use(chosen := asked or Precision.FP32)
+        reason = "as was asked" if asked else "since no --valid data was given to try int8 on"
+    else:
+        (metric, exact_scores), (_, scores) = (
+            score(Precision.FP32, valid),
+            score(Precision.INT8, valid),
+        )
+        before, after = exact_scores[metric], scores[metric]
+        chosen = Precision.INT8 if before - after <= MOST_LOST + 1e-9 else Precision.FP32
+        reason = (
+            f"since {metric.replace('_', ' ')} is {after:.2f} in int8 and {before:.2f} in fp32, "
+            f"on {scores['utterances']:,} validation utterances"
+        )
+        if chosen is Precision.FP32:
+            use(chosen)
+    exact.unlink(missing_ok=True)
+    return f"The labeler is in {chosen.value}, {reason}."

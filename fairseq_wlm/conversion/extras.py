@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from fairseq_wlm.errors import WlmError
 
-_MODULES = {"hf": ("transformers",), "onnx": ("onnx", "onnxscript")}
+_MODULES = {"hf": ("transformers",), "onnx": ("onnx", "onnxruntime", "onnxscript")}
 
 
 def require_extra(extra: str) -> None:

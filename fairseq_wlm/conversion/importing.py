@@ -13,7 +13,7 @@ from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights, their_keys, to_
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.families import Names
 from fairseq_wlm.models.wlm import WarpedModel
-from fairseq_wlm.tasks.checkpoint import TaskState
+from fairseq_wlm.runtime.state import TaskState
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.warping.rates import MLM, WarpRates

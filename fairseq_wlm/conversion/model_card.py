@@ -3,9 +3,31 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
 
+_LICENCES = (
+    "Exported by fairseq_wlm. The licences of its training data, and of any model that it started "
+    "from, apply."
+)
+_RUNTIME = """\
+```sh
+pip install "./THIS_FOLDER[serve]"{}
+```
+
+```python
+import wlm_runtime
+
+wlm_runtime.load("THIS_FOLDER").{}("what was heard")
+```"""
+_BARE_GRAPH = """\
+## The graph alone
+
+`model.onnx` takes `input_ids` and `attention_mask`, [batch, length], from `tokenizer.json`. It
+gives `intent_logits` [batch, intents] and `slot_logits` [batch, length, tags], or a `score`, for
+the kinds of label that it has. `labels.json` names them, and holds the special ids and any CRF.
+Used so, it resolves no values and corrects nothing."""
 _FIRST_PIECES = (
     "A word is what whitespace separates, and its tag is the one at its first piece. The other "
     "pieces' tags were never trained."
@@ -74,13 +96,15 @@ def _header(task: str) -> str:
     return f"library_name: transformers\npipeline_tag: {task}\n"
 
 
-def write_onnx_card(folder: Path, labeler: Labeler, notes: Sequence[str]) -> None:
-    usage = (
-        "`model.onnx` takes `input_ids` and `attention_mask`, [batch, length]. It gives "
-        "`intent_logits` [batch, intents] and `slot_logits` [batch, length, tags], for the kinds "
-        "of label that it has. `labels.json` names them, and holds the special ids and any CRF."
-    )
-    _write(folder, "library_name: onnx\n", labeler, [usage, _FIRST_PIECES], notes)
+def write_onnx_card(
+    folder: Path, loaded: Labeler | Corrector, precision: str, notes: Sequence[str]
+) -> None:
+    header = "library_name: onnx\n"
+    if isinstance(loaded, Corrector):
+        _write_blocks(folder, header, ["# Corrector", _LICENCES, _RUNTIME.format("", "correct")])
+        return
+    usage = _RUNTIME.format("\nwlm-serve ./THIS_FOLDER", "predict")
+    _write(folder, header, loaded, [precision, usage, _BARE_GRAPH, _FIRST_PIECES], notes)
 
 
 def _write(
@@ -94,18 +118,15 @@ def _write(
     title = "Intent and slot model" if isinstance(loaded, Labeler) else "Warped language model"
     summary = (
         f"{shape.encoder_layers} layers of width {shape.encoder_embed_dim}, laid out as "
-        f"{shape.family}, for up to {shape.max_positions} pieces. Exported by fairseq_wlm. "
-        "The licences of its training data, and of any model that it started from, apply."
+        f"{shape.family}, for up to {shape.max_positions} pieces. {_LICENCES}"
     )
     if isinstance(loaded, Labeler) and loaded.normalization.rules:
         but = ", within the limits below" if loaded.normalization.export_limits else ""
         paragraphs = [*paragraphs, _NORMALIZED.format(loaded.normalization.value, but)]
-    limits = ["## Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
-    blocks = [
-        f"---\n{header}tags:\n- fairseq-wlm\n---",
-        f"# {title}",
-        summary,
-        *paragraphs,
-        *limits,
-    ]
-    (folder / "README.md").write_text("\n\n".join(filter(None, blocks)) + "\n", encoding="utf-8")
+    limits = ["### Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
+    _write_blocks(folder, header, [f"# {title}", summary, *paragraphs, *limits])
+
+
+def _write_blocks(folder: Path, header: str, blocks: Sequence[str]) -> None:
+    text = "\n\n".join([f"---\n{header}tags:\n- fairseq-wlm\n---", *filter(None, blocks)])
+    (folder / "README.md").write_text(text + "\n", encoding="utf-8")

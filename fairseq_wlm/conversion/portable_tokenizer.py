@@ -85,6 +85,16 @@ class PortableTokenizer:
             ]
         )
 
+    def join_pairs(self) -> None:
+        """With one `</s>` between the sentences, as in training. RoBERTa's own has two."""
+        ids = self.special_ids()
+        bos, eos = (self.tokenizer.id_to_token(ids[name]) for name in ("bos", "eos"))
+        self.tokenizer.post_processor = processors.TemplateProcessing(
+            single=[bos, "$A", eos],
+            pair=[bos, "$A", eos, "$B", eos],
+            special_tokens=[(bos, ids["bos"]), (eos, ids["eos"])],
+        )
+
     def reorder(self, weights: Weights) -> Weights:
         """Reorder the embedding and output rows to match this tokenizer's ids."""
         rows: dict[str, Tensor] = {

@@ -1,9 +1,10 @@
 """A baseline corrector, which replaces misheard phrases with their commonest correction."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
+from typing import Any
 
 from fairseq_wlm.correction.edits import Edit, edit_units
 from fairseq_wlm.correction.reading import Reading
@@ -37,6 +38,24 @@ class PhraseTable:
             if count >= _LEAST_COUNT and wrong in heard
         }
         return cls(reading, {wrong: (right, min(p, 1)) for wrong, (right, p) in rules.items()})
+
+    def state(self) -> dict[str, Any]:
+        rules = [
+            {"noisy": " ".join(wrong), "correct": " ".join(right), "confidence": confidence}
+            for wrong, (right, confidence) in sorted(self.rules.items())
+        ]
+        return {**self.reading.state(), "rules": rules}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "PhraseTable":
+        rules = {
+            tuple(rule["noisy"].split()): (
+                tuple(rule["correct"].split()),
+                float(rule["confidence"]),
+            )
+            for rule in state["rules"]
+        }
+        return cls(Reading.from_state(state), rules)
 
     def propose(self, text: str, threshold: float) -> list[Edit]:
         """From left to right, the longest phrase whose rule is sure enough."""

@@ -25,6 +25,7 @@ class RequestRow(NamedTuple):
     request: Request
     id: Any = None
     recordings: Sequence[str] = ()  # In SLURP, each is recognised and scored by itself.
+    text: str | None = None  # What was said, if the file has it.
 
 
 def holds_values(path: Path) -> bool:
@@ -72,14 +73,17 @@ def read_requests(path: Path, split: str = "test", strict: bool = False) -> list
 
 def requests_of_rows(rows: Sequence[Row], strict: bool = False) -> list[RequestRow]:
     return [
-        RequestRow(row.line, Request.of_utterance(row.utterance, strict), row.id) for row in rows
+        RequestRow(
+            row.line, Request.of_utterance(row.utterance, strict), row.id, text=row.utterance.text
+        )
+        for row in rows
     ]
 
 
 def gold_for(
     ids: Sequence[Any], path: Path, gold: Sequence[RequestRow], gold_path: Path
-) -> list[Request]:
-    """The gold request for each of `path`'s `ids`; or in order, if a side has none."""
+) -> list[RequestRow]:
+    """The gold row for each of `path`'s `ids`; or in order, if a side has none."""
     by_id = {bare_id(k): row for row in gold for k in (row.id, *row.recordings) if k is not None}
     keys = [None if id_ is None else bare_id(id_) for id_ in ids]
     is_same = keys == [None if row.id is None else bare_id(row.id) for row in gold]
@@ -89,7 +93,7 @@ def gold_for(
                 f"{path} has {len(ids)} utterances and {gold_path} has {len(gold)}. Give one for "
                 "each, in order, or give both ids."
             )
-        return [row.request for row in gold]
+        return list(gold)
     if strangers := [id_ for id_, key in zip(ids, keys, strict=True) if key not in by_id]:
         raise WlmError(f"{gold_path} lacks the id {strangers[0]!r} of {path}. Give both the same.")
     if len({*keys}) < len(keys) and not any(row.recordings for row in gold):
@@ -103,7 +107,7 @@ def gold_for(
         logger.warning(
             "%s has no recording of %d sentences, which are not scored.", path, len(unanswered)
         )
-    return [row.request for row in rows]
+    return rows
 
 
 def _records(path: Path) -> list[Record]:
@@ -166,5 +170,4 @@ def _filler(record: Record, slot: Any) -> Filler:
 def _as_slurp_scores_it(row: RequestRow, record: Record) -> RequestRow:
     recordings = record.fields["recordings"] or ()
     files = [each["file"] for each in recordings if isinstance(each, dict) and "file" in each]
-    request = row.request._replace(intent=_intent(record))
-    return RequestRow(row.line, request, row.id, files)
+    return row._replace(request=row.request._replace(intent=_intent(record)), recordings=files)

@@ -1,89 +1,67 @@
-"""Load a checkpoint as a model for inference."""
+"""Load any stored model. Only a checkpoint needs torch, which is slow to import."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import torch
-from fairseq import checkpoint_utils
-from fairseq.data import Dictionary
-from fairseq.tasks.language_modeling import LanguageModelingTask
-from torch.overrides import TorchFunctionMode
-
-import fairseq_wlm.plugin  # noqa: F401
-from fairseq_wlm.correction.edits import Edit, surer_than
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.stored.model_folder import export_in
 from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase_table
-from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
-from fairseq_wlm.inference.language_model import LanguageModel
-from fairseq_wlm.runtime.corrector import Lists
-from fairseq_wlm.tasks.checkpoint import Checkpoint
-from fairseq_wlm.tasks.correction import CorrectionTask
+from fairseq_wlm.runtime.exported.folder import read_export
+
+if TYPE_CHECKING:
+    from fairseq_wlm.inference.causal_model import CausalModel
+    from fairseq_wlm.inference.language_model import LanguageModel
 
 _Model = TypeVar("_Model")
 _KINDS = {
-    Labeler: "fine-tuned",
-    LanguageModel: "a language model",
-    Corrector: "a corrector",
-    CausalModel: "a left-to-right language model",
+    "Labeler": "fine-tuned",
+    "LanguageModel": "a language model",
+    "Corrector": "a corrector",
+    "CausalModel": "a left-to-right language model",
 }
-
-
-class _PrivateGenerator(TorchFunctionMode):
-    """Initialize weights without torch's global generator. `fork_rng` would rewind every thread."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        is_random = func.__name__.endswith(("normal_", "uniform_", "randn"))
-        own = {"generator": torch.Generator()} if is_random else {}
-        return func(*args, **(kwargs or {}) | own)
 
 
 def load_checkpoint(
     path: str | os.PathLike[str], device: str = "cpu"
-) -> Labeler | LanguageModel | CausalModel | Corrector:
+) -> "Labeler | LanguageModel | CausalModel | Corrector":
     if is_phrase_table(Path(path)):
         return Corrector.of_table(*read_phrase_table(Path(path)))
-    try:
-        torch.empty(0, device=device)
-    except (AssertionError, RuntimeError, TypeError) as error:
-        raise WlmError(f"the device {device!r} is not available here. Use cpu.") from error
-    checkpoint = Checkpoint.read(Path(path))
-    vocabulary, stock_task = checkpoint.task_state.vocabulary, None
-    if checkpoint.cfg.task._name == "language_modeling":
-        dictionary = Dictionary()  # Made here, since fairseq would look for it in the data folder.
-        for entry in vocabulary.entries:
-            dictionary.add_symbol(entry, overwrite=True)
-        stock_task = LanguageModelingTask(checkpoint.cfg.task, dictionary)
-    with _PrivateGenerator():
-        try:
-            (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
-                [str(checkpoint.path)], task=stock_task, state=checkpoint.contents
-            )
-        except (KeyError, RuntimeError) as error:
-            raise WlmError(f"the weights in {path} do not fit its model. Copy it again.") from error
-    model.eval().to(device)
-    if stock_task:
-        return CausalModel(model, vocabulary, checkpoint.cfg.task)
-    if isinstance(task, CorrectionTask):
+    if folder := export_in(Path(path)):
+        if device != "cpu":
+            raise WlmError(f"{folder} is an export, and runs on a CPU. Name its checkpoint.")
+        return load_export(folder)
+    from fairseq_wlm.inference.checkpoints import load_torch_model
 
-        def propose(lists: Lists, threshold: float) -> list[list[Edit]]:
-            return [surer_than(threshold, edits) for edits in task.propose(model, lists)]
+    return load_torch_model(Path(path), device)
 
-        return Corrector(propose, task.threshold, model.substitutes_only, task.is_simulated)
-    if task.labels:
-        state = task.task_state
-        return Labeler(model, task.vocabulary, state.normalization, state.splitter, state.domain)
-    return LanguageModel(model, task)
+
+def load_export(folder: Path) -> Labeler | Corrector:
+    export = read_export(folder, kind=Corrector)
+    if export.labeler is None:
+        assert isinstance(export.corrector, Corrector)
+        return export.corrector
+    graph, state = export.labeler
+    labeler = Labeler(graph, state.vocabulary, state.normalization, state.splitter, state.domain)
+    if export.corrector:
+        labeler.use_corrector(export.corrector)
+    return labeler
+
+
+def kind_of(model: object) -> str:
+    return _KINDS[type(model).__name__]
 
 
 def _loader(kind: type[_Model], problem: str, remedy: str) -> Callable[..., _Model]:
     def load(path: Path, device: str = "cpu") -> _Model:
         loaded = load_checkpoint(path, device)
+        if isinstance(inner := getattr(loaded, "corrector", None), kind):  # An export has both.
+            return inner
         if not isinstance(loaded, kind):
-            raise WlmError(f"{path} is {_KINDS[type(loaded)]}, {problem}. {remedy}.")
+            raise WlmError(f"{path} is {kind_of(loaded)}, {problem}. {remedy}.")
         return loaded
 
     return load
@@ -92,5 +70,10 @@ def _loader(kind: type[_Model], problem: str, remedy: str) -> Callable[..., _Mod
 load_labeler = _loader(
     Labeler, "with no intents or slots", "Fine-tune it first, with `wlm train finetune`"
 )
-load_language_model = _loader(LanguageModel, "and fills no masks", "Name a pre-trained model")
 load_corrector = _loader(Corrector, "and no corrector", "Make one from it with `wlm train correct`")
+
+
+def load_language_model(path: Path, device: str = "cpu") -> "LanguageModel":
+    from fairseq_wlm.inference.language_model import LanguageModel
+
+    return _loader(LanguageModel, "and fills no masks", "Name a pre-trained model")(path, device)

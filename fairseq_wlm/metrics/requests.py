@@ -46,11 +46,12 @@ def score_requests(
     paired, distance = (
         sum(each) for each in zip((0, 0), *(_slu_counts(*s) for s in slotted), strict=True)
     )
+    values = sum(len(right_values(*sides)) for sides in slotted)
     right_intents = [_has_right_intent(*pair, exact_intents) for pair in with_intents]
     scores = RequestScores(
         request_accuracy=_percent([is_right(*pair, exact_intents) for pair in pairs]),
         slu_f1=100 * paired / max(slots + distance, 1) if slotted else None,
-        value_f1=200 * sum(_right_values(*s) for s in slotted) / max(slots, 1) if slotted else None,
+        value_f1=200 * values / max(slots, 1) if slotted else None,
         lenient_request_accuracy=_percent(
             [is_right(one, _without_extras(other, one), exact_intents) for one, other in pairs]
         ),
@@ -75,7 +76,7 @@ def is_right(gold: Request, predicted: Request, exact_intents: bool = False) -> 
         return False
     if gold.slots is None or predicted.slots is None:
         return True
-    return _right_values(gold.slots, predicted.slots) == len(gold.slots) == len(predicted.slots)
+    return len(right_values(gold.slots, predicted.slots)) == len(gold.slots) == len(predicted.slots)
 
 
 def request_of(prediction: Mapping[str, Any]) -> Request:
@@ -119,12 +120,14 @@ def _without_extras(predicted: Request, gold: Request) -> Request:
     )
 
 
-def _right_values(gold: Sequence[Filler], predicted: Sequence[Filler]) -> int:
-    unpaired = list(gold)
+def right_values(gold: Sequence[Filler], predicted: Sequence[Filler]) -> list[Filler]:
+    """Those of `predicted` that `gold` has, each as often as it has it."""
+    unpaired, right = list(gold), []
     for each in predicted:
         if same := next((other for other in unpaired if _is_same(each, other)), None):
             unpaired.remove(same)
-    return len(gold) - len(unpaired)
+            right.append(each)
+    return right
 
 
 def _is_same(one: Filler, other: Filler) -> bool:

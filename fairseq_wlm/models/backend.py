@@ -11,16 +11,11 @@ from fairseq_wlm.runtime.backend import Array
 class TorchBackend:
     def __init__(self, model: Any, method: Callable[..., Any] | None = None) -> None:
         self.max_positions: int = model.max_positions()
-        self._model, self._method = model, method or model
-
-    @classmethod
-    def of_labeler(cls, model: Any) -> "TorchBackend":
-        """It gives each sentence's embedding too, where the model has just one."""
-        return cls(model, model.embed if model.has_embedding else None)
+        self.model, self._method = model, method or model
 
     @torch.inference_mode()
     def __call__(self, *inputs: Array) -> list[Array | None]:
-        device = next(self._model.parameters()).device
+        device = next(self.model.parameters()).device
         outputs = self._method(*(torch.from_numpy(each).to(device) for each in inputs))
         return list(map(to_numpy, outputs))
 

@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from fairseq_wlm.models.backend import to_numpy
-from fairseq_wlm.runtime.backend import Array
-from fairseq_wlm.runtime.crf import viterbi
+from fairseq_wlm.runtime.crf import Chain
 
 
 class Crf(nn.Module):
@@ -28,12 +27,13 @@ class Crf(nn.Module):
         every_path, right_paths = self._log_partition(both, is_word.repeat(2, 1)).chunk(2)
         return ((every_path - right_paths) * is_word[:, 0]).sum()
 
-    def weights(self) -> list[Array]:
-        return [to_numpy(each) for each in (self.start, self.transitions, self.end)]
+    @property
+    def chain(self) -> Chain:
+        return Chain(*map(to_numpy, (self.start, self.transitions, self.end)))
 
     def decode(self, emissions: Tensor, is_word: Tensor) -> Tensor:
         """The likeliest tags, [batch, words]."""
-        tags = viterbi(to_numpy(emissions), to_numpy(is_word.sum(dim=1)), *self.weights())
+        tags = self.chain.viterbi(to_numpy(emissions), to_numpy(is_word.sum(dim=1)))
         return torch.from_numpy(tags).to(emissions.device)
 
     def _log_partition(self, emissions: Tensor, is_word: Tensor) -> Tensor:

@@ -55,11 +55,11 @@ class EncoderLayer(nn.Module):
             return self._attend_to(projected.float(), packing)
 
     def _attend_to(self, projected: Tensor, packing: Packing) -> Tensor:
-        by_head = packing.pad(projected).unflatten(2, (3, self.heads, -1))
-        query, key, value = by_head.permute(2, 0, 3, 1, 4)
+        by_head = packing.pad(projected).unflatten(2, (3 * self.heads, -1))
+        query, key, value = by_head.transpose(1, 2).chunk(3, dim=1)
         is_real, dropout = packing.visible(), self.attention_dropout
-        if dropout.is_active and query.is_cpu:
-            # torch has no fused kernel for this case, and its fallback draws slow masks.
+        if (dropout.is_active and query.is_cpu) or torch.compiler.is_exporting():
+            # torch has no fused kernel here, and its fallback has slow masks and needless steps.
             scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
             scores += torch.where(is_real, 0, -math.inf)
             attended = dropout(scores.softmax(dim=3)) @ value

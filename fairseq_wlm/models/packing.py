@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from fairseq_wlm.text.vocabulary import PAD
@@ -19,7 +20,10 @@ class Packing(NamedTuple):
 
     @classmethod
     def of_tokens(cls, tokens: Tensor, known: Tensor | None = None) -> "Packing":
-        return cls(tokens != PAD, true_positions(tokens != PAD, known))
+        is_real = tokens != PAD
+        return cls(
+            is_real, None if torch.compiler.is_exporting() else true_positions(is_real, known)
+        )
 
     def visible(self) -> Tensor:
         """The attention mask: [batch, 1, 1 or length, length]."""

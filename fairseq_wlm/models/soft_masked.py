@@ -42,6 +42,8 @@ class Detector(nn.Module):
 
     def forward(self, embedded: Tensor, packing: Packing) -> Tensor:
         """Logits, [tokens]. The GRU never runs over padding."""
+        if packing.positions is None:  # An exported corrector reads one text at a time.
+            return self.output(self.gru(embedded[None])[0])[0, :, 0]
         lengths = packing.is_real.sum(dim=1).cpu()
         rows = pack_padded_sequence(packing.pad(embedded), lengths, True, enforce_sorted=False)
         states, _ = pad_packed_sequence(self.gru(rows)[0], True, 0, packing.is_real.shape[1])
@@ -92,7 +94,8 @@ class SoftMaskedBert(CorrectionModel):
         positions = true_positions(tokens > EOS)
         states, _ = self.read(tokens, positions)
         # In slices, since every position has a row as long as the vocabulary.
-        best = [self.score_tokens(s).float().softmax(dim=1).max(dim=1) for s in states.split(512)]
+        slices = [states] if torch.compiler.is_exporting() else states.split(512)
+        best = [self.score_tokens(each).float().softmax(dim=1).max(dim=1) for each in slices]
         confidences, pieces = (torch.cat(part) for part in zip(*best, strict=True))
         rows = true_positions((pieces != tokens.flatten()[positions]) & writable[pieces])
         operations = torch.full_like(rows, Operation.RAND)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.kernels.token_loss import TokenLoss
-from fairseq_wlm.models.backend import to_numpy
+from fairseq_wlm.models.backend import TorchBackend, to_numpy
 from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
@@ -177,6 +177,11 @@ class LabelingModel(WlmModel):
     @property
     def heads(self) -> list[Head]:
         return heads_for(self.labels, self.crf)
+
+    @property
+    def backend(self) -> TorchBackend:
+        """It gives each sentence's embedding too, where the model has just one."""
+        return TorchBackend(self, self.embed if self.has_embedding else None)
 
     def label(
         self, sentences: Sequence[Words], intents: Tensor | None, tags: Tensor | None

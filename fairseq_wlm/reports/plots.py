@@ -1,4 +1,4 @@
-"""The report's charts, as SVG."""
+"""The reports' charts, as SVG."""
 
 import io
 import statistics
@@ -53,6 +53,26 @@ def scores_against_errors(results: Mapping[str, Any]) -> Iterator[tuple[str, byt
             axes.set_ylim(0, 100)
             sizes = ", ".join(str(band["utterances"]) for band in bands)
             yield f"{test}. Utterances at each point: {sizes}.", _svg(axes)
+
+
+def threshold_curve(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    with rc_context(_STYLE):
+        axes = _axes("Threshold on request_confidence", "%")
+        for key, label in (("answered", "Answered"), ("right", "Right, of those")):
+            axes.plot(*([row[name] for row in rows] for name in ("threshold", key)), label=label)
+        axes.set(xlim=(0, 1), ylim=(0, 102))
+        return _svg(axes)
+
+
+def accuracy_by_band(rows: Sequence[Mapping[str, Any]]) -> bytes | None:
+    if not rows:
+        return None
+    with rc_context(_STYLE):
+        axes = _axes("Word error rate (%)", "%")
+        bands, scores = ([row[name] for row in rows] for name in ("wer", "request_accuracy"))
+        axes.bar(bands, scores, label="Request accuracy")
+        axes.set_ylim(0, 102)
+        return _svg(axes)
 
 
 def _draw_curves(axes: Axes, curves: Curves, systems: Sequence[str]) -> None:

@@ -1,18 +1,16 @@
 """Write the results as Markdown, LaTeX, JSON and a self-contained HTML page."""
 
 import json
-from base64 import b64encode
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.reports import plots
+from fairseq_wlm.reports.pages import render_page
 from fairseq_wlm.reports.tables import build_tables
-from fairseq_wlm.terminal import printable
 
 MARKDOWN, PAGE = "report.md", "report.html"
 REPORT_FILES = ("results.json", MARKDOWN, "report.tex", PAGE)
@@ -20,11 +18,8 @@ REPORT_FILES = ("results.json", MARKDOWN, "report.tex", PAGE)
 
 def write_report(results: Mapping[str, Any], out: Path) -> None:
     tables = build_tables(results)
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters["base64"] = lambda content: b64encode(content).decode()
-    page = templates.get_template("report.html.jinja").render(
+    page = render_page(
+        "report.html.jinja",
         results=results,
         tables=tables,
         curves=list(plots.learning_curves(results)),
@@ -35,7 +30,7 @@ def write_report(results: Mapping[str, Any], out: Path) -> None:
         json.dumps(results, ensure_ascii=False, indent=1) + "\n",
         "\n".join(table.markdown() for table in tables),
         "\n".join(table.latex() for table in tables),
-        "\n".join(map(printable, page.split("\n"))),
+        page,
     )
     for name, content in zip(REPORT_FILES, contents, strict=True):
         with staged_file(out / name, overwrite=True) as file:

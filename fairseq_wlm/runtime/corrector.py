@@ -2,13 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import TypedDict, TypeVar, overload
 
-from fairseq_wlm.correction.edits import Edit, apply_edits
+from fairseq_wlm.correction.draft import Speller
+from fairseq_wlm.correction.edits import Edit, apply_edits, surer_than
 from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
+from fairseq_wlm.runtime.backend import Backend
 from fairseq_wlm.runtime.caution import CAUTIOUS_THRESHOLD, keeping_quantities, sounds_alike
+from fairseq_wlm.runtime.rounds import propose_edits
 from fairseq_wlm.text.transcript import MOST_HYPOTHESES
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
@@ -22,6 +26,28 @@ class Correction(TypedDict):
     text: str
     corrected: str
     edits: list[Edit]
+
+
+@dataclass(frozen=True)
+class TableEdits:
+    table: PhraseTable
+
+    def __call__(self, lists: Lists, threshold: float) -> list[list[Edit]]:
+        return [self.table.propose(each[0], threshold) for each in lists]
+
+
+@dataclass(frozen=True)
+class ModelEdits:
+    backend: Backend
+    speller: Speller
+    longest: int  # The pieces that it reads at a time.
+    substitutes_only: bool
+
+    def __call__(self, lists: Lists, threshold: float) -> list[list[Edit]]:
+        found = propose_edits(
+            self.backend, self.speller, lists, self.longest, self.substitutes_only
+        )
+        return [surer_than(threshold, edits) for edits in found]
 
 
 class Corrector:
@@ -41,15 +67,17 @@ class Corrector:
         self.is_cautious = is_cautious
         self.changes_quantities = False
         self.language = DEFAULT_LANGUAGE  # Of number words. Digits are kept in any language.
-        self._propose = propose
+        self.propose = propose
         self._substitutes_only = substitutes_only
         self._has_warned = False
 
     @classmethod
     def of_table(cls: type[_Kind], table: PhraseTable, threshold: float) -> _Kind:
-        return cls(
-            lambda lists, least: [table.propose(each[0], least) for each in lists], threshold
-        )
+        return cls(TableEdits(table), threshold)
+
+    @classmethod
+    def of_model(cls: type[_Kind], model: ModelEdits, threshold: float, is_cautious: bool) -> _Kind:
+        return cls(model, threshold, model.substitutes_only, is_cautious)
 
     @overload
     def correct(self, text: str, threshold: float | None = None) -> Correction: ...  # type: ignore[overload-overlap]
@@ -77,7 +105,7 @@ class Corrector:
         if any(len(each) > MOST_HYPOTHESES for each in lists):
             raise WlmError(f"a list is over the limit of {MOST_HYPOTHESES:,} hypotheses. Cut it.")
         corrections = []
-        for (best, *_), edits in zip(lists, self._propose(lists, threshold), strict=True):
+        for (best, *_), edits in zip(lists, self.propose(lists, threshold), strict=True):
             if is_cautious:
                 edits = [edit for edit in edits if sounds_alike(edit, self.language)]
             if not self.changes_quantities:

@@ -1,49 +1,88 @@
 """Decoding for a linear-chain conditional random field: the best tags, and their marginals."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
 
 from fairseq_wlm.runtime.backend import Array
 
+_SAFE_NATS = 300  # The product of two factors this small is still a float64.
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """Its methods take `emissions` [batch, words, tags], and the `lengths` of the rows."""
+
+    start: Array  # The scores of the first tag.
+    transitions: Array  # [from, to]
+    end: Array
+
+    def viterbi(self, emissions: Array, lengths: Array) -> Array:
+        """The likeliest tags, [batch, words]."""
+        batch, words, _ = emissions.shape
+        best = emissions.copy()  # The score of the best path to each tag of each word.
+        best[:, :1] += self.start
+        for word in range(1, words):
+            best[:, word] += (best[:, word - 1, :, None] + self.transitions).max(axis=1)
+        path = np.zeros((batch, words + 1), np.int64)
+        for word in reversed(range(words)):
+            steps = self.transitions.T[path[:, word + 1]]
+            onward = np.where(lengths[:, None] == word + 1, self.end, steps)
+            path[:, word] = (best[:, word] + onward).argmax(axis=1)
+        return path[:, :-1]
+
+    def marginals(self, emissions: Array, lengths: Array) -> Array:
+        """The probability of each tag at each word, [batch, words, tags], by forward-backward."""
+        batch, words, _ = emissions.shape
+        local = np.exp(emissions - emissions.max(axis=2, keepdims=True), dtype=np.float64)
+        # The backward pass is a forward pass over each row reversed, so the two run as one.
+        flipped = (
+            np.arange(batch)[:, None],
+            (lengths[:, None] - 1 - np.arange(words)) % (words or 1),
+        )
+        both = np.array([local, local[flipped]]).transpose(2, 0, 1, 3)
+        edges, steps, safe_steps = self._odds
+        reached = np.empty(both.shape)
+        reached[:1] = edges
+        for word, ((before, after), own) in enumerate(
+            zip(pairwise(reached), both, strict=False), 1
+        ):
+            np.matmul(before * own, steps, out=after)
+            if word % safe_steps == 0:
+                after /= after.sum(axis=2, keepdims=True)
+        forward, backward = reached.transpose(1, 2, 0, 3)
+        local *= forward * backward[flipped]
+        return local / local.sum(axis=2, keepdims=True)
+
+    def decode(self, emissions: Array, lengths: Array) -> tuple[Array, Array]:
+        """What `viterbi` and `marginals` give. The first is slow, and is seldom needed."""
+        marginals = self.marginals(emissions, lengths)
+        best, rows = (
+            marginals.argmax(axis=2),
+            zip(marginals.max(axis=2).tolist(), lengths, strict=True),
+        )
+        # Where the doubts add up to under a half, these tags are likelier than all others together.
+        if unsure := [row for row, (top, n) in enumerate(rows) if n - sum(top[:n]) >= 0.5]:
+            best[unsure] = self.viterbi(emissions[unsure], lengths[unsure])
+        return best, marginals
+
+    @cached_property
+    def _odds(self) -> tuple[Array, Array, int]:
+        """Of the edges and the steps, both ways; and how many steps can go without rescaling."""
+        first, onward, last = (
+            np.exp(each - each.max(), dtype=np.float64)
+            for each in (self.start, self.transitions, self.end)
+        )
+        nats_a_step = np.ptp(self.transitions) + np.log(len(onward) + 1)
+        safe_steps = max(int(_SAFE_NATS / nats_a_step), 1)
+        return np.array([first, last])[:, None], np.array([onward, onward.T]), safe_steps
+
 
 class ConditionalRandomField(Protocol):
-    def weights(self) -> list[Array]:
-        """The scores of the first tag, of each transition as [from, to], and of the last tag."""
+    @property
+    def chain(self) -> Chain: ...
 
     def loss(self, emissions: Any, tags: Any, is_word: Any) -> Any: ...
-
-
-def viterbi(emissions: Array, lengths: Array, start: Array, steps: Array, end: Array) -> Array:
-    """The likeliest tags, [batch, words], for the first `lengths` words of each row."""
-    batch, words, _ = emissions.shape
-    best = emissions.copy()  # The score of the best path to each tag of each word.
-    best[:, :1] += start
-    for word in range(1, words):
-        best[:, word] += (best[:, word - 1, :, None] + steps).max(axis=1)
-    path = np.zeros((batch, words + 1), np.int64)
-    for word in reversed(range(words)):
-        onward = np.where(lengths[:, None] == word + 1, end, steps.T[path[:, word + 1]])
-        path[:, word] = (best[:, word] + onward).argmax(axis=1)
-    return path[:, :-1]
-
-
-def marginals(emissions: Array, lengths: Array, start: Array, steps: Array, end: Array) -> Array:
-    """The probability of each tag at each word, [batch, words, tags], by forward-backward."""
-    local = np.exp(emissions - emissions.max(axis=2, keepdims=True), dtype=np.float64)
-    first, onward, last = (
-        np.exp(each - each.max(), dtype=np.float64) for each in (start, steps, end)
-    )
-    forward, backward = local.copy(), np.empty_like(local)
-    forward[:, :1] *= first
-    backward[:] = last
-    words = emissions.shape[1]
-    for word in range(1, words):
-        before = forward[:, word - 1]
-        forward[:, word] *= before @ onward / before.sum(axis=1, keepdims=True)
-    for word in reversed(range(words - 1)):
-        after = (backward[:, word + 1] * local[:, word + 1]) @ onward.T
-        after /= after.sum(axis=1, keepdims=True)
-        np.copyto(backward[:, word], after, where=lengths[:, None] > word + 1)
-    forward *= backward
-    return forward / forward.sum(axis=2, keepdims=True)

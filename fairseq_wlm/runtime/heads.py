@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from fairseq_wlm.runtime.backend import Array
-from fairseq_wlm.runtime.crf import ConditionalRandomField, marginals, viterbi
+from fairseq_wlm.runtime.crf import ConditionalRandomField
 from fairseq_wlm.text.batching import pad
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key
@@ -164,15 +164,22 @@ class TagHead(Head):
         return self.crf.loss(logits, batch[self.key], batch["net_input"]["word_positions"] > 0)
 
     def decode(self, logits: Array, utterances: Utterances) -> list[Utterance]:
-        lengths = np.array([len(each.words) for each in utterances])
-        best = viterbi(logits, lengths, *self.crf.weights()) if self.crf else logits.argmax(axis=2)
-        return [
-            replace(each, tags=tuple(self.labels.tags[id_] for id_ in row[: len(each.words)]))
+        return self.decode_with_probabilities(logits, utterances)[0]
+
+    def decode_with_probabilities(
+        self, logits: Array, utterances: Utterances
+    ) -> tuple[list[Utterance], Array]:
+        """The probabilities are of each tag at each word: [batch, words, tags]."""
+        lengths, names = np.array([len(each.words) for each in utterances]), self.labels.tags
+        if self.crf:
+            best, probabilities = self.crf.chain.decode(logits, lengths)
+        else:
+            best, probabilities = logits.argmax(axis=2), softmax(logits)
+        labelled = [
+            replace(each, tags=tuple(names[id_] for id_ in row[: len(each.words)]))
             for each, row in zip(utterances, best.tolist(), strict=True)
         ]
-
-    def probabilities(self, logits: Array, lengths: Array) -> Array:
-        return marginals(logits, lengths, *self.crf.weights()) if self.crf else softmax(logits)
+        return labelled, probabilities
 
     def count(self, gold: Utterances, predicted: Utterances) -> tuple[list[bool], Sums]:
         wanted, found = (

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 from typing import Any, overload
 
 import numpy as np
@@ -173,13 +174,16 @@ class Labeler:
         are_plain = self._are_plain(heard, resolvers)
         style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
         # To a typed slot, no number is strange.
-        has_types, language = any(r.settings.type for r in resolvers.values()), self.domain.language
+        has_types = not all(are_plain) and any(r.settings.type for r in resolvers.values())
+        language = self.domain.language
         for is_plain, normalization in ((True, self.normalization), (False, style)):
             pairs = zip(lists, are_plain, strict=True)
             group = [each for listed, kind in pairs if kind == is_plain for each in listed]
+            if not group:
+                continue
             results = self.tagger.tag([Utterance(each.texts) for each in group], normalization)
             for each, result in zip(group, results, strict=True):
-                each.tagged = result
+                each.tagged, each.read_by = result, normalization
                 each.is_unknown = [
                     self.domain.lacks(tokens) and not (has_types and quantities(word, language))
                     for word, tokens in zip(each.texts, result.tokens, strict=True)
@@ -228,19 +232,18 @@ class Labeler:
         if self.splitter.by_character or not self.labels.tags or self._has_warned:
             return
         words = (word for each in heard for word in each.noisy.split() if not word.isascii())
-        if uncut := next((w for w in words if len(scored_words(w)) > _LONGEST_UNSPACED_WORD), None):
+        if any(len(scored_words(word)) > _LONGEST_UNSPACED_WORD for word in words):
             self._has_warned = True
             logger.warning(
-                "this model finds slots only between spaces, and %r has none. To label such text, "
-                "prepare its data again and train a new model.",
-                uncut[:40],
+                "this model finds slots only between spaces, and some text has none. To label such "
+                "text, prepare its data again and train a new model."
             )
 
     def _are_plain(
         self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver]
     ) -> list[bool]:
         """With one text, and nothing declared of any slot, nothing can overrule the tags."""
-        is_declared = any(each.is_declared for each in resolvers.values())
+        is_declared = any(map(attrgetter("is_declared"), resolvers.values()))
         return [len(each.hypotheses) == 1 and not (is_declared or self.corrector) for each in heard]
 
     def _hypotheses(self, heard: Sequence[Transcript]) -> list[list[Hypothesis]]:

@@ -105,7 +105,8 @@ def describe_request(
         slot["match"], slot["confidence"] = meaning.match, round(probability, _DIGITS)
         slot["hypothesis"] = each.rank
         slots.append(slot)
-    heard, tags = splitter.with_offsets(each.text), each.tagged.labelled.tags
+    heard = each.words if normalization else splitter.with_offsets(each.text)  # As uncorrected.
+    tags = each.tagged.labelled.tags
     if tags is not None and not normalization:
         tags = _tags_at(heard, [slot for slot in slots if f"B-{slot['name']}" in labels.tags])
     ranked = (-choice.intents).argsort(kind="stable")[:MOST_RANKED].tolist()

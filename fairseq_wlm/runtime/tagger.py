@@ -22,6 +22,7 @@ from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN
 from fairseq_wlm.text.words import composed
+from fairseq_wlm.values.deadline import check_time
 
 
 class Tagged(NamedTuple):
@@ -60,32 +61,35 @@ class Tagger:
         results = []
         for each, words, read in zip(given, aligned, normalized, strict=True):
             own, origins = by_words[read], words.reversed().origins
-            labelled = replace(own.labelled.reworded(each.words, origins), second=each.second)
+            labelled = own.labelled.reworded(each.words, origins)
+            if each.second is not None:
+                labelled = replace(labelled, second=each.second)
             tags = (
                 own.tags[list(origins)]
                 if len(own.tags)
                 else np.ones((len(origins), own.tags.shape[1]))
             )
             is_read = [origin != NO_ORIGIN for origin in origins]
-            tokens: list[list[str]] = [[] for _ in origins]
-            for token, origin in zip(words.tokens, words.origins, strict=True):
-                tokens[max(origin, 0)].append(token)
+            tokens = words.by_origin()
             results.append(Tagged(labelled, own.intents, tags, tokens, is_read, own.embedding))
         return results
 
     def _tag_as_given(self, given: Sequence[Utterance]) -> list[Tagged]:
         cut = list(map(self._windows, given))
         tag_head = next((head for head in self.heads if isinstance(head, TagHead)), None)
+        sentence_heads = [head for head in self.heads if head is not tag_head]
         results: dict[int, Tagged] = {}
         for batch in similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
+            check_time()
             logits = self._score([cut[index] for index in batch])
             words = [given[index].words for index in batch]
-            lengths = np.array(list(map(len, words)))
             intents = softmax(logits[0]) if self.labels.intents else np.zeros((len(batch), 0))
-            tags = np.zeros((len(batch), lengths.max(), 0))
+            decoded = decode(sentence_heads, logits, words)
             if tag_head:
-                tags = tag_head.probabilities(logits[1], lengths)
-            for row, labelled in enumerate(decode(self.heads, logits, words)):
+                decoded, tags = tag_head.decode_with_probabilities(logits[1], decoded)
+            else:
+                tags = np.zeros((len(batch), max(map(len, words)), 0))
+            for row, labelled in enumerate(decoded):
                 count = len(words[row])
                 scores = intents[row], tags[row, :count]
                 embedding = logits[2][row] if len(logits) > 2 else None

@@ -22,8 +22,8 @@ from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.options import option
+from fairseq_wlm.runtime.state import TaskState
 from fairseq_wlm.tasks import run_options
-from fairseq_wlm.tasks.checkpoint import TaskState
 from fairseq_wlm.tasks.resuming.inputs import Fingerprints, fingerprint_inputs
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_frozen_embeddings, settle_shape
 from fairseq_wlm.text.utterance import LabelSet

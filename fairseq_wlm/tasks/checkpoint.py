@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,7 @@ from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 from fairseq_wlm.formats.stored.prepared import open_shards
-from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_version
-from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import LabelSet
-from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import WordSplitter, at_spaces
-from fairseq_wlm.values.domain import Domain
+from fairseq_wlm.runtime.state import TaskState
 
 _CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
 _NUMBERS = re.compile(r"[\d\s,()\[\]]*")
@@ -27,41 +22,6 @@ _SUPPORTED = {
     "model": ("arch", {"wlm", "soft_masked", "ambert", "roberta", *_CAUSAL}),
     "criterion": ("criterion", {"label_shift", "sentence_labeling", "correction", "cross_entropy"}),
 }
-
-
-@dataclass(frozen=True)
-class TaskState:
-    vocabulary: Vocabulary
-    labels: LabelSet | None
-    normalization: Normalization = Normalization.NONE
-    splitter: WordSplitter = at_spaces
-    domain: Domain = field(default_factory=Domain)
-
-    def to_plain(self) -> dict[str, Any]:
-        return {
-            "format_version": FORMAT_VERSION,
-            "vocabulary": self.vocabulary.state(),
-            "labels": self.labels and self.labels.state(),
-            "normalization": self.normalization.value,
-            "splitter": self.splitter.state(),
-            "domain": self.labels and self.domain.state(),
-        }
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any], source: object) -> "TaskState":
-        if "vocabulary" not in plain:
-            raise WlmError(
-                f"{source} was not made by fairseq_wlm: it holds no vocabulary. "
-                "If it is a RoBERTa from stock fairseq, convert it with `wlm import-fairseq`."
-            )
-        require_known_version(plain.get("format_version"), source)
-        labels = plain["labels"] and LabelSet.from_state(plain["labels"])
-        normalization = Normalization(plain.get("normalization", "none"))
-        splitter = WordSplitter.from_state(plain.get("splitter", {}))
-        domain = Domain.from_state(plain.get("domain"))
-        vocabulary = Vocabulary.from_state(plain["vocabulary"])
-        vocabulary.joins_characters = splitter.by_character
-        return cls(vocabulary, labels, normalization, splitter, domain)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.metrics.correction import count_at_thresholds
 from fairseq_wlm.models.backend import TorchBackend
 from fairseq_wlm.models.corrector import CorrectionModel, WarpedCorrector
-from fairseq_wlm.runtime.rounds import propose_edits
+from fairseq_wlm.runtime.corrector import ModelEdits
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig, build_warpers
 from fairseq_wlm.text.transcript import Transcript
@@ -138,9 +138,13 @@ class CorrectionTask(WlmTask):
 
     # Validation, which also chooses the threshold.
 
-    def propose(self, model: Any, lists: Sequence[Sequence[str]]) -> list[list[Edit]]:
+    def edits_by(self, model: Any) -> ModelEdits:
         backend, longest = TorchBackend(model, model.guess), self.cfg.tokens_per_sample
-        return propose_edits(backend, self.speller, lists, longest, model.substitutes_only)
+        return ModelEdits(backend, self.speller, longest, model.substitutes_only)
+
+    def propose(self, model: Any, lists: Sequence[Sequence[str]]) -> list[list[Edit]]:
+        """Edits of any confidence."""
+        return self.edits_by(model)(lists, -1)
 
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Any, int, Batch]:
         loss, size, log = super().valid_step(sample, model, criterion)

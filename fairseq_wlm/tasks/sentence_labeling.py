@@ -18,7 +18,6 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.metrics.calibrating import calibrate_on
 from fairseq_wlm.metrics.scoping import learn_scope
-from fairseq_wlm.models.backend import TorchBackend
 from fairseq_wlm.models.config import is_ambert, is_wlm
 from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
@@ -115,9 +114,7 @@ class SentenceLabelingTask(WlmTask):
         if "_kept_labeler" not in vars(self):
             state = self.task_state
             reading = state.normalization, state.splitter, state.domain
-            self._kept_labeler = Labeler(
-                TorchBackend.of_labeler(model), model.heads, state.vocabulary, *reading
-            )
+            self._kept_labeler = Labeler(model.backend, model.heads, state.vocabulary, *reading)
         return self._kept_labeler
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:

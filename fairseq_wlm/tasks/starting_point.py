@@ -11,7 +11,8 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import is_ambert, is_wlm, shape_from_checkpoint, shape_of
-from fairseq_wlm.tasks.checkpoint import Checkpoint, TaskState
+from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.tasks.resuming.change import Change, Reset
 from fairseq_wlm.tasks.resuming.saved_run import SavedRun, own_checkpoint, restored_checkpoint
 from fairseq_wlm.text.utterance import LabelSet

@@ -63,6 +63,13 @@ class Alignment(Generic[Token]):
         origins = [places.get(origin, NO_ORIGIN) for origin in range(len(self.original))]
         return Alignment(self.tokens, self.original, origins)
 
+    def by_origin(self) -> list[list[Token]]:
+        """For each of `original`, the tokens that came from it. The first has those from none."""
+        groups: list[list[Token]] = [[] for _ in self.original]
+        for token, origin in zip(self.tokens, self.origins, strict=True):
+            groups[max(origin, 0)].append(token)
+        return groups
+
     def errors(self) -> Iterator[tuple[tuple[Token, ...], tuple[Token, ...]]]:
         """Each run of errors, as what was said and what was heard."""
         for is_match, steps in groupby(self.steps(), lambda step: not step.operation):

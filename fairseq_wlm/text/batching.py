@@ -23,6 +23,8 @@ def similar_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def pad(rows: Sequence[Sequence[int]], padding: int) -> Ints:
+    if len(rows) == 1:
+        return np.array(rows, np.int64)
     padded = np.full((len(rows), max(map(len, rows))), padding, np.int64)
     for target, row in zip(padded, rows, strict=True):
         target[: len(row)] = row

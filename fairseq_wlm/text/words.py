@@ -151,10 +151,10 @@ def lowered(text: str) -> str:
 
 def comparable(text: str, language: str = DEFAULT_LANGUAGE) -> str:
     """In NFC, and the same whatever its case: `Straße` and `STRASSE` are `strasse`."""
+    if text.isascii() and ("I" not in text or not capital_rules(language)):
+        return text.lower()
     for pattern, replacement in capital_rules(language):
         text = re.sub(pattern, replacement, composed(text))
-    if text.isascii():
-        return text.lower()
     # Folding alone leaves Cherokee in capitals, and a second dot on the i of İ.
     folded = composed(composed(text).casefold().lower().replace("i\u0307", "i"))
     return re.sub(*FINAL_SIGMA, folded)

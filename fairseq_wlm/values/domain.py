@@ -38,6 +38,7 @@ class Domain:
     language: str = DEFAULT_LANGUAGE
     calibration: Sequence[float] = ()
     scope: Scope | None = None
+    examples: Mapping[str, int] = field(default_factory=dict)  # How many there were, by intent.
 
     @classmethod
     def learn(
@@ -72,7 +73,8 @@ class Domain:
             comparable(word) for each in as_read for word in style.apply(each.words).tokens
         )
         shapes = {intent: _shape(requests) for intent, requests in counts.items()}
-        return cls(catalogues, words, shapes, style, language)
+        sizes = {intent: len(requests) for intent, requests in counts.items() if intent}
+        return cls(catalogues, words, shapes, style, language, examples=sizes)
 
     def lacks(self, tokens: Sequence[str]) -> bool:
         """Whether training never had one of them. A checkpoint with no list of words cannot say."""
@@ -91,6 +93,7 @@ class Domain:
             "language": self.language,
             "calibration": list(self.calibration),
             "scope": self.scope and self.scope.state(),
+            "examples": self.examples,
         }
 
     @classmethod
@@ -100,7 +103,8 @@ class Domain:
         catalogues = {name: Catalogue(**each) for name, each in state["catalogues"].items()}
         rest = state["shapes"], Normalization(state["style"]), state["language"]
         scope = Scope.from_state(state["scope"]) if state.get("scope") else None
-        return cls(catalogues, frozenset(state["words"]), *rest, tuple(state["calibration"]), scope)
+        learned = tuple(state["calibration"]), scope, state.get("examples", {})
+        return cls(catalogues, frozenset(state["words"]), *rest, *learned)
 
 
 def language_of_examples(examples: Sequence[Utterance]) -> str:

@@ -7,11 +7,11 @@ would not do, since they drop the vowels, which are all that tells Maria from Ma
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 
 from fairseq_wlm.text.words import without_punctuation
 
+DICTIONARY_NAME = "cmudict-en-us.dict"
 _LEAST_ENGLISH = 0.8  # The dictionary has over half of a German or Spanish text's words, as names.
 
 # The dictionary's ARPAbet phones that are not written as their letter in lower case.
@@ -69,9 +69,18 @@ def as_spelled(word: str) -> str:
     return _SPELLING.sub(lambda match: _SOUNDS[(match.lastindex or 0) - 1], word)
 
 
+def dictionary_file() -> Path:
+    """An export carries a copy. PocketSphinx ships the original, and is never imported."""
+    copy = Path(__file__).with_name(DICTIONARY_NAME)
+    if copy.exists():
+        return copy
+    from importlib.metadata import distribution
+
+    original = f"pocketsphinx/model/en-us/{DICTIONARY_NAME}"
+    return Path(str(distribution("pocketsphinx").locate_file(original)))
+
+
 @cache
 def _dictionary() -> dict[str, str]:
-    """As PocketSphinx ships it. Its recogniser is never imported."""
-    file = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    lines = Path(str(file)).read_text(encoding="utf-8").replace("'", "").splitlines()
+    lines = dictionary_file().read_text(encoding="utf-8").replace("'", "").splitlines()
     return dict(line.split(" ", 1) for line in lines)

@@ -12,6 +12,7 @@ from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.words import comparable, join_words, strip_punctuation
 from fairseq_wlm.values import types
 from fairseq_wlm.values.catalogue import PATTERN, Catalogue
+from fairseq_wlm.values.deadline import check_time
 from fairseq_wlm.values.index import Entry, Match, ValueIndex
 from fairseq_wlm.values.patterns import match_pattern
 from fairseq_wlm.values.pronouncing import is_english_word
@@ -97,6 +98,7 @@ class Resolver:
 
     def exact_meaning(self, phrase: Phrase, now: datetime) -> Meaning | None:
         """By its spelling, its type or a pattern, and never by its sound."""
+        check_time()
         kind = self.settings.type
         if (entry := self._spelled(phrase)) and (entry.is_listed or not kind):
             is_synonym = comparable(entry.value) != comparable(entry.wording)
@@ -148,6 +150,7 @@ class Resolver:
         return None
 
     def _is_near(self, phrase: Phrase, match: Match) -> bool:
+        check_time()
         similarity = 2 * match.common / (2 * match.common + match.differing)
         is_near = similarity >= Weights.least_similarity or _begins(phrase.key, match.entry.key)
         return is_near and self._keeps_quantities(phrase, match.entry)

@@ -36,8 +36,10 @@ class Scope:
         return cls(whitening.astype(np.float32), (means @ whitening).astype(np.float32))
 
     def distance(self, embedding: Floats) -> float:
-        point = _unit(embedding) @ self.whitening
-        return math.sqrt(np.square(self.centres - point).sum(axis=1).min())
+        offsets = self.centres - embedding @ self.whitening / max(
+            math.sqrt(embedding @ embedding), 1e-9
+        )
+        return math.sqrt(np.einsum("ij,ij->i", offsets, offsets).min())
 
     def state(self) -> dict[str, Any]:
         rows = np.concatenate([self.whitening, self.centres]).astype("<f4")

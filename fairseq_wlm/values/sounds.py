@@ -31,8 +31,7 @@ class Key(NamedTuple):
 
     @classmethod
     def of_parts(cls, parts: Sequence["Key"]) -> "Key":
-        letters, *sounds = map("".join, zip(cls(), *parts, strict=True))
-        return cls(letters, *(_UNSAID.sub("", each) for each in sounds))
+        return _joined(*parts)
 
     @property
     def code(self) -> str:
@@ -42,13 +41,13 @@ class Key(NamedTuple):
 
 def word_keys(words: Sequence[str], normalization: Normalization) -> list[Key]:
     """A part for each word, to be joined by `Key.of_parts`. Numbers are spelled out."""
-    normalized = normalization.apply(words)
+    return keys_of_tokens(normalization.apply(words).by_origin(), normalization)
+
+
+def keys_of_tokens(tokens: Sequence[Sequence[str]], normalization: Normalization) -> list[Key]:
+    """`word_keys`, given what `normalization` made of each word."""
     is_english = (normalization.language or "en").startswith("en")
-    keys = [Key()] * len(words)
-    for token, origin in zip(normalized.tokens, normalized.origins, strict=True):
-        place = max(origin, 0)
-        keys[place] = Key(*map(str.__add__, keys[place], _token_key(token, is_english)))
-    return keys
+    return [_word_key(tuple(each), is_english) for each in tokens]
 
 
 def key_of(text: str, normalization: Normalization) -> Key:
@@ -63,7 +62,18 @@ def spoken_variants(text: str) -> Iterator[str]:
     return map(" ".join, islice(product(*forms), 1, _MOST_VARIANTS))
 
 
+@lru_cache(maxsize=1 << 12)
+def _joined(*parts: Key) -> Key:
+    letters, *sounds = map("".join, zip(Key(), *parts, strict=True))
+    return Key(letters, *(_UNSAID.sub("", each) for each in sounds))
+
+
 @lru_cache(maxsize=1 << 16)
+def _word_key(tokens: tuple[str, ...], is_english: bool) -> Key:
+    keys = (_token_key(token, is_english) for token in tokens)
+    return Key(*map("".join, zip(Key(), *keys, strict=True)))
+
+
 def _token_key(token: str, is_english: bool) -> Key:
     if is_english and not token.isascii():
         decomposed = unicodedata.normalize("NFD", token)

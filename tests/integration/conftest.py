@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -61,3 +62,19 @@ def tiny_bert(project):
         pytest.skip("the Hugging Face hub cannot be reached")
     assert result.code == 0, result.stderr
     return project / "bert.pt"
+
+
+@pytest.fixture(scope="session")
+def exported(project):
+    """The fine-tuned model in int8, with values, and a phrase table before it."""
+    values = {
+        "genre": [{"value": "jazz", "synonyms": ["bebop"]}],
+        "price": {"type": "money"},
+        "wait": {"type": "duration"},
+    }
+    (project / "values.json").write_text(json.dumps(values))
+    (project / "pairs.tsv").write_text("noisy\tcorrect\n" + "plait some jazz\tplay some jazz\n" * 3)
+    run("wlm phrase-table --train pairs.tsv --valid pairs.tsv --out table.json", project)
+    extras = "--values values.json --corrector table.json --precision int8"
+    run(f"wlm export-onnx finetuned/checkpoint_best.pt {extras} --out exported", project)
+    return project / "exported"

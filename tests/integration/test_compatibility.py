@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from fairseq_wlm.formats.stored.version import FORMAT_VERSION
+from fairseq_wlm.runtime.version import FORMAT_VERSION
 from support import ROOT, contents, read_checkpoint, refusal, run
 
 

@@ -29,7 +29,7 @@ from hugging_face import (
     python_in,
     varied_sentences,
 )
-from support import PRETRAIN, refusal, run
+from support import PRETRAIN, assert_same_answers, refusal, run
 
 
 @pytest.fixture(params=["from scratch", "bert with a crf"])
@@ -116,7 +116,9 @@ def test_a_finetuned_model_exports_as_stock_classifiers(here, finetuned):
     assert by_word == [labeler.labels.tags[best] for best in tags.argmax(dim=1)]
 
 
-def test_onnx_gives_the_same_logits_and_the_manuals_example_the_same_slots(here, finetuned):
+def test_onnx_gives_the_same_logits_and_a_program_for_the_bare_graph_the_same_slots(
+    here, finetuned
+):
     labeler, folder = fairseq_wlm.load(finetuned), here / "my-model"
     assert run(f"wlm export-onnx {finetuned} --out my-model", here).stderr == ""
 
@@ -150,10 +152,12 @@ def test_onnx_gives_the_same_logits_and_the_manuals_example_the_same_slots(here,
         }
         for each in labeler.predict(lines)
     ]
+    heard = [*lines, *varied_sentences(20), lines[:5], "play some jazz " * 300]
+    assert_same_answers(fairseq_wlm.load(folder).predict(heard), labeler.predict(heard))
 
 
 @pytest.mark.parametrize("absent", ["label", "seq.out"])
-def test_the_manuals_example_runs_a_model_with_one_kind_of_label(here, absent):
+def test_a_model_with_one_kind_of_label_exports(here, absent):
     shutil.copytree(here / "corpus/labelled", here / "one", ignore=shutil.ignore_patterns(absent))
     run("wlm prepare-labels one --tokenizer text --out data", here)
     run("wlm train finetune task.data=data optimization.max_epoch=1 checkpoint.save_dir=out", here)
@@ -162,6 +166,7 @@ def test_the_manuals_example_runs_a_model_with_one_kind_of_label(here, absent):
     (found,) = json.loads(deployed.splitlines()[-1])
     expected = fairseq_wlm.load(here / "out/checkpoint_best.pt").predict("play it")
     assert (found["intent"], found["tags"]) == (expected["intent"], expected["tags"])
+    assert_same_answers(fairseq_wlm.load(here / "my-model").predict("play it"), expected)
 
 
 @pytest.mark.parametrize("axis", [0, 1], ids=["batch", "length"])

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -8,7 +9,16 @@ import pytest
 
 import fairseq_wlm
 from fairseq_wlm.workflows.fit import defaults
-from support import BIN, assert_same_weights, contents, read_checkpoint, refusal, run, write_files
+from support import (
+    BIN,
+    assert_same_answers,
+    assert_same_weights,
+    contents,
+    read_checkpoint,
+    refusal,
+    run,
+    write_files,
+)
 
 FIT = "wlm fit corpus/labelled --encoder {} optimization.max_epoch=4 --out"
 STRANGERS = [
@@ -43,8 +53,53 @@ def test_a_killed_run_ends_as_the_command_that_it_shows(fitted):
     assert "Setting the confidence and the scope" in resumed.stdout
     (shown,) = [line for line in resumed.stdout.splitlines() if line.startswith("$ wlm train")]
     run(shown[2:].replace("save_dir=training", "save_dir=../by-hand"), folder / "out")
-    assert_same_weights(folder / "by-hand/checkpoint_best.pt", folder / "out/model/checkpoint.pt")
-    assert "last_optimizer_state" not in read_checkpoint(folder / "out/model/checkpoint.pt")
+    assert_same_weights(folder / "by-hand/checkpoint_best.pt", folder / "out/checkpoint.pt")
+    assert "last_optimizer_state" not in read_checkpoint(folder / "out/checkpoint.pt")
+
+
+def test_it_ends_with_a_report_and_an_export_of_the_precision_that_validation_allows(fitted):
+    folder, resumed = fitted
+    said = re.search(
+        r"is in (\w+), since .* is ([\d.]+) in int8 and ([\d.]+) in fp32", resumed.stdout
+    )
+    chosen, scores = said[1], {"int8": float(said[2]), "fp32": float(said[3])}
+    assert (chosen == "int8") == (scores["fp32"] - scores["int8"] <= 0.3)
+    for model, precision in (("out/model", chosen), ("out/checkpoint.pt", "fp32")):
+        found = fairseq_wlm.load(folder / model).evaluate(folder / "out/data", split="valid")
+        assert found["request_accuracy"] == pytest.approx(scores[precision], abs=0.005)
+    assert "The valid split of data" in (folder / "out/report.html").read_text()
+
+
+def test_a_folder_whose_model_is_a_checkpoint_gets_its_export_without_training(
+    fitted, tiny_bert, tmp_path
+):
+    folder, _ = fitted
+    out = shutil.copytree(folder / "out", tmp_path / "out", ignore=shutil.ignore_patterns("model"))
+    (out / "model").mkdir()
+    (out / "checkpoint.pt").rename(out / "model/checkpoint.pt")
+    record = json.loads((out / "fit.json").read_text())
+    del record["of"]["--heard"], record["exported"]
+    (out / "fit.json").write_text(json.dumps(record))
+    assert fairseq_wlm.load(out / "model").predict("play some jazz")["intent"] == "play_music"
+    assert "wlm train" not in run(f"{FIT.format(tiny_bert)} {out} --precision fp32", folder).stdout
+    assert (out / "model/pipeline.json").exists() and (out / "checkpoint.pt").exists()
+
+
+def test_python_goes_on_from_the_command_and_another_precision_trains_nothing(
+    fitted, tiny_bert, tmp_path, capfd
+):
+    folder, _ = fitted
+    out = shutil.copytree(folder / "out", tmp_path / "out")
+    options = {"encoder": tiny_bert, "options": {"optimization.max_epoch": 4}, "precision": "fp32"}
+    model = fairseq_wlm.fit(folder / "corpus/labelled", out, **options)
+    shown = capfd.readouterr().out
+    assert "is in fp32, as was asked" in shown and "wlm train" not in shown
+    lines = ["play some jazz", *STRANGERS]
+    assert_same_answers(
+        model.predict(lines), fairseq_wlm.load(out / "checkpoint.pt").predict(lines)
+    )
+    with pytest.raises(fairseq_wlm.WlmError, match="Choose from int8, fp32"):
+        fairseq_wlm.fit(folder / "corpus/labelled", out, precision="half")
 
 
 def test_the_model_says_what_is_out_of_scope(fitted):
@@ -100,6 +155,7 @@ def test_other_settings_and_other_files_are_never_lost(fitted, tiny_bert):
         ("corpus/labelled task.data=x", "sets task.data itself"),
         ("corpus/labelled --language klingon", "not a language's code"),
         ("corpus/labelled --values missing.yml", "missing.yml"),
+        ("corpus/labelled --heard corpus/text.txt", "line 1: one side is missing"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(here, arguments, message):

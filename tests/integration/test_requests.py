@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shlex
 from datetime import datetime
 
 import pytest
@@ -46,8 +47,8 @@ def values(prediction):
 
 
 def test_the_readmes_misheard_request_comes_out_right(cafe, readme):
-    heard, command = re.fullmatch(r"echo '(.*)' \|\s+(.*)", readme[0][-1]).groups()
-    answer, shown = run(command, cafe, heard).json(), readme[1]
+    heard = json.loads(shlex.split(readme[0][-1])[-1])["text"]
+    answer, shown = run(f"wlm predict {MODEL}", cafe, heard).json(), readme[1]
     assert answer["intent"] == shown["intent"]
     kept = [{key: slot[key] for key in shown["slots"][0]} for slot in answer["slots"]]
     assert kept == shown["slots"]

@@ -1,12 +1,24 @@
-"""The folder that `wlm fit` leaves, which stands for its checkpoint wherever one is named."""
+"""The folder that `wlm fit` leaves, which stands for its export or its checkpoint."""
 
 from pathlib import Path
 
-CHECKPOINT_NAME = "checkpoint.pt"
-RECORD = "fit.json"  # Beside the model's folder: what it was fitted on, and how far.
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.runtime.exported.folder import is_export
+
+CHECKPOINT, MODEL = "checkpoint.pt", "model"
+RECORD = "fit.json"  # What the model was fitted on, and how far.
+
+
+def export_in(path: Path) -> Path | None:
+    return next(filter(is_export, (path, path / MODEL)), None)
 
 
 def checkpoint_in(path: Path) -> Path:
-    """Any other path stays as it is."""
-    inside = (path / CHECKPOINT_NAME, path / "model" / CHECKPOINT_NAME)
-    return next(filter(Path.is_file, inside), path)
+    """For training and converting, which an export cannot serve. Any other path stays as it is."""
+    places = [path / CHECKPOINT, path / MODEL / CHECKPOINT]
+    if path.name == MODEL and (path.parent / RECORD).is_file():
+        places.append(path.parent / CHECKPOINT)
+    found = next(filter(Path.is_file, places), path)
+    if is_export(found):
+        raise WlmError(f"{path} is an export. Name the checkpoint that it was made from.")
+    return found

@@ -7,8 +7,8 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.json_lines import read_json
-from fairseq_wlm.formats.stored.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.recogniser.noise_profile import LONGEST_PHRASE, Confusion, NoiseProfile
+from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
 
 _RATES = ("substitution_rate", "deletion_rate", "insertion_rate", "run_probability")
 

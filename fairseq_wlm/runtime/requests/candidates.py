@@ -12,6 +12,7 @@ from fairseq_wlm.runtime.requests.hypotheses import Hypothesis
 from fairseq_wlm.text.iob import OUTSIDE, Span
 from fairseq_wlm.values import types
 from fairseq_wlm.values.catalogue import PATTERN
+from fairseq_wlm.values.deadline import check_time
 from fairseq_wlm.values.resolver import UNMATCHED, Meaning, Resolver
 
 
@@ -71,6 +72,7 @@ class SpanFinder:
             meanings = resolver.meanings(phrases, now) if resolver else [[UNMATCHED]] * len(phrases)
             may_reject = resolver and (resolver.is_closed or resolver.settings.type)
             for meant, each in zip(meanings, uses.values(), strict=True):
+                check_time()
                 for place, span, score in each:
                     options = [m for m in meant if _fits(hypotheses[place], span, m, resolver, now)]
                     strays = sum(hypotheses[place].stray_symbols[span.start : span.end])
@@ -117,6 +119,7 @@ class SpanFinder:
         ]
         spellings = {spelled for _, _, spelled in stretches}
         for name, resolver in self._declared:
+            check_time()
             kind = resolver.settings.type
             for index in resolver.indexes if resolver.has_list or resolver.is_closed else ():
                 if known := index.by_letters.keys() & spellings:

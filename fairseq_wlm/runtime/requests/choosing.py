@@ -16,6 +16,7 @@ from fairseq_wlm.runtime.backend import Array
 from fairseq_wlm.runtime.heads import softmax
 from fairseq_wlm.runtime.requests.candidates import Candidate
 from fairseq_wlm.runtime.requests.hypotheses import Hypothesis
+from fairseq_wlm.values.deadline import check_time
 from fairseq_wlm.values.domain import MOST_COUNTED, Domain
 
 
@@ -113,6 +114,7 @@ def _best_readings(
         ending[each.span.end].append((each, digest))
     beams = [[(0, Reading(0.0))]]  # By the number of words covered, with the sum of the digests.
     for end, score in enumerate(outside, 1):
+        check_time()
         steps = [(way.score + score, values, way.last, way.before) for values, way in beams[-1]]
         for each, value in ending.get(end, ()):
             ways = beams[each.span.start]

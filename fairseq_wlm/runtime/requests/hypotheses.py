@@ -10,7 +10,7 @@ from fairseq_wlm.runtime.tagger import Tagged
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.words import CHARACTER, Word, WordSplitter
 from fairseq_wlm.values.resolver import Phrase
-from fairseq_wlm.values.sounds import Key, word_keys
+from fairseq_wlm.values.sounds import Key, keys_of_tokens, word_keys
 
 
 class Priors:
@@ -29,6 +29,7 @@ class Hypothesis:
     weight: float  # A log-probability, up to a constant.
     spelling: Normalization  # For the keys of its words.
     tagged: Tagged = field(init=False)
+    read_by: Normalization | None = field(init=False, default=None)  # When it was tagged.
     is_unknown: Sequence[bool] = field(init=False)  # For each word: training never had it.
     _phrases: dict[tuple[int, int], Phrase] = field(init=False, default_factory=dict)
 
@@ -38,6 +39,8 @@ class Hypothesis:
 
     @cached_property
     def keys(self) -> list[Key]:
+        if self.read_by is self.spelling:  # Normalizing numbers is slow, and was done already.
+            return keys_of_tokens(self.tagged.tokens, self.spelling)
         return word_keys(self.texts, self.spelling)
 
     @cached_property

@@ -1,7 +1,5 @@
 """Whether an utterance is none of the requests that a labeler knows."""
 
-import numpy as np
-
 from fairseq_wlm.runtime.requests.choosing import Choice
 from fairseq_wlm.text.request import means_out_of_scope
 from fairseq_wlm.text.words import comparable, strip_punctuation
@@ -24,7 +22,8 @@ def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
     if domain.scope is None or not embeddings:
         return False
     # The hypotheses' errors differ, so their mean is nearer to what was said.
-    return domain.scope.distance(np.mean(embeddings, axis=0)) > domain.scope.threshold
+    mean = sum(embeddings[1:], embeddings[0]) / len(embeddings)
+    return domain.scope.distance(mean) > domain.scope.threshold
 
 
 def _says_nothing(text: str, language: str) -> bool:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from fairseq_wlm.text.numbers.reading import word_at
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE, join_words
+from fairseq_wlm.values.deadline import check_time
 from fairseq_wlm.values.types import parsing
 from fairseq_wlm.values.types.figures import cut, is_english, reader_of
 
@@ -53,6 +54,7 @@ def find(
     plain = [" ".join(each) for each in cuts]
     found = []
     for start in range(len(words)):
+        check_time()
         for end in range(start + 1, min(start + parsing.MOST_WORDS, len(words)) + 1):
             text = join_words(words[start:end])
             if not fits[end - 1] or len(text) > parsing.MOST_CHARACTERS:

@@ -1,60 +1,51 @@
-"""Import an encoder, prepare the data, train, and leave the model. A finished step is kept."""
+"""Import an encoder, prepare the data, train, export and report. A finished step is kept."""
 
-import hashlib
-import json
 import re
-import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from fairseq_wlm.conversion.precision import Precision
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.labelled.source import WHOLE, Part, read_source
-from fairseq_wlm.formats.lines import read_all_lines
+from fairseq_wlm.formats.labelled.source import WHOLE, read_source
 from fairseq_wlm.formats.output import (
     claimed_folder,
-    require_replaceable,
     staged_file,
-    staged_folder,
 )
-from fairseq_wlm.formats.stored.model_folder import CHECKPOINT_NAME, RECORD, checkpoint_in
-from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, checkpoint_in
+from fairseq_wlm.formats.stored.prepared import (
+    HEARD_FILE,
+    HEARD_SPLIT,
+    NOISE_PROFILE,
+    PreparedFolder,
+)
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.text.numbers.language import can_spell, language_code
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE
 from fairseq_wlm.values.domain import language_of_examples
 from fairseq_wlm.workflows.fit import defaults
+from fairseq_wlm.workflows.fit.folder import (
+    DATA,
+    ENCODER,
+    REPORT,
+    TRAINING,
+    identity_of,
+    read_record,
+    start_or_resume,
+    update_record,
+)
+from fairseq_wlm.workflows.fit.settings import FitSettings, option_text
 from fairseq_wlm.workflows.shell import Shell
 
 if TYPE_CHECKING:
     from fairseq_wlm.tasks.checkpoint import Checkpoint
 
-ENCODER, DATA, TRAINING, MODEL = "encoder.pt", "data", "training", "model"
-_OWN_FILES = (
-    RECORD,
-    ENCODER,
-    *(f"{folder}/*" for folder in (DATA, TRAINING, MODEL)),
-    ".*.partial-*",
-    ".*.wlm-lock",
-)
 _TRAINED = "checkpoint_best.pt"
+_ENOUGH_HEARD = 100  # Utterances to report on, however large the validation split is.
 _UPDATES = re.compile(r"\bnum_updates=(\d+)")
 _LAST_UPDATE = "Stopping training due to num_updates"
 _LOGGED_WARNING = re.compile(r"\[WARNING\] - (.*)")
-
-
-@dataclass(frozen=True)
-class FitSettings:
-    data: Path
-    encoder: str | None = None  # A name on the Hugging Face hub, its folder, or a checkpoint.
-    language: str | None = None
-    closed: Sequence[str] = ()
-    values: Path | None = None
-    form: LabelledFormat | None = None
-    overrides: Mapping[str, str] = field(default_factory=dict)  # Of the training recipe.
 
 
 def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
@@ -67,90 +58,24 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
     language = language_code(settings.language or language_of_examples(examples))
     tuning = defaults.tuning_for(language)
     encoder = settings.encoder or tuning.encoder
-    inputs = [part.path for part in parts] + [*filter(None, (settings.values, Path(encoder)))]
-    identity = _identity(settings, parts, language, encoder)
+    given = settings.values, settings.heard, Path(encoder)
+    inputs = [part.path for part in parts] + [*filter(None, given)]
+    identity = identity_of(settings, parts, language, encoder)
     with claimed_folder(out):
-        _start_or_resume(out, identity, inputs, overwrite)
+        start_or_resume(out, identity, inputs, overwrite)
         wlm = Shell(out)
-        if not _is_finished(out):
-            wlm.show("cd", str(out))
+        wlm.show("cd", str(out))
+        if not (read_record(out).get("finished") and (out / CHECKPOINT).exists()):
             start = _import(wlm, out, encoder)
             if not (out / DATA).exists():
                 wlm.run(_preparation(settings, language, start))
             _train(wlm, out, start, tuning, settings.overrides)
-            _write_model(out / TRAINING / _TRAINED, out / MODEL)
-            _write_record(out, _read_record(out) | {"finished": True})
-        wlm.explain("On the validation split, as it was written:")
-        wlm.run(["evaluate", MODEL, DATA, "--split", "valid"])
-    wlm.explain(f"The model is {out / MODEL}. Try it with:")
-    wlm.show("wlm", "predict", str(out / MODEL))
-
-
-def _identity(
-    settings: FitSettings, parts: Sequence[Part], language: str, encoder: str
-) -> dict[str, Any]:
-    """What the model depends on, by the names that a user knows."""
-    labelled = [(part.split, part.utterances, part.values) for part in parts]
-    return {
-        "data": _digest(json.dumps(labelled, default=_plain).encode()),
-        "--encoder": _digest(Path(encoder).read_bytes()) if Path(encoder).is_file() else encoder,
-        "--language": language,
-        "--closed": sorted(settings.closed),
-        "--values": settings.values
-        and _digest("\n".join(read_all_lines(settings.values)).encode()),
-        "options": dict(settings.overrides),
-    }
-
-
-def _plain(value: Any) -> Any:
-    return sorted(value) if isinstance(value, set | frozenset) else vars(value)
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _start_or_resume(
-    out: Path, identity: Mapping[str, Any], inputs: Sequence[Path], overwrite: bool
-) -> None:
-    """Starting anew needs `overwrite` once there was training. The model stays until the next."""
-    saved = _read_record(out)
-    if saved.get("of") == identity and not (overwrite and _is_finished(out)):
-        return
-    has_trained = (out / MODEL).exists() or any((out / TRAINING).glob("*.pt"))
-    if saved and has_trained and not overwrite:
-        other = " and ".join(name for name in identity if saved["of"].get(name) != identity[name])
-        raise WlmError(
-            f"{out} was fitted with other {other}. Add --overwrite to replace it, or name another."
-        )
-    keeps_encoder = (
-        saved and not overwrite and saved["of"].get("--encoder") == identity["--encoder"]
-    )
-    require_replaceable(out, overwrite or bool(saved), _OWN_FILES, inputs)
-    for name in (TRAINING, DATA):
-        if (out / name).exists():
-            shutil.rmtree(out / name)
-    if not keeps_encoder:
-        (out / ENCODER).unlink(missing_ok=True)
-    _write_record(out, {"of": identity})
-
-
-def _is_finished(out: Path) -> bool:
-    return bool(_read_record(out).get("finished")) and (out / MODEL).exists()
-
-
-def _read_record(out: Path) -> dict[str, Any]:
-    """Empty if there is none, or if it is not ours."""
-    with suppress(FileNotFoundError, ValueError):
-        record = json.loads((out / RECORD).read_bytes())
-        if isinstance(record, dict) and isinstance(record.get("of"), dict):
-            return record
-    return {}
-
-
-def _write_record(out: Path, record: Mapping[str, Any]) -> None:
-    with staged_file(out / RECORD, overwrite=True) as path:
-        path.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+            _write_checkpoint(out / TRAINING / _TRAINED, out / CHECKPOINT)
+            update_record(out, finished=True, exported=None)
+        _export(wlm, out, settings.precision)
+        _report(wlm, out)
+    wlm.explain(f"The model is {out / MODEL}, and {out / REPORT} shows its errors. Try it with:")
+    wlm.show("wlm", "serve", str(out / MODEL))
 
 
 def _import(wlm: Shell, out: Path, encoder: str) -> str:
@@ -172,6 +97,7 @@ def _preparation(settings: FitSettings, language: str, start: str) -> list[str]:
     command += ["--language", language] if is_known else []
     command += ["--format", settings.form.value] if settings.form else []
     command += ["--values", str(settings.values.resolve())] if settings.values else []
+    command += ["--heard", str(settings.heard.resolve())] if settings.heard else []
     return command + [word for slot in settings.closed for word in ("--closed", slot)]
 
 
@@ -179,19 +105,21 @@ def _train(
     wlm: Shell, out: Path, start: str, tuning: defaults.Tuning, overrides: Mapping[str, str]
 ) -> None:
     """The options are recorded, so that a run goes on with them on another machine or release."""
-    record = _read_record(out)
+    record = read_record(out)
     if "training" not in record:
         shape = _read_checkpoint(out / start).cfg.model
         data = PreparedFolder(out / DATA)
         examples, has_slots = data.manifest["splits"]["train"]["lines"], bool(data.labels.tags)
         size = shape.encoder_layers, shape.encoder_embed_dim
+        if (out / DATA / NOISE_PROFILE).exists() and overrides.get("task.noise") != "0":
+            overrides = {"task.noise_profile": f"{DATA}/{NOISE_PROFILE}", **overrides}
         record["training"] = defaults.training_options(
             tuning, examples, has_slots, *size, overrides
         )
-        _write_record(out, record)
+        update_record(out, training=record["training"])
     places = {"task.data": DATA, "checkpoint.finetune_from_model": start}
     options = places | {"checkpoint.save_dir": TRAINING} | record["training"]
-    pairs = (f"{k}={str(v).lower() if isinstance(v, bool) else v}" for k, v in options.items())
+    pairs = (f"{key}={option_text(value)}" for key, value in options.items())
     with _progress(wlm, int(options["optimization.max_update"])) as follow:
         wlm.run(["train", "finetune_robust", *pairs], follow)
 
@@ -219,7 +147,7 @@ def _progress(wlm: Shell, total: int) -> Iterator[Callable[[str], str | None]]:
         yield follow
 
 
-def _write_model(trained: Path, out: Path) -> None:
+def _write_checkpoint(trained: Path, out: Path) -> None:
     """Without the optimizer's state, which only training needs."""
     import torch
     from omegaconf import OmegaConf
@@ -227,8 +155,28 @@ def _write_model(trained: Path, out: Path) -> None:
     contents = _read_checkpoint(trained).contents
     contents.pop("last_optimizer_state", None)
     contents["cfg"] = OmegaConf.to_container(contents["cfg"], enum_to_str=True)  # For safe loading.
-    with staged_folder(out, True, [CHECKPOINT_NAME]) as folder:
-        torch.save(contents, folder / CHECKPOINT_NAME)
+    with staged_file(out, overwrite=True) as file:
+        torch.save(contents, file)
+
+
+def _export(wlm: Shell, out: Path, precision: Precision | None) -> None:
+    choice = ["--precision", precision.value] if precision else ["--valid", DATA]
+    if read_record(out).get("exported") != choice or not (out / MODEL).exists():
+        wlm.run(["export-onnx", CHECKPOINT, *choice, "--out", MODEL, "--overwrite"])
+        update_record(out, exported=choice)
+
+
+def _report(wlm: Shell, out: Path) -> None:
+    file, data = out / DATA / HEARD_FILE, PreparedFolder(out / DATA)
+    heard = file.read_bytes().count(b"\n") if file.exists() else 0
+    is_heard = heard >= min(data.manifest["splits"]["valid"]["lines"] / 2, _ENOUGH_HEARD)
+    if heard and not is_heard:
+        wlm.explain(
+            f"Only {heard} heard utterances are of the validation split, too few to report."
+        )
+    wlm.explain(f"On the validation split, as it was {'heard' if is_heard else 'written'}:")
+    split = HEARD_SPLIT if is_heard else "valid"
+    wlm.run(["evaluate", MODEL, DATA, "--split", split, "--report", REPORT])
 
 
 def _read_checkpoint(path: Path) -> "Checkpoint":

@@ -1,4 +1,4 @@
-"""The version of what users store: checkpoints and prepared folders."""
+"""The version of what users store: checkpoints, prepared folders and exports."""
 
 from fairseq_wlm.errors import WlmError
 

@@ -1,0 +1,159 @@
+"""Trace a labeler or a corrector as an ONNX graph, and round a graph's weights to int8."""
+
+import logging
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.corrector import CorrectionModel
+from fairseq_wlm.models.wlm import LabelingModel, mean_state
+from fairseq_wlm.runtime.exported import graphs
+from fairseq_wlm.text.vocabulary import PAD, UNK
+
+OPSET = 20  # The first with GELU as one operator.
+
+
+class _Labeling(nn.Module):
+    """Takes the exported tokenizer's ids, and scores tags at every position."""
+
+    def __init__(self, model: LabelingModel, our_ids: Sequence[int], gives_embedding: bool) -> None:
+        super().__init__()
+        self.model = model
+        self.our_ids = nn.Buffer(torch.tensor(our_ids))
+        self.gives_embedding = gives_embedding
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
+        tokens = torch.where(attention_mask != 0, self.our_ids[input_ids], PAD)
+        states = self.model.encoder.every_state(tokens)
+        sentences = mean_state(states, tokens != PAD) if self.model.pools_mean else states[:, 0]
+        intents = [self.model.score_intents(sentences)] if self.model.intent_head else []
+        tags = [self.model.slot_head(states)] if self.model.slot_head else []
+        return (*intents, *tags, *([sentences] if self.gives_embedding else []))
+
+
+class _Correcting(nn.Module):
+    def __init__(self, model: CorrectionModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, tokens: Tensor, suggestions: Tensor, writable: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.model.guess(tokens, suggestions, writable))
+
+
+class _Gru(nn.Module):
+    """As ONNX's own operator, since the exporter would unroll it to the example's length."""
+
+    def __init__(self, gru: nn.GRU) -> None:
+        super().__init__()
+        self.units = gru.hidden_size
+
+        def stacked(name: str) -> Tensor:
+            """[directions, gates * units, ...], with ONNX's order of the gates."""
+            both = (getattr(gru, f"{name}_l0{way}").detach().chunk(3) for way in ("", "_reverse"))
+            return torch.stack([torch.cat([update, reset, new]) for reset, update, new in both])
+
+        self.of_inputs = nn.Buffer(stacked("weight_ih"))
+        self.of_states = nn.Buffer(stacked("weight_hh"))
+        self.biases = nn.Buffer(torch.cat([stacked("bias_ih"), stacked("bias_hh")], dim=1))
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor]:
+        """[1, length, width] to [1, length, 2 * units]."""
+        states = torch.onnx.ops.symbolic(
+            "GRU",
+            (inputs.transpose(0, 1), self.of_inputs, self.of_states, self.biases),
+            {"hidden_size": self.units, "direction": "bidirectional", "linear_before_reset": 1},
+            dtype=inputs.dtype,
+            shape=(inputs.shape[1], 2, 1, self.units),
+            version=OPSET,
+        )
+        return (states.flatten(1)[None],)
+
+
+def write_labeler_graph(
+    path: Path, model: LabelingModel, our_ids: Sequence[int], gives_embedding: bool
+) -> None:
+    outputs = {
+        graphs.INTENTS: model.labels.intents,
+        graphs.SCORE: model.labels.regresses,
+        graphs.TAGS: model.labels.tags,
+        graphs.EMBEDDING: gives_embedding,
+    }
+    ids, free = torch.full((2, 3), UNK), {0: "batch", 1: "length"}
+    examples = zip(graphs.LABELER_INPUTS, (ids, torch.ones_like(ids)), strict=True)
+    inputs = {name: (example, free) for name, example in examples}
+    _trace(
+        path, _Labeling(model, our_ids, gives_embedding), inputs, [*filter(outputs.get, outputs)]
+    )
+
+
+def write_corrector_graph(path: Path, model: CorrectionModel) -> None:
+    if detector := getattr(model, "detector", None):
+        detector.gru = _Gru(detector.gru)
+    symbols = model.encoder.tokens.num_embeddings
+    examples: Sequence[tuple[Tensor, dict[int, str]]] = (
+        (torch.full((1, 5), UNK), {1: "length"}),
+        (torch.zeros((1, 5, 2, 7), dtype=torch.int64), {1: "length", 3: "hypotheses"}),
+        (torch.ones(symbols, dtype=torch.bool), {}),
+    )
+    inputs = dict(zip(graphs.CORRECTOR_INPUTS, examples, strict=True))
+    _trace(path, _Correcting(model), inputs, graphs.CORRECTOR_OUTPUTS)
+
+
+def round_to_int8(source: Path, path: Path) -> None:
+    """Weights take 7 bits: on 8, an x86 without VNNI overflows, and so answers otherwise."""
+    import onnx
+    from onnxruntime.quantization import quantize_dynamic
+
+    model = onnx.load(source)
+    del model.graph.value_info[:]  # The quantizer transposes weights, but not their stated shapes.
+    with _quietly(""):
+        quantize_dynamic(model, path, ["MatMul", "Gather"], per_channel=True, reduce_range=True)
+
+
+def _trace(
+    path: Path,
+    module: nn.Module,
+    inputs: Mapping[str, tuple[Tensor, Mapping[int, str]]],
+    outputs: Sequence[str],
+) -> None:
+    """Each input has an example and its free axes, whose sizes must differ and be over 1."""
+    with _quietly("torch.onnx", "onnx_ir", "onnxscript"):
+        program: Any = torch.onnx.export(
+            module.eval(),
+            tuple(example for example, _ in inputs.values()),
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_shapes=tuple(free for _, free in inputs.values()),
+            opset_version=OPSET,
+            dynamo=True,
+            verbose=False,
+        )
+    graph = program.model.graph
+    # When it cannot keep an axis free, the exporter may fix it at the example's size and go on.
+    for each in graph.inputs:
+        if each.shape is None or any(map(each.shape.is_static, inputs[each.name][1])):
+            raise WlmError(
+                f"torch {torch.__version__} exported a graph with a fixed batch size or length. "
+                "Install the versions of torch and onnxscript in constraints.txt, and export again."
+            )
+    for node in graph.all_nodes():
+        node.metadata_props.clear()  # Stack traces, with the paths of the machine that exported.
+    program.save(path, external_data=False)
+
+
+@contextmanager
+def _quietly(*logger_names: str) -> Iterator[None]:
+    """These tools warn of their own deprecations, and of steps that our graphs do not need."""
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, logger_names):
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
+        stack.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("ignore")
+        yield

@@ -1,0 +1,160 @@
+"""Score a labeler on a file: of labelled text, or of what a recogniser heard."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats import requests
+from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
+from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
+from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.lines import keeping_pipes, shown_name
+from fairseq_wlm.formats.stored.prepared import HEARD_SPLIT, PreparedFolder, is_prepared
+from fairseq_wlm.formats.transcripts import announced, read_transcripts
+from fairseq_wlm.metrics.data_faults import find_faults
+from fairseq_wlm.metrics.diagnosis import Case, diagnose
+from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
+from fairseq_wlm.metrics.requests import request_of, score_requests, with_resolved
+from fairseq_wlm.runtime.predictions import Prediction
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.request import Request
+from fairseq_wlm.text.transcript import Transcript
+from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.vocabulary import UNK, warn_of_unknown
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+
+if TYPE_CHECKING:
+    from fairseq_wlm.inference.labeler import Labeler
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TestSet:
+    path: Path
+    reference: Path | None  # What was said, if `path` was misheard.
+    split: str
+    form: LabelledFormat | None
+    read_as: ReadAs
+
+    def __str__(self) -> str:
+        name = shown_name(self.path)
+        return f"The {self.split} split of {name}" if is_prepared(self.path) else f"Data: {name}"
+
+
+class Outcome(NamedTuple):
+    scores: dict[str, Any]
+    cases: Sequence[Case] = ()
+
+
+@dataclass(frozen=True)
+class Scoring:
+    labeler: "Labeler"
+    exact_intents: bool
+    strict: bool
+    language: str | None
+    hypotheses: int | None
+    now: datetime
+
+    def run(self, given: TestSet) -> Outcome:
+        if given.split == HEARD_SPLIT and is_prepared(given.path):
+            given = replace(given, path=PreparedFolder(given.path).heard_file())
+        path, reference, split = given.path, given.reference, given.split
+        is_heard = requests.holds_values(path) or (reference and requests.is_unlabelled(path))
+        if is_heard and not given.form and not self.labeler.labels.metric:
+            return self._on_heard(given)
+        if self.hypotheses or given.read_as != AS_DETECTED:
+            flags = "--hypotheses, --plain and --columns"
+            raise WlmError(f"{path} is labelled text, not a recogniser's. Leave out {flags}.")
+        gold = read_utterances(path, split, given.form)
+        said = read_reference(reference, split, gold, path) if reference else None
+        return self._on_labelled(path, gold, said)
+
+    def with_report(self, given: TestSet, page: Path) -> dict[str, Any]:
+        from fairseq_wlm.reports.evaluation import evaluation_page  # matplotlib is slow to import.
+
+        if self.labeler.labels.metric:
+            raise WlmError("a report is of requests, and this is a sentence task. Leave it out.")
+        inputs = [given.path, *filter(None, [given.reference])]
+        with keeping_pipes(*inputs), evaluation_page(page, str(given), inputs) as write:
+            scores, cases = self.run(given)
+            spelling = Normalization.of_values(self.language or self.labeler.domain.language)
+            faults = find_faults(_splits_of(given), self.labeler.domain.examples, spelling)
+            scores["report"] = diagnose(cases, spelling, self.exact_intents) | {"faults": faults}
+            write(scores)
+        return scores
+
+    def _on_heard(self, given: TestSet) -> Outcome:
+        heard = announced(read_transcripts(given.path, read_as=given.read_as)).transcripts
+        source = given.reference or given.path
+        rows = requests.read_requests(source, given.split, self.strict)
+        rows = requests.gold_for([each.id for each in heard], given.path, rows, source)
+        predictions = self.labeler.answers(given.path, heard, self.hypotheses, now=self.now)
+        texts = [(e.noisy, row.text or e.reference) for e, row in zip(heard, rows, strict=True)]
+        scores, cases = self._on_requests([row.request for row in rows], predictions, texts)
+        untagged = {"slot_f1": None, "joint_accuracy": None, "utterances": len(heard)}
+        return Outcome(scores | untagged, cases)
+
+    def _on_labelled(
+        self, path: Path, gold: Sequence[Utterance], said: Sequence[Utterance] | None
+    ) -> Outcome:
+        labeler, settings = self.labeler, (self.exact_intents, self.strict)
+        if (gold[0].second is not None) != labeler.labels.reads_pairs:
+            wanted = "pairs of sentences" if labeler.labels.reads_pairs else "single utterances"
+            raise WlmError(f"this model reads {wanted}, and {path} has none. Check the path.")
+        normalized = [" ".join(labeler.normalization.apply(each.words).tokens) for each in gold]
+        encoded = labeler.vocabulary.encode_lines(normalized)
+        warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), path)
+        if labeler.labels.metric:
+            labelled = [each.labelled for each in labeler.tagger.tag(gold, labeler.normalization)]
+            return Outcome({**score_utterances(gold, labelled, *settings, True)})
+        predictions = labeler.answers(path, [Transcript((e.text,)) for e in gold], now=self.now)
+        predicted = [
+            Utterance(
+                tuple(p["words"]), None if p["tags"] is None else tuple(p["tags"]), p["intent"]
+            )
+            for p in predictions
+        ]
+        of_tags = {**score_utterances(gold, predicted, *settings)}
+        if said is not None:
+            code = self.language or labeler.normalization.language or DEFAULT_LANGUAGE
+            if not self.language and code != DEFAULT_LANGUAGE:
+                logger.info("Slot values are compared as with --language %s, the model's.", code)
+            values = Normalization.of_values(code)
+            of_tags["slot_value_f1"] = slot_value_f1(said, predicted, self.strict, values)
+        asked = [Request.of_utterance(each, self.strict) for each in said or gold]
+        texts = [(one.text, other.text) for one, other in zip(gold, said or gold, strict=True)]
+        scores, cases = self._on_requests(asked, predictions, texts)
+        return Outcome(scores | of_tags, cases)
+
+    def _on_requests(
+        self,
+        gold: Sequence[Request],
+        predictions: Sequence[Prediction],
+        texts: Sequence[tuple[str, str | None]],
+    ) -> Outcome:
+        """`texts` has what was heard, and what was said."""
+        labeler, labelled = self.labeler, {slot.name for each in gold for slot in each.slots or ()}
+        if unscored := sorted(labeler.resolvers.keys() - {*labeler.labels.slots} - labelled):
+            logger.info("No example labels %s, so that is not scored.", " or ".join(unscored))
+        predicted = [
+            request_of({**each, "slots": [s for s in each["slots"] if s["name"] not in unscored]})
+            for each in predictions
+        ]
+        resolved = [with_resolved(each, labeler, self.now) for each in gold]
+        rows = zip(resolved, predicted, predictions, texts, strict=True)
+        cases = [Case(one, other, p["request_confidence"], *own) for one, other, p, own in rows]
+        return Outcome({**score_requests(resolved, predicted, self.exact_intents)}, cases)
+
+
+def _splits_of(given: TestSet) -> dict[str, list[Utterance]]:
+    """All the labelled sentences that were named, with those of the splits that are not scored."""
+    path = given.reference or given.path
+    if requests.holds_values(path):
+        return {}
+    parts = read_source(path, None if given.reference else given.form)
+    return {part.split: part.utterances for part in parts}

@@ -1,0 +1,137 @@
+"""Where a labeler goes wrong: by intent, by slot, by word error rate and by confidence."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from fairseq_wlm.metrics.requests import is_right, right_values
+from fairseq_wlm.metrics.word_errors import count_errors, percent
+from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.request import Filler, Request
+from fairseq_wlm.text.utterance import Utterance, intent_key
+from fairseq_wlm.text.words import at_spaces
+
+OUT_OF_SCOPE = "out_of_scope"
+THRESHOLDS = (*(step / 20 for step in range(20)), 0.98, 0.99)
+_BANDS = {"0": 0, "0 to 10": 10, "10 to 25": 25, "25 to 50": 50, "over 50": float("inf")}
+
+Row = dict[str, Any]
+
+
+class Case(NamedTuple):
+    gold: Request
+    predicted: Request
+    confidence: float  # The request's.
+    heard: str  # The recogniser's best hypothesis, or the labelled text.
+    said: str | None  # If it is known.
+
+
+def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool) -> Row:
+    """In percent. Word errors are counted after `spelling`."""
+    verdicts = [is_right(each.gold, each.predicted, exact_intents) for each in cases]
+    intents = _intent_pairs(cases, exact_intents)
+    confusions = Counter((one, other) for one, other in intents if one != other)
+    wrong = [each for each, right in zip(cases, verdicts, strict=True) if not right]
+    return {
+        "intents": _by_name(
+            Counter(one for one, other in intents if one == other),
+            Counter(one for one, _ in intents),
+            Counter(other for _, other in intents),
+        ),
+        "slots": _by_slot(cases),
+        "confusions": [
+            {"wanted": one, "answered": other, "count": count}
+            for (one, other), count in confusions.most_common()
+        ],
+        "by_word_error_rate": _by_word_error_rate(cases, verdicts, spelling),
+        "thresholds": [_at_threshold(cases, verdicts, each) for each in THRESHOLDS],
+        "wrong": [_wrong(each) for each in sorted(wrong, key=lambda each: -each.confidence)],
+    }
+
+
+def _intent_pairs(cases: Sequence[Case], exact: bool) -> list[tuple[str, str]]:
+    def name(request: Request) -> str:
+        own = request.intent or ""
+        is_out = request.is_out_of_scope
+        return OUT_OF_SCOPE if is_out else own if exact else "#".join(sorted(intent_key(own)))
+
+    known = (each for each in cases if None not in (each.gold.intent, each.predicted.intent))
+    return [(name(each.gold), name(each.predicted)) for each in known]
+
+
+def _by_slot(cases: Sequence[Case]) -> list[Row]:
+    right, wanted, found = Counter[str](), Counter[str](), Counter[str]()
+    for gold, predicted in ((each.gold.slots, each.predicted.slots) for each in cases):
+        if gold is not None and predicted is not None:
+            right.update(each.name for each in right_values(gold, predicted))
+            wanted.update(each.name for each in gold)
+            found.update(each.name for each in predicted)
+    return _by_name(right, wanted, found)
+
+
+def _by_name(right: Counter[str], wanted: Counter[str], found: Counter[str]) -> list[Row]:
+    """Those with the most errors come first."""
+    names = sorted({*wanted, *found}, key=lambda n: (2 * right[n] - wanted[n] - found[n], n))
+    return [
+        {
+            "name": name,
+            "precision": percent(right[name], found[name]),
+            "recall": percent(right[name], wanted[name]),
+            "f1": percent(2 * right[name], wanted[name] + found[name]),
+            "wanted": wanted[name],
+            "answered": found[name],
+        }
+        for name in names
+    ]
+
+
+def _by_word_error_rate(
+    cases: Sequence[Case], verdicts: Sequence[bool], spelling: Normalization
+) -> list[Row]:
+    """Empty unless something is known to have been misheard."""
+    bands, limits = defaultdict(list), list(_BANDS.values())
+    for each, verdict in zip(cases, verdicts, strict=True):
+        if each.said is not None:
+            texts = (Utterance(at_spaces(text)) for text in (each.said, each.heard))
+            said, heard = (spelling.for_scoring(text).words for text in texts)
+            rate = count_errors([align_words(said, heard)])["wer"]
+            bands[bisect_left(limits, 100 * len(heard) if rate is None else rate)].append(verdict)
+    return [
+        {"wer": name, "utterances": len(found), "request_accuracy": percent(sum(found), len(found))}
+        for place, name in enumerate(_BANDS)
+        if any(bands) and (found := bands.get(place))
+    ]
+
+
+def _at_threshold(cases: Sequence[Case], verdicts: Sequence[bool], threshold: float) -> Row:
+    kept = [
+        verdict
+        for each, verdict in zip(cases, verdicts, strict=True)
+        if each.confidence >= threshold and not each.predicted.is_out_of_scope
+    ]
+    return {
+        "threshold": threshold,
+        "answered": percent(len(kept), len(cases)),
+        "right": percent(sum(kept), len(kept)),
+    }
+
+
+def _wrong(case: Case) -> Row:
+    def side(own: Request, other: Request) -> Row:
+        paired = right_values(other.slots or (), own.slots or ())
+        slots = [_slot(each, any(each is right for right in paired)) for each in own.slots or ()]
+        return {"intent": own.intent, "out_of_scope": own.is_out_of_scope, "slots": slots}
+
+    return {
+        "said": case.said,
+        "heard": case.heard,
+        "wanted": side(case.gold, case.predicted),
+        "answered": side(case.predicted, case.gold),
+        "confidence": case.confidence,
+    }
+
+
+def _slot(filler: Filler, is_paired: bool) -> Row:
+    return {"name": filler.name, "value": filler.value, "is_right": is_paired}

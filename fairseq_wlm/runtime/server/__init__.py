@@ -1,0 +1,1 @@
+"""A labeler as an HTTP service."""

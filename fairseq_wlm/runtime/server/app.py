@@ -1,0 +1,115 @@
+"""The routes, the token, and the shape of an error."""
+
+import asyncio
+import json
+import logging
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.runtime.labeler import Labeler
+from fairseq_wlm.runtime.predictions import Prediction
+from fairseq_wlm.runtime.server.bodies import (
+    MOST_SECONDS,
+    Query,
+    query_of,
+    rasa_query_of,
+    read_object,
+)
+from fairseq_wlm.runtime.server.openapi import describe_service
+from fairseq_wlm.runtime.server.rasa import as_rasa
+from fairseq_wlm.values.deadline import OutOfTimeError, time_limit
+
+logger = logging.getLogger(__name__)
+
+_PAGE = Path(__file__).with_name("page.html")
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "connect-src 'self'; img-src data:"
+)
+
+
+def create_app(
+    labeler: Labeler,
+    token: str | None = None,
+    reject_below: float = 0,
+    logs_utterances: bool = False,
+) -> Starlette:
+    labeler.predict("", reject_below)  # Refuses a threshold that does not suit the model.
+    for resolver in labeler.resolvers.values():
+        if resolver.is_declared:
+            _ = resolver.indexes  # Now, since a long list would use up its first request's time.
+    types = {name: each.type for name, each in labeler.domain.catalogues.items()}
+    # One thread, since a labeler's caches have no locks. `/health` still answers meanwhile.
+    worker = ThreadPoolExecutor(1)
+
+    def understand(query: Query) -> Prediction:
+        with time_limit(MOST_SECONDS):
+            answer = labeler.predict(query.heard, reject_below, query.values, query.now)
+        if logs_utterances:
+            logger.info("%s", json.dumps({"heard": query.heard.hypotheses, "answer": answer}))
+        return answer
+
+    async def in_turn(query: Query) -> Prediction:
+        return await asyncio.get_running_loop().run_in_executor(worker, understand, query)
+
+    async def predict(request: Request) -> Response:
+        _require_token(request, token)
+        return JSONResponse(await in_turn(query_of(await read_object(request))))
+
+    async def parse(request: Request) -> Response:
+        body = await read_object(request)
+        _require_token(request, token, body.get("token"))
+        answer = await in_turn(rasa_query_of(body))
+        return JSONResponse(as_rasa(answer, types, reject_below))
+
+    async def health(request: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    async def openapi(request: Request) -> Response:
+        return JSONResponse(describe_service(needs_token=token is not None))
+
+    async def page(request: Request) -> Response:
+        return FileResponse(_PAGE, headers={"Content-Security-Policy": _PAGE_POLICY})
+
+    routes = [
+        Route("/predict", predict, methods=["POST"]),
+        Route("/model/parse", parse, methods=["POST"]),
+        Route("/health", health),
+        Route("/openapi.json", openapi),
+        Route("/", page),
+    ]
+    errors = dict.fromkeys((HTTPException, WlmError, ClientDisconnect, Exception), _failure)
+    return Starlette(routes=routes, exception_handlers=errors)
+
+
+def _require_token(request: Request, token: str | None, in_body: object = None) -> None:
+    """Rasa's clients send it as `?token=`, and Rasa's own HTTP interpreter in the body."""
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    as_rasa_does = request.query_params.get("token", in_body if isinstance(in_body, str) else "")
+    given = bearer if scheme.lower() == "bearer" else as_rasa_does
+    if token is not None and not secrets.compare_digest(given.encode(), token.encode()):
+        problem = "the token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
+        raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
+
+
+async def _failure(request: Request, error: Exception) -> Response:
+    """In Rasa's shape, on every route."""
+    code, message, headers = 500, "the server failed. Its log has the cause.", None
+    if isinstance(error, HTTPException):
+        code, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, WlmError):
+        code, message = 413 if isinstance(error, OutOfTimeError) else 422, str(error)
+    elif isinstance(error, ClientDisconnect):
+        code, message = 400, "the body ended early."
+    reason = HTTPStatus(code).phrase.replace(" ", "")
+    body = {"status": "failure", "reason": reason, "message": message, "code": code}
+    return JSONResponse(body, code, headers)

@@ -1,0 +1,98 @@
+"""Listen until told to stop. This is also `wlm-serve`, the command that an export installs."""
+
+import argparse
+import ipaddress
+import logging
+import os
+import signal
+import socket
+import sys
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from fairseq_wlm.errors import WlmError
+
+if TYPE_CHECKING:
+    from fairseq_wlm.runtime.labeler import Labeler
+
+logger = logging.getLogger(__name__)
+
+HOST, PORT, TOKEN_VARIABLE = "127.0.0.1", 5005, "WLM_TOKEN"
+HELP = {
+    "host": "The address to listen on. 0.0.0.0 is all of them.",
+    "port": "0 takes any that is free.",
+    "token": f"Require it of clients. {TOKEN_VARIABLE} does so without showing it to ps.",
+    "reject_below": "Give no intent where its confidence is lower.",
+    "log_utterances": "Log what was heard, and each answer.",
+}
+_GRACE = 10  # Seconds for requests in progress to end.
+
+
+def serve(
+    labeler: "Labeler",
+    host: str = HOST,
+    port: int = PORT,
+    token: str | None = None,
+    reject_below: float = 0,
+    log_utterances: bool = False,
+) -> None:
+    import uvicorn
+
+    from fairseq_wlm.runtime.server.app import create_app
+
+    token = os.environ.get(TOKEN_VARIABLE) if token is None else token
+    if token is not None and not (token and all("!" <= each <= "~" for each in token)):
+        raise WlmError("the token is empty, or has spaces or other than ASCII. Choose another.")
+    app = create_app(labeler, token, reject_below, log_utterances)
+    # The access log would show a token that is sent as Rasa's clients send it.
+    config = uvicorn.Config(
+        app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_GRACE
+    )
+    server = uvicorn.Server(config)
+    for each in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again once it has stopped.
+        signal.signal(each, lambda *_: setattr(server, "should_exit", True))
+    with _listen(host, port) as listener:
+        address, port, *_ = listener.getsockname()
+        if token is None and not ipaddress.ip_address(address).is_loopback:
+            logger.warning("anyone who can reach %s may use the model. Set a token.", address)
+        logger.info("Serving on http://%s:%d", f"[{address}]" if ":" in address else address, port)
+        server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise WlmError(
+            f"cannot listen on {host!r}, port {port}: {error}. Give another --host or --port."
+        ) from error
+    # Connections inherit it. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("wlm-serve", description="Answer requests over HTTP.")
+    parser.add_argument("folder", metavar="MODEL", help="The export's folder.")
+    parser.add_argument("--host", default=HOST, help=f"{HELP['host']} Default: {HOST}.")
+    parser.add_argument("--port", type=int, default=PORT, help=f"{HELP['port']} Default: {PORT}.")
+    parser.add_argument("--token", help=HELP["token"])
+    parser.add_argument("--reject-below", type=float, default=0, help=HELP["reject_below"])
+    parser.add_argument("--log-utterances", action="store_true", help=HELP["log_utterances"])
+    options = vars(parser.parse_args())
+    folder = options.pop("folder")
+    if not all(map(find_spec, ("starlette", "uvicorn"))):
+        sys.exit('error: the server is not installed. Run `pip install "./MODEL[serve]"`.')
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger(__name__.partition(".")[0]).setLevel(logging.INFO)
+
+    from fairseq_wlm.runtime.exported import load
+    from fairseq_wlm.runtime.labeler import Labeler
+
+    try:
+        if not isinstance(labeler := load(folder), Labeler):
+            raise WlmError(f"{folder} is a corrector alone. Export a labeler with it, to serve.")
+        serve(labeler, **options)
+    except WlmError as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,100 @@
+"""`fit`'s folder, with a record of what it was fitted on and how far."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled.source import Part
+from fairseq_wlm.formats.lines import read_all_lines
+from fairseq_wlm.formats.output import require_replaceable, staged_file
+from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, RECORD
+from fairseq_wlm.preprocess.heard import read_heard
+from fairseq_wlm.workflows.fit.settings import FitSettings
+
+ENCODER, DATA, TRAINING, REPORT = "encoder.pt", "data", "training", "report.html"
+_OWN_FILES = (
+    *(RECORD, ENCODER, CHECKPOINT, REPORT),
+    *(f"{folder}/*" for folder in (DATA, TRAINING, MODEL)),
+    *(".*.partial-*", ".*.wlm-lock"),
+)
+
+
+def identity_of(
+    settings: FitSettings, parts: Sequence[Part], language: str, encoder: str
+) -> dict[str, Any]:
+    """What the model depends on, by the names that a user knows."""
+    labelled = [(part.split, part.utterances, part.values) for part in parts]
+    heard = settings.heard and [
+        (e.reference, e.hypotheses, e.scores) for e in read_heard(settings.heard)
+    ]
+    return {
+        "data": _digest(json.dumps(labelled, default=_plain).encode()),
+        "--encoder": _digest(Path(encoder).read_bytes()) if Path(encoder).is_file() else encoder,
+        "--language": language,
+        "--closed": sorted(settings.closed),
+        "--values": settings.values
+        and _digest("\n".join(read_all_lines(settings.values)).encode()),
+        "--heard": heard and _digest(repr(heard).encode()),
+        "options": dict(settings.overrides),
+    }
+
+
+def _plain(value: Any) -> Any:
+    return sorted(value) if isinstance(value, set | frozenset) else vars(value)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def start_or_resume(
+    out: Path, identity: Mapping[str, Any], inputs: Sequence[Path], overwrite: bool
+) -> None:
+    """Starting anew needs `overwrite` once there was training. The model stays until the next."""
+    saved = read_record(out)
+    other = [name for name in identity if saved.get("of", {}).get(name) != identity[name]]
+    if (out / MODEL / CHECKPOINT).is_file() and saved:  # Where it lay before `model` was an export.
+        (out / MODEL / CHECKPOINT).replace(out / CHECKPOINT)
+    if not other and not (overwrite and saved.get("finished")):
+        return
+    has_trained = (
+        (out / MODEL).exists() or (out / CHECKPOINT).exists() or any((out / TRAINING).glob("*.pt"))
+    )
+    if saved and has_trained and not overwrite:
+        raise WlmError(
+            f"{out} was fitted with other {' and '.join(other)}. Add --overwrite to replace it, "
+            "or name another."
+        )
+    keeps_encoder = (
+        saved and not overwrite and saved["of"].get("--encoder") == identity["--encoder"]
+    )
+    require_replaceable(out, overwrite or bool(saved), _OWN_FILES, inputs)
+    for name in (TRAINING, DATA):
+        if (out / name).exists():
+            shutil.rmtree(out / name)
+    if not keeps_encoder:
+        (out / ENCODER).unlink(missing_ok=True)
+    _write_record(out, {"of": identity})
+
+
+def read_record(out: Path) -> dict[str, Any]:
+    """Empty if there is none, or if it is not ours."""
+    with suppress(FileNotFoundError, ValueError):
+        record = json.loads((out / RECORD).read_bytes())
+        if isinstance(record, dict) and isinstance(record.get("of"), dict):
+            return record
+    return {}
+
+
+def update_record(out: Path, **changes: Any) -> None:
+    _write_record(out, read_record(out) | changes)
+
+
+def _write_record(out: Path, record: Mapping[str, Any]) -> None:
+    with staged_file(out / RECORD, overwrite=True) as path:
+        path.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")

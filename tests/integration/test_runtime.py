@@ -1,0 +1,162 @@
+"""An export is the whole pipeline. Its oracle is the checkpoint that it was made from."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+import fairseq_wlm
+from fairseq_wlm.conversion import export_onnx
+from fairseq_wlm.inference.labeler import Labeler
+from fairseq_wlm.text.batching import sentences
+from support import ROOT, assert_same_answers, refusal, run
+
+NOT_INSTALLED = "torch fairseq fairseq_wlm transformers pocketsphinx scipy yaml rich typer onnx"
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """One model of each kind, as the first release wrote them."""
+    folder = tmp_path_factory.mktemp("stored")
+    shutil.copytree(ROOT / "tests/fixtures/format-1", folder, dirs_exist_ok=True)
+    subprocess.run(["tar", "-xf", "everything.tar.xz"], cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture
+def lines(stored):
+    return (stored / "lines.txt").read_text().splitlines()
+
+
+def test_the_copied_runtime_answers_as_the_toolkit_without_it(exported, lines):
+    heard = [*lines, "plait some bebop for $5.50 in two hours", "", ["play jas", "play jazz"]]
+    program = f"""
+import json, sys
+sys.modules.update(dict.fromkeys({NOT_INSTALLED!r}.split()))
+import wlm_runtime
+print(json.dumps(wlm_runtime.load(".").predict(json.load(sys.stdin))))
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-B", "-c", program], input=json.dumps(heard), cwd=exported, text=True
+    )
+    assert json.loads(printed) == fairseq_wlm.load(exported).predict(heard)
+
+
+def test_it_holds_the_values_and_the_corrector(project, exported):
+    source = fairseq_wlm.load(project / "finetuned/checkpoint_best.pt")
+    source.add_values(project / "values.json")
+    texts = ["plait some jazz", "play some bebop", "play some jazz for $5.50"]
+    uncorrected = source.predict(texts[0])["confidence"]
+    source.use_corrector(fairseq_wlm.load(project / "table.json"))
+    answers = run(f"wlm predict {exported}", project, "\n".join(texts)).json_lines()
+    assert_same_answers(answers, source.predict(texts), tolerance=0.05)
+    assert answers[0]["confidence"] > uncorrected
+    assert run(f"wlm correct {exported}", project, texts[0]).stdout == "play some jazz\n"
+    assert [slot["resolved"] for slot in answers[1]["slots"]] == ["jazz"]
+    assert answers[2]["slots"][-1]["resolved"] == {"amount": 5.5, "currency": "USD"}
+
+
+def test_in_int8_an_answer_does_not_depend_on_its_neighbours(project, exported):
+    model = fairseq_wlm.load(exported)
+    texts = (project / "corpus/labelled/test/seq.in").read_text().splitlines()[:30]
+    assert_same_answers(model.predict(texts), [*map(model.predict, texts)], tolerance=1e-6)
+    weights = fairseq_wlm.load(project / "finetuned/checkpoint_best.pt").model.parameters()
+    assert (exported / "model.onnx").stat().st_size < 2 * sum(each.numel() for each in weights)
+
+
+@pytest.mark.parametrize(("in_int8", "chosen"), [(89.7, "int8"), (89.69, "fp32")])
+def test_int8_may_cost_three_tenths_of_a_point(exported, tmp_path, monkeypatch, in_int8, chosen):
+    folder, scores = shutil.copytree(exported, tmp_path / "out"), iter([90.0, in_int8])
+    monkeypatch.setattr(
+        Labeler, "evaluate", lambda *_, **__: {"request_accuracy": next(scores), "utterances": 9}
+    )
+    monkeypatch.setattr(
+        export_onnx, "round_to_int8", lambda old, new: shutil.copy(old, new).chmod(0o600)
+    )
+    pipeline = {"format_version": 1, "corrector": None}
+    pipeline["labeler"] = json.loads((folder / "pipeline.json").read_text())["labeler"]
+    said = export_onnx._set_precision(folder, pipeline, tmp_path, None)
+    assert said.startswith(f"The labeler is in {chosen}, since")
+    assert json.loads((folder / "pipeline.json").read_text())["labeler"]["precision"] == chosen
+    assert [each.stat().st_mode & 0o777 == 0o600 for each in folder.glob("*.onnx")] == [
+        chosen == "int8"
+    ]
+
+
+@pytest.mark.parametrize("name", ["pair", "score"])
+def test_a_model_of_pairs_exports(stored, lines, name):
+    assert (
+        "is in fp32, since no --valid"
+        in run(f"wlm export-onnx {name}.pt --out {name}", stored).stdout
+    )
+    pairs = [f"{one}\t{other}" for one in lines for other in (*lines[:2], "no " * 600)]
+    found, expected = (fairseq_wlm.load(stored / each) for each in (name, f"{name}.pt"))
+    assert_same_answers(found.predict(pairs), expected.predict(pairs))
+
+
+@pytest.mark.parametrize("name", ["corrector", "soft-masked"])
+def test_a_corrector_exports(stored, lines, name):
+    if name == "corrector":  # It was trained so briefly that it finds no errors by itself.
+        contents = torch.load(stored / "corrector.pt", weights_only=False)
+        contents["model"]["operation_head.output.weight"][0] = 0
+        torch.save(contents, stored / "corrector.pt")
+    run(f"wlm export-onnx {name}.pt --out {name}", stored)
+    heard = [*lines, "", "zz", lines, [lines[0][4:], lines[0]], " ".join(lines * 20)]
+    found, expected = (fairseq_wlm.load(stored / each) for each in (name, f"{name}.pt"))
+    assert_same_answers(found.correct(heard, threshold=0), expected.correct(heard, threshold=0))
+    # On random pieces, since so small a model makes few edits to text.
+    rng, writable = np.random.default_rng(0), expected.propose.speller.writable
+    tokens = sentences([rng.integers(4, 100, length).tolist() for length in (40, 1, 9)])
+    inputs = tokens, rng.integers(0, 2, (*tokens.shape, 2, 3)), writable
+    for ours, theirs in zip(
+        *(each.propose.backend(*inputs) for each in (found, expected)), strict=True
+    ):
+        assert len(theirs) > 0
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4)
+    assert "is a corrector" in refusal(f"wlm serve {name}", stored)
+
+
+def test_an_export_of_the_first_release_loads(stored, lines):
+    heard = [*lines, "Wake me at 7:30, please!", "", "play <mask> [MASK]"]
+    found, expected = (fairseq_wlm.load(stored / each) for each in ("onnx", "crf-numbers.pt"))
+    assert_same_answers(found.predict(heard), expected.predict(heard))
+
+
+def test_no_code_is_run_from_the_folder_and_no_torch_is_loaded(exported, tmp_path):
+    folder = shutil.copytree(exported, tmp_path / "model")
+    for file in (*folder.rglob("*.py"), folder / "numpy.py", folder / "onnxruntime.py"):
+        file.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (answer,) = run("wlm predict .", folder, "play some jazz", fresh=True).json_lines()
+    assert answer["intent"] == "play_music"
+    program = "import sys, fairseq_wlm; fairseq_wlm.load('model'); sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("pipeline.json", lambda b: b.replace(b'version": 1', b'version": 9', 1), "version 9"),
+        ("pipeline.json", lambda b: b[:100], "pipeline.json is missing or damaged"),
+        ("pipeline.json", None, "pipeline.json is missing or damaged"),
+        ("pipeline.json", lambda b: b"[]", "is damaged"),
+        ("model.onnx", lambda b: b[:1000], "model.onnx is missing or damaged"),
+        ("labels.json", lambda b: b.replace(b'"O"', b'"O", "B-x"'), "the graph has other labels"),
+    ],
+)
+def test_a_damaged_or_newer_export_is_refused(exported, tmp_path, name, change, message):
+    file = shutil.copytree(exported, tmp_path / "model") / name
+    file.write_bytes(change(file.read_bytes())) if change else file.unlink()
+    with pytest.raises(fairseq_wlm.WlmError, match=re.escape(message)):
+        fairseq_wlm.load(tmp_path / "model")
+
+
+def test_what_needs_a_checkpoint_says_so(exported, tmp_path):
+    assert "Name the checkpoint" in refusal(f"wlm export-hf {exported} --out out", tmp_path)
+    with pytest.raises(fairseq_wlm.WlmError, match="runs on a CPU"):
+        fairseq_wlm.load(exported, "cuda")
