@@ -17,12 +17,24 @@ from benchmarks import batches, predicting, training
 from benchmarks.catalogues import catalogue_costs
 from benchmarks.preparing import preparation_scale
 from benchmarks.race import Contender, race
+from benchmarks.serving import service_figures
 from benchmarks.training import TINY_BERT, Pretraining
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.preprocess.cores import usable_cores
+from fairseq_wlm.workflows.fit.defaults import ENGLISH
 
-ROWS = ("scale", "batches", "tiny", "paper", "finetune", "predict", "latency", "catalogue")
+ROWS = (
+    "scale",
+    "batches",
+    "tiny",
+    "paper",
+    "finetune",
+    "predict",
+    "latency",
+    "service",
+    "catalogue",
+)
 
 
 @dataclass
@@ -62,8 +74,17 @@ class Bench:
         return self._race({"ours": ours, "transformers": theirs}, steps=1)
 
     def latency(self) -> dict[str, Any]:
-        onnx = self._make("onnx", "export-onnx", self._finetuned())
-        return predicting.latencies(self._finetuned(), onnx, self._texts("test"))
+        fitted, texts = self._fitted(), self._texts("test")
+        stock = self._make("fitted-export", "export-hf", fitted)
+        contenders: dict[str, Contender] = {
+            "ours": partial(predicting.our_requests, fitted, texts),
+            "onnxruntime": partial(predicting.bare_graph, fitted, texts),
+            "transformers": partial(predicting.two_pipelines, ENGLISH.encoder, stock, texts),
+        }
+        return self._race(contenders, steps=1, threads=1)
+
+    def service(self) -> dict[str, Any]:
+        return service_figures(self._fitted() / "model", self.out / "bare", self._texts("test"))
 
     def catalogue(self) -> dict[str, Any]:
         return catalogue_costs(self._finetuned(), self._texts("test"))
@@ -110,6 +131,11 @@ class Bench:
             # In full: a model that is unsure of its tags has more spans to try.
             _wlm("train", "finetune", start, *where, "dataset.validate_interval=10")
         return checkpoint
+
+    def _fitted(self) -> Path:
+        if not (self.out / "fitted" / "report.html").exists():
+            _wlm("fit", self.atis, "--out", self.out / "fitted")
+        return self.out / "fitted"
 
     def _make(self, name: str, *command: object) -> Path:
         if not (self.out / name).exists():

@@ -1,16 +1,12 @@
-"""Contenders that label raw text, and the time that one utterance takes."""
+"""Contenders that label raw text: in batches, and one utterance at a time."""
 
-import contextlib
-import re
-import statistics
-import time
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from benchmarks.race import Tick
-
-MANUAL = Path(__file__).parents[1] / "docs" / "import-export.md"
 
 
 def our_predictions(checkpoint: Path, texts: Sequence[str], tick: Tick) -> None:
@@ -30,22 +26,37 @@ def pipeline_predictions(export: Path, texts: Sequence[str], tick: Tick) -> None
         tick(len(tagger(list(texts))))
 
 
-def latencies(checkpoint: Path, onnx: Path, texts: Sequence[str]) -> dict[str, dict[str, float]]:
-    """From raw text to slots, in milliseconds. The ONNX side is the manual's own example."""
+def our_requests(export: Path, texts: Sequence[str], tick: Tick) -> None:
     from fairseq_wlm.inference.loading import load_labeler
 
-    example: dict[str, Any] = {}
-    code, *_ = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
-    with contextlib.redirect_stdout(None):
-        exec(code.replace("my-model", str(onnx)), example)
-    ways = {"python": load_labeler(checkpoint).predict, "onnx": example["understand"]}
-    return {name: _percentiles(label, texts) for name, label in ways.items()}
+    _one_by_one(load_labeler(export).predict, texts, tick)
 
 
-def _percentiles(label: Callable[[str], Any], texts: Sequence[str]) -> dict[str, float]:
-    times = []
-    for text in texts:
-        started = time.perf_counter()
-        label(text)
-        times.append(1000 * (time.perf_counter() - started))
-    return {"median": statistics.median(times), "p95": statistics.quantiles(times, n=20)[-1]}
+def bare_graph(export: Path, texts: Sequence[str], tick: Tick) -> None:
+    """The call to onnxruntime alone, on the same ids."""
+    import numpy as np
+
+    from fairseq_wlm.inference.loading import load_labeler
+    from fairseq_wlm.text.vocabulary import BOS, EOS
+
+    labeler = load_labeler(export)
+    words = (labeler.normalization.apply(labeler.splitter(text)).tokens for text in texts)
+    pieces = (chain(*labeler.vocabulary.encode_words(each)) for each in words)
+    inputs = [labeler.model.inputs(np.array([[BOS, *each, EOS]])) for each in pieces]
+    _one_by_one(partial(labeler.model.session.run, None), inputs, tick)
+
+
+def two_pipelines(encoder: str, export: Path, texts: Sequence[str], tick: Tick) -> None:
+    """The classifier's head is untrained, which takes it no longer. They resolve no values."""
+    from transformers import pipeline
+
+    classifier = pipeline("text-classification", encoder, device="cpu")
+    tagger = pipeline("token-classification", str(export / "slots"), device="cpu")
+    _one_by_one(lambda text: (classifier(text), tagger(text)), texts, tick)
+
+
+def _one_by_one(label: Callable[[Any], Any], inputs: Sequence[Any], tick: Tick) -> None:
+    while True:
+        for each in inputs:
+            label(each)
+        tick(len(inputs))
