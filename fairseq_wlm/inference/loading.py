@@ -40,15 +40,13 @@ def load_checkpoint(
 
 
 def load_export(folder: Path) -> Labeler | Corrector:
-    export = read_export(folder, kind=Corrector)
-    if export.labeler is None:
-        assert isinstance(export.corrector, Corrector)
-        return export.corrector
-    graph, state = export.labeler
-    labeler = Labeler(graph, state.vocabulary, state.normalization, state.splitter, state.domain)
-    if export.corrector:
-        labeler.use_corrector(export.corrector)
-    return labeler
+    model = read_export(folder, kind=Corrector).model(
+        lambda graph, state: Labeler(
+            graph, state.vocabulary, state.normalization, state.splitter, state.domain
+        )
+    )
+    assert isinstance(model, Labeler | Corrector)
+    return model
 
 
 def kind_of(model: object) -> str:

@@ -1,11 +1,15 @@
 import json
 import os
+import threading
+from functools import partial
+from http.server import HTTPServer
 
 import pytest
 from tokenizers import ByteLevelBPETokenizer
 
 from fairseq_wlm.workflows.demo.corpus import write_corpus
 from hugging_face import TINY_BERT
+from mirror import Handler
 from support import run
 
 
@@ -78,3 +82,21 @@ def exported(project):
     extras = "--values values.json --corrector table.json --precision int8"
     run(f"wlm export-onnx finetuned/checkpoint_best.pt {extras} --out exported", project)
     return project / "exported"
+
+
+@pytest.fixture
+def traffic():
+    """The faults to come, and the time and headers of each request that met one."""
+    return [], []
+
+
+@pytest.fixture
+def site(tmp_path, traffic):
+    """A folder, and the address on loopback that serves it."""
+    folder = tmp_path / "site"
+    folder.mkdir()
+    handler = partial(Handler, *traffic, directory=folder)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -2,9 +2,9 @@
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.corrector import Corrector, ModelEdits
 from fairseq_wlm.runtime.exported.graphs import CorrectorGraph, LabelerGraph, open_session
+from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.runtime.state import TaskState
 from fairseq_wlm.runtime.version import require_known_version
 from fairseq_wlm.text.normalization import Normalization
@@ -26,10 +27,22 @@ PIPELINE, CORRECTOR_GRAPH = "pipeline.json", "corrector.onnx"
 RUNTIME_PACKAGE = "wlm_runtime"
 _BYTES = "base64"  # The one key of an object that stands for bytes.
 
+_Labeler = TypeVar("_Labeler", bound=Labeler)
+
 
 class Export(NamedTuple):
     labeler: tuple[LabelerGraph, TaskState] | None
     corrector: Corrector | None
+
+    def model(self, build: Callable[[LabelerGraph, TaskState], _Labeler]) -> _Labeler | Corrector:
+        """The labeler, with any corrector before it; or the corrector, if that is all."""
+        if self.labeler is None:
+            assert self.corrector is not None
+            return self.corrector
+        labeler = build(*self.labeler)
+        if self.corrector:
+            labeler.use_corrector(self.corrector)
+        return labeler
 
 
 def is_export(path: Path) -> bool:
