@@ -33,6 +33,7 @@ from fairseq_wlm.runtime.requests.hypotheses import (
     Priors,
     corrected_words,
     prior_weights,
+    with_parted,
 )
 from fairseq_wlm.runtime.requests.rejection import is_out_of_scope
 from fairseq_wlm.runtime.tagger import Tagger
@@ -45,6 +46,7 @@ from fairseq_wlm.text.words import WordSplitter, at_spaces, scored_words
 from fairseq_wlm.values.catalogue import Catalogue, parse_values
 from fairseq_wlm.values.domain import Domain
 from fairseq_wlm.values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
+from fairseq_wlm.values.run_together import WordParter
 from fairseq_wlm.values.sounds import key_of
 from fairseq_wlm.values.types import quantities
 
@@ -172,6 +174,9 @@ class Labeler:
         )
         lists = self._hypotheses(heard)
         are_plain = self._are_plain(heard, resolvers)
+        if not all(are_plain):
+            part = WordParter(resolvers, self.domain.words, self.domain.language)
+            lists = [with_parted(listed, part) for listed in lists]
         style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
         # To a typed slot, no number is strange.
         has_types = not all(are_plain) and any(r.settings.type for r in resolvers.values())

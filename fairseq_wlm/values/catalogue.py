@@ -12,7 +12,7 @@ from fairseq_wlm.values.types import TYPES
 
 PATTERN = "pattern"
 LONGEST_VALUE = 200  # Characters.
-_KEYS = ("values", "closed", "type", PATTERN)
+_KEYS = ("values", "closed", "type", PATTERN, "heard")
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 Place = tuple[str | int, ...]  # The keys and positions that lead to a part of the plain form.
@@ -25,11 +25,12 @@ class Catalogue:
     patterns: Sequence[str] = ()
     closed: bool | None = None  # Whether there are no other values. None leaves it as it was.
     type: str | None = None
+    heard: Mapping[str, str] = field(default_factory=dict)  # From a misheard form to a wording.
 
     @property
     def is_declared(self) -> bool:
         """Whether the user has said anything of the slot, beyond labelling examples."""
-        return bool(self.listed or self.patterns or self.closed or self.type)
+        return bool(self.listed or self.patterns or self.closed or self.type or self.heard)
 
     def __or__(self, later: "Catalogue") -> "Catalogue":
         return Catalogue(
@@ -38,6 +39,7 @@ class Catalogue:
             list(dict.fromkeys((*self.patterns, *later.patterns))),
             self.closed if later.closed is None else later.closed,
             later.type or self.type,
+            {**self.heard, **later.heard},
         )
 
 
@@ -93,7 +95,11 @@ def _parse_slot(entry: Any, place: Place) -> Catalogue:
         problem = "a pattern goes with that type alone, as in {type: pattern, pattern: '\\d{5}'}."
         raise BadValuesError((*place, "type"), problem)
     listed = _parse_list(entry.get("values", []), (*place, "values"))
-    return Catalogue(listed, {}, patterns, closed, kind)
+    heard, here = entry.get("heard", {}), (*place, "heard")
+    if not isinstance(heard, Mapping):
+        raise BadValuesError(here, "not a mapping. Write it as {light rose: light roast}.")
+    heard = {_text(form, here): _text(wording, here) for form, wording in heard.items()}
+    return Catalogue(listed, {}, patterns, closed, kind, heard)
 
 
 def _parse_list(entries: Any, place: Place) -> dict[str, str]:

@@ -86,7 +86,7 @@ class Domain:
 
     def state(self) -> dict[str, Any]:
         return {
-            "catalogues": {name: asdict(each) for name, each in sorted(self.catalogues.items())},
+            "catalogues": {name: _stored(each) for name, each in sorted(self.catalogues.items())},
             "words": sorted(self.words),
             "shapes": self.shapes,
             "style": self.style.value,
@@ -105,6 +105,11 @@ class Domain:
         scope = Scope.from_state(state["scope"]) if state.get("scope") else None
         learned = tuple(state["calibration"]), scope, state.get("examples", {})
         return cls(catalogues, frozenset(state["words"]), *rest, *learned)
+
+
+def _stored(catalogue: Catalogue) -> dict[str, Any]:
+    """Earlier releases know no misheard forms, and can read a model that has none."""
+    return {key: value for key, value in asdict(catalogue).items() if value or key != "heard"}
 
 
 def language_of_examples(examples: Sequence[Utterance]) -> str:

@@ -35,6 +35,10 @@ class Match(NamedTuple):
     common: float  # Symbols of the two codes.
     differing: float
 
+    @property
+    def similarity(self) -> float:
+        return 2 * self.common / (2 * self.common + self.differing)
+
 
 class ValueIndex:
     def __init__(self, catalogue: Catalogue, normalization: Normalization) -> None:

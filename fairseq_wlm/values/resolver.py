@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.words import comparable, join_words, strip_punctuation
 from fairseq_wlm.values import types
@@ -16,7 +17,7 @@ from fairseq_wlm.values.deadline import check_time
 from fairseq_wlm.values.index import Entry, Match, ValueIndex
 from fairseq_wlm.values.patterns import match_pattern
 from fairseq_wlm.values.pronouncing import is_english_word
-from fairseq_wlm.values.sounds import Key
+from fairseq_wlm.values.sounds import Key, key_of
 
 _MOST_RIVALS = 5  # The nearest values that are weighed for a span.
 
@@ -26,10 +27,12 @@ class Weights:
 
     common = 0.2  # For each symbol that a span and a value share.
     differing = 0.2  # Against each that they do not.
+    misheard = 4  # The symbols that a value differs by from what it is known to be heard as.
     seen = 1.0  # For an open slot's value that training had.
     frequency = 0.5  # Of a value's log share in training.
     typed = 4.0
     least_similarity = 0.6  # For a closed slot.
+    least_for_misheard = 0.7
     least_for_prefix = 0.7
     shortest_prefix = 3  # Sounds.
     shortest_homophone = 5  # Sounds. A short new name often sounds like a known one.
@@ -77,6 +80,20 @@ class Resolver:
         own = ValueIndex(self._own, self._normalization)
         return [own, *(self._base.indexes if self._base else ())]
 
+    @cached_property
+    def heard_indexes(self) -> list[ValueIndex]:
+        """A misheard form is a wording, and its value is the wording that was said."""
+        heard = self._own.heard
+        for wording in {*heard.values()}:
+            self._entry(wording)  # So that a mistake shows at once.
+        own = [ValueIndex(Catalogue(heard), self._normalization)] if heard else []
+        return own + (self._base.heard_indexes if self._base else [])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Those of its values."""
+        return frozenset(w for index in self.indexes for e in index.by_wording for w in e.split())
+
     def meanings(self, phrases: Sequence[Phrase], now: datetime) -> list[list[Meaning]]:
         """For each phrase. One that cannot be this slot has none."""
         found = [self.exact_meaning(phrase, now) for phrase in phrases]
@@ -84,8 +101,9 @@ class Resolver:
         if self.settings.type:
             return results
         inexact = [place for place, each in enumerate(found) if not each]
-        for place in inexact:
-            results[place] = (
+        misheard = self._misheard([phrases[place] for place in inexact]) if inexact else []
+        for place, meanings in zip(inexact, misheard, strict=True):
+            results[place] = meanings or (
                 [] if self.is_closed else [self._homophone(phrases[place]) or UNMATCHED]
             )
         if inexact and self.is_closed:
@@ -136,6 +154,30 @@ class Resolver:
         same = (index.by_wording.get(each) for index in self.indexes for each in wordings)
         return max((*filter(None, same), *found), key=lambda entry: entry.is_listed)
 
+    def _misheard(self, phrases: Sequence[Phrase]) -> list[list[Meaning]]:
+        """By what values are known to be heard as. A closed slot takes what is near that, too."""
+        found: list[list[Meaning]] = [[] for _ in phrases]
+        for forms in self.heard_indexes:
+            nearest = forms.nearest([each.key for each in phrases], _MOST_RIVALS)
+            for meanings, phrase, matches in zip(found, phrases, nearest, strict=True):
+                for match in matches:
+                    is_near = self.is_closed and match.similarity >= Weights.least_for_misheard
+                    said = self._entry(match.entry.value)
+                    if (is_near or not match.differing) and self._keeps_quantities(phrase, said):
+                        common = min(match.common, len(said.code)) - Weights.misheard
+                        differing = match.differing + Weights.misheard
+                        meanings.append(self._sounded(Match(said, common, differing)))
+        return found
+
+    def _entry(self, wording: str) -> Entry:
+        known = (index.by_wording.get(comparable(wording)) for index in self.indexes)
+        if entry := next(filter(None, known), None):
+            return entry
+        if self.is_closed:
+            raise WlmError(f"heard names {wording!r:.60}, which its closed slot lacks. List it.")
+        key = key_of(wording, self._normalization)
+        return Entry(wording, wording, key, key.code, False, 0)
+
     def _homophone(self, phrase: Phrase) -> Meaning | None:
         for index in self.indexes:
             entry = index.by_sounds.get(phrase.key.sounds)
@@ -151,9 +193,9 @@ class Resolver:
 
     def _is_near(self, phrase: Phrase, match: Match) -> bool:
         check_time()
-        similarity = 2 * match.common / (2 * match.common + match.differing)
-        is_near = similarity >= Weights.least_similarity or _begins(phrase.key, match.entry.key)
-        return is_near and self._keeps_quantities(phrase, match.entry)
+        entry = match.entry
+        is_near = match.similarity >= Weights.least_similarity or _begins(phrase.key, entry.key)
+        return is_near and self._keeps_quantities(phrase, entry)
 
     def _keeps_quantities(self, phrase: Phrase, entry: Entry) -> bool:
         heard, listed = (types.quantities(t, self._language) for t in (phrase.text, entry.wording))

@@ -171,3 +171,15 @@ def test_the_scorer_gives_the_figures_of_slurps_own(tmp_path):
     scores = run(["wlm", "score", *files, "--json"], tmp_path).json()
     names = "intent_accuracy", "slu_f1", "value_f1", "request_accuracy"
     assert [scores[name] for name in names] == pytest.approx([77.44, 71.28, 64.68, 55.18], abs=0.01)
+
+
+@pytest.mark.parametrize("heard", ["a large-latter, please", "a largelatte, please"])
+def test_two_values_in_one_word_are_both_found(model, heard):
+    answer = model.predict(heard)
+    assert values(answer) == {"size": "large", "drink": "latte"}
+    assert answer["words"] == heard.split()
+
+
+def test_a_name_that_begins_like_a_closed_value_stays_whole(model):
+    answer = model.predict("send five dollars to Smallcombe")
+    assert [each["value"] for each in answer["slots"] if "Small" in each["value"]] == ["Smallcombe"]

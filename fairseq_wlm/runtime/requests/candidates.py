@@ -121,7 +121,8 @@ class SpanFinder:
         for name, resolver in self._declared:
             check_time()
             kind = resolver.settings.type
-            for index in resolver.indexes if resolver.has_list or resolver.is_closed else ():
+            listed = resolver.indexes if resolver.has_list or resolver.is_closed else ()
+            for index in (*listed, *resolver.heard_indexes):
                 if known := index.by_letters.keys() & spellings:
                     yield from (Span(name, a, b) for a, b, spelled in stretches if spelled in known)
             if kind in types.TYPES:

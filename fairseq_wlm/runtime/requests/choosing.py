@@ -8,6 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class Votes:
 
 
 _BEAM, _MOST_READINGS = 8.0, 8
+_KNOWN = ("exact", "synonym", "sound")
 
 _Value = tuple[str, Any]  # A slot's name, and what tells its value from another.
 
@@ -67,7 +69,11 @@ def choose(
     domain: Domain,
 ) -> Choice:
     """`found` has each hypothesis's scores outside any slot, and its candidates."""
-    readings = [_best_readings(h, *each) for h, each in zip(hypotheses, found, strict=True)]
+    read = {h: _best_readings(h, *each) for h, each in zip(hypotheses, found, strict=True)}
+    for each in hypotheses:
+        if each.whole:
+            del read[each.whole if _cuts_part_values(each, read[each][0]) else each]
+    hypotheses, readings = [*read], [*read.values()]
     votes = np.array(
         [
             each.weight
@@ -128,6 +134,15 @@ def _best_readings(
                 kept[values] = Reading(total, last, before)
         beams.append(list(kept.items()))
     return [way for _, way in beams[-1]]
+
+
+def _cuts_part_values(parted: Hypothesis, best: Reading) -> bool:
+    """Whether a known value ends at each of its cuts, and one of another slot begins there."""
+    assert parted.whole is not None
+    uncut = {word.start for word in parted.whole.words}
+    spans = [c.span for c in best.candidates() if c.meaning and c.meaning.match in _KNOWN]
+    between = {a.end for a, b in pairwise(spans) if a.end == b.start and a.name != b.name}
+    return all(word.start in uncut or place in between for place, word in enumerate(parted.words))
 
 
 def _value(hypothesis: Hypothesis, candidate: Candidate) -> _Value:

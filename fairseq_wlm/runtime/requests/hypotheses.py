@@ -10,6 +10,7 @@ from fairseq_wlm.runtime.tagger import Tagged
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.words import CHARACTER, Word, WordSplitter
 from fairseq_wlm.values.resolver import Phrase
+from fairseq_wlm.values.run_together import WordParter
 from fairseq_wlm.values.sounds import Key, keys_of_tokens, word_keys
 
 
@@ -28,6 +29,7 @@ class Hypothesis:
     words: Sequence[Word]  # After any correction, with their offsets in `text`.
     weight: float  # A log-probability, up to a constant.
     spelling: Normalization  # For the keys of its words.
+    whole: "Hypothesis | None" = None  # What this one is, with some words cut apart.
     tagged: Tagged = field(init=False)
     read_by: Normalization | None = field(init=False, default=None)  # When it was tagged.
     is_unknown: Sequence[bool] = field(init=False)  # For each word: training never had it.
@@ -68,6 +70,17 @@ def prior_weights(count: int, scores: Sequence[float] | None) -> list[float]:
     if 0 <= min(scores) < max(scores) <= 1:
         scores = [math.log(max(score, 1e-9)) for score in scores]
     return [Priors.score * (score - max(scores)) for score in scores]
+
+
+def with_parted(hypotheses: Sequence[Hypothesis], part: WordParter) -> list[Hypothesis]:
+    """Those with words that may have run together come in both forms, of which one will vote."""
+    parted = ((each, part(each.words)) for each in hypotheses)
+    more = (
+        Hypothesis(e.rank, e.text, words, e.weight, e.spelling, e)
+        for e, words in parted
+        if len(words) > len(e.words)
+    )
+    return [*hypotheses, *more]
 
 
 def corrected_words(text: str, edits: Sequence[Edit], splitter: WordSplitter) -> list[Word]:

@@ -116,3 +116,13 @@ def test_a_bad_values_file_gets_an_error_with_its_line(tmp_path, text, line, pro
 def test_values_stay_the_text_that_was_typed(tmp_path):
     (path := tmp_path / "values.yml").write_text("code: [no, 007, 1.10, 12:30]\n")
     assert [*read_values_file(path, ["code"])["code"].listed] == ["no", "007", "1.10", "12:30"]
+
+
+def test_what_a_value_is_known_to_be_heard_as_gives_it_by_sound():
+    slot = {"values": MENU, "heard": {"milk out": "cold mocha"}}
+    assert best(resolver(slot), "Milk-out") == ("iced mocha", "sound")
+    assert best(resolver(slot), "milk in") == (None, "none")
+    assert best(resolver(slot), "milk oat") == (None, "none")
+    assert best(resolver(slot | {"closed": True}), "milk owls") == ("iced mocha", "sound")
+    with pytest.raises(WlmError, match="'tea', which its closed slot lacks"):
+        best(resolver({"closed": True, "values": MENU, "heard": {"tee": "tea"}}), "zork")
