@@ -47,5 +47,5 @@ $(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/compat/f
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --editable '.[dev,speech]'
 	@touch $@

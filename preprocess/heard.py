@@ -3,47 +3,56 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from rapidfuzz.distance import Indel
 
 from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.formats.stored.heard import Heard
 from fairseq_wlm.formats.transcripts import announced, read_transcripts
 from fairseq_wlm.formats.transcripts.file import Use
-from fairseq_wlm.recogniser.noise_profile import NoiseProfile
-from fairseq_wlm.text.alignment import Alignment
+from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
+from fairseq_wlm.runtime.arguments import require_transcript
+from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import Words
+from fairseq_wlm.text.words import WordSplitter
+from fairseq_wlm.values.domain import Domain
+from fairseq_wlm.values.resolver import resolvers_for
+from fairseq_wlm.values.run_together import WordParter
 
-from .align import align_pairs
+from .heard_examples import Examples, LabelCarrier
+from .heard_values import HeardValues
+from .misheard_slots import find_slots
 
 logger = logging.getLogger(__name__)
 
 # Of their letters. Under it, the recogniser has looped or invented, and no label can be carried.
 LEAST_SIMILARITY = 0.5
-
-
-@dataclass
-class Heard:
-    train: list[Utterance] = field(default_factory=list)  # With their references' labels.
-    held_out: list[dict[str, Any]] = field(default_factory=list)  # Of the validation split.
-    profile: NoiseProfile | None = None
+_MOST_HYPOTHESES = 5  # Of each list, for what values are heard as.
+_REMARKS = {
+    "unlabelled": "%d are of no training example, and are not trained on.",
+    "garbled": "%d are too unlike their references, and are not learned from.",
+    "unsafe": "%d have lost a slot or gained words, and their best hypothesis is not trained on.",
+    "frames": "%d put a value into a held-out example, and only that value is learned from.",
+    "test": "%d are of the test split, and are not used.",
+}
 
 
 def read_heard(path: Path) -> Sequence[Transcript]:
     found = announced(read_transcripts(path, use=Use.BOTH_SIDES)).transcripts
     if not found:
         raise WlmError(f"{path} has no transcripts. Check that it is the right file.")
-    if lacking := [
-        each for each in found if not ((each.reference or "").strip() and each.hypotheses)
-    ]:
+    if lacking := [e for e in found if not ((e.reference or "").strip() and e.hypotheses)]:
         problem = 'one side is missing. Give each a "reference", and its "hypotheses".'
         raise LineError(path, lacking[0].line, problem)
+    for each in found:
+        try:
+            require_transcript(each)
+        except WlmError as error:
+            raise LineError(path, each.line, str(error)) from error
     return found
 
 
@@ -52,63 +61,67 @@ def learn_from_heard(
     splits: Mapping[str, Sequence[Utterance]],
     written: Sequence[Utterance],
     normalization: Normalization,
-    language: str,
+    splitter: WordSplitter,
+    domain: Domain,
 ) -> Heard:
     """`splits` are normalized, and `written` has their sentences as the user wrote them."""
-    spelling = Normalization.of_values(language)
+    spelling = Normalization.of_values(domain.language)
+    examples = Examples(splits, written, spelling)
+    carry = LabelCarrier(splits["train"], domain)
+    values = HeardValues(domain, spelling, splits["train"])
+    part = WordParter(resolvers_for(domain.catalogues, spelling), domain.words, domain.language)
+    heard, counts, alignments, added = Heard(), Counter[str](), [], set()
 
-    def key(each: Utterance) -> Words:
-        return spelling.for_scoring(Utterance(each.words)).words
+    def aligned(said: Utterance, text: str) -> Alignment[str] | None:
+        words = normalization.apply([w.text for w in part(splitter.with_offsets(text))]).tokens
+        alignment = align_words(said.words, words, domain.language)
+        letters = map("".join, (alignment.original, alignment.tokens))
+        return alignment if Indel.normalized_similarity(*letters) >= LEAST_SIMILARITY else None
 
-    examples = {key(each): (split, each) for split in splits for each in splits[split]}
-    as_written = {key(each): each for each in written}
-    heard, counts, known = Heard(), Counter[str](), {*examples}
-    alignments: list[Alignment[str]] = []
     for each in read_heard(path):
-        split, example = examples.get(key(each.said), (None, None))
+        split, example = examples.find(each)
         counts[split or "unlabelled"] += 1
         if example and split == "valid":
-            heard.held_out.append(_record(each, as_written.get(key(example), example)))
+            heard.valid.append(replace(each, labels=example, id=None))
         if split in ("valid", "test"):
             continue
-        (pair,) = align_pairs([replace(each, labels=example)], normalization, language)
-        sides = map("".join, (pair.alignment.original, pair.alignment.tokens))
-        if Indel.normalized_similarity(*sides) < LEAST_SIMILARITY:
+        given = example or each.labels or Utterance(each.said.words)
+        said = normalization.of_utterance(given.as_read_by(splitter))
+        best, *others = (aligned(said, text) for text in each.hypotheses[:_MOST_HYPOTHESES])
+        if best is None:
             counts["garbled"] += 1
             continue
-        alignments.append(pair.alignment)
-        if example and pair.heard.words and key(pair.heard) not in known:
-            known.add(key(pair.heard))
-            heard.train.append(pair.heard)
+        found = [
+            (e, find_slots(e, said.tags or (), spelling, carry.carrier_words))
+            for e in filter(None, (best, *others))
+        ]
+        values.add(found)
+        if split == "frames":  # Only its value is new: its other words are of another split.
+            continue
+        alignments.append(best)
+        heard.pairs.append(Transcript((each.noisy,), each.reference))
+        if example is None:
+            continue
+        carried = [carry(said, e, slots, is_best=e is best) for e, slots in found]
+        counts["unsafe"] += carried[0] is None
+        for labelled in filter(None, carried):
+            if labelled not in examples and labelled.words not in added:
+                added.add(labelled.words)
+                heard.train.append(labelled)
     if any(each.original for each in alignments):
-        heard.profile = NoiseProfile.learn(alignments)
+        # A few voices make fewer kinds of error than a model will meet, or should take as in scope.
+        heard.profile = NoiseProfile.learn(alignments).at_least(GENERIC)
+    heard.values = values.by_slot()
     _report(path, heard, counts)
     return heard
-
-
-def _record(transcript: Transcript, example: Utterance) -> dict[str, Any]:
-    slots: dict[str, list[str]] = {}
-    for name, value, _ in Request.of_utterance(example).slots or ():
-        slots.setdefault(name, []).append(value)
-    return {
-        "reference": transcript.reference,
-        "hypotheses": transcript.hypotheses,
-        **({} if transcript.scores is None else {"scores": transcript.scores}),
-        **({} if example.intent is None else {"intent": example.intent}),
-        "slots": slots,
-    }
 
 
 def _report(path: Path, heard: Heard, counts: Counter[str]) -> None:
     logger.log(
         logging.INFO if heard.train else logging.WARNING,
-        "%s gives %d more training utterances, and %d to validate on.",
-        *(path, len(heard.train), len(heard.held_out)),
+        "%s gives %d more training utterances, %d misheard values, and %d to validate on.",
+        *(path, len(heard.train), sum(map(len, heard.values.values())), len(heard.valid)),
     )
-    for kind, message in {
-        "unlabelled": "%d are of no labelled example, and count only towards the noise profile.",
-        "garbled": "%d are too unlike their references, and are not learned from.",
-        "test": "%d are of the test split, and are not used.",
-    }.items():
+    for kind, message in _REMARKS.items():
         if counts[kind]:
             logger.info(message, counts[kind])

@@ -12,6 +12,7 @@ from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.formats.labelled.source import WHOLE, read_source
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
+from fairseq_wlm.formats.stored.heard import Heard
 from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.affixes import cut_words, with_affixes
 from fairseq_wlm.text.normalization import Normalization
@@ -22,7 +23,7 @@ from fairseq_wlm.values.domain import Domain
 
 from .binarize import PieceFile, summarize
 from .catalogues import with_declared
-from .heard import Heard, learn_from_heard
+from .heard import learn_from_heard
 from .pieces import read_vocabulary
 
 logger = logging.getLogger(__name__)
@@ -87,7 +88,7 @@ def prepare_labels(
     learned = Heard()
     if heard:
         written = [each for part in parts for each in part.utterances]
-        learned = learn_from_heard(heard, splits, written, normalization, domain.language)
+        learned = learn_from_heard(heard, splits, written, normalization, splitter, domain)
         splits["train"] += learned.train
         labels = replace(labels, tags=_with_tags_of(learned.train, labels))
 
@@ -103,7 +104,7 @@ def prepare_labels(
         files = [_write(folder, split, splits[split], vocabulary) for split in splits]
         figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
         prepared.write_domain(folder, domain)
-        prepared.write_heard(folder, learned.held_out, learned.profile)
+        learned.write(folder)
         settings = {
             "normalization": normalization.value,
             "splitter": splitter.state(),

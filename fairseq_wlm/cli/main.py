@@ -17,6 +17,7 @@ from fairseq_wlm.cli import (
     data,
     evaluate,
     fit,
+    hear,
     language_models,
     predict,
     prepare,
@@ -29,7 +30,7 @@ from fairseq_wlm.terminal import printable
 
 JOBS: dict[str, list[Any]] = {
     "Get started": [fit.fit, serve.serve, train.demo, train.warp],
-    "Get and check data": [data.download, data.inspect, data.convert, align.align],
+    "Get and check data": [data.download, data.inspect, data.convert, align.align, hear.hear],
     "Prepare data": [prepare.prepare_text, prepare.prepare_labels, prepare.prepare_pairs],
     "Train": [train.train, correct.phrase_table, language_models.ngram, train.path],
     "Use a model": [predict.predict, correct.correct, language_models.rescore, predict.fill],

@@ -1,14 +1,21 @@
-"""Check that the optional dependencies for import and export are installed."""
+"""Check that the optional dependencies of a command are installed."""
 
 from importlib.util import find_spec
 
 from fairseq_wlm.errors import WlmError
 
-_MODULES = {"hf": ("transformers",), "onnx": ("onnx", "onnxruntime", "onnxscript")}
+_MODULES = {
+    "hf": ("transformers",),
+    "onnx": ("onnx", "onnxruntime", "onnxscript"),
+    "speech": ("ctranslate2", "piper"),
+}
+_PACKAGES = {"piper": "piper-tts"}  # PyPI's `piper` is another project.
 
 
 def require_extra(extra: str) -> None:
-    missing = [module for module in _MODULES[extra] if find_spec(module) is None]
+    missing = [
+        _PACKAGES.get(module, module) for module in _MODULES[extra] if find_spec(module) is None
+    ]
     if missing:
         raise WlmError(
             f"this command needs {' and '.join(missing)}. In a clone, run "

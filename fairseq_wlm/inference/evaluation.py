@@ -13,7 +13,8 @@ from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
 from fairseq_wlm.formats.labelled.source import read_source
 from fairseq_wlm.formats.lines import keeping_pipes, shown_name
-from fairseq_wlm.formats.stored.prepared import HEARD_SPLIT, PreparedFolder, is_prepared
+from fairseq_wlm.formats.stored.heard import HEARD_SPLIT
+from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.transcripts import announced, read_transcripts
 from fairseq_wlm.metrics.data_faults import find_faults
 from fairseq_wlm.metrics.diagnosis import Case, diagnose
@@ -49,6 +50,7 @@ class TestSet:
 class Outcome(NamedTuple):
     scores: dict[str, Any]
     cases: Sequence[Case] = ()
+    synthetic: int = 0  # How many of them a machine spoke.
 
 
 @dataclass(frozen=True)
@@ -81,10 +83,11 @@ class Scoring:
             raise WlmError("a report is of requests, and this is a sentence task. Leave it out.")
         inputs = [given.path, *filter(None, [given.reference])]
         with keeping_pipes(*inputs), evaluation_page(page, str(given), inputs) as write:
-            scores, cases = self.run(given)
+            scores, cases, synthetic = self.run(given)
             spelling = Normalization.of_values(self.language or self.labeler.domain.language)
             faults = find_faults(_splits_of(given), self.labeler.domain.examples, spelling)
-            scores["report"] = diagnose(cases, spelling, self.exact_intents) | {"faults": faults}
+            details = diagnose(cases, spelling, self.exact_intents)
+            scores["report"] = details | {"faults": faults, "synthetic": synthetic}
             write(scores)
         return scores
 
@@ -95,9 +98,9 @@ class Scoring:
         rows = requests.gold_for([each.id for each in heard], given.path, rows, source)
         predictions = self.labeler.answers(given.path, heard, self.hypotheses, now=self.now)
         texts = [(e.noisy, row.text or e.reference) for e, row in zip(heard, rows, strict=True)]
-        scores, cases = self._on_requests([row.request for row in rows], predictions, texts)
+        scores, cases, _ = self._on_requests([row.request for row in rows], predictions, texts)
         untagged = {"slot_f1": None, "joint_accuracy": None, "utterances": len(heard)}
-        return Outcome(scores | untagged, cases)
+        return Outcome(scores | untagged, cases, sum(each.is_synthetic for each in heard))
 
     def _on_labelled(
         self, path: Path, gold: Sequence[Utterance], said: Sequence[Utterance] | None
@@ -128,7 +131,7 @@ class Scoring:
             of_tags["slot_value_f1"] = slot_value_f1(said, predicted, self.strict, values)
         asked = [Request.of_utterance(each, self.strict) for each in said or gold]
         texts = [(one.text, other.text) for one, other in zip(gold, said or gold, strict=True)]
-        scores, cases = self._on_requests(asked, predictions, texts)
+        scores, cases, _ = self._on_requests(asked, predictions, texts)
         return Outcome(scores | of_tags, cases)
 
     def _on_requests(

@@ -43,6 +43,11 @@ class NoiseProfile:
             self.form_probability * factor,
         )
 
+    def at_least(self, floor: "NoiseProfile") -> "NoiseProfile":
+        """With its own confusions, and the higher of each two rates."""
+        rates = (name for name in vars(self) if name != "confusions")
+        return replace(self, **{n: max(getattr(self, n), getattr(floor, n)) for n in rates})
+
     @classmethod
     def learn(cls, alignments: Sequence[Alignment[str]]) -> "NoiseProfile":
         """Estimate a profile: recurring errors become confusions, and the rest set the rates."""

@@ -23,6 +23,7 @@ class Transcript:
     start: float | None = field(default=None, compare=False)  # Seconds into the recording `id`.
     # Optional words, as sclite has them, that the other side lacks. They count as correct.
     forgiven: int = field(default=0, compare=False)
+    is_synthetic: bool = field(default=False, compare=False)  # A machine spoke it.
 
     def __iter__(self) -> Iterator[Any]:
         """So that a pair unpacks as `name, said, heard`."""

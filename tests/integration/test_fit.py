@@ -189,3 +189,35 @@ def test_the_defaults_follow_the_data():
         == 5
     )
     assert defaults.tuning_for("en_GB") == defaults.ENGLISH != defaults.tuning_for("und")
+
+
+def test_heard_validation_decides_on_the_aids_and_is_the_reports_test(tiny_bert, tmp_path):
+    """The made-up recogniser writes `marker` for mocha. By sound, that is as near to matcha."""
+    frames = [f"{a} {b}" for a in ("get me", "i want", "make") for b in ("a", "one", "my", "the")]
+    drinks = ("mocha", "latte", "matcha", "espresso")
+    examples = "".join(f"    - {f} [{drink}](drink) now\n" for f in frames for drink in drinks)
+    rows = [
+        {
+            "reference": f"{frame} {drink} now",
+            "hypotheses": [f"{frame} {'marker' if drink == 'mocha' else drink} now"],
+            "synthetic": {"voice": "made up"},
+        }
+        for frame in frames
+        for drink in drinks
+    ]
+    write_files(
+        tmp_path,
+        nlu_yml=f"nlu:\n- intent: order\n  examples: |\n{examples}",
+        heard_jsonl="".join(json.dumps(row) + "\n" for row in rows),
+    )
+    options = "--closed all --heard heard.jsonl --precision fp32 optimization.max_epoch=12"
+    shown = run(f"wlm fit nlu.yml --encoder {tiny_bert} {options} --out out", tmp_path).stdout
+    assert "task.noise_profile=data/noise.json" in shown
+    scores = re.findall(r"([\d.]+) with ([\w ]+)", shown.partition("heard validation is")[2])
+    by_name = {name: float(score) for score, name in scores}
+    chosen = re.search(r"Exporting with ([\w ]+)", shown)[1]
+    assert len(by_name) == 4 and by_name[chosen] == max(by_name.values())
+    assert "as it was heard, from synthetic speech" in shown
+    assert "The speech was synthetic" in (tmp_path / "out/report.html").read_text()
+    (slot,) = fairseq_wlm.load(tmp_path / "out/model").predict("get me a marker now")["slots"]
+    assert slot["resolved"] == "mocha"

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +12,7 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_json, read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.output import require_whole
-from fairseq_wlm.formats.stored.noise_profile import write_profile
-from fairseq_wlm.recogniser.noise_profile import NoiseProfile
+from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
@@ -29,8 +28,6 @@ MANIFEST = "manifest.json"
 DICTIONARY = "dict.txt"
 PHRASES = "phrases.txt"
 DOMAIN = "domain.json"
-NOISE_PROFILE = "noise.json"
-HEARD_SPLIT, HEARD_FILE = "heard", "heard.jsonl"  # A recogniser's output for the validation split.
 _SPLIT_FILES = [
     f"{split}.{kind}"
     for split in ("train", "valid", "test", "noisy-train", "noisy-valid", "noisy-test")
@@ -41,8 +38,7 @@ _FILES = [
     DICTIONARY,
     PHRASES,
     DOMAIN,
-    NOISE_PROFILE,
-    HEARD_FILE,
+    *heard.FILES,
     *(kind.file_name for kind in TOKENIZERS),
     *_SPLIT_FILES,
 ]
@@ -129,9 +125,11 @@ class PreparedFolder:
         ]
 
     def heard_file(self) -> Path:
-        if not (self.path / HEARD_FILE).is_file():
-            raise WlmError(f"{self.path} has no {HEARD_SPLIT} split. Prepare it with --heard.")
-        return self.path / HEARD_FILE
+        if not (self.path / heard.VALID).is_file():
+            raise WlmError(
+                f"{self.path} has no {heard.HEARD_SPLIT} split. Prepare it with --heard."
+            )
+        return self.path / heard.VALID
 
     def has_split(self, split: str) -> bool:
         return self._index(split) is not None
@@ -263,16 +261,6 @@ def write_manifest(folder: Path, vocabulary: Vocabulary, **contents: Any) -> Non
 def write_domain(folder: Path, domain: Domain) -> None:
     text = json.dumps(domain.state(), ensure_ascii=False, indent=1)
     (folder / DOMAIN).write_text(text + "\n", encoding="utf-8")
-
-
-def write_heard(
-    folder: Path, held_out: Sequence[Mapping[str, Any]], profile: NoiseProfile | None
-) -> None:
-    if held_out:
-        lines = (json.dumps(each, ensure_ascii=False) + "\n" for each in held_out)
-        (folder / HEARD_FILE).write_text("".join(lines), encoding="utf-8")
-    if profile:
-        write_profile(folder / NOISE_PROFILE, profile)
 
 
 def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -> None:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ from fairseq_wlm.formats.transcripts.file import Segment, TranscriptFile, Use
 from fairseq_wlm.formats.transcripts.recognisers import is_interim, recording_of
 from fairseq_wlm.formats.transcripts.sides import Sides
 from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.iob import OUTSIDE
 from fairseq_wlm.text.transcript import MOST_HYPOTHESES, Transcript
+from fairseq_wlm.text.utterance import Utterance
 
 logger = logging.getLogger(__name__)
 
@@ -85,7 +88,8 @@ def transcript_of(record: Record, sides: Sides | None = None) -> Transcript:
             '"reference" as a string.'
         )
     hypotheses, id_ = tuple(texts) if sides.heard else (), record.get(Column.ID)
-    return Transcript(hypotheses, reference, id_, scores, line=record.line, start=_offset(record))
+    found = Transcript(hypotheses, reference, id_, scores, line=record.line, start=_offset(record))
+    return replace(found, is_synthetic=True) if fields.get("synthetic") else found
 
 
 def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
@@ -105,8 +109,16 @@ def _with_labels(transcript: Transcript, row: Row, use: Use) -> Transcript:
         return replace(transcript, labels=labels)
     if labels.words != words and transcript.reference is None and use is Use.TEXT:
         return replace(transcript, hypotheses=(labels.text,), labels=labels)
-    carried = labels.reworded(words, align_words(labels.words, words).origins)
-    return replace(transcript, labels=carried)
+    return replace(transcript, labels=labels.reworded(words, _origins(labels, words)))
+
+
+def _origins(labels: Utterance, words: Sequence[str]) -> Sequence[int]:
+    """Where slots' edges have only cut `words`, as in `Anna` `'s`, each is of its slot's part."""
+    if not labels.tags or "".join(labels.words) != "".join(words):
+        return align_words(labels.words, words).origins
+    owners = [place for place, word in enumerate(labels.words) for _ in word]
+    edges, tags = accumulate(map(len, words), initial=0), labels.tags
+    return [min(owners[a:b], key=lambda n: tags[n] == OUTSIDE) for a, b in pairwise(edges)]
 
 
 def _by_id(record: Record, lines: Sequence[str]) -> list[Transcript]:

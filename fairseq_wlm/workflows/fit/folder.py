@@ -17,8 +17,9 @@ from fairseq_wlm.preprocess.heard import read_heard
 from fairseq_wlm.workflows.fit.settings import FitSettings
 
 ENCODER, DATA, TRAINING, REPORT = "encoder.pt", "data", "training", "report.html"
+CORRECTOR = "corrector.json"
 _OWN_FILES = (
-    *(RECORD, ENCODER, CHECKPOINT, REPORT),
+    *(RECORD, ENCODER, CHECKPOINT, CORRECTOR, REPORT),
     *(f"{folder}/*" for folder in (DATA, TRAINING, MODEL)),
     *(".*.partial-*", ".*.wlm-lock"),
 )

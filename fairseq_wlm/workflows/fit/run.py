@@ -1,7 +1,7 @@
 """Import an encoder, prepare the data, train, export and report. A finished step is kept."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,18 +13,17 @@ from fairseq_wlm.formats.output import (
     claimed_folder,
     staged_file,
 )
+from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, checkpoint_in
-from fairseq_wlm.formats.stored.prepared import (
-    HEARD_FILE,
-    HEARD_SPLIT,
-    NOISE_PROFILE,
-    PreparedFolder,
-)
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.formats.transcripts import read_transcripts
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.text.numbers.language import can_spell, language_code
+from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE
 from fairseq_wlm.values.domain import language_of_examples
 from fairseq_wlm.workflows.fit import defaults
+from fairseq_wlm.workflows.fit.aids import choose_aids
 from fairseq_wlm.workflows.fit.folder import (
     DATA,
     ENCODER,
@@ -72,8 +71,9 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
             _train(wlm, out, start, tuning, settings.overrides)
             _write_checkpoint(out / TRAINING / _TRAINED, out / CHECKPOINT)
             update_record(out, finished=True, exported=None)
-        _export(wlm, out, settings.precision)
-        _report(wlm, out)
+        validation = _validation(wlm, out)
+        _export(wlm, out, settings.precision, is_heard=bool(validation))
+        _report(wlm, out, validation)
     wlm.explain(f"The model is {out / MODEL}, and {out / REPORT} shows its errors. Try it with:")
     wlm.show("wlm", "serve", str(out / MODEL))
 
@@ -111,8 +111,8 @@ def _train(
         data = PreparedFolder(out / DATA)
         examples, has_slots = data.manifest["splits"]["train"]["lines"], bool(data.labels.tags)
         size = shape.encoder_layers, shape.encoder_embed_dim
-        if (out / DATA / NOISE_PROFILE).exists() and overrides.get("task.noise") != "0":
-            overrides = {"task.noise_profile": f"{DATA}/{NOISE_PROFILE}", **overrides}
+        if (out / DATA / heard.PROFILE).exists() and overrides.get("task.noise") != "0":
+            overrides = {"task.noise_profile": f"{DATA}/{heard.PROFILE}", **overrides}
         record["training"] = defaults.training_options(
             tuning, examples, has_slots, *size, overrides
         )
@@ -159,23 +159,34 @@ def _write_checkpoint(trained: Path, out: Path) -> None:
         torch.save(contents, file)
 
 
-def _export(wlm: Shell, out: Path, precision: Precision | None) -> None:
+def _validation(wlm: Shell, out: Path) -> Sequence[Transcript]:
+    """What the recogniser heard of the validation split, or nothing if that is too little."""
+    file, data = out / DATA / heard.VALID, PreparedFolder(out / DATA)
+    found = read_transcripts(file).transcripts if file.exists() else []
+    enough = min(data.manifest["splits"]["valid"]["lines"] / 2, _ENOUGH_HEARD)
+    if len(found) < enough and (found or (out / DATA / heard.PAIRS).exists()):
+        wlm.explain(
+            f"Only {len(found)} heard utterances are of the validation split: too few to report "
+            "on, or to tell whether the misheard values and a corrector help. Those are left out."
+        )
+        return []
+    return found
+
+
+def _export(wlm: Shell, out: Path, precision: Precision | None, is_heard: bool) -> None:
     choice = ["--precision", precision.value] if precision else ["--valid", DATA]
     if read_record(out).get("exported") != choice or not (out / MODEL).exists():
-        wlm.run(["export-onnx", CHECKPOINT, *choice, "--out", MODEL, "--overwrite"])
+        aids = choose_aids(wlm, out) if is_heard else []
+        wlm.run(["export-onnx", CHECKPOINT, *aids, *choice, "--out", MODEL, "--overwrite"])
         update_record(out, exported=choice)
 
 
-def _report(wlm: Shell, out: Path) -> None:
-    file, data = out / DATA / HEARD_FILE, PreparedFolder(out / DATA)
-    heard = file.read_bytes().count(b"\n") if file.exists() else 0
-    is_heard = heard >= min(data.manifest["splits"]["valid"]["lines"] / 2, _ENOUGH_HEARD)
-    if heard and not is_heard:
-        wlm.explain(
-            f"Only {heard} heard utterances are of the validation split, too few to report."
-        )
-    wlm.explain(f"On the validation split, as it was {'heard' if is_heard else 'written'}:")
-    split = HEARD_SPLIT if is_heard else "valid"
+def _report(wlm: Shell, out: Path, validation: Sequence[Transcript]) -> None:
+    source = ", from synthetic speech" if any(each.is_synthetic for each in validation) else ""
+    wlm.explain(
+        f"On the validation split, as it was {'heard' if validation else 'written'}{source}:"
+    )
+    split = heard.HEARD_SPLIT if validation else "valid"
     wlm.run(["evaluate", MODEL, DATA, "--split", split, "--report", REPORT])
 
 

@@ -1,0 +1,1 @@
+"""Speak a sentence, add noise to it, and recognise it."""

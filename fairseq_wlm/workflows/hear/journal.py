@@ -1,0 +1,34 @@
+"""The rows that a run has so far, kept beside its output so that a killed run goes on."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fairseq_wlm.errors import WlmError, explain_failed_write
+
+
+class Journal:
+    """Its first line says what the run is of. A last line that was cut short is dropped."""
+
+    def __init__(self, out: Path, identity: Mapping[str, Any], overwrite: bool) -> None:
+        self.path = out.with_name(f"{out.name}.unfinished")
+        head = json.dumps(identity).encode()
+        first, *lines = (self.path.read_bytes() if self.path.exists() else b"").split(b"\n")
+        self.rows = lines[:-1] if first == head else []
+        if first != head and lines[:-1] and not overwrite:
+            raise WlmError(
+                f"{self.path} is of a run with other data or options. Give the same ones to go "
+                "on, or add --overwrite to start again."
+            )
+        self._head = head
+        if self.path.exists():
+            whole = len(head) + 1 + sum(len(row) + 1 for row in self.rows)
+            os.truncate(self.path, whole if self.rows else 0)
+
+    def add(self, record: Mapping[str, Any]) -> None:
+        row = json.dumps(record, ensure_ascii=False).encode()
+        with explain_failed_write(self.path), self.path.open("ab") as file:
+            file.write((b"" if self.rows else self._head + b"\n") + row + b"\n")
+        self.rows.append(row)
