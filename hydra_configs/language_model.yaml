@@ -34,6 +34,10 @@ task:
 criterion:
   _name: cross_entropy
 
+# On more devices, each update would be of a larger batch, and there would be fewer.
+distributed_training:
+  distributed_world_size: 1
+
 dataset:
   max_tokens: 1024
   required_batch_size_multiple: 1

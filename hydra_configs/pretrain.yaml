@@ -14,6 +14,10 @@ task:
   pack_lines: false
   passes: 0
 
+# On more devices, each update would be of a larger batch, and there would be fewer.
+distributed_training:
+  distributed_world_size: 1
+
 dataset:
   max_tokens: 4096
   required_batch_size_multiple: 1

@@ -5,6 +5,8 @@ from hypothesis import settings
 
 # The models are too small to gain from threads, and some tests run two processes.
 os.environ["OMP_NUM_THREADS"] = "1"
+# fairseq-train would take every GPU.
+os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
 os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

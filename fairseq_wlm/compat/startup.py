@@ -122,8 +122,7 @@ def launch_through_plugin(distributed_utils: Any) -> None:
             call_main(cfg, main, **kwargs)
             return
         sys.modules["fairseq.utils"].import_user_module(cfg.common)
-        with import_module(f"{PACKAGE}.launch.launching").launching(cfg):
-            call_main(cfg, main, **kwargs)
+        import_module(f"{PACKAGE}.launch.launching").launch(call_main, cfg, main, **kwargs)
 
     distributed_utils.call_main = call_main_or_launch
 

@@ -49,7 +49,7 @@ class SentenceLabelingCriterion(SummedCriterion):
     def forward(
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
-        (intents, tags), *streams = outputs = model.stream_logits(**sample["net_input"])
+        (intents, tags), *streams = outputs = model(**sample["net_input"], every_stream=True)
         losses = [
             (self.slot_weight if head.per_word else 1) * head.loss(logits[head.per_word], sample)
             for logits in outputs

@@ -1,6 +1,6 @@
 """Base class for datasets that build a whole batch at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,8 @@ class BatchDataset(FairseqDataset):
     `sizes` bounds each item's length, and `num_tokens_vec` its part of `--max-tokens`.
     """
 
+    more_inputs: Callable[[Batch], Batch] | None = None  # Those that only this run's model takes.
+
     def __init__(self, sizes: Ints, seed: int) -> None:
         self.sizes = sizes
         self.seed = seed
@@ -38,8 +40,12 @@ class BatchDataset(FairseqDataset):
         raise NotImplementedError
 
     def collater(self, samples: Sequence[int]) -> Batch:
-        # A worker that has run out of batches gets an empty one.
-        return self.batch(np.array(samples, np.int64)) if len(samples) else {}
+        if not len(samples):  # A worker that has run out of batches gets an empty one.
+            return {}
+        batch = self.batch(np.array(samples, np.int64))
+        if self.more_inputs:
+            batch["net_input"] |= self.more_inputs(batch["net_input"])
+        return batch
 
     def __getitem__(self, index: int) -> int:
         return range(len(self))[index]

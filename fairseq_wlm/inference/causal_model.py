@@ -9,7 +9,7 @@ from torch.nn.functional import nll_loss
 
 from fairseq_wlm.data.labelled_dataset import pad_rows
 from fairseq_wlm.inference.scoring import LineScore, Scorer
-from fairseq_wlm.launch.launching import MISMATCHED_MASKS
+from fairseq_wlm.launch.process import MISMATCHED_MASKS
 from fairseq_wlm.text.batching import similar_lengths
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, UNK, Vocabulary
 

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -32,17 +33,6 @@ class LogFile(logging.FileHandler):
         super().handleError(record)
 
 
-def end_if_a_thread_cannot_write(folder: object) -> None:
-    """If TensorBoard's writer thread dies, training would otherwise wait for it for ever."""
-
-    def report(failure: threading.ExceptHookArgs) -> None:
-        if explained := failed_write(failure.exc_value, folder):
-            end_at_once(explained)
-        threading.__excepthook__(failure)
-
-    threading.excepthook = report
-
-
 def end_at_once(error: WlmError) -> NoReturn:
     """Exit without clean-up, in which each writer would hit the full disk and print a traceback."""
     with _ENDING:
@@ -50,6 +40,19 @@ def end_at_once(error: WlmError) -> NoReturn:
             with suppress(OSError):
                 print(text, end="", file=stream, flush=True)
         os._exit(1)
+
+
+def end_if_a_thread_cannot_write(
+    folder: object, end: Callable[[WlmError], NoReturn] = end_at_once
+) -> None:
+    """If TensorBoard's writer thread dies, training would otherwise wait for it for ever."""
+
+    def report(failure: threading.ExceptHookArgs) -> None:
+        if explained := failed_write(failure.exc_value, folder):
+            end(explained)
+        threading.__excepthook__(failure)
+
+    threading.excepthook = report
 
 
 def explain_fault(error: Exception, cfg: Any) -> WlmError | None:

@@ -4,8 +4,7 @@ import logging
 import re
 import sys
 import tempfile
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
@@ -21,23 +20,29 @@ from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError, WriteError
 from fairseq_wlm.formats.output import claimed_folder
 from fairseq_wlm.launch import faults
-from fairseq_wlm.launch.memory import tune_memory
 from fairseq_wlm.launch.preflight import check_options, expand_paths
-from fairseq_wlm.launch.workers import settle_workers
+from fairseq_wlm.launch.process import set_up_process
+from fairseq_wlm.launch.spawned import with_spawned_workers
+from fairseq_wlm.launch.workers import settle_workers, will_spawn
 from fairseq_wlm.terminal import printable
 
 LOG_NAME = "train.log"
-MISMATCHED_MASKS = "Support for mismatched key_padding_mask"  # A warning from fairseq's decoder.
+
+
+def launch(
+    call_main: Callable[..., None], cfg: Any, main: Callable[..., Any], **kwargs: Any
+) -> None:
+    """In the place of fairseq's `call_main`, which it calls."""
+    with launching(cfg):
+        if will_spawn(cfg):
+            with_spawned_workers(call_main, cfg, main, **kwargs)
+        else:
+            call_main(cfg, main, **kwargs)
 
 
 @contextmanager
 def launching(cfg: Any) -> Iterator[None]:
     """Give each hydra job its own folder and log, and report bad input without a traceback."""
-    # fairseq triggers these on every run, and a user can do nothing about them.
-    warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
-    warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
-    warnings.filterwarnings("ignore", MISMATCHED_MASKS)
-    tune_memory(getattr(cfg.task, "bf16_autocast", False))
     forget_previous_run()
     made: Path | None = None
     try:
@@ -46,12 +51,12 @@ def launching(cfg: Any) -> Iterator[None]:
         settle_workers(cfg)
         if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
             _move_to_own_folder(cfg, _sweep_job_name())
+        set_up_process(cfg)
         save_dir = Path(cfg.checkpoint.save_dir)
         made = None if save_dir.exists() else save_dir
         claim: AbstractContextManager[None] = nullcontext()
         if not cfg.common_eval.path and "://" not in cfg.checkpoint.save_dir:
             _require_writable(save_dir)
-            faults.end_if_a_thread_cannot_write(cfg.common.tensorboard_logdir or save_dir)
             if not cfg.checkpoint.no_save:
                 claim = claimed_folder(save_dir, _own_part(cfg))
         if "job_logging_cfg" in cfg:

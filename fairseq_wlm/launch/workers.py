@@ -28,6 +28,12 @@ def settle_workers(cfg: Any) -> None:
         _choose_cpu_back_ends(options)
 
 
+def will_spawn(cfg: Any) -> bool:
+    """Whether fairseq will start the workers itself, once they are settled."""
+    options = cfg.distributed_training
+    return options.distributed_init_method is not None and not options.distributed_no_spawn
+
+
 def _require_enough_gpus(options: Any) -> None:
     """`infer_init_method` assumes one worker on each local GPU, unless given a rendezvous."""
     has_rendezvous = options.distributed_init_method or options.distributed_port > 0

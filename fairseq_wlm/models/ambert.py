@@ -9,6 +9,7 @@ hybrid    one stack, run once over both
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Optional
 
 import torch
@@ -16,12 +17,19 @@ from fairseq.models import register_model, register_model_architecture
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.coarse_stream import CoarseTable, read_together, with_phrases
+from fairseq_wlm.models.coarse_stream import CoarseTable, coarse_inputs, read_together, with_phrases
 from fairseq_wlm.models.config import AMBERT_ARCHITECTURES, WlmConfig
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
-from fairseq_wlm.models.wlm import LabelingModel, LabelLogits, WarpedModel, WlmModel, by_word
+from fairseq_wlm.models.wlm import (
+    LabelingModel,
+    LabelLogits,
+    MoreInputs,
+    WarpedModel,
+    WlmModel,
+    by_word,
+)
 from fairseq_wlm.options import option
 from fairseq_wlm.text.phrases import Segmenter
 from fairseq_wlm.text.utterance import LabelSet
@@ -76,20 +84,29 @@ class Ambert(WlmModel):
 
     def segment(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """The coarse tokens, and for each fine position the flat coarse position covering it."""
-        grains = self._segment(tokens.cpu().numpy())
-        coarse, covering = map(torch.from_numpy, (grains.tokens, grains.covering))
-        covering = covering + torch.arange(len(coarse))[:, None] * coarse.shape[1]
-        return coarse.to(tokens.device), covering.flatten().to(tokens.device)
+        coarse = self.segmented(tokens)
+        return coarse["src_tokens"], coarse["covering"]
 
-    def read(self, tokens: Sequence[Tensor], wanted: Sequence[Tensor]) -> list[Tensor]:
+    def segmented(self, tokens: Tensor) -> dict[str, Tensor]:
+        inputs = coarse_inputs(self._segment, {"src_tokens": tokens.cpu()})["coarse"]
+        return {name: each.to(tokens.device) for name, each in inputs.items()}
+
+    def read(
+        self,
+        tokens: Sequence[Tensor],
+        wanted: Sequence[Tensor],
+        real: Sequence[Tensor | None] = (None, None),
+    ) -> list[Tensor]:
         """Hidden states at the positions `wanted`. Each list is [fine, coarse]."""
         if self.variant == "hybrid":
-            return read_together(self.encoder, self.coarse.tokens, tokens, wanted, self._isolates)
-        return [self.encoder(tokens[0], wanted[0]), self.read_coarse(tokens[1], wanted[1])]
+            table = self.coarse.tokens
+            return read_together(self.encoder, table, tokens, wanted, self._isolates, real)
+        fine = self.encoder(tokens[0], wanted[0], real[0])
+        return [fine, self.read_coarse(tokens[1], wanted[1], real[1])]
 
-    def read_coarse(self, tokens: Tensor, wanted: Tensor) -> Tensor:
+    def read_coarse(self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None) -> Tensor:
         stack = self.coarse if isinstance(self.coarse, Encoder) else self.encoder
-        packing = Packing.of_tokens(tokens)
+        packing = Packing.of_tokens(tokens, real)
         return stack.transform(stack.embed(tokens, packing, self.coarse.tokens), packing, wanted)
 
     def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
@@ -119,6 +136,7 @@ class WarpedAmbert(Ambert, WarpedModel):
         targets: Tensor | None = None,
         label_indices: Tensor | None = None,
         coarse: Mapping[str, Tensor] | None = None,
+        real_indices: Tensor | None = None,
         **unused: Any,
     ) -> tuple[Any, dict[str, Any]]:
         """`coarse` holds the coarse stream's inputs. Without it, only pieces are predicted."""
@@ -128,7 +146,8 @@ class WarpedAmbert(Ambert, WarpedModel):
             states, _ = self.read([src_tokens, self.segment(src_tokens)[0]], [wanted, wanted[:0]])
         else:
             tokens = [src_tokens, coarse["src_tokens"]]
-            states, others = self.read(tokens, [wanted, coarse["label_indices"]])
+            real = real_indices, coarse.get("real_indices")
+            states, others = self.read(tokens, [wanted, coarse["label_indices"]], real)
             extra["coarse"] = self.coarse_head(others, self.coarse.tokens.weight, coarse["targets"])
         return self.token_head(states, self.encoder.tokens.weight, targets), extra
 
@@ -148,8 +167,9 @@ class AmbertLabeler(Ambert, LabelingModel):
         if labels.tags:
             self.joint_slot_head = LabelHead(self.shape, len(labels.tags), cfg.dropout, streams=2)
 
-    def stream_logits(self, **inputs: Tensor) -> list[LabelLogits]:
-        return self(**inputs, every_stream=True)
+    @property
+    def more_inputs(self) -> MoreInputs:
+        return partial(coarse_inputs, self._segment)
 
     def use_stream(self, stream: str) -> None:
         if stream not in STREAMS:
@@ -167,28 +187,31 @@ class AmbertLabeler(Ambert, LabelingModel):
         real_indices: Tensor | None = None,
         label_indices: Tensor | None = None,
         every_stream: bool = False,
+        coarse: Mapping[str, Tensor] | None = None,
     ) -> LabelLogits | list[LabelLogits]:
-        """With `every_stream`, return a list of the joint, fine and coarse logits."""
+        """The streams are the joint, the fine and the coarse. `coarse` is from `more_inputs`."""
         if self.stream == "fine" and not every_stream:
             return super().forward(src_tokens, word_positions, real_indices, label_indices)
         firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
-        coarse_tokens, covering = self.segment(src_tokens)
+        coarse = coarse or self.segmented(src_tokens)
+        coarse_tokens, covering = coarse["src_tokens"], coarse["covering"]
         if self.stream == "coarse" and not every_stream:
-            states = self.read_coarse(coarse_tokens, covering[firsts])
+            states = self.read_coarse(coarse_tokens, covering[firsts], coarse["real_indices"])
             return LabelLogits(self.coarse_intent_head(self.pool(states)), None)
 
         wanted, batch = torch.cat([firsts, wanted]), len(firsts)
-        fine, coarse = self.read([src_tokens, coarse_tokens], [wanted, covering[wanted]])
+        real = real_indices, coarse["real_indices"]
+        fine, phrases = self.read([src_tokens, coarse_tokens], [wanted, covering[wanted]], real)
         intents: list[Tensor | None] = [None] * 3
         tags: list[Tensor | None] = [None] * 3
         if self.intent_head is not None:
-            pooled = [self.pool(states[:batch]) for states in (fine, coarse)]
+            pooled = [self.pool(states[:batch]) for states in (fine, phrases)]
             intents[0] = self.joint_intent_head(torch.cat(pooled, dim=1))
             intents[1:] = self.intent_head(pooled[0]), self.coarse_intent_head(pooled[1])
         if self.slot_head is not None:
-            joint = self.joint_slot_head(torch.cat([fine[batch:], coarse[batch:]], dim=1))
+            joint = self.joint_slot_head(torch.cat([fine[batch:], phrases[batch:]], dim=1))
             for place, packed in enumerate((joint, self.slot_head(fine[batch:]))):
-                tags[place] = by_word(packed, words, word_positions)
+                tags[place] = self.with_crf_weights(by_word(packed, words, word_positions))
         outputs = list(map(LabelLogits, intents, tags))
         return outputs if every_stream else outputs[0]
 

@@ -1,7 +1,8 @@
 """AMBERT's coarse (phrase) stream: its embeddings, and the hybrid variant's joint pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +11,8 @@ from torch.nn import functional
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.initialization import embedding_std
 from fairseq_wlm.models.packing import Packing, true_positions
+from fairseq_wlm.text.phrases import Segmenter
+from fairseq_wlm.text.vocabulary import PAD
 
 
 class CoarseTable(nn.Module):
@@ -21,25 +24,39 @@ class CoarseTable(nn.Module):
         nn.init.normal_(self.tokens.weight, std=embedding_std(width))
 
 
+def coarse_inputs(segment: Segmenter, inputs: Mapping[str, Tensor]) -> dict[str, Any]:
+    """The coarse tokens, and for each fine position the flat coarse position that covers it."""
+    grains = segment(inputs["src_tokens"].numpy())
+    tokens, covering = map(torch.from_numpy, (grains.tokens, grains.covering))
+    covering = (covering + torch.arange(len(tokens))[:, None] * tokens.shape[1]).flatten()
+    real = true_positions(tokens != PAD)
+    return {"coarse": {"src_tokens": tokens, "real_indices": real, "covering": covering}}
+
+
 def read_together(
     encoder: Encoder,
     table: nn.Embedding,
     tokens: Sequence[Tensor],
     wanted: Sequence[Tensor],
     isolate: bool,
+    real: Sequence[Tensor | None] = (None, None),
 ) -> list[Tensor]:
     """Encode the fine and coarse tokens as one sequence, with positions restarting at each."""
-    packings = list(map(Packing.of_tokens, tokens))
+    packings = list(map(Packing.of_tokens, tokens, real))
     embedded = map(encoder.embed, tokens, packings, (None, table))
     states = torch.cat(list(map(Packing.pad, packings, embedded)), dim=1)
     is_real = torch.cat([packing.is_real for packing in packings], dim=1)
     fine, length = tokens[0].shape[1], is_real.shape[1]
     groups = torch.arange(length, device=states.device) < fine if isolate else None
-    packing = Packing(is_real, true_positions(is_real), groups)
-    places = [
-        positions // each.shape[1] * length + positions % each.shape[1] + offset
-        for positions, each, offset in zip(wanted, tokens, (0, fine), strict=True)
-    ]
+
+    def joined(by_grain: Iterable[Any]) -> list[Tensor]:
+        return [
+            positions // each.shape[1] * length + positions % each.shape[1] + offset
+            for positions, each, offset in zip(by_grain, tokens, (0, fine), strict=True)
+        ]
+
+    positions = torch.cat(joined(each.positions for each in packings)).sort().values
+    packing, places = Packing(is_real, positions, groups), joined(wanted)
     output = encoder.transform(packing.pack(states.flatten(0, 1)), packing, torch.cat(places))
     return list(output.split(list(map(len, places))))
 

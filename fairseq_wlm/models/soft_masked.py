@@ -4,6 +4,7 @@ A detector gives each piece its probability p of being wrong. The encoder then r
 `p * <mask> + (1 - p) * piece`, and the piece's own embedding is added to the output.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,17 +12,22 @@ import torch
 from fairseq.models import register_model
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.corrector import CorrectionLosses, CorrectionModel, Guesses
 from fairseq_wlm.models.packing import Packing, true_positions
+from fairseq_wlm.models.wlm import MoreInputs
 from fairseq_wlm.options import option
-from fairseq_wlm.text.vocabulary import EOS
-from fairseq_wlm.text.warp import Operation
+from fairseq_wlm.text.vocabulary import EOS, PAD
+from fairseq_wlm.text.warp import Ints, Operation
 
 MASKINGS = ("soft", "hard", "none")
+
+# The order in which a GRU reads the packed tokens, and how many it reads at each step. The counts
+# are an array, which fairseq leaves on the host, where the GRU needs them.
+Schedule = tuple[Tensor, Ints]
 
 
 @dataclass
@@ -40,14 +46,27 @@ class Detector(nn.Module):
         # Few pieces are wrong. Starting at p = 0.5 would half-mask every piece.
         nn.init.constant_(self.output.bias, -3)
 
-    def forward(self, embedded: Tensor, packing: Packing) -> Tensor:
+    def forward(
+        self, embedded: Tensor, packing: Packing, schedule: Schedule | None = None
+    ) -> Tensor:
         """Logits, [tokens]. The GRU never runs over padding."""
         if packing.positions is None:  # An exported corrector reads one text at a time.
             return self.output(self.gru(embedded[None])[0])[0, :, 0]
-        lengths = packing.is_real.sum(dim=1).cpu()
-        rows = pack_padded_sequence(packing.pad(embedded), lengths, True, enforce_sorted=False)
-        states, _ = pad_packed_sequence(self.gru(rows)[0], True, 0, packing.is_real.shape[1])
-        return self.output(packing.pack(states.flatten(0, 1)))[:, 0]
+        order, sizes = schedule or _schedule(packing.is_real.cpu())
+        order = order.to(embedded.device)
+        states, _ = self.gru(PackedSequence(embedded[order], torch.from_numpy(sizes)))
+        logits = self.output(states.data)[:, 0]
+        return torch.empty_like(logits).index_copy_(0, order, logits)
+
+
+def _schedule(is_real: Tensor) -> Schedule:
+    numbers = is_real.flatten().cumsum(0).view_as(is_real) - 1
+    packed = pack_padded_sequence(numbers, is_real.sum(dim=1), True, enforce_sorted=False)
+    return packed.data, packed.batch_sizes.numpy()
+
+
+def _with_schedule(inputs: Mapping[str, Tensor]) -> dict[str, Any]:
+    return {"schedule": _schedule(inputs["src_tokens"] != PAD)}
 
 
 @register_model("soft_masked", dataclass=SoftMaskedConfig)
@@ -73,6 +92,10 @@ class SoftMaskedBert(CorrectionModel):
             raise WlmError("soft_masked is a corrector. Train it with the task correction.")
         return cls(cfg, len(task.source_dictionary))
 
+    @property
+    def more_inputs(self) -> MoreInputs:
+        return _with_schedule
+
     def forward(
         self,
         src_tokens: Tensor,
@@ -80,8 +103,9 @@ class SoftMaskedBert(CorrectionModel):
         targets: Tensor,
         real_indices: Tensor,
         label_indices: Tensor,
+        schedule: Schedule | None = None,
     ) -> CorrectionLosses:
-        states, logits = self.read(src_tokens, label_indices, real_indices)
+        states, logits = self.read(src_tokens, label_indices, real_indices, schedule)
         detection = None
         if logits is not None:
             is_wrong = (operations.flatten()[label_indices] == Operation.RAND).float()
@@ -102,14 +126,18 @@ class SoftMaskedBert(CorrectionModel):
         return Guesses(positions[rows], operations, pieces[rows], confidences[rows])
 
     def read(
-        self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None
+        self,
+        tokens: Tensor,
+        wanted: Tensor,
+        real: Tensor | None = None,
+        schedule: Schedule | None = None,
     ) -> tuple[Tensor, Tensor | None]:
         """The output states and the detector's logits, at the positions `wanted`."""
         packing = Packing.of_tokens(tokens, real)
         embedded = self.encoder.embed(tokens, packing)
         if self.detector is None:
             return self.encoder.transform(embedded, packing, wanted), None
-        logits = self.detector(embedded, packing)
+        logits = self.detector(embedded, packing, schedule)
         errors = logits.sigmoid() * (packing.pack(tokens.flatten()) > EOS)
         if self.hard_threshold is not None:
             errors = errors > self.hard_threshold

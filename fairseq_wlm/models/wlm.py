@@ -1,6 +1,6 @@
 """The encoder with the heads that its task needs: one for tokens, or for intents and slots."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -18,6 +18,8 @@ from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.runtime.heads import Head, decode, heads_for
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.words import Words
+
+MoreInputs = Callable[[Mapping[str, Tensor]], dict[str, Any]]
 
 
 @register_model("wlm", dataclass=WlmConfig)
@@ -44,6 +46,11 @@ class WlmModel(BaseFairseqModel):
     def require_tags_for_crf(cfg: WlmConfig, labels: LabelSet | None) -> None:
         if cfg.crf and not (labels and labels.tags):
             raise WlmError("a CRF needs slot tags, and this data has none. Leave the option off.")
+
+    @property
+    def more_inputs(self) -> MoreInputs | None:
+        """What the data loader adds to a batch's inputs, since `forward` would wait for a GPU."""
+        return None
 
     def max_positions(self) -> int:
         return self.shape.max_positions
@@ -128,9 +135,25 @@ class LabelingModel(WlmModel):
         word_positions: Tensor,
         real_indices: Tensor | None = None,
         label_indices: Tensor | None = None,
-    ) -> LabelLogits:
-        """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0."""
-        return LabelLogits(*self.embed(src_tokens, word_positions, real_indices, label_indices)[:2])
+        every_stream: bool = False,
+    ) -> LabelLogits | list[LabelLogits]:
+        """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0.
+
+        With `every_stream`, a list of what training applies a loss to. The first is predicted from.
+        """
+        intents, tags, _ = self.embed(src_tokens, word_positions, real_indices, label_indices)
+        if every_stream:
+            return [LabelLogits(intents, self.with_crf_weights(tags))]
+        return LabelLogits(intents, tags)
+
+    def with_crf_weights(self, tags: Tensor | None) -> Tensor | None:
+        """The same logits. torch's DDP expects a gradient for just the weights behind its outputs.
+
+        The CRF's loss comes after `forward`, and for one word it needs no transitions.
+        """
+        if self.crf is None or tags is None:
+            return tags
+        return tags + 0 * torch.stack([weight.sum() for weight in self.crf.parameters()]).sum()
 
     def embed(
         self,
@@ -154,8 +177,8 @@ class LabelingModel(WlmModel):
         return intents, by_word(tags, words, word_positions), sentences
 
     def stream_logits(self, **inputs: Tensor) -> list[LabelLogits]:
-        """What training applies a loss to. The first is what the model predicts from."""
-        return [self(**inputs)]
+        """Training calls the model itself instead, since torch's DDP sees no other method."""
+        return self(**inputs, every_stream=True)
 
     def places(
         self, tokens: Tensor, word_positions: Tensor, known: Tensor | None

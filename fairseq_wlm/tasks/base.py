@@ -20,7 +20,7 @@ from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.models.config import is_ambert
-from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.models.wlm import MoreInputs, WlmModel
 from fairseq_wlm.options import option
 from fairseq_wlm.runtime.state import TaskState
 from fairseq_wlm.tasks import run_options
@@ -51,6 +51,7 @@ class WlmTask(FairseqTask):
         self._source: object = "the checkpoint"
         self._model_positions: float = math.inf
         self._model_has_phrases = False
+        self._more_inputs: MoreInputs | None = None
         self._inputs: Fingerprints = {}
 
     # What each task supplies.
@@ -142,6 +143,7 @@ class WlmTask(FairseqTask):
             )
         self.datasets.pop(split, None)
         self.datasets[split] = dataset = self.read_split(folder, split)
+        dataset.more_inputs = self._more_inputs
         if len(dataset) == 0:
             raise WlmError(
                 f"the {split} split of {folder.path} is empty. Prepare it with some text."
@@ -245,6 +247,7 @@ class WlmTask(FairseqTask):
         freeze_dead_weights(model)
         self._model_positions = model.max_positions()
         self._model_has_phrases = is_ambert(cfg)
+        self._more_inputs = model.more_inputs if isinstance(model, WlmModel) else None
         return model
 
     def _adopt(self, start: StartingPoint) -> None:

@@ -8,7 +8,6 @@ data:
 
 prepare_text: --vocab-size 35000 --shards 8
 pretrain: pretrain_paper
-finetune: finetune distributed_training.distributed_world_size=1
 jobs: 1  # Pre-training takes all the GPUs.
 
 systems:

@@ -20,6 +20,10 @@ criterion:
   _name: correction
   correction_weight: 0.5
 
+# On more devices, each update would be of a larger batch, and there would be fewer.
+distributed_training:
+  distributed_world_size: 1
+
 dataset:
   required_batch_size_multiple: 1
   num_workers: 0

@@ -14,6 +14,10 @@ criterion:
   _name: sentence_labeling
   agreement_weight: 1.0
 
+# On more devices, each update would be of a larger batch, and there would be fewer.
+distributed_training:
+  distributed_world_size: 1
+
 dataset:
   batch_size: 32
   required_batch_size_multiple: 1

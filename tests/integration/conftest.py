@@ -100,3 +100,10 @@ def site(tmp_path, traffic):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield folder, f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def phrases(project):
+    run("wlm prepare-text corpus/text.txt --tokenizer text --phrases 50 --out phrases", project)
+    run("wlm prepare-labels corpus/labelled --tokenizer phrases --out phrase-labels", project)
+    return project

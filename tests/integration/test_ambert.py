@@ -6,13 +6,6 @@ from support import PRETRAIN, assert_same_weights, read_checkpoint, refusal, run
 FROM_PLAIN = "model=ambert_tiny checkpoint.finetune_from_model=lm.pt"
 
 
-@pytest.fixture(scope="module")
-def phrases(project):
-    run("wlm prepare-text corpus/text.txt --tokenizer text --phrases 50 --out phrases", project)
-    run("wlm prepare-labels corpus/labelled --tokenizer phrases --out phrase-labels", project)
-    return project
-
-
 @pytest.fixture
 def here(here, phrases):
     for name in ("phrases", "phrase-labels"):

@@ -6,59 +6,142 @@ import subprocess
 import sys
 from functools import partial
 
+import numpy as np
 import pytest
 import torch
 from fairseq.dataclass.configs import FairseqConfig
+from fairseq.distributed import ModuleProxyWrapper
 from fairseq.optim import AMPOptimizer, FP16Optimizer, build_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
 from fairseq.utils import apply_to_sample
 from omegaconf import OmegaConf
+from torch import distributed
 from torch._dynamo.testing import CompileCounter
+from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
+from torch.nn.parallel import DistributedDataParallel
 
 from fairseq_wlm.criterions.correction import CorrectionCriterion
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
+from fairseq_wlm.models.ambert import VARIANTS, AmbertConfig
 from fairseq_wlm.models.config import WlmConfig
-from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.models.soft_masked import SoftMaskedConfig
 from fairseq_wlm.optim.fused_adam import FusedAdamConfig
+from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.tasks.correction import CorrectionTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingTask
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
-from support import ROOT, refusal
+from fairseq_wlm.text.utterance import Utterance
+from support import ROOT, refusal, run
 
 
-def pretraining(project, **options):
-    task = WarpedLMTask(WarpedLMConfig(data=str(project / "text"), seed=1, **options))
-    return task, LabelShiftCriterion(task), WlmConfig(encoder_layers=3, dropout=0)
+def pretraining(project, data="text", **options):
+    task = WarpedLMTask(WarpedLMConfig(data=str(project / data), seed=1, **options))
+    return task, LabelShiftCriterion(task), WlmConfig(_name="wlm", encoder_layers=3, dropout=0)
 
 
-def finetuning(project, **options):
-    task = SentenceLabelingTask(NoisyTaskConfig(data=str(project / "labels"), seed=1, **options))
-    return task, SentenceLabelingCriterion(task, 1), WlmConfig(crf=True, dropout=0)
+def finetuning(project, data="labels", **options):
+    task = SentenceLabelingTask(NoisyTaskConfig(data=str(project / data), seed=1, **options))
+    return task, SentenceLabelingCriterion(task, 1), WlmConfig(_name="wlm", crf=True, dropout=0)
 
 
-def correcting(project, **options):
-    cfg = CorrectionConfig(data=str(project / "text"), seed=1, warp_rate=0.2, **options)
+def correcting(project, warp_rate=0.2, **options):
+    cfg = CorrectionConfig(data=str(project / "text"), seed=1, warp_rate=warp_rate, **options)
     task = CorrectionTask(cfg)
-    return task, CorrectionCriterion(task, 0.5), WlmConfig(dropout=0)
+    return task, CorrectionCriterion(task, 0.5), WlmConfig(_name="wlm", dropout=0)
+
+
+def soft_masking(project):
+    task, criterion, _ = correcting(project, warp_rate=0, noise=1)
+    return task, criterion, SoftMaskedConfig(_name="soft_masked", dropout=0, detector_dim=8)
+
+
+def ambert(job, data, variant):
+    def with_phrases(project):
+        task, criterion, _ = job(project, data=data)
+        crf = job is finetuning
+        return task, criterion, AmbertConfig(_name="ambert_tiny", variant=variant, crf=crf)
+
+    return pytest.param(with_phrases, id=f"ambert-{job.__name__}-{variant}")
+
+
+EVERY_JOB = [
+    *(pretraining, finetuning, correcting, soft_masking),
+    *(ambert(pretraining, "phrases", variant) for variant in VARIANTS),
+    *(ambert(finetuning, "phrase-labels", variant) for variant in VARIANTS),
+]
 
 
 def set_up(job, project, **options):
     task, criterion, cfg = job(project, **options)
-    task.load_dataset("train")
     torch.manual_seed(1)
-    return task, criterion, WlmModel.build_model(cfg, task), task.dataset("train").collater
+    model = task.build_model(OmegaConf.structured(cfg))
+    task.load_dataset("train")
+    return task, criterion, model, task.dataset("train").collater
 
 
-@pytest.mark.parametrize("job", [pretraining, finetuning, correcting])
-def test_a_step_never_waits_for_the_device(project, job):
+@pytest.mark.parametrize("job", EVERY_JOB)
+def test_a_step_never_waits_for_the_device(phrases, job):
     """A meta tensor has no values, so any step that the host would wait for raises."""
-    _, criterion, model, collate = set_up(job, project)
+    _, criterion, model, collate = set_up(job, phrases)
     batch = apply_to_sample(lambda tensor: tensor.to("meta"), collate(range(9)))
     criterion(model.to("meta"), batch)[0].backward()
-    assert all(weight.grad.is_meta for weight in model.parameters())
+    assert all(weight.grad.is_meta for weight in model.parameters() if weight.requires_grad)
+
+
+@pytest.fixture
+def one_worker():
+    distributed.init_process_group("gloo", store=distributed.HashStore(), rank=0, world_size=1)
+    yield
+    distributed.destroy_process_group()
+
+
+def as_on_gpus(model, **options):
+    """In torch's DDP, as fairseq wraps it; with a list of the gradients that it has averaged."""
+    wrapped, averaged = DistributedDataParallel(model, **options), []
+
+    def count(_, bucket):
+        averaged.extend(bucket.parameters())
+        return allreduce_hook(None, bucket)
+
+    wrapped.register_comm_hook(None, count)
+    return ModuleProxyWrapper(wrapped), averaged
+
+
+@pytest.mark.parametrize("job", EVERY_JOB)
+def test_torchs_ddp_averages_every_gradient(phrases, one_worker, job):
+    _, criterion, model, collate = set_up(job, phrases)
+    wrapped, averaged = as_on_gpus(model)
+    for start in (0, 5):
+        criterion(wrapped, collate(range(start, start + 5)))[0].backward()
+    assert len(averaged) == 2 * sum(weight.requires_grad for weight in model.parameters())
+
+
+@pytest.mark.parametrize("finds_unused", [False, True])
+def test_torchs_ddp_takes_a_crf_through_a_batch_of_single_words(project, one_worker, finds_unused):
+    task, criterion, model, collate = set_up(finetuning, project)
+    word = Utterance(("jazz",), ("B-genre",), "play_music")
+    window = next(windows(task.vocabulary.encode_words(word.words), 100))
+    short = task.dataset("train").collate(np.arange(2), [(word, window)] * 2)
+    wrapped, averaged = as_on_gpus(model, find_unused_parameters=finds_unused)
+    for batch in (collate(range(5)), short, collate(range(5))):
+        criterion(wrapped, batch)[0].backward()
+    assert sum(weight is model.crf.transitions for weight in averaged) == 3
+
+
+def test_training_keeps_off_cudnns_attention_which_plans_each_shape(here):
+    setup = """
+import torch, fairseq.trainer
+step = fairseq.trainer.Trainer.train_step
+def shown(*arguments):
+    print("cuDNN", torch.backends.cuda.cudnn_sdp_enabled())
+    return step(*arguments)
+fairseq.trainer.Trainer.train_step = shown
+"""
+    command = "wlm train pretrain task.data=text model=tiny optimization.max_update=1"
+    assert "cuDNN False" in run(command, here, setup=setup).stdout
 
 
 @pytest.mark.parametrize("job", [pretraining, finetuning, correcting])

@@ -78,7 +78,6 @@ def training_options(
     schedule = {
         "dataset.validate_interval": epochs + 1,
         "checkpoint.save_interval": math.ceil(epochs / _SAVES),
-        "distributed_training.distributed_world_size": 1,
         "common.log_interval": 10,
     }
     return schedule | options | {"optimization.max_epoch": 0}

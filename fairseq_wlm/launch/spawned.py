@@ -1,0 +1,51 @@
+"""Give each worker that fairseq spawns the set-up of the process that started it."""
+
+import multiprocessing
+import os
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from torch.multiprocessing.spawn import ProcessException
+
+from fairseq_wlm.compat.loader_workers import wait_for_loaders
+from fairseq_wlm.compat.run_state import forget_previous_run
+from fairseq_wlm.errors import WlmError, WriteError
+from fairseq_wlm.launch import faults
+from fairseq_wlm.launch.process import set_up_process
+
+Main = Callable[..., Any]
+
+
+def with_spawned_workers(call_main: Main, cfg: Any, main: Main, **kwargs: Any) -> None:
+    """Run fairseq's `call_main`. A worker's fault becomes the one error of the whole run."""
+    worker = _Worker(main)
+    try:
+        call_main(cfg, worker, **kwargs)
+    except ProcessException as error:
+        if worker.messages.empty():
+            raise
+        raise WlmError(worker.messages.get()) from error  # The first. Its peers then lost it.
+
+
+class _Worker:
+    def __init__(self, main: Main) -> None:
+        self._main = main
+        self.messages = multiprocessing.get_context("spawn").SimpleQueue()
+
+    def __call__(self, cfg: Any, **kwargs: Any) -> None:
+        # Or its loaders would be spawned too, and import torch at each epoch and validation.
+        multiprocessing.set_start_method(None, force=True)
+        set_up_process(cfg, self._end)
+        try:
+            self._main(cfg, **kwargs)
+            wait_for_loaders()
+            forget_previous_run()  # It closes TensorBoard's writers, for which atexit is too late.
+        except Exception as error:
+            if isinstance(explained := faults.explain_fault(error, cfg), WriteError):
+                self._end(explained)
+            raise
+
+    def _end(self, error: WlmError) -> NoReturn:
+        """As `faults.end_at_once`, but for the parent to print."""
+        self.messages.put(str(error))
+        os._exit(1)
