@@ -3,6 +3,7 @@
 import itertools
 import json
 import platform
+import statistics
 import subprocess
 import sys
 from argparse import ArgumentParser
@@ -21,6 +22,7 @@ from benchmarks.serving import service_figures
 from benchmarks.training import TINY_BERT, Pretraining
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.kernels.bfloat16 import has_fast_bfloat16
 from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.workflows.fit.defaults import ENGLISH
 
@@ -30,11 +32,13 @@ ROWS = (
     "tiny",
     "paper",
     "finetune",
+    "encoder",
     "predict",
     "latency",
     "service",
     "catalogue",
 )
+FP32, BF16 = "task.bf16_autocast=false", "task.bf16_autocast=true"
 
 
 @dataclass
@@ -66,6 +70,17 @@ class Bench:
         theirs = partial(training.transformers_finetuning, self._labels())
         return self._race({"ours": ours, "transformers": theirs}, steps=40)
 
+    def encoder(self) -> dict[str, Any]:
+        """The one that `wlm fit` takes for English."""
+        start = self._make("encoder.pt", "import-hf", ENGLISH.encoder)
+        labels = self._make("encoder-labels", "prepare-labels", self.atis, "--tokenizer", start)
+        theirs = partial(training.transformers_finetuning, labels, name=ENGLISH.encoder)
+        contenders = {"ours": training.our_finetuning(labels, start), "transformers": theirs}
+        if has_fast_bfloat16():
+            contenders["ours_fp32"] = training.our_finetuning(labels, start, FP32)
+            contenders["transformers_bf16"] = partial(theirs, in_bfloat16=True)
+        return self._race(contenders, steps=10)
+
     def predict(self) -> dict[str, Any]:
         export = self._make("export", "export-hf", self._finetuned())
         texts = list(itertools.islice(itertools.cycle(self._texts("train")), 10_000))
@@ -95,14 +110,22 @@ class Bench:
             "fairseq": job.fairseq(),
             "transformers": job.transformers,
         }
+        if has_fast_bfloat16():  # Ours is then in the precision that its recipe chooses.
+            contenders["fairseq_bf16"] = job.fairseq_in_bfloat16
+            contenders["transformers_bf16"] = partial(job.transformers, in_bfloat16=True)
+            other = {"ours_fp32": FP32} if job.size == "paper" else {"ours_bf16": BF16}
+            contenders |= {name: job.ours(option) for name, option in other.items()}
         if job.size == "paper":
             contenders["matrix_product"] = training.matrix_product
         results = self._race(contenders, steps)
         if limit := results.pop("matrix_product", None):
             per_token = job.operations_per_token(len(PreparedFolder(job.data).vocabulary))
+            in_fp32 = zip(
+                results.get("ours_fp32", results["ours"])["rates"], limit["rates"], strict=True
+            )
             results["limit"] = {
                 "per_second": limit["per_second"],
-                "share": limit["ratio"] * per_token,
+                "share": per_token * statistics.median(ours / best for ours, best in in_fp32),
             }
         return results
 

@@ -3,6 +3,7 @@
 import itertools
 import sys
 import tempfile
+from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,7 @@ from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.text.vocabulary import PAD
 
 BLOCK = 128
+_BFLOAT16 = {"bf16": True}
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 
 
@@ -56,7 +58,15 @@ class Pretraining:
             train_with_command, ["fairseq-train", str(self.data), *options.split(), *precision]
         )
 
-    def transformers(self, tick: Tick) -> None:
+    def fairseq_in_bfloat16(self, tick: Tick) -> None:
+        """As `common.bf16=true` under hydra. The flag `--bf16` would ask for a TPU too."""
+        from fairseq import options
+
+        parse = options.parse_args_and_arch
+        options.parse_args_and_arch = lambda *a, **k: Namespace(**vars(parse(*a, **k)) | _BFLOAT16)
+        self.fairseq()(tick)
+
+    def transformers(self, tick: Tick, in_bfloat16: bool = False) -> None:
         """Its batches are ready beforehand, so it pays nothing for data."""
         from transformers import BertConfig, BertForMaskedLM
 
@@ -78,7 +88,7 @@ class Pretraining:
         for ids, labels in itertools.cycle(
             zip(inputs, text.masked_fill(~selected, -100), strict=True)
         ):
-            with torch.autocast(device, torch.bfloat16, enabled=self.gpu):
+            with torch.autocast(device, torch.bfloat16, enabled=self.gpu or in_bfloat16):
                 loss = model(input_ids=ids, labels=labels).loss
             _update(model, optimizer, loss)
             tick(ids.numel())
@@ -113,15 +123,17 @@ def train_with_command(command: Sequence[str], tick: Tick) -> None:
         script.load()()
 
 
-def our_finetuning(data: Path, bert: Path) -> Contender:
-    recipe = [f"task.data={data}", f"checkpoint.finetune_from_model={bert}"]
+def our_finetuning(data: Path, encoder: Path, *options: str) -> Contender:
+    recipe = [f"task.data={data}", f"checkpoint.finetune_from_model={encoder}", *options]
     recipe += ["dataset.disable_validation=true", "checkpoint.no_save=true"]
     return partial(
         train_with_command, ["wlm", "train", "finetune", *recipe, "checkpoint.save_dir={scratch}"]
     )
 
 
-def transformers_finetuning(data: Path, tick: Tick) -> None:
+def transformers_finetuning(
+    data: Path, tick: Tick, name: str = TINY_BERT, in_bfloat16: bool = False
+) -> None:
     """Two heads on BertModel, with every utterance padded to 50 pieces, as JointBERT has it."""
     from transformers import AutoModel, AutoTokenizer
 
@@ -134,7 +146,7 @@ def transformers_finetuning(data: Path, tick: Tick) -> None:
         "truncation": True,
         "return_tensors": "pt",
     }
-    inputs = AutoTokenizer.from_pretrained(TINY_BERT)(words, is_split_into_words=True, **settings)
+    inputs = AutoTokenizer.from_pretrained(name)(words, is_split_into_words=True, **settings)
     intents = torch.tensor([labels.intent_id(each.intent) for each in utterances])
     tags = torch.full((len(words), 50), -100)
     for row, each in enumerate(utterances):
@@ -142,20 +154,20 @@ def transformers_finetuning(data: Path, tick: Tick) -> None:
             if span := inputs.word_to_tokens(row, word):
                 tags[row, span.start] = labels.tag_id(tag)
 
-    bert, dropout = AutoModel.from_pretrained(TINY_BERT), nn.Dropout(0.1)
-    intent_head, slot_head = nn.Linear(128, len(labels.intents)), nn.Linear(128, len(labels.tags))
+    bert, dropout = AutoModel.from_pretrained(name), nn.Dropout(0.1)
+    width = bert.config.hidden_size
+    intent_head, slot_head = (nn.Linear(width, len(each)) for each in (labels.intents, labels.tags))
     model = nn.ModuleList([bert, intent_head, slot_head]).train()
     optimizer = torch.optim.AdamW(model.parameters(), 1e-3, fused=True)
     while True:
         for rows in torch.randperm(len(words)).split(32):
-            states = bert(**{name: values[rows] for name, values in inputs.items()})
-            loss = functional.cross_entropy(
-                intent_head(dropout(states.pooler_output)), intents[rows]
-            )
-            slot_logits = slot_head(dropout(states.last_hidden_state)).flatten(0, 1)
-            _update(
-                model, optimizer, loss + functional.cross_entropy(slot_logits, tags[rows].flatten())
-            )
+            with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
+                states = bert(**{key: values[rows] for key, values in inputs.items()})
+                intent_logits = intent_head(dropout(states.pooler_output))
+                slot_logits = slot_head(dropout(states.last_hidden_state)).flatten(0, 1)
+                loss = functional.cross_entropy(intent_logits, intents[rows])
+                loss = loss + functional.cross_entropy(slot_logits, tags[rows].flatten())
+            _update(model, optimizer, loss)
             tick(int(inputs["attention_mask"][rows].sum()))
 
 

@@ -10,7 +10,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from fairseq_wlm.kernels.linear import in_buckets, is_cpu_autocast
+
 _BLOCK_ELEMENTS = 1 << 22
+_SLICE_ELEMENTS = 1 << 18
 
 
 # The summed loss (differentiable), each label's loss in nats, and whether its argmax is correct.
@@ -18,8 +21,12 @@ TokenLoss = tuple[Tensor, Tensor, Tensor]
 
 
 def token_loss(states: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> TokenLoss:
-    is_full_precision = states.dtype.itemsize >= 4 and not torch.is_autocast_enabled("cpu")
-    if states.is_cpu and is_full_precision and states.requires_grad:
+    if is_cpu_autocast(states):
+        logits = in_buckets(lambda rows: functional.linear(rows, weight, bias), states)
+        if logits.requires_grad:
+            return _SlicedCrossEntropy.apply(logits, targets)
+        return loss_of_logits(logits, targets)
+    if states.is_cpu and states.dtype.itemsize >= 4 and states.requires_grad:
         return _BlockwiseLoss.apply(states, weight, bias, targets)
     return loss_of_logits(functional.linear(states, weight, bias), targets)
 
@@ -63,3 +70,29 @@ class _BlockwiseLoss(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, scale: Tensor, *_: Tensor) -> tuple[Tensor | None, ...]:
         return (*(gradient * scale for gradient in ctx.saved_tensors), None)
+
+
+class _SlicedCrossEntropy(torch.autograd.Function):
+    """For logits in bfloat16, of which only a slice at a time is ever in float32."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, targets: Tensor) -> TokenLoss:
+        gradient = torch.empty_like(logits)
+        gaps, totals = torch.empty(2, len(logits), 1)
+        size = max(_SLICE_ELEMENTS // logits.shape[1], 1)
+        for start in range(0, len(logits), size):
+            rows = slice(start, start + size)
+            odds = logits[rows].float()
+            odds -= odds.amax(dim=1, keepdim=True)
+            gaps[rows] = odds.gather(1, targets[rows, None])
+            totals[rows] = odds.exp_().sum(dim=1, keepdim=True)
+            odds /= totals[rows]
+            gradient[rows] = odds.scatter_(1, targets[rows, None], -1, reduce="add")
+        nats, correct = (totals.log() - gaps)[:, 0], gaps[:, 0] == 0
+        ctx.save_for_backward(gradient)
+        ctx.mark_non_differentiable(nats, correct)
+        return nats.sum(), nats, correct
+
+    @staticmethod
+    def backward(ctx: Any, scale: Tensor, *_: Tensor) -> tuple[Tensor, None]:
+        return ctx.saved_tensors[0] * scale, None

@@ -14,10 +14,8 @@ def cache_no_kernels() -> None:
     os.environ.setdefault(_CAPACITY, "0")
 
 
-def tune_memory(in_bfloat16: bool = False) -> None:
+def tune_memory() -> None:
     """Tune oneDNN and malloc, unless the user's environment variables already do."""
-    if in_bfloat16 and os.environ.get(_CAPACITY, "0") == "0":
-        os.environ[_CAPACITY] = "512"  # Or each matrix product would be compiled anew.
     cache_no_kernels()
     is_tuned = any(key.startswith("MALLOC_") for key in os.environ)
     if platform.libc_ver()[0] == "glibc" and not is_tuned:

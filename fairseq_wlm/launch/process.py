@@ -17,6 +17,6 @@ def set_up_process(cfg: Any, end: Callable[[WlmError], NoReturn] = faults.end_at
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)
     warnings.filterwarnings("ignore", MISMATCHED_MASKS)
-    tune_memory(getattr(cfg.task, "bf16_autocast", False))
+    tune_memory()
     folder = cfg.common.tensorboard_logdir or cfg.checkpoint.save_dir
     faults.end_if_a_thread_cannot_write(folder, end)

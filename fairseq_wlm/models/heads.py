@@ -33,11 +33,14 @@ class TokenHead(nn.Module):
     ) -> Tensor | TokenLoss:
         """Logits [labels, symbols]; or, given `targets`, the faster fused loss."""
         if self.has_layer:
-            states = self.norm(functional.gelu(self.dense(states)))
+            states = self.norm(in_buckets(self._transform, states).to(states.dtype))
         weight = embeddings if self.weight is None else self.weight
         if targets is None:
             return functional.linear(states, weight, self.bias)
         return token_loss(states, weight, self.bias, targets)
+
+    def _transform(self, states: Tensor) -> Tensor:
+        return functional.gelu(self.dense(states))
 
 
 class Pooler(nn.Linear):
@@ -49,7 +52,7 @@ class Pooler(nn.Linear):
         self._activation = getattr(functional, str(FAMILIES[shape.family].pooler))
 
     def forward(self, states: Tensor) -> Tensor:
-        return self._activation(super().forward(states))
+        return self._activation(in_buckets(super().forward, states))
 
 
 class LabelHead(nn.Module):

@@ -1,11 +1,13 @@
 """What our tasks share: data folders, a checkpoint that stands alone, and the start of a run."""
 
+# ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
+
 import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Optional
 
 import torch
 from fairseq.data import Dictionary
@@ -19,6 +21,7 @@ from fairseq_wlm.compat.run_state import early_stopping, forget_previous_run, wh
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
+from fairseq_wlm.kernels.bfloat16 import cache_kernels
 from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import MoreInputs, WlmModel
 from fairseq_wlm.options import option
@@ -35,7 +38,9 @@ logger = logging.getLogger(__name__)
 @dataclass
 class WlmTaskConfig(FairseqDataclass):
     data: str = option(MISSING, "prepared folder, or shards as a:b:c")
-    bf16_autocast: bool = option(False, "compute in bfloat16; fairseq's --bf16 is for TPUs")
+    bf16_autocast: Optional[bool] = option(
+        False, "compute in bfloat16; fairseq's --bf16 is for TPUs"
+    )
     compile_encoder: bool = option(False, "train with torch.compile")
     seed: int = II("common.seed")
 
@@ -214,12 +219,14 @@ class WlmTask(FairseqTask):
         settle_shape(cfg, start)
         if self.labels:
             settle_frozen_embeddings(cfg, start, len(self.vocabulary))
+        saved_run = start.saved_run if start else None
+        saved_options = saved_run and saved_run.contents["cfg"].task
+        self.cfg.bf16_autocast = run_options.settle_precision(self._run, cfg, saved_options)
         model = self._build_model(cfg, from_checkpoint)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
             model.expect_pretrained_weights(start.usable_heads(self.labels))
 
-        saved_run = start.saved_run if start else None
         pretrained = takes_weights or (saved_run is not None and saved_run.began_from_weights)
         run_options.settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
         run_options.settle_speed_options(self._run, model)
@@ -243,6 +250,8 @@ class WlmTask(FairseqTask):
         return self.read_split(self.shards[0], self._run.dataset.train_subset)
 
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
+        if self.cfg.bf16_autocast:
+            cache_kernels()
         model = super().build_model(cfg, from_checkpoint)
         freeze_dead_weights(model)
         self._model_positions = model.max_positions()

@@ -9,6 +9,7 @@ import torch
 
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.kernels.bfloat16 import LEAST_WIDTH, has_fast_bfloat16
 from fairseq_wlm.models.wlm import WlmModel
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,21 @@ def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
     for options in (run.optimization, run.optimizer, run.lr_scheduler):
         if hasattr(options, "lr"):
             options.lr = [rate]
+
+
+def settle_precision(run: Any, model_cfg: Any, saved_options: Any) -> bool:
+    """Whether to train in bfloat16. `saved_options` are the task's, in a run that resumes."""
+    if run.task.bf16_autocast is None:
+        has_other = run.common.fp16 or run.common.bf16 or run.common.amp
+        if saved_options:
+            run.task.bf16_autocast = bool(getattr(saved_options, "bf16_autocast", False))
+        else:
+            is_wide = model_cfg.encoder_embed_dim >= LEAST_WIDTH
+            run.task.bf16_autocast = is_wide and not has_other and has_fast_bfloat16()
+        if run.task.bf16_autocast:
+            reason = "as this run began" if saved_options else "which this processor is faster with"
+            logger.info("training in bfloat16, %s; task.bf16_autocast=false gives fp32", reason)
+    return run.task.bf16_autocast
 
 
 def settle_speed_options(run: Any, model: Any) -> None:

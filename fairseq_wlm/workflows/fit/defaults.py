@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairseq_wlm.errors import WlmError
@@ -67,7 +66,6 @@ def training_options(
             "model.freeze_embeddings": True,
             "optimization.lr": rate,
             "optimizer.head_lr_scale": max(round(tuning.head_rate / rate), 1),
-            "task.bf16_autocast": has_fast_bfloat16(),
         }
     options |= overrides
     per_epoch = math.ceil(examples / _count(options, "dataset.batch_size"))
@@ -87,15 +85,6 @@ def epochs_for(examples: int, width: int) -> int:
     """25 for 400 examples, and 6 for 12,000. A tiny encoder needs more, and they cost it little."""
     epochs = min(25 * (400 / examples) ** 0.42, 60)
     return max(round(epochs * (2.5 if width <= _TINY_WIDTH else 1)), 2)
-
-
-def has_fast_bfloat16() -> bool:
-    """Whether training will be on a CPU that multiplies bfloat16 in hardware."""
-    import torch
-
-    described = Path("/proc/cpuinfo")
-    flags = described.read_text(encoding="utf-8").split() if described.exists() else []
-    return not torch.cuda.is_available() and not {"avx512_bf16", "amx_bf16"}.isdisjoint(flags)
 
 
 def _rate(overrides: Mapping[str, str]) -> float:

@@ -1,0 +1,30 @@
+"""A recipe chooses bfloat16 by itself. Here the processor's answer is made up."""
+
+import pytest
+
+from support import read_checkpoint, run
+
+TRAIN = (
+    "wlm train pretrain task.data=text model=tiny model.encoder_layers=1 dataset.max_tokens=256 "
+    "dataset.max_valid_steps=1 checkpoint.save_dir=out"
+)
+WIDE = "model.encoder_embed_dim=256"
+
+
+def precision_of(here, options, is_fast, updates=1):
+    setup = f"import fairseq_wlm.tasks.run_options as r; r.has_fast_bfloat16 = lambda: {is_fast}"
+    log = run(f"{TRAIN} {options} optimization.max_update={updates}", here, setup=setup).stdout
+    stored = read_checkpoint(here / "out/checkpoint_last.pt")["cfg"].task.bf16_autocast
+    assert ("training in bfloat16" in log) == stored
+    return "bf16" if stored else "fp32"
+
+
+@pytest.mark.parametrize(("is_fast", "precision"), [(True, "bf16"), (False, "fp32")])
+def test_a_run_keeps_the_precision_that_it_chose_on_another_processor(here, is_fast, precision):
+    assert precision_of(here, WIDE, is_fast) == precision
+    assert precision_of(here, WIDE, not is_fast, updates=2) == precision
+
+
+@pytest.mark.parametrize("options", ["", f"{WIDE} task.bf16_autocast=false"])
+def test_a_narrow_model_or_the_user_keeps_fp32(here, options):
+    assert precision_of(here, options, is_fast=True) == "fp32"
