@@ -2,6 +2,8 @@
 
 import itertools
 import logging
+import math
+import random
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +11,7 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.labelled.source import WHOLE, read_source
+from fairseq_wlm.formats.labelled.source import WHOLE, Part, read_source
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.stored.heard import Heard
@@ -42,13 +44,15 @@ def prepare_labels(
     closed: Collection[str] = (),
     language: str | None = None,
     heard: Path | None = None,
+    train_share: float = 1.0,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
     `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
-    `heard` has a recogniser's output for its sentences.
+    `heard` has a recogniser's output for its sentences. With `train_share`, the rest of the
+    training utterances are as if they had never been given.
     """
-    parts = read_source(source, form)
+    parts = [_sampled(part, train_share, seed) for part in read_source(source, form)]
     # All that the user gave to learn from, as it was written, even if some is held out.
     training = [part for part in parts if part.split in ("train", WHOLE)]
     examples = [each for part in training for each in part.utterances]
@@ -112,6 +116,16 @@ def prepare_labels(
         }
         prepared.write_manifest(folder, vocabulary, **settings, **figures)
     return figures
+
+
+def _sampled(part: Part, share: float, seed: int) -> Part:
+    if not 0 < share <= 1:
+        raise WlmError(f"--train-share is {share}. Give more than 0, up to 1.")
+    if share == 1 or part.split not in ("train", WHOLE):
+        return part
+    count = len(part.utterances)
+    kept = sorted(random.Random(seed).sample(range(count), math.ceil(share * count)))
+    return replace(part, utterances=[part.utterances[row] for row in kept])
 
 
 def _splitter_for(examples: Sequence[Utterance]) -> WordSplitter:

@@ -77,6 +77,9 @@ def prepare_labels(
     values: options.Values = None,
     closed: options.Closed = None,
     heard: options.HeardFile = None,
+    train_share: Annotated[
+        float, Option(metavar="SHARE", help="Keep only this share of train, chosen by --seed.")
+    ] = 1.0,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
@@ -93,7 +96,8 @@ def prepare_labels(
         normalize, normalize_numbers, language or DEFAULT_LANGUAGE
     )
     settings = normalization, form, seed, metric and metric.value, values, closed or (), language
-    figures = prepare_labels(source or splits, tokenizer, out, overwrite, *settings, heard)
+    given = source or splits
+    figures = prepare_labels(given, tokenizer, out, overwrite, *settings, heard, train_share)
     _print_splits(figures["splits"])
     labels = figures["labels"]
     held = f"{len(labels['intents'])} intents and {len(labels['tags'])} slot tags"

@@ -1,9 +1,10 @@
-"""Test whether one system's scores across seeds are significantly the best."""
+"""Compare systems' scores across seeds: which is the best, and by how much two differ."""
 
 import statistics
 from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
+from scipy.stats import t as students_t
 from scipy.stats import ttest_ind_from_stats
 
 TEST = "Welch's two-sided t-test"
@@ -16,6 +17,23 @@ class Summary(TypedDict):
     deviation: float | None  # Sample standard deviation.
     p: float | None  # For the highest mean: the largest p against any other system.
     is_best: bool  # Whether that p is under LEVEL.
+
+
+class Difference(TypedDict):
+    mean: float
+    margin: float | None  # Half of Welch's interval, at a confidence of 1 - LEVEL.
+
+
+def difference(scores: Sequence[float], others: Sequence[float]) -> Difference:
+    mean = statistics.mean(scores) - statistics.mean(others)
+    if min(len(scores), len(others)) < 2:
+        return Difference(mean=mean, margin=None)
+    parts = [(statistics.variance(each) / len(each), len(each)) for each in (scores, others)]
+    if not (variance := sum(part for part, _ in parts)):
+        return Difference(mean=mean, margin=None)
+    freedom = variance**2 / sum(part**2 / (seeds - 1) for part, seeds in parts)
+    margin = students_t.ppf(1 - LEVEL / 2, freedom) * variance**0.5
+    return Difference(mean=mean, margin=float(margin))
 
 
 def compare(scores: Mapping[str, Sequence[float]]) -> dict[str, Summary]:

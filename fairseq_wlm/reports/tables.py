@@ -1,15 +1,19 @@
-"""The paper's three tables, and their Markdown and LaTeX."""
+"""The paper's three tables and one of differences, with their Markdown and LaTeX."""
 
+import itertools
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairseq_wlm.metrics.significance import LEVEL, Summary
+from fairseq_wlm.metrics.significance import LEVEL, Difference, Summary
 from fairseq_wlm.terminal import printable
 
 METRICS = ("intent_accuracy", "slot_f1", "joint_accuracy", "slot_value_f1")
-_METRIC_NAMES = dict(zip(METRICS, ("Intent", "Slot F1", "Joint", "Slot value F1"), strict=True))
+REQUEST_METRICS = ("slu_f1", "request_accuracy")
+_NAMES = ("Intent", "Slot F1", "Joint", "Slot value F1", "SLU-F1", "Request")
+_METRIC_NAMES = dict(zip(METRICS + REQUEST_METRICS, _NAMES, strict=True))
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -63,8 +67,8 @@ class Table:
 
 
 def build_tables(results: Mapping[str, Any]) -> list[Table]:
-    tables = _language_models(results), _word_errors(results), _understanding(results)
-    return [table for table in tables if table.rows]
+    builders = _language_models, _word_errors, _understanding, _differences
+    return [table for build in builders if (table := build(results)).rows]
 
 
 def _language_models(results: Mapping[str, Any]) -> Table:
@@ -108,7 +112,10 @@ def _word_errors(results: Mapping[str, Any]) -> Table:
 
 def _understanding(results: Mapping[str, Any]) -> Table:
     settings, conditions = results["settings"], results["understanding"]
-    metrics = [name for name in METRICS if any(name in each["scores"] for each in conditions)]
+    metrics = _metrics_of(conditions)
+    tasks = settings.get("tasks", {}).items()
+    seeds = [f"n = {len(settings['seeds'])}"]
+    seeds += [f"{len(task['seeds'])} for {name}" for name, task in tasks if task["seeds"]]
     rows = []
     for each in conditions:
         names = [each["train"], f"{each['test']} ({each['utterances']:,})"]
@@ -118,7 +125,7 @@ def _understanding(results: Mapping[str, Any]) -> Table:
             names = ["", ""]
     return Table(
         "Table 3: Intents and slots",
-        f"Mean and standard deviation over fine-tuning seeds (n = {len(settings['seeds'])}), in "
+        f"Mean and standard deviation over fine-tuning seeds ({'; '.join(seeds)}), in "
         f"percent, on the {settings['split']} split. Bold is higher than every other system, at "
         f"p < {LEVEL} by {results['significance_test']}. Intents are compared as exact strings.",
         [
@@ -130,6 +137,40 @@ def _understanding(results: Mapping[str, Any]) -> Table:
         rows,
         names=3,
     )
+
+
+def _differences(results: Mapping[str, Any]) -> Table:
+    differences = results.get("differences", [])
+    metrics = _metrics_of(differences)
+    rows = []
+    for condition, group in itertools.groupby(differences, operator.itemgetter("train", "test")):
+        names = list(condition)
+        for each in group:
+            margins = (_with_margin(each["scores"].get(metric)) for metric in metrics)
+            rows.append([*names, each["system"], each["against"], *margins])
+            names = ["", ""]
+    return Table(
+        "Table 4: Differences",
+        f"One system's mean less another's, in points, with its {1 - LEVEL:.0%} interval by "
+        "Welch's method. Bold is where the interval leaves out zero.",
+        ["Trained on", "Tested on", "System", "Against", *map(_METRIC_NAMES.__getitem__, metrics)],
+        rows,
+        names=4,
+    )
+
+
+def _metrics_of(conditions: Sequence[Mapping[str, Any]]) -> list[str]:
+    return [name for name in _METRIC_NAMES if any(name in each["scores"] for each in conditions)]
+
+
+def _with_margin(difference: Difference | None) -> str:
+    if difference is None:
+        return _figure(None)
+    mean, margin = difference["mean"], difference["margin"]
+    if margin is None:
+        return f"{mean:+.2f}"
+    text = f"{mean:+.2f} \N{PLUS-MINUS SIGN} {margin:.2f}"
+    return Bold(text) if abs(mean) > margin else text
 
 
 def _summary(summary: Summary | None) -> str:

@@ -28,5 +28,7 @@ systems:
     pretrain: warp=mlm
   WLM:
     pretrain: warp=wlm
+    against: [MLM]
   ASR warps:  # Its blocks leave more room for insertions, so these hold as much text.
     pretrain: warp=asr task.tokens_per_sample=144 dataset.max_tokens=18432 dataset.num_workers=10
+    against: [MLM]

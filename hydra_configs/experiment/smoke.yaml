@@ -14,5 +14,6 @@ seeds: [1, 2]
 systems:
   WLM:
     pretrain: warp=wlm
+    against: [MLM]
   MLM:
     pretrain: warp=mlm

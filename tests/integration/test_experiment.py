@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import re
 import shutil
@@ -19,6 +20,21 @@ from fairseq_wlm.workflows.experiments.settings import CONFIGS, read_settings
 from support import BIN, refusal, run
 
 SMOKE = "wlm experiment smoke --out out"
+TASKS = """
+data: {labelled: labelled}
+start: %s
+finetune: finetune optimization.max_epoch=2
+seeds: [1]
+systems:
+  plain: {}
+  noisy: {finetune: task.noise=1, against: [plain]}
+tasks:
+  other:
+    labelled: labelled
+    train_share: 0.5
+    heard: {rough: labelled/test/hyp.txt}
+    reference: labelled/test
+"""
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +79,9 @@ def test_the_tables_hold_what_the_commands_give(smoke):
         assert f"{results['language_models']['MLM']['test']['perplexity']:.2f}" in text
         assert "Welch" in text
     assert text.count("data:image/svg+xml") == 3
+    gain = scores["slot_f1"]["WLM"]["mean"] - scores["slot_f1"]["MLM"]["mean"]
+    assert results["differences"][2]["scores"]["slot_f1"]["mean"] == pytest.approx(gain)
+    assert f"{gain:+.2f} \N{PLUS-MINUS SIGN}" in text
     assert [updates for updates, _ in results["curves"]["pretraining"]["WLM"][0]][-1] == 40
 
 
@@ -89,6 +108,8 @@ def corpus(project, tmp_path):
 def cells_of(config, corpus, *overrides):
     data = {"text": "text.txt", "labelled": "labelled", "asr.harsh": "asr"}
     paths = [f"data.{key}={corpus / path}" for key, path in data.items()]
+    if config == "scratch":
+        paths.append(f"tasks.SLURP.labelled={corpus / 'asr'}")
     plan = Plan(read_settings(config, [*paths, "data.demo=false", *overrides]))
     return {cell.name: cell for cell in with_needs(plan.cells)}
 
@@ -107,6 +128,35 @@ def test_a_change_renews_the_cells_that_depend_on_it_and_no_others(corpus):
     heard.write_text(heard.read_text().replace("play", "pray"))
     assert "finetune WLM on harsh ASR, seed 1" in renewed()
     assert all("harsh" in name for name in renewed())
+
+
+def test_systems_that_differ_only_in_fine_tuning_share_their_pre_training(corpus):
+    cells = cells_of("scratch", corpus, "tasks.SLURP.seeds=[]")
+    trainings = [cell for cell in cells.values() if cell.recipe]
+    assert len(trainings) == 3 + 2 * 6 * 8
+    noisy = cells["finetune WLM + warps on a tenth, seed 8"]
+    assert [each.name for each in noisy.needs] == ["prepare a tenth", "pretrain WLM"]
+    assert {"task.noise=1", "optimization.max_epoch=45"} <= {*noisy.command}
+
+
+def test_a_task_with_data_of_its_own_is_scored_as_evaluate_scores_it(corpus, tiny_bert):
+    (corpus / "tasks.yaml").write_text(TASKS % tiny_bert)
+    run("wlm experiment tasks.yaml --out out", corpus)
+    found = results_in(corpus)["understanding"][-1]
+    assert (found["train"], found["test"]) == ("other", "rough ASR")
+    (model,) = corpus.glob("out/cells/finetune-noisy-on-other-*/out/checkpoint_best.pt")
+    options = "--reference labelled/test --exact-intents --json"
+    expected = run(f"wlm evaluate {model} labelled/test/hyp.txt {options}", corpus).json()
+    assert found["scores"]["slu_f1"]["noisy"]["scores"] == [expected["slu_f1"]]
+    sizes = [
+        len(
+            next(corpus.glob(f"out/cells/prepare-{name}-*/out/train.labels.jsonl"))
+            .open()
+            .readlines()
+        )
+        for name in ("transcribed", "other")
+    ]
+    assert sizes[1] == math.ceil(sizes[0] / 2)
 
 
 def test_text_that_is_prepared_already_is_taken_as_it_is(corpus, project):
@@ -138,12 +188,12 @@ def test_jobs_that_run_together_share_out_the_gpus(tmp_path, monkeypatch, jobs, 
 
 @pytest.mark.parametrize("config", [file.stem for file in sorted(CONFIGS.glob("*.yaml"))])
 def test_hydra_takes_the_options_of_every_config(corpus, config):
-    trainings = [
-        cell
-        for cell in cells_of(config, corpus, "seeds=[1]", "train_on_asr=false").values()
-        if cell.recipe
-    ]
-    for cell in trainings:
+    checked = set()
+    for cell in cells_of(config, corpus, "train_on_asr=false").values():
+        options = {word for word in cell.command if not re.search("cells/|common.seed", word)}
+        if not cell.recipe or (pairs := {(cell.command[1], each) for each in options}) <= checked:
+            continue
+        checked |= pairs
         assert "save_dir: cells/" in run(["wlm", *cell.command, "--cfg", "job"], corpus).stdout
 
 
@@ -154,6 +204,9 @@ def test_hydra_takes_the_options_of_every_config(corpus, config):
         ("cpu --out out", "Add data.labelled=PATH"),
         ("smoke --out out sedes=[1]", "sedes"),
         ("smoke --out out seeds=[1,1]", "all different"),
+        ("smoke --out out systems.WLM.against=[BERT]", "Choose from MLM."),
+        ("smoke --out out tasks.few.train_share=10", "more than 0, up to 1"),
+        ("smoke --out out tasks.more.heard.kaldi=corpus", "Add tasks.more.labelled=PATH"),
         ("smoke --out corpus", "holds other files"),
         ("smoke --out out prepare_text=--vocab-size=3", "prepare text: --vocab-size 3 cannot"),
     ],

@@ -14,7 +14,7 @@ from fairseq_wlm.formats.labelled.seq_folder import HYPOTHESES
 from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.workflows.experiments.cells import Argument, Cell, Input, Output, Source
-from fairseq_wlm.workflows.experiments.settings import CONFIGS, RECIPES, Settings
+from fairseq_wlm.workflows.experiments.settings import CONFIGS, RECIPES, Settings, Task
 
 TRANSCRIBED = "transcribed"
 OUT, BEST = "out", "checkpoint_best.pt"
@@ -39,6 +39,15 @@ class Run:
     predictions: Cell  # For all the tests, one after another.
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """A test that `wlm evaluate` scores, since it may have no tag for each word."""
+
+    trained_on: str
+    test: str
+    cells: Mapping[str, list[Cell]]  # By system, then seed.
+
+
 class Plan:
     def __init__(self, settings: Settings, has_gpu: bool = False) -> None:
         self.settings = settings
@@ -51,28 +60,32 @@ class Plan:
             name: {split: self._align(name, split, said) for split, said in splits.items()}
             for name, splits in self._said.items()
         }
+        # Systems that differ only in fine-tuning share the pre-training of the first of them.
+        self._first_with: dict[str | None, str] = {}
+        for name, system in settings.systems.items():
+            self._first_with.setdefault(system.pretrain, name)
         self.pretraining = {
             name: _train(
-                f"pretrain {name}",
-                f"{settings.pretrain} {system.pretrain}",
-                self._text,
-                self._start,
+                f"pretrain {name}", f"{settings.pretrain} {options}", self._text, self._start
             )
-            for name, system in settings.systems.items()
-            if system.pretrain is not None
+            for options, name in self._first_with.items()
+            if options is not None
         }
         self.language_scores = {
             name: {split: self._evaluate(name, split) for split in ("valid", settings.split)}
             for name in self.pretraining
         }
         self.runs = list(self._runs())
+        self.evaluations = list(self._evaluations())
 
     @property
     def cells(self) -> list[Cell]:
         """The cells to run, slowest first, to keep all cores busy until the end."""
         groups = (*self.alignments.values(), *self.language_scores.values())
         scores = [cell for group in groups for cell in group.values()]
-        return [*self.pretraining.values(), *scores, *(run.predictions for run in self.runs)]
+        scores += (run.predictions for run in self.runs)
+        scores += (c for each in self.evaluations for cells in each.cells.values() for c in cells)
+        return [*self.pretraining.values(), *scores]
 
     def _find_splits(self, folder: Path) -> dict[str, Input]:
         found, scored = find_splits(folder), self.settings.split
@@ -100,18 +113,23 @@ class Plan:
 
     @cached_property
     def _text(self) -> Source:
-        text = Input(Path(self.settings.data.text or "").expanduser())
+        text = _input(self.settings.data.text)
         if is_prepared(text.path):
             return text
         options: list[Argument] = ["--tokenizer", self._start] if self._start else []
         given = _split_options(self.settings.prepare_text.replace("--tokenizer=", "--tokenizer "))
         for before, word in itertools.pairwise(["", *given]):
-            options.append(Input(Path(word).expanduser()) if before == "--tokenizer" else word)
+            options.append(_input(word) if before == "--tokenizer" else word)
         options += ["--out", _OWN_OUT, "--overwrite"]
         return Output(Cell("prepare text", ["prepare-text", text, *options]), OUT)
 
-    def _labels(self, name: str, splits: Mapping[str, Source]) -> Output:
-        options: list[Argument] = ["--train", splits["train"], "--valid", splits["valid"]]
+    def _labels(self, name: str, data: Mapping[str, Source] | Input, share: float = 1) -> Output:
+        options: list[Argument] = (
+            [data]
+            if isinstance(data, Input)
+            else ["--train", data["train"], "--valid", data["valid"]]
+        )
+        options += ["--train-share", str(share)] if share < 1 else []
         options += ["--tokenizer", self._start or self._text, "--out", _OWN_OUT, "--overwrite"]
         return Output(Cell(f"prepare {name}", ["prepare-labels", *options, *self._normalize]), OUT)
 
@@ -120,8 +138,8 @@ class Plan:
         arguments: list[Argument] = ["evaluate", model, self._text, "--split", split, "--json"]
         return Cell(f"evaluate {system} {split}", [*arguments, *self._device])
 
-    def _conditions(self) -> Iterator[tuple[str, Output, list[Test]]]:
-        """Yield each training condition's name, its prepared data and its test sets."""
+    def _conditions(self) -> Iterator[tuple[str, Output, list[Test], Task]]:
+        """Yield each training condition's name, its prepared data, its test sets and options."""
         split = self.settings.split
         tests = [Test(TRANSCRIBED, self._transcripts[split])]
         on_asr = []
@@ -130,23 +148,55 @@ class Plan:
             said = self._said[name][split]
             test = Test(f"{name} ASR", heard[split], said)
             tests += [Test(f"{name} rows, {TRANSCRIBED}", said), test]
-            on_asr.append((test.name, self._labels(name, heard), [test]))
-        yield TRANSCRIBED, self._labels(TRANSCRIBED, self._transcripts), tests
+            on_asr.append((test.name, self._labels(name, heard), [test], Task()))
+        yield TRANSCRIBED, self._labels(TRANSCRIBED, self._transcripts), tests, Task()
         yield from on_asr if self.settings.train_on_asr else ()
+        for name, task in self.settings.tasks.items():
+            if not task.labelled:
+                yield name, self._labels(name, self._transcripts, task.train_share), tests, task
+
+    def _finetunings(self, trained_on: str, data: Output, task: Task) -> Iterator[tuple[str, Cell]]:
+        """Yield a system's name and its training, for each seed and system."""
+        for seed in task.seeds or self.settings.seeds:
+            for name, system in self.settings.systems.items():
+                pretrained = self.pretraining.get(self._first_with[system.pretrain])
+                start = Output(pretrained, f"{OUT}/{BEST}") if pretrained else self._start
+                options = f"{self.settings.finetune} {system.finetune} {task.finetune}"
+                run = f"finetune {name} on {trained_on}, seed {seed}"
+                yield name, _train(run, f"{options} common.seed={seed}", data, start)
 
     def _runs(self) -> Iterator[Run]:
-        for trained_on, data, tests in self._conditions():
-            for seed in self.settings.seeds:
-                for name, system in self.settings.systems.items():
-                    pretrained = self.pretraining.get(name)
-                    start = Output(pretrained, f"{OUT}/{BEST}") if pretrained else self._start
-                    options = f"{self.settings.finetune} {system.finetune} common.seed={seed}"
-                    run = f"{name} on {trained_on}, seed {seed}"
-                    training = _train(f"finetune {run}", options, data, start)
-                    predict: list[Argument] = ["predict", Output(training, f"{OUT}/{BEST}")]
-                    predict += self._device
-                    predictions = Cell(f"predict {run}", predict, [test.gold for test in tests])
-                    yield Run(name, trained_on, tests, training, predictions)
+        for trained_on, data, tests, task in self._conditions():
+            for system, training in self._finetunings(trained_on, data, task):
+                predict: list[Argument] = ["predict", Output(training, f"{OUT}/{BEST}")]
+                name = training.name.replace("finetune", "predict", 1)
+                predictions = Cell(name, [*predict, *self._device], [test.gold for test in tests])
+                yield Run(system, trained_on, tests, training, predictions)
+
+    def _evaluations(self) -> Iterator[Evaluation]:
+        for name, task in self.settings.tasks.items():
+            if not task.labelled:
+                continue
+            labelled, reference = _input(task.labelled), _input(task.reference)
+            tests: dict[str, list[Argument]] = {
+                TRANSCRIBED: [labelled, "--split", self.settings.split]
+            }
+            for recogniser, heard in task.heard.items():
+                tests[f"{recogniser} ASR"] = [_input(heard), "--reference", reference]
+            data = self._labels(name, labelled, task.train_share)
+            trainings = list(self._finetunings(name, data, task))
+            for test, arguments in tests.items():
+                cells: dict[str, list[Cell]] = {system: [] for system in self.settings.systems}
+                for system, training in trainings:
+                    model = Output(training, f"{OUT}/{BEST}")
+                    command: list[Argument] = ["evaluate", model, *arguments, "--exact-intents"]
+                    title = training.name.replace("finetune", f"evaluate {test}:", 1)
+                    cells[system].append(Cell(title, [*command, "--json", *self._device]))
+                yield Evaluation(name, test, cells)
+
+
+def _input(path: str | None) -> Input:
+    return Input(Path(path or "").expanduser())
 
 
 def _train(name: str, options: str, data: Source, start: Source | None) -> Cell:

@@ -12,16 +12,16 @@ from typing import Any
 from fairseq_wlm.formats.json_lines import read_json
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
-from fairseq_wlm.metrics.significance import TEST, compare
+from fairseq_wlm.metrics.significance import TEST, compare, difference
 from fairseq_wlm.metrics.word_errors import count_errors
-from fairseq_wlm.reports.tables import METRICS
+from fairseq_wlm.reports.tables import METRICS, REQUEST_METRICS
 from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 from fairseq_wlm.workflows.experiments.cells import STDOUT, Cell, locate
-from fairseq_wlm.workflows.experiments.plan import OUT, TRANSCRIBED, Plan, Run, Test
+from fairseq_wlm.workflows.experiments.plan import OUT, TRANSCRIBED, Evaluation, Plan, Run, Test
 
 MOST_EXAMPLES = 40
 _WER_BANDS = (0, 15, 30, 50, float("inf"))  # The upper edge of each.
@@ -57,12 +57,14 @@ def gather(plan: Plan, root: Path) -> dict[str, Any]:
     for run in plan.runs:
         if run.trained_on == TRANSCRIBED:
             finetuning[run.system].append(_curve(root, run.training, "joint_accuracy"))
+    understanding = [*map(_scores, conditions), *(_evaluated(e, root) for e in plan.evaluations)]
     return {
         "settings": asdict(plan.settings),
         "significance_test": TEST,
         "language_models": printed(plan.language_scores),
         "word_errors": printed(plan.alignments),
-        "understanding": list(map(_scores, conditions)),
+        "understanding": understanding,
+        "differences": list(_differences(plan, understanding)),
         "curves": {
             "pretraining": {
                 name: [_curve(root, cell, "mask_ppl")] for name, cell in plan.pretraining.items()
@@ -98,19 +100,46 @@ def _scores(condition: _Condition) -> dict[str, Any]:
         return scores
 
     scored = {system: list(map(score, seeds)) for system, seeds in condition.predicted.items()}
+    return _compared(condition.trained_on, condition.test.name, scored, METRICS)
+
+
+def _evaluated(evaluation: Evaluation, root: Path) -> dict[str, Any]:
+    scored = {
+        system: [read_json(root / cell.folder / STDOUT) for cell in seeds]
+        for system, seeds in evaluation.cells.items()
+    }
+    return _compared(evaluation.trained_on, evaluation.test, scored, METRICS + REQUEST_METRICS)
+
+
+def _compared(
+    train: str, test: str, scored: Mapping[str, Sequence[Mapping[str, Any]]], metrics: Sequence[str]
+) -> dict[str, Any]:
+    """`scored` is by system, then seed."""
     first = next(iter(scored.values()))[0]
     return {
-        "train": condition.trained_on,
-        "test": condition.test.name,
-        "utterances": len(condition.gold),
+        "train": train,
+        "test": test,
+        "utterances": first["utterances"],
         "scores": {
             metric: compare(
                 {name: [each[metric] for each in seeds] for name, seeds in scored.items()}
             )
-            for metric in METRICS
-            if first[metric] is not None
+            for metric in metrics
+            if first.get(metric) is not None
         },
     }
+
+
+def _differences(plan: Plan, compared: Sequence[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+    pairs = [
+        (name, other) for name, each in plan.settings.systems.items() for other in each.against
+    ]
+    for each, (system, other) in itertools.product(compared, pairs):
+        scores = {
+            metric: difference(systems[system]["scores"], systems[other]["scores"])
+            for metric, systems in each["scores"].items()
+        }
+        yield {**each, "system": system, "against": other, "scores": scores}
 
 
 def _curve(root: Path, training: Cell, metric: str) -> list[tuple[int, float]]:

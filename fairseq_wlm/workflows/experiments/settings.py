@@ -36,6 +36,20 @@ class System:
 
     pretrain: Optional[str] = None  # With None, fine-tuning begins at `start`.
     finetune: str = ""
+    against: List[str] = field(default_factory=list)  # Systems to report its difference from.
+
+
+@dataclass
+class Task:
+    """More to fine-tune every system on, beside all of `data.labelled`."""
+
+    labelled: Optional[str] = None  # With None, it is data.labelled, and has the same tests.
+    train_share: float = 1.0
+    # Recognisers' output by name, for the labelled test utterances in `reference`.
+    heard: Dict[str, str] = field(default_factory=dict)
+    reference: Optional[str] = None
+    finetune: str = ""  # Options that override the shared ones and the systems'.
+    seeds: Optional[List[int]] = None
 
 
 @dataclass
@@ -52,6 +66,7 @@ class Settings:
     train_on_asr: bool = True
     split: str = "test"  # Or valid, while choices are being made.
     jobs: Optional[int] = None  # None is one for each GPU, or else for each core.
+    tasks: Dict[str, Task] = field(default_factory=dict)
 
     @property
     def normalization(self) -> Normalization:
@@ -79,7 +94,10 @@ def read_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
             raise WlmError(f"{path} has no systems. Name at least one.")
         plain = cast(dict[str, Any], OmegaConf.to_container(merged, resolve=True))
         systems = {name: System(**(each or {})) for name, each in plain["systems"].items()}
-        plain |= {"data": Data(**plain["data"]), "systems": systems}
+        tasks = {name: Task(**each) for name, each in plain["tasks"].items()}
+        # An override cannot remove a key, so a task is left out by giving it no seeds.
+        tasks = {name: task for name, task in tasks.items() if task.seeds != []}
+        plain |= {"data": Data(**plain["data"]), "systems": systems, "tasks": tasks}
         settings = Settings(**plain)
     except (AssertionError, OmegaConfBaseException, TypeError, yaml.YAMLError) as error:
         problem = str(error).partition("\n")[0] or "a setting has the wrong form"
@@ -102,10 +120,38 @@ def _check(settings: Settings) -> None:
             raise WlmError(f"{name} is {value!r}. Choose from {', '.join(allowed)}.")
     if settings.normalization is Normalization.NONE and settings.language != "en":
         raise WlmError("language says how to normalize. Add normalize=text or normalize=numbers.")
-    if not settings.seeds or len(set(settings.seeds)) < len(settings.seeds):
-        raise WlmError(f"seeds is {settings.seeds}. Give one or more, all different.")
+    _check_seeds("seeds", settings.seeds)
     if settings.jobs is not None and settings.jobs < 1:
         raise WlmError(f"jobs is {settings.jobs}. Give 1 or more.")
+    for name, system in settings.systems.items():
+        others = [other for other in settings.systems if other != name]
+        if strangers := [other for other in system.against if other not in others]:
+            raise WlmError(
+                f"systems.{name}.against has {strangers[0]!r}. Choose from {', '.join(others)}."
+            )
+    _check_data(settings)
+    for name, task in settings.tasks.items():
+        _check_task(f"tasks.{name}", task)
+
+
+def _check_seeds(key: str, seeds: Sequence[int]) -> None:
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise WlmError(f"{key} is {seeds}. Give one or more, all different.")
+
+
+def _check_task(key: str, task: Task) -> None:
+    if task.seeds is not None:
+        _check_seeds(f"{key}.seeds", task.seeds)
+    if not 0 < task.train_share <= 1:
+        raise WlmError(f"{key}.train_share is {task.train_share}. Give more than 0, up to 1.")
+    if task.labelled or task.heard:
+        _require_path(f"{key}.labelled", task.labelled)
+    for name, path in task.heard.items():
+        _require_path(f"{key}.heard.{name}", path)
+        _require_path(f"{key}.reference", task.reference)
+
+
+def _check_data(settings: Settings) -> None:
     data = settings.data
     if data.demo:
         if data.text or data.labelled or settings.asr_sets:
@@ -117,6 +163,10 @@ def _check(settings: Settings) -> None:
     if not settings.start or any(each.pretrain is not None for each in settings.systems.values()):
         needed["text"] = data.text
     for name, path in needed.items():
-        if not path or not Path(path).expanduser().exists():
-            problem = f"is {path}, which does not exist" if path else "is not set"
-            raise WlmError(f"data.{name} {problem}. Add data.{name}=PATH, or see `wlm download`.")
+        _require_path(f"data.{name}", path)
+
+
+def _require_path(key: str, path: str | None) -> None:
+    if not path or not Path(path).expanduser().exists():
+        problem = f"is {path}, which does not exist" if path else "is not set"
+        raise WlmError(f"{key} {problem}. Add {key}=PATH, or see `wlm download`.")

@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import ttest_ind
 
-from fairseq_wlm.metrics.significance import compare
+from fairseq_wlm.metrics.significance import compare, difference
 
 
 def test_the_best_must_beat_every_other_system():
@@ -16,3 +16,15 @@ def test_the_best_must_beat_every_other_system():
 @pytest.mark.parametrize("seeds", [1, 5])
 def test_nothing_is_significant_without_variance(seeds):
     assert not compare({"a": [1] * seeds, "b": [9] * seeds})["b"]["is_best"]
+
+
+def test_a_differences_interval_is_scipys():
+    scores = [8, 9, 10.5, 7], [1, 6, 3]
+    found = difference(*scores)
+    interval = found["mean"] - found["margin"], found["mean"] + found["margin"]
+    assert interval == pytest.approx(ttest_ind(*scores, equal_var=False).confidence_interval())
+
+
+@pytest.mark.parametrize("seeds", [1, 5])
+def test_a_difference_has_no_interval_without_variance(seeds):
+    assert difference([1] * seeds, [9] * seeds) == {"mean": -8, "margin": None}
