@@ -75,7 +75,8 @@ class Bench:
         start = self._make("encoder.pt", "import-hf", ENGLISH.encoder)
         labels = self._make("encoder-labels", "prepare-labels", self.atis, "--tokenizer", start)
         theirs = partial(training.transformers_finetuning, labels, name=ENGLISH.encoder)
-        contenders = {"ours": training.our_finetuning(labels, start), "transformers": theirs}
+        contenders: dict[str, Contender] = {"ours": training.our_finetuning(labels, start)}
+        contenders["transformers"] = theirs
         if has_fast_bfloat16():
             contenders["ours_fp32"] = training.our_finetuning(labels, start, FP32)
             contenders["transformers_bf16"] = partial(theirs, in_bfloat16=True)

@@ -25,7 +25,7 @@ from fairseq_wlm.cli import (
     train,
 )
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.launch.memory import cache_no_kernels
+from fairseq_wlm.kernels.cache import cache_no_kernels
 from fairseq_wlm.terminal import printable
 
 JOBS: dict[str, list[Any]] = {

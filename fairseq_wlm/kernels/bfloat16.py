@@ -1,13 +1,10 @@
-"""When a CPU trains faster in bfloat16, and what oneDNN needs for that."""
+"""When training on a CPU takes bfloat16 by itself."""
 
-import os
 from pathlib import Path
 
 import torch
 
-_CACHE = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
-LEAST_WIDTH = 256  # In a narrower model, the casts cost what the products gain.
-_KERNELS = 512
+LEAST_WIDTH = 256  # The narrower a model, the more of its time the casts would take.
 
 
 def has_fast_bfloat16() -> bool:
@@ -15,9 +12,3 @@ def has_fast_bfloat16() -> bool:
     described = Path("/proc/cpuinfo")
     flags = described.read_text(encoding="utf-8").split() if described.exists() else []
     return not torch.cuda.is_available() and not {"avx512_bf16", "amx_bf16"}.isdisjoint(flags)
-
-
-def cache_kernels() -> None:
-    """Or each product is compiled anew. oneDNN reads this once, when it first runs."""
-    if os.environ.get(_CACHE, "0") == "0":
-        os.environ[_CACHE] = str(_KERNELS)

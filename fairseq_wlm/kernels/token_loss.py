@@ -88,7 +88,7 @@ class _SlicedCrossEntropy(torch.autograd.Function):
             totals[rows] = odds.exp_().sum(dim=1, keepdim=True)
             odds /= totals[rows]
             gradient[rows] = odds.scatter_(1, targets[rows, None], -1, reduce="add")
-        nats, correct = (totals.log() - gaps)[:, 0], gaps[:, 0] == 0
+        nats, correct = (totals.log() - gaps)[:, 0], gaps[:, 0] == 0  # A tie counts as correct.
         ctx.save_for_backward(gradient)
         ctx.mark_non_differentiable(nats, correct)
         return nats.sum(), nats, correct

@@ -4,14 +4,10 @@ import ctypes
 import os
 import platform
 
+from fairseq_wlm.kernels.cache import cache_no_kernels
+
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_CAPACITY = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
-
-
-def cache_no_kernels() -> None:
-    """oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap."""
-    os.environ.setdefault(_CAPACITY, "0")
 
 
 def tune_memory() -> None:

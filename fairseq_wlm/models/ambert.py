@@ -82,12 +82,8 @@ class Ambert(WlmModel):
         else:
             self.coarse = CoarseTable(symbols, self.shape.embedding_width)
 
-    def segment(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        """The coarse tokens, and for each fine position the flat coarse position covering it."""
-        coarse = self.segmented(tokens)
-        return coarse["src_tokens"], coarse["covering"]
-
     def segmented(self, tokens: Tensor) -> dict[str, Tensor]:
+        """The coarse stream's inputs, where no data loader has made them."""
         inputs = coarse_inputs(self._segment, {"src_tokens": tokens.cpu()})["coarse"]
         return {name: each.to(tokens.device) for name, each in inputs.items()}
 
@@ -143,7 +139,8 @@ class WarpedAmbert(Ambert, WarpedModel):
         wanted = true_positions(masked_tokens, label_indices)
         extra = {}
         if coarse is None:
-            states, _ = self.read([src_tokens, self.segment(src_tokens)[0]], [wanted, wanted[:0]])
+            tokens = [src_tokens, self.segmented(src_tokens)["src_tokens"]]
+            states, _ = self.read(tokens, [wanted, wanted[:0]])
         else:
             tokens = [src_tokens, coarse["src_tokens"]]
             real = real_indices, coarse.get("real_indices")
@@ -180,7 +177,7 @@ class AmbertLabeler(Ambert, LabelingModel):
             raise WlmError("the coarse stream cannot tag slots. Use the fine stream.")
         self.stream = stream
 
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         src_tokens: Tensor,
         word_positions: Tensor,

@@ -176,10 +176,6 @@ class LabelingModel(WlmModel):
         tags = None if self.slot_head is None else self.slot_head(states)
         return intents, by_word(tags, words, word_positions), sentences
 
-    def stream_logits(self, **inputs: Tensor) -> list[LabelLogits]:
-        """Training calls the model itself instead, since torch's DDP sees no other method."""
-        return self(**inputs, every_stream=True)
-
     def places(
         self, tokens: Tensor, word_positions: Tensor, known: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:

@@ -21,7 +21,6 @@ from fairseq_wlm.compat.run_state import early_stopping, forget_previous_run, wh
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
-from fairseq_wlm.kernels.bfloat16 import cache_kernels
 from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import MoreInputs, WlmModel
 from fairseq_wlm.options import option
@@ -220,8 +219,8 @@ class WlmTask(FairseqTask):
         if self.labels:
             settle_frozen_embeddings(cfg, start, len(self.vocabulary))
         saved_run = start.saved_run if start else None
-        saved_options = saved_run and saved_run.contents["cfg"].task
-        self.cfg.bf16_autocast = run_options.settle_precision(self._run, cfg, saved_options)
+        resumed = start.checkpoint.cfg.task if start and start.resumes else None
+        self.cfg.bf16_autocast = run_options.settle_precision(self._run, cfg, resumed)
         model = self._build_model(cfg, from_checkpoint)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
@@ -250,8 +249,6 @@ class WlmTask(FairseqTask):
         return self.read_split(self.shards[0], self._run.dataset.train_subset)
 
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
-        if self.cfg.bf16_autocast:
-            cache_kernels()
         model = super().build_model(cfg, from_checkpoint)
         freeze_dead_weights(model)
         self._model_positions = model.max_positions()

@@ -10,6 +10,7 @@ import torch
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.kernels.bfloat16 import LEAST_WIDTH, has_fast_bfloat16
+from fairseq_wlm.kernels.cache import cache_kernels
 from fairseq_wlm.models.wlm import WlmModel
 
 logger = logging.getLogger(__name__)
@@ -40,24 +41,31 @@ def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
             options.lr = [rate]
 
 
-def settle_precision(run: Any, model_cfg: Any, saved_options: Any) -> bool:
-    """Whether to train in bfloat16. `saved_options` are the task's, in a run that resumes."""
-    if run.task.bf16_autocast is None:
-        has_other = run.common.fp16 or run.common.bf16 or run.common.amp
-        if saved_options:
-            run.task.bf16_autocast = bool(getattr(saved_options, "bf16_autocast", False))
+def settle_precision(run: Any, model_cfg: Any, resumed: Any) -> bool:
+    """Whether to train in bfloat16. `resumed` is the task's saved options, if the run resumes."""
+    options = run.task
+    has_other = run.common.fp16 or run.common.bf16 or run.common.amp
+    if options.bf16_autocast is None:
+        if resumed is not None:
+            options.bf16_autocast = bool(getattr(resumed, "bf16_autocast", False))
+            reason = "as this run began"
         else:
-            is_wide = model_cfg.encoder_embed_dim >= LEAST_WIDTH
-            run.task.bf16_autocast = is_wide and not has_other and has_fast_bfloat16()
-        if run.task.bf16_autocast:
-            reason = "as this run began" if saved_options else "which this processor is faster with"
-            logger.info("training in bfloat16, %s; task.bf16_autocast=false gives fp32", reason)
-    return run.task.bf16_autocast
+            # Under torch.compile, each bucket of rows would be a graph of its own.
+            suits = model_cfg.encoder_embed_dim >= LEAST_WIDTH and not options.compile_encoder
+            options.bf16_autocast = suits and not has_other and has_fast_bfloat16()
+            reason = "which this processor has in hardware; task.bf16_autocast=false gives fp32"
+        if options.bf16_autocast:
+            logger.info("training in bfloat16, %s", reason)
+    if options.bf16_autocast:
+        if has_other:
+            raise WlmError(
+                "bf16_autocast is a precision of its own. Switch off fp16, bf16 and amp."
+            )
+        cache_kernels()
+    return options.bf16_autocast
 
 
 def settle_speed_options(run: Any, model: Any) -> None:
-    if run.task.bf16_autocast and (run.common.fp16 or run.common.bf16 or run.common.amp):
-        raise WlmError("bf16_autocast is a precision of its own. Switch off fp16, bf16 and amp.")
     # cuDNN's attention builds a plan for each new shape, and most of our batches have one.
     torch.backends.cuda.enable_cudnn_sdp(False)
     if run.task.compile_encoder:

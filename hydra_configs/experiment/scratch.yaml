@@ -1,6 +1,6 @@
 # The paper's claim, from random weights, at a size for two cores. The systems share their first
 # weights, text and updates. `against` fixes the comparisons, and those that decide are joint
-# accuracy on ATIS's recogniser output and request accuracy on SLURP's.
+# accuracy on each of data.asr, and request accuracy on each of tasks.SLURP.heard that you add.
 
 data:
   text: data/wikipedia

@@ -21,7 +21,7 @@ hydra:
         filename: /dev/null  # The plugin writes train.log in each job's own folder instead.
 
 task:
-  bf16_autocast: null  # Where this CPU is faster with it.
+  bf16_autocast: null  # True for a wide model, on a CPU that has bfloat16.
   compile_encoder: false
   noise_profile: null
   noise_features: sounds-forms-splits-runs

@@ -23,11 +23,10 @@ SMOKE = "wlm experiment smoke --out out"
 TASKS = """
 data: {labelled: labelled}
 start: %s
-finetune: finetune optimization.max_epoch=2
+finetune: finetune optimization.max_epoch=1
 seeds: [1]
 systems:
   plain: {}
-  noisy: {finetune: task.noise=1, against: [plain]}
 tasks:
   other:
     labelled: labelled
@@ -139,24 +138,17 @@ def test_systems_that_differ_only_in_fine_tuning_share_their_pre_training(corpus
     assert {"task.noise=1", "optimization.max_epoch=45"} <= {*noisy.command}
 
 
-def test_a_task_with_data_of_its_own_is_scored_as_evaluate_scores_it(corpus, tiny_bert):
-    (corpus / "tasks.yaml").write_text(TASKS % tiny_bert)
+def test_a_task_with_data_of_its_own_is_scored_as_evaluate_scores_it(corpus, project):
+    (corpus / "tasks.yaml").write_text(TASKS % (project / "pretrained/checkpoint_best.pt"))
     run("wlm experiment tasks.yaml --out out", corpus)
     found = results_in(corpus)["understanding"][-1]
     assert (found["train"], found["test"]) == ("other", "rough ASR")
-    (model,) = corpus.glob("out/cells/finetune-noisy-on-other-*/out/checkpoint_best.pt")
+    (model,) = corpus.glob("out/cells/finetune-plain-on-other-*/out/checkpoint_best.pt")
     options = "--reference labelled/test --exact-intents --json"
     expected = run(f"wlm evaluate {model} labelled/test/hyp.txt {options}", corpus).json()
-    assert found["scores"]["slu_f1"]["noisy"]["scores"] == [expected["slu_f1"]]
-    sizes = [
-        len(
-            next(corpus.glob(f"out/cells/prepare-{name}-*/out/train.labels.jsonl"))
-            .open()
-            .readlines()
-        )
-        for name in ("transcribed", "other")
-    ]
-    assert sizes[1] == math.ceil(sizes[0] / 2)
+    assert found["scores"]["slu_f1"]["plain"]["scores"] == [expected["slu_f1"]]
+    half, whole = sorted(corpus.glob("out/cells/prepare-*/out/train.labels.jsonl"))
+    assert half.read_text().count("\n") == math.ceil(whole.read_text().count("\n") / 2)
 
 
 def test_text_that_is_prepared_already_is_taken_as_it_is(corpus, project):

@@ -1,7 +1,11 @@
 """A recipe chooses bfloat16 by itself. Here the processor's answer is made up."""
 
+import os
+
 import pytest
 
+import fairseq_wlm
+from fairseq_wlm.kernels.cache import KERNEL_CACHE
 from support import read_checkpoint, run
 
 TRAIN = (
@@ -19,10 +23,18 @@ def precision_of(here, options, is_fast, updates=1):
     return "bf16" if stored else "fp32"
 
 
-@pytest.mark.parametrize(("is_fast", "precision"), [(True, "bf16"), (False, "fp32")])
-def test_a_run_keeps_the_precision_that_it_chose_on_another_processor(here, is_fast, precision):
-    assert precision_of(here, WIDE, is_fast) == precision
-    assert precision_of(here, WIDE, not is_fast, updates=2) == precision
+def test_a_run_keeps_bfloat16_on_another_processor_and_its_weights_do_not(here, monkeypatch):
+    assert precision_of(here, WIDE, is_fast=True) == "bf16"
+    assert precision_of(here, WIDE, is_fast=False, updates=2) == "bf16"
+    monkeypatch.setenv(KERNEL_CACHE, "0")
+    fairseq_wlm.load(here / "out/checkpoint_last.pt")
+    assert os.environ[KERNEL_CACHE] == "0"
+    assert precision_of(here, f"{WIDE} checkpoint.reset_optimizer=true", is_fast=False) == "fp32"
+
+
+def test_a_run_keeps_fp32_on_another_processor(here):
+    assert precision_of(here, WIDE, is_fast=False) == "fp32"
+    assert precision_of(here, WIDE, is_fast=True, updates=2) == "fp32"
 
 
 @pytest.mark.parametrize("options", ["", f"{WIDE} task.bf16_autocast=false"])

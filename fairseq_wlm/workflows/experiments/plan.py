@@ -93,6 +93,12 @@ class Plan:
             raise WlmError(f"{folder} has no test folder. Add one, or set split=valid.")
         return {split: Input(found[split]) for split in ("train", "valid", scored)}
 
+    def _scored_split(self, labelled: Input) -> list[Argument]:
+        """As `wlm evaluate` takes it, from a folder of splits or from one file with them all."""
+        if labelled.path.is_dir():
+            return [self._find_splits(labelled.path)[self.settings.split]]
+        return [labelled, "--split", self.settings.split]
+
     def _align(self, name: str, split: str, said: Input) -> Cell:
         heard = said.path / HYPOTHESES
         if not heard.is_file():
@@ -178,9 +184,7 @@ class Plan:
             if not task.labelled:
                 continue
             labelled, reference = _input(task.labelled), _input(task.reference)
-            tests: dict[str, list[Argument]] = {
-                TRANSCRIBED: [labelled, "--split", self.settings.split]
-            }
+            tests = {TRANSCRIBED: self._scored_split(labelled)}
             for recogniser, heard in task.heard.items():
                 tests[f"{recogniser} ASR"] = [_input(heard), "--reference", reference]
             data = self._labels(name, labelled, task.train_share)

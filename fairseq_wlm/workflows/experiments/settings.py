@@ -45,7 +45,7 @@ class Task:
 
     labelled: Optional[str] = None  # With None, it is data.labelled, and has the same tests.
     train_share: float = 1.0
-    # Recognisers' output by name, for the labelled test utterances in `reference`.
+    # Recognisers' output by name, for the labelled utterances in `reference`.
     heard: Dict[str, str] = field(default_factory=dict)
     reference: Optional[str] = None
     finetune: str = ""  # Options that override the shared ones and the systems'.

@@ -28,8 +28,10 @@ def test_under_autocast_it_is_plain_cross_entropy_in_bfloat16(labels, symbols):
     inputs = [torch.randn(size).requires_grad_() for size in [(labels, 8), (symbols, 8), symbols]]
     targets = torch.randint(symbols, (labels,))
     with torch.autocast("cpu", torch.bfloat16):
-        total, nats, _ = token_loss(*inputs, targets)
-        plain = functional.cross_entropy(functional.linear(*inputs), targets, reduction="none")
+        total, nats, correct = token_loss(*inputs, targets)
+        logits = functional.linear(*inputs)
+        plain = functional.cross_entropy(logits, targets, reduction="none")
+    assert torch.equal(correct, logits[range(labels), targets] == logits.amax(dim=1))
     torch.testing.assert_close(nats, plain, atol=1e-4, rtol=0.01)
     found, expected = (torch.autograd.grad(3 * loss, inputs) for loss in (total, plain.sum()))
     for ours, theirs in zip(found, expected, strict=True):

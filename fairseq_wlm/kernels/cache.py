@@ -1,0 +1,17 @@
+"""oneDNN's cache of compiled kernels, whose size it reads once, when it first runs."""
+
+import os
+
+KERNEL_CACHE = "ONEDNN_PRIMITIVE_CACHE_CAPACITY"
+_FOR_BFLOAT16 = 512
+
+
+def cache_no_kernels() -> None:
+    """oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap."""
+    os.environ.setdefault(KERNEL_CACHE, "0")
+
+
+def cache_kernels() -> None:
+    """Or each product in bfloat16 is compiled anew."""
+    if os.environ.get(KERNEL_CACHE, "0") == "0":
+        os.environ[KERNEL_CACHE] = str(_FOR_BFLOAT16)
