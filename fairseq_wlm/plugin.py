@@ -15,6 +15,7 @@ import fairseq_wlm.tasks.warped_lm  # noqa: F401
 from fairseq_wlm.compat.checkpoint_copies import copy_checkpoints_atomically
 from fairseq_wlm.compat.divergence import stop_at_divergence
 from fairseq_wlm.compat.gather import replace_all_gather_list
+from fairseq_wlm.compat.quick_updates import quicken_updates
 from fairseq_wlm.compat.stock_task import extend_language_modeling
 from fairseq_wlm.tasks.checkpoint import state_of_data
 from fairseq_wlm.tasks.stock_language_model import start_run
@@ -22,4 +23,5 @@ from fairseq_wlm.tasks.stock_language_model import start_run
 extend_language_modeling(state_of_data, start_run)
 copy_checkpoints_atomically()
 replace_all_gather_list()
+quicken_updates()
 stop_at_divergence()

@@ -42,6 +42,14 @@ def test_recipes_run_under_stock_hydra_train(here):
     assert "etype" not in failed.stderr
 
 
+def test_quickened_updates_give_the_stock_trainers_weights(here):
+    train = f"wlm train pretrain task.data=text model=tiny {SHORT} checkpoint.save_dir="
+    stock = "import fairseq_wlm.compat.quick_updates as q; q.quicken_updates = lambda: None"
+    run(f"{train}stock", here, setup=stock)
+    run(f"{train}quick", here)
+    assert_same_weights(here / "stock/checkpoint_last.pt", here / "quick/checkpoint_last.pt")
+
+
 def test_the_papers_recipe_passes_100_times_over_all_shards(here):
     cfg = yaml.safe_load(run("wlm train pretrain_paper --cfg job", here).stdout)
     assert (cfg["model"]["_name"], cfg["common"]["fp16"]) == ("wlm_paper", True)
