@@ -11,14 +11,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from torch.distributed import DistError
-from torch.multiprocessing.spawn import ProcessExitedException, ProcessRaisedException
+from torch.multiprocessing.spawn import ProcessExitedException
 
 from fairseq_wlm.errors import WlmError, failed_write
 from fairseq_wlm.terminal import printable
 
 _LOST_PEER = re.compile(r"gloo.*(Connection (closed|reset)|Broken pipe|Timed out)", re.DOTALL)
-_RAISED_IN_WORKER = re.compile(r"^fairseq_wlm\.errors\.\w+: (.*)\s*\Z", re.MULTILINE)
-_DIVERGED_IN_WORKER = re.compile(r"^FloatingPointError: (.*)", re.MULTILINE | re.DOTALL)
 _STEP_OVERFLOWS = re.compile(r"cannot be converted to type float without overflow")
 _ENDING = threading.Lock()
 
@@ -56,12 +54,10 @@ def end_if_a_thread_cannot_write(
 
 
 def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
-    if isinstance(error, ProcessRaisedException) and (ours := _RAISED_IN_WORKER.search(str(error))):
-        return WlmError(ours[1])
+    if isinstance(error, WlmError):
+        return error
     if isinstance(error, FloatingPointError):
         return _explain_divergence(str(error))
-    if diverged := _DIVERGED_IN_WORKER.search(str(error)):
-        return _explain_divergence(diverged[1])
     if _STEP_OVERFLOWS.search(str(error)):
         return _explain_divergence("the step size overflows")
     if isinstance(error, DistError | ProcessExitedException) or _LOST_PEER.search(str(error)):

@@ -65,8 +65,8 @@ def launching(cfg: Any) -> Iterator[None]:
             yield
         wait_for_loaders()
     except Exception as error:
-        is_ours = isinstance(error, WlmError | OmegaConfBaseException)
-        if (explained := error if is_ours else faults.explain_fault(error, cfg)) is None:
+        is_of_option = isinstance(error, OmegaConfBaseException)
+        if (explained := error if is_of_option else faults.explain_fault(error, cfg)) is None:
             raise
         if isinstance(explained, WriteError):
             faults.end_at_once(explained)

@@ -9,7 +9,7 @@ from torch.multiprocessing.spawn import ProcessException
 
 from fairseq_wlm.compat.loader_workers import wait_for_loaders
 from fairseq_wlm.compat.run_state import forget_previous_run
-from fairseq_wlm.errors import WlmError, WriteError
+from fairseq_wlm.errors import WlmError
 from fairseq_wlm.launch import faults
 from fairseq_wlm.launch.process import set_up_process
 
@@ -41,7 +41,7 @@ class _Worker:
             wait_for_loaders()
             forget_previous_run()  # It closes TensorBoard's writers, for which atexit is too late.
         except Exception as error:
-            if isinstance(explained := faults.explain_fault(error, cfg), WriteError):
+            if explained := faults.explain_fault(error, cfg):
                 self._end(explained)
             raise
 

@@ -27,11 +27,10 @@ def test_they_end_quietly_and_their_loaders_start_no_new_python(here):
     assert cfg.distributed_training.distributed_world_size == 2
 
 
-def test_a_full_disk_in_one_of_them_is_one_message(here):
-    (here / "out").mkdir()
-    (here / "out/train.log").symlink_to("/dev/full")
+def test_a_failed_write_in_one_of_them_is_one_message(here):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))"
     command = f"{TRAIN} dataset.num_workers=0 optimization.max_update=1"
-    assert "No space left on device" in refusal(command, here, setup=GPUS.format(2))
+    assert "File too large" in refusal(command, here, setup=f"{GPUS.format(2)}; {limit}")
 
 
 @pytest.mark.parametrize(
