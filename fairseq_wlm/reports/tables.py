@@ -116,6 +116,8 @@ def _understanding(results: Mapping[str, Any]) -> Table:
     tasks = settings.get("tasks", {}).items()
     seeds = [f"n = {len(settings['seeds'])}"]
     seeds += [f"{len(task['seeds'])} for {name}" for name, task in tasks if task["seeds"]]
+    limits = {name: each.get("most_seeds") for name, each in settings["systems"].items()}
+    seeds += [f"at most {most} for {name}" for name, most in limits.items() if most]
     rows = []
     for each in conditions:
         names = [each["train"], f"{each['test']} ({each['utterances']:,})"]

@@ -39,15 +39,19 @@ systems:
   ASR:
     pretrain: &asr warp=asr task.tokens_per_sample=58
     against: [MLM]
+  # Warps double each batch, and so the time.
   MLM + warps:
     pretrain: *mlm
     finetune: task.noise=1
+    most_seeds: 4
     against: [MLM]
   WLM + warps:
     pretrain: *wlm
     finetune: task.noise=1
+    most_seeds: 4
     against: [MLM + warps]
   ASR + warps:
     pretrain: *asr
     finetune: task.noise=1
+    most_seeds: 4
     against: [MLM + warps]

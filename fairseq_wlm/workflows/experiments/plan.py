@@ -163,8 +163,10 @@ class Plan:
 
     def _finetunings(self, trained_on: str, data: Output, task: Task) -> Iterator[tuple[str, Cell]]:
         """Yield a system's name and its training, for each seed and system."""
-        for seed in task.seeds or self.settings.seeds:
+        for turn, seed in enumerate(task.seeds or self.settings.seeds):
             for name, system in self.settings.systems.items():
+                if system.most_seeds and turn >= system.most_seeds:
+                    continue
                 pretrained = self.pretraining.get(self._first_with[system.pretrain])
                 start = Output(pretrained, f"{OUT}/{BEST}") if pretrained else self._start
                 options = f"{self.settings.finetune} {system.finetune} {task.finetune}"

@@ -37,6 +37,7 @@ class System:
     pretrain: Optional[str] = None  # With None, fine-tuning begins at `start`.
     finetune: str = ""
     against: List[str] = field(default_factory=list)  # Systems to report its difference from.
+    most_seeds: Optional[int] = None  # It is fine-tuned with no more than the first so many.
 
 
 @dataclass
@@ -124,6 +125,8 @@ def _check(settings: Settings) -> None:
     if settings.jobs is not None and settings.jobs < 1:
         raise WlmError(f"jobs is {settings.jobs}. Give 1 or more.")
     for name, system in settings.systems.items():
+        if system.most_seeds is not None and system.most_seeds < 1:
+            raise WlmError(f"systems.{name}.most_seeds is {system.most_seeds}. Give 1 or more.")
         others = [other for other in settings.systems if other != name]
         if strangers := [other for other in system.against if other not in others]:
             raise WlmError(
