@@ -32,7 +32,8 @@ def _train_step(trainer: Trainer, *args: Any, **kwargs: Any) -> Any:
     """An update reads dozens of options, none of which changes during a run."""
     cfg = trainer.cfg
     remembered = vars(trainer).setdefault("_remembered_cfg", _ReadOnce(cfg))
-    if names_plugin(remembered.common):
+    # A quantizer has the optimizer built again within an update, which needs the real config.
+    if names_plugin(remembered.common) and trainer.quantizer is None:
         trainer.cfg = remembered
     try:
         return _stock_train_step(trainer, *args, **kwargs)

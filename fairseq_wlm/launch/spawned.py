@@ -22,9 +22,10 @@ def with_spawned_workers(call_main: Main, cfg: Any, main: Main, **kwargs: Any) -
     try:
         call_main(cfg, worker, **kwargs)
     except ProcessException as error:
-        if worker.messages.empty():
+        # Only the first counts: the others are of the peers that then lost that worker.
+        if worker.messages.empty() or (message := worker.messages.get()) is None:
             raise
-        raise WlmError(worker.messages.get()) from error  # The first. Its peers then lost it.
+        raise WlmError(message) from error
 
 
 class _Worker:
@@ -43,6 +44,7 @@ class _Worker:
         except Exception as error:
             if explained := faults.explain_fault(error, cfg):
                 self._end(explained)
+            self.messages.put(None)  # So that the parent shows this traceback.
             raise
 
     def _end(self, error: WlmError) -> NoReturn:

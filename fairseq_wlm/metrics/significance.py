@@ -48,8 +48,9 @@ def compare(scores: Mapping[str, Sequence[float]]) -> dict[str, Summary]:
         for name, values in scores.items()
     }
     best, *others = sorted(summaries.values(), key=lambda summary: -summary["mean"])
-    # The t-test is undefined if neither system's scores vary.
-    if others and all(best["deviation"] or other["deviation"] for other in others):
+    # The t-test is undefined for a single seed, or if neither system's scores vary.
+    pairs = [(best["deviation"], other["deviation"]) for other in others]
+    if pairs and all(any(pair) and None not in pair for pair in pairs):
         best["p"] = p = max(_welch(best, other) for other in others)
         best["is_best"] = p < LEVEL
     return summaries

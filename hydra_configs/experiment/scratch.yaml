@@ -43,15 +43,15 @@ systems:
   MLM + warps:
     pretrain: *mlm
     finetune: task.noise=1
-    most_seeds: 4
+    most_seeds: 3
     against: [MLM]
   WLM + warps:
     pretrain: *wlm
     finetune: task.noise=1
-    most_seeds: 4
+    most_seeds: 3
     against: [MLM + warps]
   ASR + warps:
     pretrain: *asr
     finetune: task.noise=1
-    most_seeds: 4
+    most_seeds: 3
     against: [MLM + warps]

@@ -132,8 +132,8 @@ def test_a_change_renews_the_cells_that_depend_on_it_and_no_others(corpus):
 def test_systems_that_differ_only_in_fine_tuning_share_their_pre_training(corpus):
     cells = cells_of("scratch", corpus, "tasks.SLURP.seeds=[]")
     trainings = [cell for cell in cells.values() if cell.recipe]
-    assert len(trainings) == 3 + 2 * 3 * (8 + 4)
-    noisy = cells["finetune WLM + warps on a tenth, seed 4"]
+    assert len(trainings) == 3 + 2 * 3 * (8 + 3)
+    noisy = cells["finetune WLM + warps on a tenth, seed 3"]
     assert [each.name for each in noisy.needs] == ["prepare a tenth", "pretrain WLM"]
     assert {"task.noise=1", "optimization.max_epoch=45"} <= {*noisy.command}
 

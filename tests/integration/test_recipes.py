@@ -44,7 +44,10 @@ def test_recipes_run_under_stock_hydra_train(here):
 
 def test_quickened_updates_give_the_stock_trainers_weights(here):
     train = f"wlm train pretrain task.data=text model=tiny {SHORT} checkpoint.save_dir="
-    stock = "import fairseq_wlm.compat.quick_updates as q; q.quicken_updates = lambda: None"
+    stock = (
+        "import fairseq_wlm.plugin, fairseq_wlm.compat.quick_updates as q; "
+        "q.Trainer.train_step, q.Trainer._set_seed = q._stock_train_step, q._stock_set_seed"
+    )
     run(f"{train}stock", here, setup=stock)
     run(f"{train}quick", here)
     assert_same_weights(here / "stock/checkpoint_last.pt", here / "quick/checkpoint_last.pt")

@@ -18,6 +18,11 @@ def test_nothing_is_significant_without_variance(seeds):
     assert not compare({"a": [1] * seeds, "b": [9] * seeds})["b"]["is_best"]
 
 
+def test_a_single_seed_is_compared_with_no_test():
+    assert compare({"one": [1], "three": [8, 9, 10]})["three"]["p"] is None
+    assert difference([1], [8, 9, 10]) == {"mean": -8, "margin": None}
+
+
 def test_a_differences_interval_is_scipys():
     scores = [8, 9, 10.5, 7], [1, 6, 3]
     found = difference(*scores)
