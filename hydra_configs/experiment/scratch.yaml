@@ -26,7 +26,6 @@ tasks:
     finetune: optimization.max_epoch=45 dataset.validate_interval=15 checkpoint.save_interval=15
   SLURP:
     labelled: data/slurp
-    finetune: optimization.max_epoch=8 dataset.batch_size=64
     seeds: [1, 2, 3]
 
 # Beside the room that its insertions need, each objective's blocks hold the same 48 pieces.

@@ -138,6 +138,13 @@ def test_systems_that_differ_only_in_fine_tuning_share_their_pre_training(corpus
     assert {"task.noise=1", "optimization.max_epoch=45"} <= {*noisy.command}
 
 
+def test_an_override_keeps_the_other_keys_of_its_task_or_system(corpus):
+    cells = cells_of("scratch", corpus, "systems.MLM.finetune=model.crf=true")
+    assert "warp=mlm" in cells["pretrain MLM"].command
+    assert "finetune MLM on SLURP, seed 3" in cells
+    assert "finetune MLM on SLURP, seed 4" not in cells
+
+
 def test_a_task_with_data_of_its_own_is_scored_as_evaluate_scores_it(corpus, project):
     (corpus / "tasks.yaml").write_text(TASKS % (project / "pretrained/checkpoint_best.pt"))
     run("wlm experiment tasks.yaml --out out", corpus)

@@ -90,7 +90,8 @@ def read_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
             raise WlmError(f"{override!r} is not a setting. Write it as KEY=VALUE.")
     try:
         given = OmegaConf.create(_read_yaml(path)), OmegaConf.from_dotlist(list(overrides))
-        merged = OmegaConf.merge(OmegaConf.structured(Settings), *given)
+        # The schema comes last, or overriding one key of a task or system would reset its others.
+        merged = OmegaConf.merge(OmegaConf.structured(Settings), OmegaConf.merge(*given))
         if OmegaConf.is_missing(merged, "systems") or not merged.systems:
             raise WlmError(f"{path} has no systems. Name at least one.")
         plain = cast(dict[str, Any], OmegaConf.to_container(merged, resolve=True))
