@@ -106,19 +106,20 @@ class Bench:
         return catalogue_costs(self._finetuned(), self._texts("test"))
 
     def _pretraining(self, job: Pretraining, steps: int) -> dict[str, Any]:
-        contenders = {
-            "ours": job.ours(),
-            "fairseq": job.fairseq(),
-            "transformers": job.transformers,
-        }
+        # A heat's contenders are all in memory at once, and six of the paper's size take 30 GB.
+        heats = [{"fairseq": job.fairseq(), "transformers": job.transformers}]
         if has_fast_bfloat16():  # Ours is then in the precision that its recipe chooses.
-            contenders["fairseq_bf16"] = job.fairseq_in_bfloat16
-            contenders["transformers_bf16"] = partial(job.transformers, in_bfloat16=True)
-            other = {"ours_fp32": FP32} if job.size == "paper" else {"ours_bf16": BF16}
-            contenders |= {name: job.ours(option) for name, option in other.items()}
+            in_bfloat16 = partial(job.transformers, in_bfloat16=True)
+            heats.append(
+                {"fairseq_bf16": job.fairseq_in_bfloat16, "transformers_bf16": in_bfloat16}
+            )
+            name, option = ("ours_fp32", FP32) if job.size == "paper" else ("ours_bf16", BF16)
+            heats.append({name: job.ours(option)})
         if job.size == "paper":
-            contenders["matrix_product"] = training.matrix_product
-        results = self._race(contenders, steps)
+            heats[-1]["matrix_product"] = training.matrix_product
+        results: dict[str, Any] = {}
+        for heat in heats:
+            results |= self._race({"ours": job.ours(), **heat}, steps)
         if limit := results.pop("matrix_product", None):
             per_token = job.operations_per_token(len(PreparedFolder(job.data).vocabulary))
             in_fp32 = zip(
