@@ -20,6 +20,7 @@ from fairseq_wlm.errors import WlmError
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from fairseq_wlm.inference.answerer import Answerer
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
     from fairseq_wlm.inference.language_model import LanguageModel
@@ -30,7 +31,7 @@ __all__ = ["WlmError", "fit", "load"]
 
 def load(
     path: str | os.PathLike[str], device: str = "cpu"
-) -> Labeler | LanguageModel | Corrector | Scorer:
+) -> Labeler | Answerer | LanguageModel | Corrector | Scorer:
     """Load a checkpoint, export, phrase table or ARPA file. No global state is changed."""
     if not isinstance(path, str | os.PathLike) or isinstance(os.fspath(path), bytes):
         raise WlmError(f"path is of type {type(path).__name__}. Give a str or a pathlib.Path.")

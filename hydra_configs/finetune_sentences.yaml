@@ -1,6 +1,6 @@
 # @package _group_
-# Classify or score a sentence or a pair, as in GLUE and CLUE, at any size. On a GPU, add
-# task.bf16_autocast=true.
+# Classify or score a sentence or a pair, as in GLUE and CLUE, or answer questions, as in SQuAD and
+# RACE, at any size. On a GPU, add task.bf16_autocast=true.
 #   wlm train finetune_sentences task.data=DIR checkpoint.finetune_from_model=CKPT
 
 defaults:

@@ -18,7 +18,14 @@ from fairseq_wlm.formats.stored.heard import Heard
 from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.affixes import cut_words, with_affixes
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key, kinds_of_label
+from fairseq_wlm.text.utterance import (
+    UNSEEN,
+    LabelSet,
+    Utterance,
+    intent_key,
+    kinds_of_label,
+    questions_of,
+)
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, WordSplitter, at_spaces, scored_words
 from fairseq_wlm.values.domain import Domain
@@ -27,6 +34,7 @@ from .binarize import PieceFile, summarize
 from .catalogues import with_declared
 from .heard import learn_from_heard
 from .pieces import read_vocabulary
+from .questions import hold_out_articles, pieces_of, with_answers
 
 logger = logging.getLogger(__name__)
 
@@ -61,19 +69,24 @@ def prepare_labels(
     has_slots = parts[0].utterances[0].tags is not None
     if metric and (has_slots or (metric == "pearson") != (parts[0].metric == "pearson")):
         raise WlmError(f"{metric} does not suit the labels of {parts[0].path}. Leave out --metric.")
+    has_questions = parts[0].utterances[0].question is not None
+    if has_questions and (metric or normalization is not Normalization.NONE):
+        raise WlmError(f"{parts[0].path} has questions. Leave out --metric and --normalize.")
     splits: dict[str, list[Utterance]] = {}
     for part in parts:
         if _kinds(part.utterances) != _kinds(parts[0].utterances):
             raise WlmError(
                 f"{part.path} and {parts[0].path} have different kinds of label. "
-                "Give every split the same: slot tags, intents or both."
+                "Give every split the same: slot tags, intents or both; or one kind of answer."
             )
         joined = splits.setdefault("train" if part.split == WHOLE else part.split, [])
         joined += (normalization.of_utterance(e.as_read_by(splitter)) for e in part.utterances)
     if "train" not in splits:
         raise WlmError(f"there is no train split beside {parts[0].path}. Add --train SPLIT.")
     if "valid" not in splits:
-        train, valid = _hold_out(splits.pop("train"), seed)
+        train, valid = (hold_out_articles if has_questions else _hold_out)(
+            splits.pop("train"), seed
+        )
         splits = {"train": train, "valid": valid, **splits}
     labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
@@ -98,6 +111,8 @@ def prepare_labels(
 
     vocabulary = read_vocabulary(tokenizer)
     vocabulary.joins_characters = splitter.by_character
+    if has_questions:
+        labels = with_answers(labels, questions_of(splits["train"]), vocabulary)
     with staged_folder(
         out,
         overwrite,
@@ -160,7 +175,10 @@ def _write(
     folder: Path, split: str, utterances: Sequence[Utterance], vocabulary: Vocabulary
 ) -> PieceFile:
     encoded = [
-        vocabulary.encode_utterance(utterance.words, utterance.second) for utterance in utterances
+        pieces_of(each.question, vocabulary)
+        if each.question
+        else vocabulary.encode_utterance(each.words, each.second)
+        for each in utterances
     ]
     piece_counts = ([len(word) for word in words] for words in encoded)
     prepared.write_labelled_rows(folder, split, map(prepared.LabelledRow, utterances, piece_counts))

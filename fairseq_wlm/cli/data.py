@@ -54,8 +54,9 @@ def inspect(source: _Source, form: Format = None, as_json: AsJson = False) -> No
 def _show(report: dict[str, Any]) -> None:
     splits = report["splits"].values()
     rows = [["", *report["splits"]]]
-    for name in ("format", "utterances", "distinct", "words"):
-        rows.append([name, *(each[name] for each in splits)])
+    of_questions = filter(report.get, ("passages", "choices", "unanswerable"))
+    for name in ("format", "utterances", "distinct", "words", *of_questions):
+        rows.append([name, *(each.get(name) for each in splits)])
     for name in report["lengths"]:
         rows.append([f"{name} length", *(each["lengths"][name] for each in splits)])
     for kind in filter(report.get, ("intents", "slots")):

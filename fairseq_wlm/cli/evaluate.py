@@ -14,6 +14,7 @@ from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.labelled import (
     LabelledFormat,
+    holds_questions,
     read_labelled,
     read_reference,
     read_utterances,
@@ -22,13 +23,16 @@ from fairseq_wlm.formats.labelled import (
 )
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
 from fairseq_wlm.formats.lines import keeping_pipes
+from fairseq_wlm.formats.replies import read_replies
 from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import sighan
+from fairseq_wlm.metrics.answers import score_answers
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import score_requests
 from fairseq_wlm.metrics.spelling import score_spelling
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
+from fairseq_wlm.text.utterance import questions_of
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 
@@ -61,7 +65,8 @@ def evaluate(
         Path | None, Option(metavar="FILE.html", help="Write a page that shows what is wrong.")
     ] = None,
 ) -> None:
-    """Score a model: requests, intents and slots, corrections, or perplexity and accuracy."""
+    """Score a model: requests, intents and slots, answers, corrections, or perplexity."""
+    from fairseq_wlm.inference.answerer import Answerer
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
 
@@ -82,7 +87,9 @@ def evaluate(
     of_correctors |= {"--change-quantities": change_quantities}
     read_as = ReadAs.of_flags(plain, columns)
     if isinstance(model, Labeler):
-        _refuse(of_correctors | {"--hypotheses": None}, f"{checkpoint} labels intents and slots")
+        options.refuse(
+            of_correctors | {"--hypotheses": None}, f"{checkpoint} labels intents and slots"
+        )
         if stream:
             model.use_stream(stream)
         if values:
@@ -94,8 +101,16 @@ def evaluate(
         settings = exact_intents, strict, split, reference, form, language, hypotheses, now
         scores = model.evaluate(data, *settings, read_as, report)
         print_scores({k: v for k, v in scores.items() if as_json or k != "report"}, as_json)
+    elif isinstance(model, Answerer):
+        others = of_labelers | of_correctors | {"--reference": reference, "--plain": plain}
+        others |= {"--columns": columns, "--stream": None}
+        others |= {"--format": None} if form is LabelledFormat.QUESTIONS else {}
+        options.refuse(others, f"{checkpoint} answers questions")
+        if stream:
+            model.use_stream(stream)
+        print_scores(model.evaluate(data, split, form), as_json)
     elif isinstance(model, Corrector):
-        _refuse(of_labelers, f"{checkpoint} is a corrector")
+        options.refuse(of_labelers, f"{checkpoint} is a corrector")
         model.changes_quantities = change_quantities
         corrections = model.evaluate(data, split, reference, threshold, hypotheses, read_as)
         (print_json if as_json else _show_corrections)(corrections)
@@ -107,13 +122,8 @@ def evaluate(
                 f"{checkpoint} reads from left to right. Score it with `wlm perplexity`."
             )
         others = of_labelers | of_correctors | {"--reference": reference}
-        _refuse(others, f"{checkpoint} is a language model")
+        options.refuse(others, f"{checkpoint} is a language model")
         (print_json if as_json else _show_language_scores)(model.evaluate(data, split, read_as))
-
-
-def _refuse(flags: Mapping[str, object], reason: str) -> None:
-    if given := [name for name, value in flags.items() if value]:
-        raise WlmError(f"{reason}. Leave out {' and '.join(given)}.")
 
 
 def _show_language_scores(scores: Mapping[str, Any]) -> None:
@@ -154,9 +164,14 @@ def score(
     form: options.Format = None,
     language: options.Language = DEFAULT_LANGUAGE,
 ) -> None:
-    """Score any system's intents and slots, or its answers in SIGHAN's format."""
+    """Score any system's intents and slots, answers to questions, or SIGHAN's corrections."""
     with keeping_pipes(gold, predicted):
-        if form is None and sighan.holds_answers(gold):
+        if form is LabelledFormat.QUESTIONS or (form is None and holds_questions(gold)):
+            flags = {"--reference": reference, "--exact-intents": exact_intents, "--strict": strict}
+            options.refuse(flags, f"{gold} has questions")
+            asked = questions_of(read_utterances(gold, form=form))
+            print_scores(score_answers(asked, read_replies(predicted, asked, gold)), as_json)
+        elif form is None and sighan.holds_answers(gold):
             wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
             sighan.require_same_ids(list(wanted), gold, made, predicted)
             spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)

@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -96,3 +97,9 @@ HeardFile = Annotated[
     Path | None,
     Option(metavar="FILE", help="What a recogniser heard of the examples, with their references."),
 ]
+
+
+def refuse(flags: Mapping[str, object], reason: str) -> None:
+    """Raise if any of `flags` was given."""
+    if given := [name for name, value in flags.items() if value]:
+        raise WlmError(f"{reason}. Leave out {' and '.join(given)}.")

@@ -19,7 +19,9 @@ from fairseq_wlm.cli.options import (
 )
 from fairseq_wlm.cli.printing import print_json, print_table, with_id
 from fairseq_wlm.formats.columns import ReadAs
+from fairseq_wlm.formats.labelled import read_questions
 from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.replies import as_submitted
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
 
@@ -30,8 +32,8 @@ def predict(
     checkpoint: CheckpointPath,
     file: InputFile = STANDARD_INPUT,
     reject_below: Annotated[
-        float, Option(metavar="P", help="Give no intent where its confidence is lower.")
-    ] = 0,
+        float | None, Option(metavar="P", help="Give no intent or answer that is less likely.")
+    ] = None,
     device: Device = "cpu",
     stream: Stream = None,
     plain: Plain = False,
@@ -44,12 +46,25 @@ def predict(
     """Print the request in each utterance or n-best list, as a line of JSON.
 
     For a sentence task, FILE may also be GLUE's or CLUE's. A pair has a tab between its sentences.
+    Answers to questions are printed as the task's official script takes them.
     """
-    from fairseq_wlm.inference.loading import load_corrector, load_labeler
+    from fairseq_wlm.inference.answerer import Answerer
+    from fairseq_wlm.inference.loading import load_checkpoint, load_corrector, load_labeler
     from fairseq_wlm.runtime.labeler import CHUNK_SIZE
 
     read_as = ReadAs.of_flags(plain, columns)
-    labeler = load_labeler(checkpoint, device)
+    model = load_checkpoint(checkpoint, device)
+    if isinstance(model, Answerer):
+        flags = {"--plain": plain, "--columns": columns, "--values": values, "--now": now}
+        others = {"--corrector": corrector, "--hypotheses": hypotheses}
+        options.refuse({**flags, **others}, f"{checkpoint} answers questions")
+        if stream:
+            model.use_stream(stream)
+        questions = read_questions(file)
+        for line in as_submitted(questions, model.replies(questions, reject_below)):
+            print_json(line)
+        return
+    labeler = load_labeler(checkpoint, device, model)
     if stream:
         labeler.use_stream(stream)
     if values:
@@ -60,7 +75,7 @@ def predict(
         for start in range(0, len(part.transcripts), CHUNK_SIZE):
             chunk = part.transcripts[start : start + CHUNK_SIZE]
             predictions = labeler.answers(
-                file, chunk, hypotheses, reject_below=reject_below, now=now
+                file, chunk, hypotheses, reject_below=reject_below or 0, now=now
             )
             print_json(*map(with_id, chunk, predictions))
 

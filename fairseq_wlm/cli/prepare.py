@@ -83,8 +83,8 @@ def prepare_labels(
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
-    They are seq.in folders, .iob, CoNLL, CSV, TSV, JSON Lines, or the files of Rasa, GLUE or
-    CLUE. With no validation split, a tenth of train is held out.
+    They are seq.in folders, .iob, CoNLL, CSV, TSV, JSON Lines, or the files of Rasa, GLUE, CLUE,
+    SQuAD or RACE. With no validation split, a tenth of train is held out.
     """
     from fairseq_wlm.preprocess.labels import prepare_labels
 
@@ -103,6 +103,8 @@ def prepare_labels(
     held = f"{len(labels['intents'])} intents and {len(labels['tags'])} slot tags"
     if "metric" in labels:
         targets = f"{len(labels['intents'])} classes" if labels["intents"] else "scores"
+        if "answers" in labels:
+            targets = "choices" if labels["answers"]["chooses"] else "answer spans"
         held = f"{targets}, to be judged by {labels['metric']}"
     print(f"Wrote {out}, with {held}.")
 

@@ -12,6 +12,8 @@ from rich.text import Text
 from fairseq_wlm.terminal import UNPRINTABLE, printable
 from fairseq_wlm.text.transcript import Transcript
 
+_CAPITALS = {"f1": "F1", "wer": "WER"}
+
 
 def print_json(*values: Any) -> None:
     """A line for each."""
@@ -45,12 +47,12 @@ def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(scores)
     else:
+        if "exact_match" in scores:  # As SQuAD's and CMRC's leaderboards give them.
+            scores = {key: f"{v:.3f}" if isinstance(v, float) else v for key, v in scores.items()}
         if scores.keys() & {"accuracy", "pearson"}:  # A sentence task has no use for the others.
             scores = {key: value for key, value in scores.items() if "_" not in key}
-        names = (
-            name.replace("_", " ").replace("f1", "F1").replace("wer", "WER").replace("slu ", "SLU-")
-            for name in scores
-        )
+        words = ([_CAPITALS.get(word, word) for word in name.split("_")] for name in scores)
+        names = (" ".join(each).replace("slu ", "SLU-") for each in words)
         print_table(list(zip(names, scores.values(), strict=True)))
 
 

@@ -20,6 +20,7 @@ from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
+from fairseq_wlm.inference.language_model import LanguageModel
 from fairseq_wlm.inference.loading import load_checkpoint
 from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.models.wlm import WlmModel
@@ -86,6 +87,7 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                     "likeliest tag, which is less accurate. `wlm export-onnx` keeps it."
                 )
         else:
+            assert isinstance(loaded, LanguageModel)
             suffix = "WithLMHeadModel" if model.shape.family == "xlm" else "ForMaskedLM"
             parts = [_Part("", suffix, ("token_head",))]
             if model.shape.family == "bert":

@@ -21,6 +21,7 @@ from fairseq_wlm.conversion.precision import MOST_LOST, Precision
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
+from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import kind_of, load_checkpoint, load_corrector, load_labeler
@@ -63,8 +64,9 @@ def export_onnx(
         loaded = load_checkpoint(checkpoint_in(checkpoint))
         pipeline: dict[str, Any] = {"format_version": FORMAT_VERSION, "labeler": None}
         notes: list[str] = []
-        if isinstance(loaded, Labeler):
+        if isinstance(loaded, Labeler | Answerer):
             require_exportable(loaded.model, checkpoint)
+        if isinstance(loaded, Labeler):
             if values:
                 loaded.add_values(values)
             first = corrector and load_corrector(checkpoint_in(corrector))

@@ -1,4 +1,4 @@
-"""Import a pre-trained encoder from Hugging Face."""
+"""Import an encoder from Hugging Face: a pre-trained one, or one that answers questions."""
 
 import logging
 import re
@@ -16,12 +16,16 @@ from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.models.config import WlmConfig, shape_of
 from fairseq_wlm.models.families import FAMILIES, Family
 from fairseq_wlm.models.heads import Pooler, TokenHead
+from fairseq_wlm.text.question import AnswerKind
 from fairseq_wlm.text.tokenizers import HuggingFaceTokenizer
+from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
 _IMPORTED = [name for name in FAMILIES if name != "xlm"]
+_SPAN_HEAD = "qa_outputs"
+_SPANS = LabelSet((), (), "f1", reads_pairs=True, answers=AnswerKind())
 _REQUIRED = {"position_embedding_type": "absolute", "is_decoder": False}
 # No state or masked-word logit depends on these: next-sentence prediction, ELECTRA's detection of
 # replaced tokens, a pooler that RoBERTa never trained, and a buffer of 0, 1, 2, ...
@@ -41,10 +45,16 @@ def import_hf(name: str, out: Path, overwrite: bool = False) -> None:
         cfg = _model_options(config, family)
         has_own_output = take_tied_copy(theirs, family.names)
         cfg.untie_output = has_own_output or not config.tie_word_embeddings
-        theirs |= _missing_heads(theirs, cfg, config.vocab_size)
+        names, labels = family.names, None
+        if f"{_SPAN_HEAD}.weight" in theirs:
+            names, labels = {**names, "slot_head.output": _SPAN_HEAD}, _SPANS
+            theirs = {key: each for key, each in theirs.items() if ".pooler." not in key}
+            logger.info("The model has a question-answering head, which is kept.")
+        else:
+            theirs |= _missing_heads(theirs, cfg, config.vocab_size)
         vocabulary, rows = _order_rows(tokenizer, config.vocab_size)
-        weights = convert_weights(theirs, family.names, cfg, config.vocab_size, rows, name)
-        write_checkpoint(path, weights, cfg, vocabulary)
+        weights = convert_weights(theirs, names, cfg, config.vocab_size, rows, name, labels)
+        write_checkpoint(path, weights, cfg, vocabulary, labels=labels)
 
 
 def _read_config(name: str) -> Any:

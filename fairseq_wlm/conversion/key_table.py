@@ -68,7 +68,7 @@ def to_ours(theirs: Weights, wanted: Mapping[str, Tensor], names: Names, source:
     if found := [f"{kind} weights: {_some(keys)}" for kind, keys in problems.items() if keys]:
         raise WlmError(
             f"{source} has {'; and '.join(found)}. Name a whole encoder, with no head "
-            "but the one that it was pre-trained with."
+            "but the one that it was pre-trained with, or one for question answering."
         )
     return {
         key: torch.cat([theirs[part] for part in their_keys(key, names)]).float() for key in wanted

@@ -1,4 +1,4 @@
-"""The joint loss for intents and slots."""
+"""The loss of a fine-tuned model: the sum over its heads, and over AMBERT's streams."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from torch import Tensor
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.options import option
-from fairseq_wlm.runtime.heads import count_labels, label_metrics
+from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
 from fairseq_wlm.text.warp import NO_ORIGIN
 
 
@@ -51,13 +51,17 @@ class SentenceLabelingCriterion(SummedCriterion):
     ) -> tuple[Tensor, int, dict[str, Any]]:
         (intents, tags), *streams = outputs = model(**sample["net_input"], every_stream=True)
         losses = [
-            (self.slot_weight if head.per_word else 1) * head.loss(logits[head.per_word], sample)
+            (self.slot_weight if isinstance(head, TagHead) else 1)
+            * head.loss(logits[head.per_word], sample)
             for logits in outputs
             for head in model.heads
             if logits[head.per_word] is not None
         ]
-        if streams and intents is not None:
-            losses.append(self.agreement_weight * _disagreement(*(each[0] for each in streams)))
+        for head in model.heads if streams else ():
+            fine, coarse = (logits[head.per_word] for logits in streams)
+            if coarse is not None:
+                distance = _distance(head.beliefs(fine, sample), head.beliefs(coarse, sample))
+                losses.append(self.agreement_weight * distance)
         if self.consistency_weight:
             losses += self._inconsistencies(intents, tags, sample["origins"])
         loss = sum(losses[1:], losses[0])
@@ -66,7 +70,7 @@ class SentenceLabelingCriterion(SummedCriterion):
         log = {"loss": loss.detach(), "sample_size": size, "nsentences": size}
         log["ntokens"] = sample["ntokens"]
         if not model.training:
-            predicted = model.label([gold.words for gold in sample["gold"]], intents, tags)
+            predicted = model.label(sample["gold"], intents, tags)
             log |= count_labels(model.heads, sample["gold"], predicted)
         return loss, size, log
 
@@ -87,11 +91,8 @@ class SentenceLabelingCriterion(SummedCriterion):
     derived_metrics = staticmethod(label_metrics)
 
 
-def _disagreement(fine: Tensor, coarse: Tensor) -> Tensor:
-    """The distance between the streams' probabilities, or between their scores."""
-    if fine.shape[1] > 1:
-        fine, coarse = fine.float().softmax(dim=1), coarse.float().softmax(dim=1)
-    return ((fine - coarse).float().square().sum(dim=1) + 1e-12).sqrt().sum()
+def _distance(fine: Tensor, coarse: Tensor) -> Tensor:
+    return ((fine - coarse).square().sum(dim=1) + 1e-12).sqrt().sum()
 
 
 def _divergence(clean: Tensor, noisy: Tensor) -> Tensor:

@@ -1,7 +1,9 @@
 """Utterances with their intents and slot tags."""
 
+import logging
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,12 +12,20 @@ from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.formats.stored.prepared import LabelledRow
 from fairseq_wlm.runtime.heads import heads_for
-from fairseq_wlm.runtime.windows import Window, pad_windows, warn_of_long_pairs, whole_window
+from fairseq_wlm.runtime.windows import (
+    Window,
+    pad_windows,
+    scored_positions,
+    warn_of_long_pairs,
+    whole_window,
+)
 from fairseq_wlm.runtime.windows import first_pieces as first_pieces
 from fairseq_wlm.text.batching import pad
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import PAD
 from fairseq_wlm.text.warp import Ints
+
+logger = logging.getLogger(__name__)
 
 
 def pad_rows(rows: Sequence[Sequence[int]], padding: int) -> torch.Tensor:
@@ -40,6 +50,10 @@ class LabelledDataset(BatchDataset):
         if labels.reads_pairs:
             warn_of_long_pairs(int((sizes >= max_positions).sum()), max_positions)
             sizes = np.minimum(sizes + 1, max_positions)
+        elif labels.metric and (long := int((sizes > max_positions).sum())):
+            message = "training reads only the first %d positions of longer texts (%d)."
+            logger.warning(message, max_positions, long)
+            sizes = np.minimum(sizes, max_positions)
         super().__init__(sizes, seed)
         self._limit = max_positions
         self.lines = lines
@@ -58,13 +72,22 @@ class LabelledDataset(BatchDataset):
 
     def collate(self, indices: Ints, examples: Sequence[Example]) -> Batch:
         gold, windows = map(list, zip(*examples, strict=True))
-        tokens, positions = pad_windows(windows)
-        return {
-            "id": torch.from_numpy(indices),
-            "nsentences": len(examples),
-            "ntokens": int((tokens != PAD).sum()),
-            "net_input": net_input(tokens, positions) | {"word_positions": torch.tensor(positions)},
-            **{head.key: torch.from_numpy(head.targets(gold)) for head in heads_for(self.labels)},
-            # Metrics use the strings: ids cannot tell two unseen labels apart.
-            "gold": gold,
-        }
+        return labelled_batch(indices, gold, windows, self.labels)
+
+
+def labelled_batch(
+    indices: Ints, gold: Sequence[Any], windows: Sequence[Window], labels: LabelSet
+) -> Batch:
+    """`gold` has utterances, each with one window; or posed questions, with one or more."""
+    tokens, positions = pad_windows(windows)
+    inputs = net_input(tokens, scored_positions(positions, labels))
+    of_heads = (entry for head in heads_for(labels) for entry in head.for_batch(gold).items())
+    return {
+        "id": torch.from_numpy(indices),
+        "nsentences": len(gold),
+        "ntokens": int((tokens != PAD).sum()),
+        "net_input": inputs | {"word_positions": torch.tensor(positions)},
+        **{key: torch.from_numpy(array) for key, array in of_heads},
+        # Metrics use the strings: ids cannot tell two unseen labels apart.
+        "gold": gold,
+    }

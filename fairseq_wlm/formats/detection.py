@@ -33,6 +33,7 @@ from fairseq_wlm.formats.signatures import (
     STM,
     VOSK_LOG,
     conll_cells,
+    has_question_keys,
     is_cola,
     is_conll_comment,
     looks_like_tag,
@@ -70,6 +71,7 @@ class Format(Enum):
     RASA_YAML = "Rasa's YAML"
     GLUE = "GLUE's TSV"
     CLUE = "CLUE's JSON Lines"
+    QUESTIONS = "questions on passages"
     MEDIAWIKI = "a MediaWiki dump"
     WIKIEXTRACTOR = "WikiExtractor's output"
     SIGHAN_ESSAYS = "SIGHAN's essays"
@@ -104,6 +106,8 @@ def detect(
     if _JSON.match(opening) or opening.startswith('"common_examples"'):
         if any('"common_examples"' in line for line in filled):
             return Format.RASA_JSON
+        if has_question_keys(filled):
+            return Format.QUESTIONS
         return Format.CLUE if _is_clue(opening) else Format.JSON
     if any(re.match(r'"?nlu"? *:\s*(#|&\w|\[|$)', line) for line in lines) and (
         not may_be_plain or any(line.startswith("- ") for line in filled)
@@ -211,7 +215,10 @@ def _is_clue(line: str) -> bool:
     with suppress(RecursionError, ValueError):
         if isinstance(record := json.loads(line[:100_000]), dict):
             names, has_spans = (list(map(column_name, record)), type(record.get("target")) is dict)
-            return has_spans or names == ["id", "sentence"] or _is_sentence_task(names)
+            has_keywords = {"abst", "keyword"} <= {*names}
+            return (
+                has_spans or has_keywords or names == ["id", "sentence"] or _is_sentence_task(names)
+            )
     return False
 
 

@@ -11,6 +11,7 @@ from torch.overrides import TorchFunctionMode
 
 import fairseq_wlm.plugin  # noqa: F401
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
@@ -30,7 +31,7 @@ class _PrivateGenerator(TorchFunctionMode):
 
 def load_torch_model(
     path: Path, device: str = "cpu"
-) -> Labeler | LanguageModel | CausalModel | Corrector:
+) -> Labeler | Answerer | LanguageModel | CausalModel | Corrector:
     try:
         torch.empty(0, device=device)
     except (AssertionError, RuntimeError, TypeError) as error:
@@ -54,6 +55,8 @@ def load_torch_model(
         return CausalModel(model, vocabulary, checkpoint.cfg.task)
     if isinstance(task, CorrectionTask):
         return Corrector.of_model(task.edits_by(model), task.threshold, task.is_simulated)
+    if task.labels and task.labels.answers:
+        return Answerer(model, task.vocabulary)
     if task.labels:
         state = task.task_state
         return Labeler(model, task.vocabulary, state.normalization, state.splitter, state.domain)

@@ -25,7 +25,17 @@ from fairseq_wlm.values.domain import Domain
 _Path = str | os.PathLike[str]
 
 
-class Labeler(labeler.Labeler):
+class HasStreams:
+    model: Any
+
+    def use_stream(self, stream: str) -> None:
+        """Have an AMBERT predict from `fine` or `coarse` alone, or again from `both`."""
+        if not hasattr(self.model, "use_stream"):
+            raise WlmError("only an AMBERT has streams. Leave out --stream.")
+        self.model.use_stream(stream)
+
+
+class Labeler(labeler.Labeler, HasStreams):
     def __init__(
         self,
         model: Any,
@@ -37,12 +47,6 @@ class Labeler(labeler.Labeler):
         """`model` is a `LabelingModel`, or an export's `LabelerGraph`."""
         super().__init__(model.backend, model.heads, vocabulary, normalization, splitter, domain)
         self.model = model
-
-    def use_stream(self, stream: str) -> None:
-        """Have an AMBERT predict from `fine` or `coarse` alone, or again from `both`."""
-        if not hasattr(self.model, "use_stream"):
-            raise WlmError("only an AMBERT has streams. Leave out --stream.")
-        self.model.use_stream(stream)
 
     def parse_values(self, values: labeler.Values) -> dict[str, Catalogue]:
         """Here they may also be a values file."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import export_in
 from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase_table
+from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.runtime.exported.folder import read_export
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _Model = TypeVar("_Model")
 _KINDS = {
     "Labeler": "fine-tuned",
+    "Answerer": "a model that answers questions",
     "LanguageModel": "a language model",
     "Corrector": "a corrector",
     "CausalModel": "a left-to-right language model",
@@ -27,7 +29,7 @@ _KINDS = {
 
 def load_checkpoint(
     path: str | os.PathLike[str], device: str = "cpu"
-) -> "Labeler | LanguageModel | CausalModel | Corrector":
+) -> "Labeler | Answerer | LanguageModel | CausalModel | Corrector":
     if is_phrase_table(Path(path)):
         return Corrector.of_table(*read_phrase_table(Path(path)))
     if folder := export_in(Path(path)):
@@ -54,10 +56,12 @@ def kind_of(model: object) -> str:
 
 
 def _loader(kind: type[_Model], problem: str, remedy: str) -> Callable[..., _Model]:
-    def load(path: Path, device: str = "cpu") -> _Model:
-        loaded = load_checkpoint(path, device)
+    def load(path: Path, device: str = "cpu", loaded: object = None) -> _Model:
+        loaded = loaded or load_checkpoint(path, device)
         if isinstance(inner := getattr(loaded, "corrector", None), kind):  # An export has both.
             return inner
+        if isinstance(loaded, Answerer):
+            raise WlmError(f"{path} is {kind_of(loaded)}. Use `wlm predict` or `wlm evaluate`.")
         if not isinstance(loaded, kind):
             raise WlmError(f"{path} is {kind_of(loaded)}, {problem}. {remedy}.")
         return loaded

@@ -7,7 +7,8 @@ from itertools import combinations
 from typing import Any
 
 from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.question import Question
+from fairseq_wlm.text.utterance import Utterance, questions_of
 
 
 def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
@@ -27,7 +28,17 @@ def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
         },
         "intents": dict(intents.most_common()),
         "slots": dict(slots.most_common()),
+        **_of_questions(questions_of(utterances)),
     }
+
+
+def _of_questions(questions: Sequence[Question]) -> dict[str, int]:
+    counts = {
+        "passages": len({each.passage for each in questions}),
+        "choices": sum(len(each.choices) for each in questions),
+        "unanswerable": sum(each.answers == () for each in questions),
+    }
+    return counts if questions else {}
 
 
 def overlap(splits: Mapping[str, Sequence[Utterance]]) -> dict[str, int]:

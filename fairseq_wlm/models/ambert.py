@@ -28,7 +28,6 @@ from fairseq_wlm.models.wlm import (
     MoreInputs,
     WarpedModel,
     WlmModel,
-    by_word,
 )
 from fairseq_wlm.options import option
 from fairseq_wlm.text.phrases import Segmenter
@@ -150,7 +149,7 @@ class WarpedAmbert(Ambert, WarpedModel):
 
 
 class AmbertLabeler(Ambert, LabelingModel):
-    """A classifier on each stream, and one on both. A plain model's heads are the fine stream's."""
+    """A head on each stream, and one on both. A plain model's heads are the fine stream's."""
 
     has_embedding = False
 
@@ -161,8 +160,10 @@ class AmbertLabeler(Ambert, LabelingModel):
         if outputs := labels.sentence_outputs:
             self.coarse_intent_head = LabelHead(self.shape, outputs, cfg.dropout)
             self.joint_intent_head = LabelHead(self.shape, outputs, cfg.dropout, streams=2)
-        if labels.tags:
-            self.joint_slot_head = LabelHead(self.shape, len(labels.tags), cfg.dropout, streams=2)
+        if outputs := labels.word_outputs:
+            self.joint_slot_head = LabelHead(self.shape, outputs, cfg.dropout, streams=2)
+        if labels.finds_spans:  # Not for tags, since one phrase may hold several.
+            self.coarse_slot_head = LabelHead(self.shape, outputs, cfg.dropout)
 
     @property
     def more_inputs(self) -> MoreInputs:
@@ -192,25 +193,25 @@ class AmbertLabeler(Ambert, LabelingModel):
         firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
         coarse = coarse or self.segmented(src_tokens)
         coarse_tokens, covering = coarse["src_tokens"], coarse["covering"]
-        if self.stream == "coarse" and not every_stream:
-            states = self.read_coarse(coarse_tokens, covering[firsts], coarse["real_indices"])
-            return LabelLogits(self.coarse_intent_head(self.pool(states)), None)
-
         wanted, batch = torch.cat([firsts, wanted]), len(firsts)
+
+        def logits(stream: str, *grains: Tensor) -> LabelLogits:
+            intents = tags = None
+            if head := getattr(self, f"{stream}intent_head", None):
+                intents = head(torch.cat([self.pool(each[:batch]) for each in grains], dim=1))
+            if head := getattr(self, f"{stream}slot_head", None):
+                tags = head(torch.cat([each[batch:] for each in grains], dim=1))
+            by_word = self.by_word(tags, words, word_positions)
+            return LabelLogits(intents, self.with_crf_weights(by_word))
+
+        # Each piece gets the state of the phrase that covers it.
+        if self.stream == "coarse" and not every_stream:
+            phrases = self.read_coarse(coarse_tokens, covering[wanted], coarse["real_indices"])
+            return logits("coarse_", phrases)
         real = real_indices, coarse["real_indices"]
         fine, phrases = self.read([src_tokens, coarse_tokens], [wanted, covering[wanted]], real)
-        intents: list[Tensor | None] = [None] * 3
-        tags: list[Tensor | None] = [None] * 3
-        if self.intent_head is not None:
-            pooled = [self.pool(states[:batch]) for states in (fine, phrases)]
-            intents[0] = self.joint_intent_head(torch.cat(pooled, dim=1))
-            intents[1:] = self.intent_head(pooled[0]), self.coarse_intent_head(pooled[1])
-        if self.slot_head is not None:
-            joint = self.joint_slot_head(torch.cat([fine[batch:], phrases[batch:]], dim=1))
-            for place, packed in enumerate((joint, self.slot_head(fine[batch:]))):
-                tags[place] = self.with_crf_weights(by_word(packed, words, word_positions))
-        outputs = list(map(LabelLogits, intents, tags))
-        return outputs if every_stream else outputs[0]
+        joint = logits("joint_", fine, phrases)
+        return [joint, logits("", fine), logits("coarse_", phrases)] if every_stream else joint
 
 
 for _name in AMBERT_ARCHITECTURES.keys() - {"ambert"}:

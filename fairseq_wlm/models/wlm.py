@@ -15,9 +15,10 @@ from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
-from fairseq_wlm.runtime.heads import Head, decode, heads_for
-from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.words import Words
+from fairseq_wlm.runtime.heads import Heads, decode, heads_for
+from fairseq_wlm.runtime.heads.base import IMPOSSIBLE, Example
+from fairseq_wlm.runtime.windows import scored_positions
+from fairseq_wlm.text.utterance import LabelSet
 
 MoreInputs = Callable[[Mapping[str, Tensor]], dict[str, Any]]
 
@@ -105,12 +106,15 @@ class WarpedModel(WlmModel):
 class LabelLogits(NamedTuple):
     """Either kind is None if the data had no such labels."""
 
-    intents: Tensor | None  # [batch, intents]; in a regression, [batch, 1]
-    tags: Tensor | None  # [batch, words, tags]
+    intents: Tensor | None  # [batch, intents]; for a score or a choice, [batch, 1]
+    tags: Tensor | None  # [batch, words, tags]; for a span, [batch, pieces, start and end]
 
 
 class LabelingModel(WlmModel):
-    """Reads each word's tag at its first piece, and the intent at `<s>` or from all pieces."""
+    """Reads each word's tag at its first piece, and the intent at `<s>` or from all pieces.
+
+    The same two layers score a question's choices, and the ends of its answer.
+    """
 
     has_embedding = True
 
@@ -118,7 +122,7 @@ class LabelingModel(WlmModel):
         super().__init__(cfg, symbols)
         self.labels = labels
         self.encoder.reads_pairs = labels.reads_pairs
-        intents, tags = labels.sentence_outputs, len(labels.tags)
+        intents, tags = labels.sentence_outputs, labels.word_outputs
         self.pools_mean = cfg.pooling == "mean"
         has_pooler = intents and self.shape.has_head_layers and not self.pools_mean
         self.pooler = Pooler(self.shape) if has_pooler else None
@@ -174,17 +178,25 @@ class LabelingModel(WlmModel):
             sentences, states = states[: len(firsts)], states[len(firsts) :]
         intents = None if self.intent_head is None else self.score_intents(sentences)
         tags = None if self.slot_head is None else self.slot_head(states)
-        return intents, by_word(tags, words, word_positions), sentences
+        return intents, self.by_word(tags, words, word_positions), sentences
 
     def places(
         self, tokens: Tensor, word_positions: Tensor, known: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Each `<s>` in `tokens`; and the words to tag, in `word_positions` and in `tokens`."""
         firsts = torch.arange(len(tokens), device=tokens.device) * tokens.shape[1]
-        words = true_positions(word_positions, known)
+        words = true_positions(scored_positions(word_positions, self.labels), known)
         if self.slot_head is None:
             words = words[:0]
         return firsts, words, (firsts[:, None] + word_positions).flatten()[words]
+
+    def by_word(self, packed: Tensor | None, words: Tensor, positions: Tensor) -> Tensor | None:
+        """Logits for `words`, as [batch, words, tags]."""
+        if packed is None:
+            return None
+        padding = IMPOSSIBLE if self.labels.finds_spans else 0  # A span's softmax is over words.
+        tags = packed.new_full((positions.numel(), packed.shape[1]), padding)
+        return tags.index_copy_(0, words, packed).view(*positions.shape, packed.shape[1])
 
     def score_intents(self, states: Tensor) -> Tensor:
         assert self.intent_head is not None
@@ -194,7 +206,7 @@ class LabelingModel(WlmModel):
         return states if self.pooler is None else self.pooler(states)
 
     @property
-    def heads(self) -> list[Head]:
+    def heads(self) -> Heads:
         return heads_for(self.labels, self.crf)
 
     @property
@@ -203,23 +215,15 @@ class LabelingModel(WlmModel):
         return TorchBackend(self, self.embed if self.has_embedding else None)
 
     def label(
-        self, sentences: Sequence[Words], intents: Tensor | None, tags: Tensor | None
-    ) -> list[Utterance]:
-        """Give the words of `sentences` the likeliest labels, from the logits of `forward`."""
-        return decode(self.heads, (to_numpy(intents), to_numpy(tags)), sentences)
+        self, examples: Sequence[Example], intents: Tensor | None, tags: Tensor | None
+    ) -> list[Example]:
+        """`examples` with the likeliest labels, from the logits of `forward`."""
+        return decode(self.heads, (to_numpy(intents), to_numpy(tags)), examples)
 
 
 def mean_state(states: Tensor, is_real: Tensor) -> Tensor:
     """[batch, length, width] to [batch, width], without the padding."""
     return (states * is_real[..., None]).sum(dim=1) / is_real.sum(dim=1, keepdim=True)
-
-
-def by_word(packed: Tensor | None, words: Tensor, word_positions: Tensor) -> Tensor | None:
-    """Logits for `words`, as [batch, words, tags]."""
-    if packed is None:
-        return None
-    tags = packed.new_zeros(word_positions.numel(), packed.shape[1])
-    return tags.index_copy_(0, words, packed).view(*word_positions.shape, packed.shape[1])
 
 
 def _module(key: str) -> str:

@@ -23,7 +23,7 @@ from fairseq_wlm.runtime.arguments import (
 )
 from fairseq_wlm.runtime.backend import Backend
 from fairseq_wlm.runtime.corrector import Corrector
-from fairseq_wlm.runtime.heads import Head
+from fairseq_wlm.runtime.heads import Heads
 from fairseq_wlm.runtime.predictions import Prediction, describe, describe_request
 from fairseq_wlm.runtime.requests import calibration
 from fairseq_wlm.runtime.requests.candidates import Candidate, SpanFinder
@@ -62,7 +62,7 @@ class Labeler:
     def __init__(
         self,
         backend: Backend,
-        heads: Sequence[Head],
+        heads: Heads,
         vocabulary: Vocabulary,
         normalization: Normalization = Normalization.NONE,
         splitter: WordSplitter = at_spaces,
@@ -131,6 +131,8 @@ class Labeler:
         for prediction in predictions:
             if (prediction["confidence"] or 0) < reject_below:
                 prediction["intent"] = None
+            if self.labels.metric and self.labels.intents:
+                prediction["label"] = prediction["intent"]
         return predictions
 
     def stream(

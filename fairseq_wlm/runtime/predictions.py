@@ -42,6 +42,7 @@ class RankedIntent(TypedDict):
 class _ByTask(TypedDict, total=False):
     second: list[str]  # The words of a pair's other sentence.
     score: float
+    label: str | None  # A sentence task's class, under the name that CLUE's submissions give it.
     intent_ranking: list[RankedIntent]
     request_confidence: float
     out_of_scope: bool  # It is none of the known requests. The other fields give the nearest.

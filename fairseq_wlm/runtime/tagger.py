@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fairseq_wlm.runtime.backend import Array, Backend
-from fairseq_wlm.runtime.heads import Head, TagHead, decode, softmax
+from fairseq_wlm.runtime.heads import Heads, TagHead, decode, softmax
 from fairseq_wlm.runtime.windows import (
     Window,
     pad_windows,
@@ -37,7 +37,7 @@ class Tagged(NamedTuple):
 @dataclass(eq=False)
 class Tagger:
     backend: Backend
-    heads: Sequence[Head]
+    heads: Heads
     vocabulary: Vocabulary
 
     @property
@@ -84,7 +84,7 @@ class Tagger:
             logits = self._score([cut[index] for index in batch])
             words = [given[index].words for index in batch]
             intents = softmax(logits[0]) if self.labels.intents else np.zeros((len(batch), 0))
-            decoded = decode(sentence_heads, logits, words)
+            decoded = decode(sentence_heads, logits, list(map(Utterance, words)))
             if tag_head:
                 decoded, tags = tag_head.decode_with_probabilities(logits[1], decoded)
             else:

@@ -4,10 +4,10 @@ import logging
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fairseq_wlm.text.batching import pad
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
 from fairseq_wlm.text.warp import Ints
 
@@ -42,12 +42,15 @@ def whole_window(
     """All of an utterance's `pieces`, of which each word has `counts`.
 
     A pair has `</s>` between its sentences. As in BERT, the longer is truncated to fit `limit`.
+    So is a single sentence that has no tags.
     """
     counts = counts[: len(utterance.words)]
     if utterance.second is not None:
         first, second, room = pieces[: sum(counts)], pieces[sum(counts) :], max(limit - 3, 0)
         first = first[: max(room - len(second), (room + 1) // 2)]
         pieces = [*first, EOS, *second[: room - len(first)]]
+    elif utterance.tags is None:
+        pieces = pieces[: max(limit - 2, 0)]
     return Window([BOS, *pieces, EOS], first_pieces(counts))
 
 
@@ -56,6 +59,15 @@ def pad_windows(batch: Sequence[Window]) -> tuple[Ints, Ints]:
     return pad([each.tokens for each in batch], PAD), pad(
         [each.word_positions for each in batch], 0
     )
+
+
+def scored_positions(word_positions: Any, labels: LabelSet) -> Any:
+    """Which of them, in an array or a tensor, are no padding. A span's first is `<s>`, at 0."""
+    if not labels.finds_spans:
+        return word_positions
+    is_scored = word_positions > 0
+    is_scored[:, 0] = True
+    return is_scored
 
 
 def first_pieces(piece_counts: Sequence[int]) -> list[int]:

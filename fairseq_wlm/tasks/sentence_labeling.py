@@ -1,8 +1,9 @@
-"""Fine-tuning: an intent, class or score for each utterance, and a slot tag for each word."""
+"""Fine-tuning: an intent, class or score for each utterance, a tag for each word, or answers."""
 
+import logging
 import sys
 from argparse import ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,19 +14,25 @@ from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.data.labelled_dataset import LabelledDataset
 from fairseq_wlm.data.listed_values_dataset import ListedValuesDataset
 from fairseq_wlm.data.noisy_labelled_dataset import NoisyLabelledDataset
+from fairseq_wlm.data.question_dataset import QuestionDataset
 from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.metrics.answers import choose_threshold
 from fairseq_wlm.metrics.calibrating import calibrate_on
 from fairseq_wlm.metrics.scoping import learn_scope
 from fairseq_wlm.models.config import is_ambert, is_wlm
 from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.runtime.answerer import Answerer
 from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.runtime.labeler import Labeler
+from fairseq_wlm.runtime.passages import Poser
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.utterance import LabelSet, Utterance
+from fairseq_wlm.text.utterance import LabelSet, Utterance, questions_of
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -65,6 +72,11 @@ class SentenceLabelingTask(WlmTask):
                 "Prepare the data again."
             )
         positions = int(min(self._model_positions, sys.maxsize))
+        if self.labels.reads_pairs and self.cfg.noise:
+            raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
+        if self.labels.answers:
+            pose = Poser(self.vocabulary, positions)
+            return QuestionDataset(rows, self.labels, pose, self.cfg.seed)
         clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed, positions)
         normalization, catalogues = self.task_state.normalization, self.task_state.domain.catalogues
         lists = {n: [*each.listed] for n, each in catalogues.items() if each.listed and each.seen}
@@ -74,8 +86,6 @@ class SentenceLabelingTask(WlmTask):
             )
         if self.recogniser is None:
             return clean
-        if self.labels.reads_pairs:
-            raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
         return NoisyLabelledDataset(
             clean, self.recogniser, self.vocabulary, normalization, positions
         )
@@ -91,19 +101,32 @@ class SentenceLabelingTask(WlmTask):
         )
 
     def begin_valid_epoch(self, epoch: int, model: Any) -> None:
-        """Set the confidence and the scope of the checkpoint that follows this validation."""
-        state = self.task_state
-        if not self._run or not state.labels or state.labels.metric:
+        """Set the confidence and the thresholds of the checkpoint that follows this validation."""
+        labels = self.labels
+        if not self._run or not labels or (labels.metric and not labels.finds_spans):
             return
         valid = self._utterances(self._run.dataset.valid_subset.split(",")[0])
         was_training = model.training
         model.eval()
-        labeler = self._labeler(model)
+        (self._settle_no_answer if labels.finds_spans else self._settle_requests)(model, valid)
+        model.train(was_training)
+
+    def _settle_no_answer(self, model: Any, valid: Sequence[Utterance]) -> None:
+        questions = questions_of(valid)
+        if not all(each.answers for each in questions):
+            answerer = Answerer(model.backend, model.labels, self.vocabulary)
+            threshold = choose_threshold(answerer, questions)
+            logger.info("no answer where its probability is under %.4f", threshold)
+            model.labels = model.labels.with_threshold(threshold)
+            self.task_state = replace(self.task_state, labels=model.labels)
+
+    def _settle_requests(self, model: Any, valid: Sequence[Utterance]) -> None:
+        assert self._run is not None
+        state, labeler = self.task_state, self._labeler(model)
         domain = replace(state.domain, calibration=calibrate_on(labeler, valid, self.recogniser))
         if self.cfg.out_of_scope:
             train = self._utterances(self._run.dataset.train_subset)
             domain = replace(domain, scope=learn_scope(labeler, train, valid, self.recogniser))
-        model.train(was_training)
         self.task_state = replace(state, domain=domain)
 
     def _utterances(self, split: str) -> list[Utterance]:

@@ -73,7 +73,7 @@ class StartingPoint:
         ):
             heads += ["intent_head", "coarse_intent_head", "joint_intent_head"]
         if saved and labels and saved.tags == labels.tags:
-            heads += ["slot_head", "joint_slot_head", "crf"]
+            heads += ["slot_head", "coarse_slot_head", "joint_slot_head", "crf"]
         return heads
 
 

@@ -13,6 +13,7 @@ _BYTE_LEVEL_SPACE = "\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}"
 
 # Where a word stands: at the start of the text, after a space, or joined to what came before.
 Place = Literal["first", "later", "joined"]
+Offsets = tuple[int, int]  # In characters: text[start:end].
 
 
 class Tokenizer(ABC):
@@ -44,6 +45,15 @@ class Tokenizer(ABC):
         """The tokenizer's own ids for a word, as `encode_lines` cuts it within a line."""
 
     @abstractmethod
+    def encode_with_offsets(self, text: str) -> tuple[list[int], list[Offsets]]:
+        """The tokenizer's own ids, and where each piece is in `text`."""
+
+    @property
+    def pair_separators(self) -> int:
+        """How many `</s>` its own models have between a question and a passage."""
+        return 1
+
+    @abstractmethod
     def decode(self, own: Sequence[int]) -> str:
         """Detokenize the tokenizer's own ids."""
 
@@ -73,6 +83,10 @@ class SentencePieceTokenizer(Tokenizer):
 
     def encode_word(self, word: str, place: Place) -> list[int]:
         return (self._without_word_mark if place == "joined" else self._processor).encode(word)
+
+    def encode_with_offsets(self, text: str) -> tuple[list[int], list[Offsets]]:
+        encoded = self._processor.encode(text, return_type="offset_mapping")
+        return encoded["ids"], encoded["offsets"]
 
     def decode(self, own: Sequence[int]) -> str:
         return self._processor.decode(list(own))
@@ -148,6 +162,14 @@ class HuggingFaceTokenizer(Tokenizer):
             return [piece.id for piece in self._backend.model.tokenize(bare)]
         spaced = f" {word}" if place == "later" else word
         return self._backend.encode(spaced, add_special_tokens=False).ids
+
+    def encode_with_offsets(self, text: str) -> tuple[list[int], list[Offsets]]:
+        encoded = self._backend.encode(text, add_special_tokens=False)
+        return encoded.ids, encoded.offsets
+
+    @property
+    def pair_separators(self) -> int:
+        return max(self._backend.num_special_tokens_to_add(is_pair=True) - 2, 1)
 
     def decode(self, own: Sequence[int]) -> str:
         return self._backend.decode(list(own), skip_special_tokens=False).strip()

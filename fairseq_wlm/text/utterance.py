@@ -4,15 +4,18 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
 from fairseq_wlm.text.iob import OUTSIDE, carry_tags
-from fairseq_wlm.text.words import WordSplitter, composed, tidy
+from fairseq_wlm.text.question import AnswerKind, Question
+from fairseq_wlm.text.words import WordSplitter, composed, split_words, tidy
 
 # The target of a label that training never saw: torch's cross-entropy ignores it.
 UNSEEN = -100
+
+_passage_words = lru_cache(maxsize=1)(split_words)  # So that its questions share one copy.
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,12 @@ class Utterance:
     score: float | None = None  # The target of a regression.
     # As it was written, if that has other spaces: a slot's edge cuts a word, and gives no space.
     written: str | None = field(default=None, compare=False, repr=False)
+    question: Question | None = None  # With one, the pair is of the question and its passage.
+
+    @classmethod
+    def of_question(cls, question: Question) -> "Utterance":
+        passage = _passage_words(question.passage)
+        return cls(split_words(question.text), second=passage, question=question)
 
     @property
     def text(self) -> str:
@@ -74,8 +83,15 @@ class Utterance:
         return replace(self, words=words, tags=tags, intent=self.intent and tidy(self.intent))
 
 
+def questions_of(utterances: Sequence[Utterance]) -> list[Question]:
+    return [each.question for each in utterances if each.question]
+
+
 def kinds_of_label(utterances: Sequence[Utterance]) -> set[str]:
+    questions = questions_of(utterances)
     present = {
+        "answer spans": any(each.answers is not None for each in questions),
+        "choices": any(each.label is not None for each in questions),
         "intents": any(each.intent is not None for each in utterances),
         "scores": any(each.score is not None for each in utterances),
         "slots": any(each.tags is not None for each in utterances),
@@ -96,6 +112,7 @@ class LabelSet:
     tags: tuple[str, ...]
     metric: str | None = None  # That of a sentence task: accuracy, f1, matthews or pearson.
     reads_pairs: bool = False
+    answers: AnswerKind | None = None  # If it answers questions. It then has no intents or tags.
 
     @property
     def regresses(self) -> bool:
@@ -107,7 +124,18 @@ class LabelSet:
 
     @property
     def sentence_outputs(self) -> int:
-        return 1 if self.regresses else len(self.intents)
+        return 1 if self.regresses or (self.answers and self.answers.chooses) else len(self.intents)
+
+    @property
+    def finds_spans(self) -> bool:
+        return self.answers is not None and not self.answers.chooses
+
+    @property
+    def word_outputs(self) -> int:
+        return 2 if self.finds_spans else len(self.tags)
+
+    def with_threshold(self, threshold: float) -> "LabelSet":
+        return replace(self, answers=self.answers and replace(self.answers, threshold=threshold))
 
     @classmethod
     def of_utterances(
@@ -129,12 +157,14 @@ class LabelSet:
 
     def state(self) -> dict[str, Any]:
         task = {"metric": self.metric, "reads_pairs": self.reads_pairs} if self.metric else {}
-        return {"intents": list(self.intents), "tags": list(self.tags), **task}
+        answers = {"answers": {**vars(self.answers)}} if self.answers else {}
+        return {"intents": list(self.intents), "tags": list(self.tags), **task, **answers}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "LabelSet":
         task = state.get("metric"), state.get("reads_pairs", False)
-        return cls(tuple(state["intents"]), tuple(state["tags"]), *task)
+        answers = AnswerKind(**state["answers"]) if "answers" in state else None
+        return cls(tuple(state["intents"]), tuple(state["tags"]), *task, answers)
 
     @cached_property
     def _intent_ids(self) -> dict[frozenset[str], int]:

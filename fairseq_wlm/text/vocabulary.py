@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.tokenizers import WORD_MARK, Place, Tokenizer, tokenizer_class
+from fairseq_wlm.text.tokenizers import WORD_MARK, Offsets, Place, Tokenizer, tokenizer_class
 from fairseq_wlm.text.warp import Ints, Mask
-from fairseq_wlm.text.words import CHARACTER, scored_words
+from fairseq_wlm.text.words import CHARACTER, at_spaces, scored_words
 
 LEADING_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
 TRAILING_SYMBOLS = ("<mask>", "<insert>")
@@ -134,6 +134,18 @@ class Vocabulary:
             return [[self._ids.get(word, UNK) for word in line.split()] for line in lines]
         ids = self.tokenizer_ids
         return [[ids[own] for own in line] for line in self.tokenizer.encode_lines(lines)]
+
+    def encode_with_offsets(self, text: str) -> tuple[list[int], list[Offsets]]:
+        """The ids, and where each piece is in `text`, without the white space at its edges."""
+        if self.tokenizer is None:
+            words = at_spaces.with_offsets(text)
+            return [self._ids.get(word.text, UNK) for word in words], [word[1:] for word in words]
+        own_ids, offsets = self.tokenizer.encode_with_offsets(text)
+        ids, trimmed = self.tokenizer_ids, []
+        for start, end in offsets:
+            piece = text[start:end].lstrip()
+            trimmed.append((end - len(piece), end - len(piece) + len(piece.rstrip())))
+        return [ids[own] for own in own_ids], trimmed
 
     def encode_words(self, words: Sequence[str]) -> list[list[int]]:
         encode = self._encode_by_character if self.joins_characters else self.encode_word

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -82,8 +83,23 @@ def test_a_pair_is_read_as_transformers_reads_it(here, tiny_bert):
         ("glue/STS-B/dev.tsv", 1500, "pearson"),
         ("glue/RTE/dev.tsv", 277, "accuracy"),
         ("clue/tnews/test_public.json", 2010, "accuracy"),
+        ("clue/iflytek/test_public.json.xz", 1749, "accuracy"),
+        ("clue/cluewsc/test_public.json.xz", 976, "accuracy"),
+        ("clue/csl/test_public.json.xz", 2838, "accuracy"),
+        ("clue/afqmc/dev.json.xz", 4316, "accuracy"),
+        ("clue/cmnli/dev.json.xz", 12426 - 185, "accuracy"),
     ],
 )
 def test_real_files_are_read_whole(name, rows, metric):
     (part,) = read_source(SHARED / name)
     assert (len(part.utterances), part.metric) == (rows, metric)
+
+
+def test_a_text_past_the_models_length_trains_with_a_warning(here):
+    rows = [{"label": n % 2, "label_des": "", "sentence": "jazz " * n} for n in range(1, 41)]
+    (here / "rows").write_text("\n".join(map(json.dumps, rows)))
+    run("wlm prepare-labels rows --tokenizer text --out data", here)
+    trained = run(f"{TRAIN} model.max_positions=16 optimization.max_update=1", here)
+    assert "only the first 16 positions" in trained.stdout + trained.stderr
+    predicted = run("wlm predict out/checkpoint_last.pt rows", here).json_lines()
+    assert [each["label"] for each in predicted] == [each["intent"] for each in predicted]

@@ -12,7 +12,8 @@ from fairseq_wlm.formats.corpus import mediawiki, wikiextractor
 from fairseq_wlm.formats.corpus.document import Document
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.json_lines import read_objects
-from fairseq_wlm.formats.labelled import seq_folder
+from fairseq_wlm.formats.labelled import LabelledFormat, read_file, seq_folder
+from fairseq_wlm.formats.labelled.questions.choices import IDIOM
 from fairseq_wlm.formats.labelled.rasa.project import nlu_files
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
 from fairseq_wlm.formats.records import Record
@@ -20,6 +21,8 @@ from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import announced, format_of, parse_transcripts
 from fairseq_wlm.formats.transcripts.sides import Sides
 from fairseq_wlm.progress import Advance
+from fairseq_wlm.text.question import Question
+from fairseq_wlm.text.utterance import questions_of
 
 _HEAD_LINES = 200
 
@@ -79,6 +82,9 @@ def read_documents(
         yield from wikiextractor.read_doc_elements(path, lines)
     elif form in (Format.JSON, Format.CLUE) and _holds_documents(path, head, read_as):
         yield from wikiextractor.read_json(path, lines)
+    elif form is Format.QUESTIONS:
+        rows = read_file(path, [line for _, line in lines], LabelledFormat.QUESTIONS)[1].rows
+        yield from map(Document, _texts_of(questions_of([row.utterance for row in rows])))
     elif form is Format.PLAIN:
         yield from (Document(line) for _, line in lines if line.strip())
     else:
@@ -94,12 +100,23 @@ def read_documents(
         yield from (Document(e.correct.replace("\t", "\n")) for e in found if e.correct.strip())
 
 
+def _texts_of(questions: Iterable[Question]) -> Iterator[str]:
+    """Each passage once, with its questions and their choices. A cloze is cut at its blanks."""
+    for passage, own in itertools.groupby(questions, _passage_as_given):
+        asked = (text for each in own for text in (each.text, *each.choices))
+        yield "\n".join([*IDIOM.split(passage), *asked])
+
+
+def _passage_as_given(question: Question) -> str:
+    return question.passage if question.blank is None else question.article
+
+
 def _holds_documents(path: Path, head: Sequence[str], read_as: ReadAs) -> bool:
     """JSON Lines of `text` and no labels, such as WikiExtractor's, which may not fit in memory."""
     with suppress(WlmError):
         record = Record.of(path, *next(read_objects(path, enumerate(head, 1))))
         sides = Sides.of([record], named=read_as.columns)
-        has_spans = isinstance(record.fields.get("target"), dict)  # CLUE's WSC, which is not read.
+        has_spans = isinstance(record.fields.get("target"), dict)  # WSC's text, without marks.
         is_labelled = has_any(record.fields, (*LABELS, Column.TOKENS)) and not has_spans
         return (sides.said or sides.heard) == "text" and not is_labelled
     return False

@@ -7,13 +7,22 @@ from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.detection import Format, detect
-from fairseq_wlm.formats.labelled import bos_eos, conll, rasa, records, sentences, seq_folder
+from fairseq_wlm.formats.labelled import (
+    bos_eos,
+    conll,
+    questions,
+    rasa,
+    records,
+    sentences,
+    seq_folder,
+)
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.split_paths import find_splits
-from fairseq_wlm.formats.lines import STANDARD_INPUT, read_all_lines
+from fairseq_wlm.formats.lines import STANDARD_INPUT, keeping_pipes, read_all_lines, shown_name
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
-from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
+from fairseq_wlm.text.question import Question
+from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label, questions_of
 
 
 class LabelledFormat(str, Enum):
@@ -27,11 +36,13 @@ class LabelledFormat(str, Enum):
     RASA_YAML = "rasa-yaml"
     GLUE = "glue"
     CLUE = "clue"
+    QUESTIONS = "questions"
 
 
 _READERS: dict[LabelledFormat, Callable[[Sequence[str], Collector], None]] = {
     LabelledFormat.RASA_JSON: rasa.read_json,
     LabelledFormat.CLUE: sentences.read_clue,
+    LabelledFormat.QUESTIONS: questions.read,
     LabelledFormat.JSONL: records.read_json,
     LabelledFormat.RASA_YAML: rasa.read_yaml,
     LabelledFormat.IOB: bos_eos.read,
@@ -50,6 +61,29 @@ def read_utterances(
     """`split` chooses within a prepared folder, or within a file that holds several."""
     rows = read_labelled(path, split, form)[1].rows
     return [row.utterance for row in rows_of_split(rows, split, path)]
+
+
+def holds_questions(path: Path) -> bool:
+    if not path.is_dir():
+        return detect(path, read_all_lines(path), may_be_plain=False) is Format.QUESTIONS
+    if is_prepared(path):
+        return "answers" in PreparedFolder(path).manifest.get("labels", {})
+    return bool(questions.race_files(path))
+
+
+def read_questions(path: Path) -> list[Question]:
+    """With their answers or without."""
+    with keeping_pipes(path):
+        if not holds_questions(path):
+            raise WlmError(
+                f"{shown_name(path)} has no questions. Give a file like SQuAD's or RACE's, or "
+                'lines of JSON with "question", "context" and any "choices".'
+            )
+        if path.is_dir():
+            return questions_of(read_utterances(path))
+        return questions_of(
+            [row.utterance for row in read_file(path, read_all_lines(path))[1].rows]
+        )
 
 
 def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
@@ -80,6 +114,8 @@ def read_labelled(
         remedy = 'Give each utterance an "intent", "tags" or both.'
         if collector.metric:
             remedy = "Name the splits that have them, as in --train train.tsv --test dev.tsv."
+        if collector.rows[0].utterance.question:
+            remedy = 'Give each question its "answer", or name a split that has them.'
         raise WlmError(f"{path} has no labels. {remedy}")
     return form, collector
 
@@ -113,6 +149,8 @@ def _read_folder(
         has_yaml = any(map(project.is_yaml, files))
         form = LabelledFormat.RASA_YAML if has_yaml else LabelledFormat.RASA_JSON
         return form, project.collect(path, files)
+    if form in (None, LabelledFormat.QUESTIONS) and (files := questions.race_files(path)):
+        return LabelledFormat.QUESTIONS, questions.collect(path, files)
     if form not in (None, LabelledFormat.SEQ):
         raise WlmError(f"{path} is a folder, and --format names a kind of file. Name the file.")
     if seq_folder.is_split(path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.text.iob import OUTSIDE, from_bioes, is_tag
+from fairseq_wlm.text.question import Question
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import composed, split_words, tidy
 
@@ -57,7 +58,8 @@ class Collector:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, BadRecordError):
             shares_line = self.rows and self.rows[-1].line == self._line
-            which = f"utterance {len(self.rows) + 1}: " if shares_line else ""
+            kind = "question" if shares_line and self.rows[-1].utterance.question else "utterance"
+            which = f"{kind} {len(self.rows) + 1}: " if shares_line else ""
             raise LineError(self.path, self._line, f"{which}{error}") from None
 
     def repaired(self, what: str) -> None:
@@ -115,6 +117,16 @@ class Collector:
             Row(self._line, utterance, None if id_ is None else str(id_), split_name(split))
         )
 
+    def add_question(self, question: Question, split: object = None) -> None:
+        """One with no id is numbered from 0, as CLUE numbers them."""
+        question = replace(question, id=question.id or str(len(self.rows)))
+        if question.problem:
+            raise BadRecordError(f"id {question.id!r:.60}: {question.problem}")
+        if not question.text.strip() and question.blank is None:  # CMRC has one.
+            self.repaired("empty questions, kept as they are")
+        utterance = Utterance.of_question(question)
+        self.rows.append(Row(self._line, utterance, question.id, split_name(split)))
+
     def finish(self) -> None:
         """Every utterance has the same kinds of label, or some would silently go unscored."""
         for lacking, remedy in (
@@ -123,6 +135,7 @@ class Collector:
             ([row for row in self.rows if row.utterance.second is None], "second sentence"),
             ([row for row in self.rows if row.utterance.score is None], "score"),
             ([row for row in self.rows if row.split is None], "split"),
+            ([r for r in self.rows if (q := r.utterance.question) and not q.is_labelled], "answer"),
         ):
             if 0 < len(lacking) < len(self.rows):
                 problem = f"no {remedy}, unlike other utterances. Label all of them alike."

@@ -1,7 +1,8 @@
 """Sentence tasks: GLUE's TSV, CLUE's JSON Lines, and other files with the same columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from fairseq_wlm.formats.columns import (
     COLA_COLUMNS,
@@ -42,10 +43,9 @@ def read_clue(lines: Sequence[str], collector: Collector) -> None:
 def _read(records: Sequence[Record], collector: Collector) -> None:
     has_fractions = any(_FRACTION.fullmatch(str(each.fields.get("label"))) for each in records)
     for record in records:
-        fields, (texts, name) = record.fields, task_columns(record.fields)
         with collector.at(record.line):
-            if isinstance(fields.get("target"), dict):
-                raise BadRecordError("this task has spans, which are not read. Choose another.")
+            fields = _as_sentences(record.fields)
+            texts, name = task_columns(fields)
             if not texts or not all(isinstance(fields[text], str) for text in texts):
                 raise BadRecordError("no text. Name it sentence, or sentence1 and sentence2.")
             own = "pearson" if has_fractions else TASK_METRICS[name or "label"]
@@ -54,5 +54,34 @@ def _read(records: Sequence[Record], collector: Collector) -> None:
             if (label := fields[name] if name else None) == "-":
                 collector.repaired("rows labelled -, for no agreement, left out")
                 continue
-            id_ = fields.get("id", fields.get("index"))
+            id_ = fields.get("id", fields.get("index", fields.get("idx")))
             collector.add_sentences(first, second, label, id_, record.get(Column.SPLIT))
+
+
+def _as_sentences(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """CSL is a pair, of the keywords and the abstract. WSC is a sentence with two spans marked."""
+    if "abst" in fields and "keyword" in fields:
+        keywords = fields["keyword"]
+        if not isinstance(keywords, list) or not all(isinstance(each, str) for each in keywords):
+            raise BadRecordError(f'"keyword" is {keywords!r:.60}. Give a list of texts.')
+        return {**fields, "sentence1": "; ".join(keywords), "sentence2": fields["abst"]}
+    if isinstance(fields.get("target"), dict) and isinstance(fields.get("text"), str):
+        return {**fields, "text": _with_marks(fields["text"], fields["target"])}
+    return fields
+
+
+def _with_marks(text: str, target: Mapping[str, Any]) -> str:
+    """`_noun_` and `[pronoun]`, as in CLUE's baseline."""
+    marks = []
+    for name, (opening, closing) in {"span1": ("_", "_"), "span2": ("[", "]")}.items():
+        span, start = target.get(f"{name}_text"), target.get(f"{name}_index", -1)
+        is_typed = isinstance(span, str) and type(start) is int and start >= 0
+        if not (is_typed and span and text.startswith(span, start)):
+            raise BadRecordError(
+                f"{name}_text is {span!r:.60}, which is not at {name}_index, {start!r:.20}. Give "
+                "its offset in characters."
+            )
+        marks += [(start, 1, opening), (start + len(span), 0, closing)]
+    for place, _, mark in sorted(marks, reverse=True):
+        text = text[:place] + mark + text[place:]
+    return text

@@ -10,6 +10,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import (
     RASA_FORMATS,
     LabelledFormat,
+    questions,
     read_labelled,
     rows_of_split,
     seq_folder,
@@ -82,7 +83,9 @@ def write_source(parts: Sequence[Part], out: Path, overwrite: bool = False) -> N
 
 
 def _may_hold_splits(source: Path) -> bool:
-    return source.is_dir() and not seq_folder.is_split(source) and not project.nlu_files(source)
+    if not source.is_dir() or seq_folder.is_split(source):
+        return False
+    return not project.nlu_files(source) and not questions.race_files(source)
 
 
 def _part(split: str, path: Path, form: LabelledFormat | None, collector: Collector) -> Part:

@@ -15,6 +15,7 @@ from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
+from fairseq_wlm.text.question import Question
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
@@ -50,7 +51,7 @@ class LabelledRow:
     """What a binarized line of pieces lacks: its labels, and which pieces make each word."""
 
     utterance: Utterance
-    piece_counts: Sequence[int]
+    piece_counts: Sequence[int]  # For a question: with each choice, and then its passage.
 
 
 def is_prepared(folder: Path) -> bool:
@@ -148,6 +149,9 @@ class PreparedFolder:
         self._require_labels()
 
         def parse(row: dict[str, Any]) -> LabelledRow:
+            if "question" in row:
+                question = Question.from_state(row["question"])
+                return LabelledRow(Utterance.of_question(question), row["pieces"])
             tags = None if row["tags"] is None else tuple(row["tags"])
             second = tuple(row["second"]) if "second" in row else None
             utterance = Utterance(
@@ -178,7 +182,7 @@ class PreparedFolder:
         for number, row in read_objects(path, read_lines(path)):
             try:
                 rows.append(parse(row))
-            except (KeyError, TypeError) as error:
+            except (KeyError, TypeError, ValueError) as error:
                 raise LineError(path, number, "damaged. Prepare the data again.") from error
         if len(rows) != self.manifest.get("splits", {}).get(split, {}).get("lines", len(rows)):
             raise WlmError(f"{path} is cut short, or was changed. Prepare the data again.")
@@ -267,9 +271,11 @@ def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -
     with _labels_file(folder, split).open("w", encoding="utf-8") as file:
         for row in rows:
             record = {**vars(row.utterance), "pieces": row.piece_counts}
-            for optional in ("second", "score", "written"):
+            for optional in ("second", "score", "written", "question"):
                 if record[optional] is None:
                     del record[optional]
+            if row.utterance.question:
+                record = {"question": row.utterance.question.state(), "pieces": row.piece_counts}
             print(json.dumps(record, ensure_ascii=False), file=file)
 
 

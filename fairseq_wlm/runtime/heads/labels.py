@@ -1,62 +1,24 @@
-"""The kinds of output that a model has: each with its targets, loss, decoding and metrics.
-
-A loss uses only its tensors' own methods, so this module needs no torch. A metric is derived from
-counts, which add up across batches and workers.
-"""
+"""The heads that label an utterance: with a class, a score, or a tag for each word."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from fairseq_wlm.runtime.backend import Array
 from fairseq_wlm.runtime.crf import ConditionalRandomField
+from fairseq_wlm.runtime.heads.base import Head, Sums, cross_entropy, softmax
 from fairseq_wlm.text.batching import pad
 from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet, Utterance, intent_key
-from fairseq_wlm.text.words import Words
+from fairseq_wlm.text.utterance import UNSEEN, Utterance, intent_key
 
 Utterances = Sequence[Utterance]
-Sums = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class Head(ABC):
-    labels: LabelSet
-
-    key: ClassVar[str]  # Of its targets, in a training batch.
-    per_word: ClassVar[bool] = False  # Which of a back end's two outputs is its own.
-
-    @property
-    @abstractmethod
-    def metric_names(self) -> list[str]: ...
-
-    @abstractmethod
-    def targets(self, gold: Utterances) -> Array: ...
-
-    @abstractmethod
-    def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        """Summed over the batch."""
-
-    @abstractmethod
-    def decode(self, logits: Array, utterances: Utterances) -> list[Utterance]:
-        """`utterances`, with this head's likeliest labels."""
-
-    @abstractmethod
-    def count(self, gold: Utterances, predicted: Utterances) -> tuple[list[bool], Sums]:
-        """Whether each prediction is right, and the counts for `metrics`."""
-
-    @staticmethod
-    @abstractmethod
-    def metrics(sums: Sums) -> dict[str, float]:
-        """In percent: those that `sums` has counts for."""
-
-
-@dataclass(frozen=True)
-class ClassHead(Head):
+class ClassHead(Head[Utterance]):
     """One class for each utterance: an intent, or the class of a GLUE task."""
 
     exact: bool = False  # Whether `a#b` differs from `b#a`.
@@ -75,10 +37,10 @@ class ClassHead(Head):
         return np.array([self.labels.intent_id(each.intent) for each in gold], np.int64)
 
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        return _cross_entropy(logits, batch[self.key])
+        return cross_entropy(logits, batch[self.key])
 
-    def decode(self, logits: Array, utterances: Utterances) -> list[Utterance]:
-        best = zip(utterances, logits.argmax(axis=1).tolist(), strict=True)
+    def decode(self, logits: Array, examples: Utterances) -> list[Utterance]:
+        best = zip(examples, logits.argmax(axis=1).tolist(), strict=True)
         return [replace(each, intent=self.labels.intents[id_]) for each, id_ in best]
 
     def count(self, gold: Utterances, predicted: Utterances) -> tuple[list[bool], Sums]:
@@ -109,7 +71,7 @@ class ClassHead(Head):
         return scores
 
 
-class ScoreHead(Head):
+class ScoreHead(Head[Utterance]):
     """One number for each utterance, as in GLUE's STS-B."""
 
     key = "scores"
@@ -124,8 +86,11 @@ class ScoreHead(Head):
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         return (logits[:, 0].float() - batch[self.key].float()).square().sum()
 
-    def decode(self, logits: Array, utterances: Utterances) -> list[Utterance]:
-        scored = zip(utterances, logits[:, 0].tolist(), strict=True)
+    def beliefs(self, logits: Any, batch: Mapping[str, Any]) -> Any:
+        return logits.float()
+
+    def decode(self, logits: Array, examples: Utterances) -> list[Utterance]:
+        scored = zip(examples, logits[:, 0].tolist(), strict=True)
         return [replace(each, score=score) for each, score in scored]
 
     def count(self, gold: Utterances, predicted: Utterances) -> tuple[list[bool], Sums]:
@@ -143,7 +108,7 @@ class ScoreHead(Head):
 
 
 @dataclass(frozen=True)
-class TagHead(Head):
+class TagHead(Head[Utterance]):
     """An IOB tag for each word. Its metric is conlleval's slot F1."""
 
     crf: ConditionalRandomField | None = None
@@ -160,11 +125,11 @@ class TagHead(Head):
 
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         if self.crf is None:
-            return _cross_entropy(logits, batch[self.key])
+            return cross_entropy(logits, batch[self.key])
         return self.crf.loss(logits, batch[self.key], batch["net_input"]["word_positions"] > 0)
 
-    def decode(self, logits: Array, utterances: Utterances) -> list[Utterance]:
-        return self.decode_with_probabilities(logits, utterances)[0]
+    def decode(self, logits: Array, examples: Utterances) -> list[Utterance]:
+        return self.decode_with_probabilities(logits, examples)[0]
 
     def decode_with_probabilities(
         self, logits: Array, utterances: Utterances
@@ -196,44 +161,6 @@ class TagHead(Head):
     def metrics(sums: Sums) -> dict[str, float]:
         counts = (sums[f"{kind}_spans"] for kind in ("correct", "gold", "predicted"))
         return {"slot_f1": _f1(*counts)} if sums.get("with_tags") else {}
-
-
-def heads_for(labels: LabelSet, crf: ConditionalRandomField | None = None) -> list[Head]:
-    sentence = ScoreHead(labels) if labels.regresses else labels.intents and ClassHead(labels)
-    return [head for head in (sentence, labels.tags and TagHead(labels, crf)) if head]
-
-
-def decode(heads: Sequence[Head], logits: Sequence[Any], words: Sequence[Words]) -> list[Utterance]:
-    """Label each row of `words`, from a back end's two outputs."""
-    utterances = list(map(Utterance, words))
-    for head in heads:
-        utterances = head.decode(logits[head.per_word], utterances)
-    return utterances
-
-
-def count_labels(heads: Sequence[Head], gold: Utterances, predicted: Utterances) -> Sums:
-    verdicts, counts = zip(*(head.count(gold, predicted) for head in heads), strict=True)
-    joint = list(map(all, zip(*verdicts, strict=True)))
-    own = {key: value for each in counts for key, value in each.items()}
-    return {"utterances": len(joint), "wholly_correct": sum(joint), **own}
-
-
-def label_metrics(sums: Sums) -> dict[str, float]:
-    """Every head's metrics; and joint accuracy, the share of utterances that are wholly right."""
-    scores = ClassHead.metrics(sums) | TagHead.metrics(sums) | ScoreHead.metrics(sums)
-    if total := sums.get("utterances"):
-        scores["joint_accuracy"] = 100 * sums["wholly_correct"] / total
-    return scores
-
-
-def softmax(logits: Array) -> Array:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
-
-
-def _cross_entropy(logits: Any, targets: Any) -> Any:
-    chosen = logits.float().log_softmax(dim=-1).gather(-1, targets.clamp(min=0)[..., None])
-    return -(chosen[..., 0] * (targets != UNSEEN)).sum()
 
 
 def _f1(correct: float, gold: float, predicted: float) -> float:

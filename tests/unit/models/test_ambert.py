@@ -1,12 +1,16 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
+from fairseq_wlm.data.labelled_dataset import labelled_batch
 from fairseq_wlm.models.ambert import AmbertConfig, AmbertLabeler, WarpedAmbert
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
+from fairseq_wlm.runtime.passages import Poser
+from fairseq_wlm.text.question import Answer, AnswerKind, Question
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, Vocabulary
 
@@ -90,3 +94,26 @@ def test_the_loss_has_three_classifiers_and_their_agreement():
     torch.testing.assert_close(loss, (3 * (fine - coarse).norm(dim=1) - right.log()).sum())
     loss.backward()
     assert all(weights.grad.any() for weights in model.parameters())
+
+
+@pytest.mark.parametrize("chooses", [False, True])
+def test_an_answers_loss_has_three_heads_and_their_agreement(chooses):
+    labels = LabelSet((), (), "f1", True, AnswerKind(chooses))
+    model, pose = AmbertLabeler(config(), VOCABULARY, labels), Poser(VOCABULARY, 64)
+    gold = {"choices": ("c", "d"), "label": 1} if chooses else {"answers": (Answer("b", 2, 3),)}
+    posed = [pose(Question("d", passage, **gold)) for passage in ("a b c d d", "d b")]
+    windows = [window for each in posed for window in each.windows]
+    sample = labelled_batch(np.arange(2), posed, windows, labels)
+    loss, _, _ = SentenceLabelingCriterion(SimpleNamespace(), 0.15, 0, 3)(model, sample)
+    outputs, expected = model(**sample["net_input"], every_stream=True), 0
+    for row, pieces in enumerate((5, 2)):
+        logits = [
+            e.intents.view(2, 2)[row] if chooses else e.tags[row, : pieces + 1] for e in outputs
+        ]
+        both, fine, coarse = (each.softmax(0) for each in logits)
+        right = (both * fine * coarse)[1 if chooses else 2]
+        expected += 3 * (fine - coarse).norm() - right.log().mean()
+    torch.testing.assert_close(loss, expected)
+    if not chooses:  # "a b" is a phrase, so its pieces have one coarse state.
+        torch.testing.assert_close(outputs[2].tags[0, 1], outputs[2].tags[0, 2])
+        assert not torch.allclose(outputs[2].tags[0, 2], outputs[2].tags[0, 3])

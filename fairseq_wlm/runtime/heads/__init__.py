@@ -1,0 +1,48 @@
+"""The kinds of output that a model has: each with its targets, loss, decoding and metrics.
+
+A loss uses only its tensors' own methods, so this package needs no torch. A metric is derived from
+counts, which add up across batches and workers.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fairseq_wlm.runtime.crf import ConditionalRandomField
+from fairseq_wlm.runtime.heads.answers import ChoiceHead, SpanHead
+from fairseq_wlm.runtime.heads.base import Example, Head, Sums, softmax
+from fairseq_wlm.runtime.heads.labels import ClassHead, ScoreHead, TagHead
+from fairseq_wlm.text.utterance import LabelSet
+
+__all__ = ["ChoiceHead", "ClassHead", "Head", "ScoreHead", "SpanHead", "Sums", "TagHead", "softmax"]
+
+Heads = Sequence[Head[Any]]
+
+
+def heads_for(labels: LabelSet, crf: ConditionalRandomField | None = None) -> list[Head[Any]]:
+    if labels.answers:
+        return [ChoiceHead(labels) if labels.answers.chooses else SpanHead(labels)]
+    sentence = ScoreHead(labels) if labels.regresses else labels.intents and ClassHead(labels)
+    return [head for head in (sentence, labels.tags and TagHead(labels, crf)) if head]
+
+
+def decode(heads: Heads, logits: Sequence[Any], examples: Sequence[Example]) -> list[Example]:
+    """`examples` with the likeliest labels, from a back end's two outputs."""
+    for head in heads:
+        examples = head.decode(logits[head.per_word], examples)
+    return list(examples)
+
+
+def count_labels(heads: Heads, gold: Sequence[Example], predicted: Sequence[Example]) -> Sums:
+    verdicts, counts = zip(*(head.count(gold, predicted) for head in heads), strict=True)
+    joint = list(map(all, zip(*verdicts, strict=True)))
+    own = {key: value for each in counts for key, value in each.items()}
+    return {"utterances": len(joint), "wholly_correct": sum(joint), **own}
+
+
+def label_metrics(sums: Sums) -> dict[str, float]:
+    """Every head's metrics; and joint accuracy, the share of utterances that are wholly right."""
+    kinds = ClassHead, TagHead, ScoreHead, SpanHead, ChoiceHead
+    scores = {name: value for kind in kinds for name, value in kind.metrics(sums).items()}
+    if total := sums.get("utterances"):
+        scores["joint_accuracy"] = 100 * sums["wholly_correct"] / total
+    return scores
