@@ -1,5 +1,7 @@
 """`wlm`: the table of commands, and how errors and warnings reach the user."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -93,7 +95,14 @@ def _log_to_standard_error() -> None:
     logging.getLogger("fairseq_wlm").setLevel(logging.INFO)
 
 
+def _collect_garbage_less() -> None:
+    """A full collection walks all of torch. At start and exit, that is a third of a short run."""
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _collect_garbage_less()
     _log_to_standard_error()
     cache_no_kernels()
     if isinstance(sys.stdout, io.TextIOWrapper):
