@@ -15,8 +15,9 @@ ATIS ?= data/atis
 demo: install
 	$(BIN)/wlm demo --out runs/demo --overwrite
 
+# In the order of their names, the short unit tests come last, and keep every worker busy.
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # mypy and import-linter get the tree as it is installed, with preprocess inside the package.
 lint: $(VENV)/.dev

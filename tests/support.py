@@ -5,10 +5,12 @@ import json
 import logging
 import multiprocessing
 import os
+import pkgutil
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -27,8 +29,14 @@ FINETUNE = (
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
+        "fairseq_wlm.cli.main",  # Before fairseq, so that a command must still register the plugin.
         "fairseq",
+        "babel.dates",
+        "chardet",
+        "pytest",  # Each fork imports this module.
         "torch._dynamo",
+        "torch.onnx._internal.exporter._compat",
+        "unicode_rbnf",
         "transformers.models.auto.tokenization_auto",
         "rich.progress",
         "typer",
@@ -75,7 +83,8 @@ def run(command, cwd, stdin="", fresh=False, check=True, setup=""):
             streams = [Path(scratch, stream) for stream in ("in", "out", "err")]
             for stream, text in zip(streams, (stdin, "", ""), strict=True):
                 stream.write_text(text)
-            process = _FORKS.Process(target=_call, args=(name, arguments, cwd, streams, setup))
+            given = name, _script(name), arguments, cwd, streams, setup
+            process = _FORKS.Process(target=_call, args=given)
             process.start()
             process.join()
             result = Result(process.exitcode, streams[1].read_text(), streams[2].read_text())
@@ -83,7 +92,12 @@ def run(command, cwd, stdin="", fresh=False, check=True, setup=""):
     return result
 
 
-def _call(name, arguments, cwd, streams, setup):
+@cache
+def _script(name):
+    return entry_points(group="console_scripts")[name].value
+
+
+def _call(name, script, arguments, cwd, streams, setup):
     gc.freeze()  # Or each collection walks, and so copies, all that was loaded ahead.
     for descriptor, stream in enumerate(streams):
         os.dup2(os.open(stream, os.O_RDWR), descriptor)
@@ -92,9 +106,11 @@ def _call(name, arguments, cwd, streams, setup):
     logging.root.handlers.clear()  # Left by loading fairseq ahead of the command.
     multiprocessing.set_start_method(None, force=True)
     sys.argv = [name, *arguments]
-    (script,) = entry_points(group="console_scripts", name=name)
+    if name != "wlm":  # fairseq's own commands must find the plugin by themselves.
+        for module in [each for each in sys.modules if each.partition(".")[0] == "fairseq_wlm"]:
+            del sys.modules[module]
     exec(setup, {})
-    script.load()()
+    pkgutil.resolve_name(script)()
 
 
 def refusal(command, cwd, stdin="", setup=""):
