@@ -133,14 +133,15 @@ class Vocabulary:
         if self.tokenizer is None:
             return [[self._ids.get(word, UNK) for word in line.split()] for line in lines]
         ids = self.tokenizer_ids
-        return [[ids[own] for own in line] for line in self.tokenizer.encode_lines(lines)]
+        encoded = self.tokenizer.encode_lines(list(map(_encodable, lines)))
+        return [[ids[own] for own in line] for line in encoded]
 
     def encode_with_offsets(self, text: str) -> tuple[list[int], list[Offsets]]:
         """The ids, and where each piece is in `text`, without the white space at its edges."""
         if self.tokenizer is None:
             words = at_spaces.with_offsets(text)
             return [self._ids.get(word.text, UNK) for word in words], [word[1:] for word in words]
-        own_ids, offsets = self.tokenizer.encode_with_offsets(text)
+        own_ids, offsets = self.tokenizer.encode_with_offsets(_encodable(text))
         ids, trimmed = self.tokenizer_ids, []
         for start, end in offsets:
             piece = text[start:end].lstrip()
@@ -171,7 +172,7 @@ class Vocabulary:
         if (word, place) not in self._encoded:
             if len(self._encoded) == _REMEMBERED_WORDS:
                 self._encoded.clear()
-            own_ids = self.tokenizer.encode_word(word, place)
+            own_ids = self.tokenizer.encode_word(_encodable(word), place)
             self._encoded[word, place] = [self.tokenizer_ids[own] for own in own_ids] or [UNK]
         return self._encoded[word, place]
 
@@ -214,3 +215,14 @@ class Vocabulary:
         """Our id for each of the tokenizer's own."""
         assert self.tokenizer is not None
         return [self._ids.get(symbol or "", UNK) for symbol in self.tokenizer.symbols()]
+
+
+def _encodable(text: str) -> str:
+    """A tokenizer takes no surrogate, which is what `surrogateescape` makes of a bad byte."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise WlmError(
+            f"{text!r:.60} is not text: it has half of a character. Decode it in its own encoding."
+        ) from error
+    return text

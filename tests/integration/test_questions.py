@@ -139,6 +139,8 @@ def test_an_imported_head_answers_as_in_transformers(here, tiny_bert, byte_piece
     answerer = fairseq_wlm.load(here / "qa.pt")
     with pytest.raises(fairseq_wlm.WlmError, match="without choices"):
         answerer.predict({"question": "a", "context": "b", "choices": ["c", "d"]})
+    with pytest.raises(fairseq_wlm.WlmError, match="half of a character"):
+        answerer.predict({"question": "a", "context": "caf\udce9"})
 
     write_spans(here / "given.json")
     run("wlm prepare-labels given.json --tokenizer qa.pt --out data", here)

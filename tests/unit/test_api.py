@@ -62,7 +62,9 @@ def test_text_pair_keeps_its_arguments():
     assert (pair.noisy, pair.correct) == ("a", "c")
 
 
-@pytest.mark.parametrize("wrong", [None, 3, {"a": 1}, b"play", ["play", None], [["play", 3]]])
+@pytest.mark.parametrize(
+    "wrong", [None, 3, {"a": 1}, b"play", ["play", None], [["play", 3]], ["play caf\udce9"]]
+)
 def test_what_is_not_text_is_refused(wrong):
     model = fairseq_wlm.load(ROOT / "tests/fixtures/format-1/nlu.pt")
     for use in (model.predict, lambda texts: list(model.stream(texts))):
