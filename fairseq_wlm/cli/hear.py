@@ -33,7 +33,9 @@ def hear(
         tuple[float, float], Option(metavar="LOW HIGH", help="Signal-to-noise ratios, in dB.")
     ] = (3, 24),
     takes: Annotated[int, Option(metavar="N", min=1, max=100, help="Of each sentence.")] = 2,
-    limit: Annotated[int, Option(metavar="N", min=1, help="The most sentences to speak.")] = 1000,
+    limit: Annotated[
+        int, Option(metavar="N", min=1, help="The most examples, and listed values, to speak.")
+    ] = 1000,
     values: options.Values = None,
     language: options.DataLanguage = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same recordings.")] = 1,

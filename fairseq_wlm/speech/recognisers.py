@@ -90,15 +90,20 @@ class Command:
     def __call__(self, audio: Audio) -> Transcript:
         with tempfile.TemporaryDirectory() as scratch:
             write_wav(file := Path(scratch, "speech.wav"), audio)
-            printed = self._run([word.replace(WAV, str(file)) for word in self._words])
+            printed, said = self._run([word.replace(WAV, str(file)) for word in self._words])
         try:
-            return _answer(printed.strip())
+            heard = _answer(printed.strip())
         except json.JSONDecodeError as error:
             raise self._failure(f"printed JSON that is not valid ({error})", printed) from error
         except WlmError as error:
             raise self._failure(f"gave no n-best list ({error})", printed) from error
+        self._silences = 0 if any(map(str.strip, heard.hypotheses)) else self._silences + 1
+        if self._silences >= _MOST_SILENCES:
+            raise self._failure(f"heard nothing {_MOST_SILENCES} times in a row", said)
+        return heard
 
-    def _run(self, words: list[str]) -> str:
+    def _run(self, words: list[str]) -> tuple[str, str]:
+        """Its standard output; and that with its standard error, to show."""
         try:
             done = subprocess.run(
                 words, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE, check=False
@@ -113,11 +118,8 @@ class Command:
             raise self._failure(f"ended with status {done.returncode}", said)
         if not done.stdout:
             raise self._failure("printed no hypothesis, not even an empty line", said)
-        self._silences = 0 if done.stdout.strip() else self._silences + 1
-        if self._silences >= _MOST_SILENCES:
-            raise self._failure(f"heard nothing {_MOST_SILENCES} times in a row", said)
         try:
-            return done.stdout.decode("utf-8-sig")
+            return done.stdout.decode("utf-8-sig"), said
         except UnicodeDecodeError as error:
             raise self._failure("did not print UTF-8", said) from error
 
@@ -130,7 +132,7 @@ class Command:
 
 def _answer(printed: str) -> Transcript:
     # A line may begin with a bracket too, as `[noise]` does.
-    is_json = re.match(r'\{|\[\s*"', printed)
+    is_json = re.match(r'\{|\[\s*["{\[\]]', printed)
     given = json.loads(printed) if is_json else [line.strip() for line in printed.split("\n")]
     if not is_one_utterance(given) and isinstance(given, dict):
         raise WlmError('it has no "hypotheses" or "text"')

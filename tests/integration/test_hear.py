@@ -129,6 +129,22 @@ def test_a_failing_command_ends_the_run_and_shows_its_output(tmp_path):
     assert not (tmp_path / "heard.jsonl").exists()
 
 
+def test_what_a_deaf_recogniser_missed_is_heard_once_it_is_mended(tmp_path):
+    flags = "--limit 1 --takes 1 --out heard.jsonl"
+    assert "heard nothing" in refusal(with_command(tmp_path, "print()", flags), tmp_path)
+    run(with_command(tmp_path, "print('jazz')", flags), tmp_path)
+    assert [row["hypotheses"] for row in rows_of(tmp_path / "heard.jsonl")] == [["jazz"]] * 2
+
+
+@pytest.mark.skipif(not os.environ.get("WLM_LARGE_MODELS"), reason="set WLM_LARGE_MODELS=1")
+def test_whisper_base_hears_them_too(tmp_path):
+    write_files(tmp_path, nlu_yml=NLU)
+    flags = "--recogniser openai/whisper-base --takes 1 --snr 20 30"
+    run(f"wlm hear nlu.yml {flags} --out heard.jsonl", tmp_path)
+    align = "wlm align heard.jsonl heard.jsonl --normalize-numbers --json"
+    assert run(align, tmp_path).json()["wer"] < 25
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

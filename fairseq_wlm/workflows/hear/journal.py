@@ -22,6 +22,9 @@ class Journal:
                 f"{self.path} is of a run with other data or options. Give the same ones to go "
                 "on, or add --overwrite to start again."
             )
+        # They may be of a recogniser that went deaf, and has been mended since.
+        while self.rows and _is_silent(self.rows[-1]):
+            self.rows.pop()
         self._head = head
         if self.path.exists():
             whole = len(head) + 1 + sum(len(row) + 1 for row in self.rows)
@@ -32,3 +35,11 @@ class Journal:
         with explain_failed_write(self.path), self.path.open("ab") as file:
             file.write((b"" if self.rows else self._head + b"\n") + row + b"\n")
         self.rows.append(row)
+
+    @property
+    def is_silent(self) -> bool:
+        return all(map(_is_silent, self.rows))
+
+
+def _is_silent(row: bytes) -> bool:
+    return not any(map(str.strip, json.loads(row)["hypotheses"]))

@@ -99,6 +99,8 @@ def hear(
             for record in recordings:
                 journal.add(record)
                 advance(1)
+        if journal.is_silent:
+            raise WlmError("the recogniser heard nothing in any recording. Check it, and --snr.")
         file.write_bytes(b"".join(row + b"\n" for row in journal.rows))
     journal.path.unlink()
 

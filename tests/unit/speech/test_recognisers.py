@@ -20,6 +20,7 @@ def running(program):
         ("import sys; print('loading', file=sys.stderr)", "empty line. Its output ends: 'loading"),
         ("print('{oops')", "JSON that is not valid"),
         ("""print('{"error": "quota"}')""", "no n-best list"),
+        ("""print('[{"text": "a latte"}]')""", "no n-best list"),
         ("""print('{"hypotheses": ["a", "b"], "scores": [1]}')""", "lacks a finite score"),
     ],
 )
@@ -28,8 +29,9 @@ def test_a_command_with_no_answer_shows_its_output(program, message):
         running(program)(SILENCE)
 
 
-def test_a_command_may_hear_nothing_but_not_for_ever():
-    deaf = running("print()")
+@pytest.mark.parametrize("nothing", ["", "[]", '{"text": ""}'])
+def test_a_command_may_hear_nothing_but_not_for_ever(nothing):
+    deaf = running(f"print({nothing!r})")
     assert [deaf(SILENCE).hypotheses for _ in range(7)] == [("",)] * 7
     with pytest.raises(WlmError, match="heard nothing 8 times in a row"):
         deaf(SILENCE)
