@@ -125,6 +125,18 @@ def test_a_role_and_a_projects_own_out_of_scope_intent_keep_their_names():
     assert (parsed["entities"][0]["entity"], parsed["entities"][0]["role"]) == ("city", "to")
 
 
+def test_a_retrieval_intent_is_parted_as_rasas_rules_and_actions_read_it():
+    ranked = {"faq/hours": 0.6, "greet": 0.3, "faq/price": 0.1}
+    answer = {"text": "open?", "intent": "faq/hours", "confidence": 0.6, "slots": []}
+    answer["intent_ranking"] = [{"name": name, "confidence": p} for name, p in ranked.items()]
+    parsed = as_rasa(answer, {}, 0.3)
+    assert parsed["intent"] == {"name": "faq", "confidence": 0.6}
+    assert [each["name"] for each in parsed["intent_ranking"]] == ["faq", "greet"]
+    (selector,) = parsed["response_selector"].values()
+    assert parsed["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/hours"
+    assert [each["confidence"] for each in selector["ranking"]] == [0.6, 0.1]
+
+
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [

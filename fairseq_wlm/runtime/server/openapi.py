@@ -86,6 +86,7 @@ _SCHEMAS = {
                 additional_info=_field("object", "A typed entity's value and unit."),
             )
         ),
+        response_selector=_field("object", "Each retrieval intent's `response` and `ranking`."),
     ),
     "Health": _object("status", status={"const": "ok"}),
     "Failure": _object(

@@ -19,12 +19,29 @@ def as_rasa(answer: Prediction, types: dict[str, str | None], threshold: float) 
     is_strange = answer.get("out_of_scope") and not means_out_of_scope(answer["intent"])
     if is_strange or (answer["confidence"] is not None and answer["intent"] is None):
         ranking = [{"name": FALLBACK, "confidence": threshold}, *ranking][:MOST_RANKED]
+    intents, selectors = _part_retrieval_intents(ranking)
     return {
         "text": answer["text"],
-        "intent": ranking[0] if ranking else {"name": None, "confidence": 0.0},
-        "intent_ranking": ranking,
+        "intent": intents[0] if intents else {"name": None, "confidence": 0.0},
+        "intent_ranking": intents,
         "entities": [_entity(slot, types.get(slot["name"])) for slot in answer["slots"]],
+        **({"response_selector": selectors} if selectors else {}),
     }
+
+
+def _part_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+    """For `faq/hours`, Rasa's rules wait for `faq`, and its response selector has the rest."""
+    intents: dict[str, Any] = {}
+    selectors: dict[str, Any] = {}
+    for each in ranking:
+        name, _, key = each["name"].partition("/")
+        intents.setdefault(name, each | {"name": name})
+        if key:
+            ranked = {"intent_response_key": each["name"], "confidence": each["confidence"]}
+            response = ranked | {"utter_action": f"utter_{each['name']}"}
+            selector = selectors.setdefault(name, {"response": response, "ranking": []})
+            selector["ranking"].append(ranked)
+    return list(intents.values()), selectors
 
 
 def _entity(slot: Slot, kind: str | None) -> dict[str, Any]:
