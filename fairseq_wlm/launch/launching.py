@@ -19,6 +19,8 @@ from fairseq_wlm.compat.loader_workers import wait_for_loaders
 from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError, WriteError
 from fairseq_wlm.formats.output import claimed_folder
+from fairseq_wlm.kernels.bfloat16 import has_fast_bfloat16
+from fairseq_wlm.kernels.cache import cache_kernels
 from fairseq_wlm.launch import faults
 from fairseq_wlm.launch.preflight import check_options, expand_paths
 from fairseq_wlm.launch.process import set_up_process
@@ -51,6 +53,8 @@ def launching(cfg: Any) -> Iterator[None]:
         settle_workers(cfg)
         if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
             _move_to_own_folder(cfg, _sweep_job_name())
+            if has_fast_bfloat16():  # A later job may take it, once the cache's size is fixed.
+                cache_kernels()
         set_up_process(cfg)
         save_dir = Path(cfg.checkpoint.save_dir)
         made = None if save_dir.exists() else save_dir

@@ -9,7 +9,7 @@ import torch
 
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.kernels.bfloat16 import LEAST_WIDTH, has_fast_bfloat16
+from fairseq_wlm.kernels.bfloat16 import IN_BFLOAT16, LEAST_WIDTH, has_fast_bfloat16
 from fairseq_wlm.kernels.cache import cache_kernels
 from fairseq_wlm.models.wlm import WlmModel
 
@@ -55,7 +55,7 @@ def settle_precision(run: Any, model_cfg: Any, resumed: Any) -> bool:
             options.bf16_autocast = suits and not has_other and has_fast_bfloat16()
             reason = "which this processor has in hardware; task.bf16_autocast=false gives fp32"
         if options.bf16_autocast:
-            logger.info("training in bfloat16, %s", reason)
+            logger.info("%s, %s", IN_BFLOAT16, reason)
     if options.bf16_autocast:
         if has_other:
             raise WlmError(

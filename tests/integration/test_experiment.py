@@ -11,6 +11,7 @@ import time
 import pytest
 import torch
 
+from fairseq_wlm.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.reports.report import write_report
 from fairseq_wlm.workflows.experiments.cells import STDOUT, Cell, with_needs
 from fairseq_wlm.workflows.experiments.devices import visible_gpus
@@ -183,6 +184,13 @@ def test_jobs_that_run_together_share_out_the_gpus(tmp_path, monkeypatch, jobs, 
     cells = [Cell(str(number), [str(number)]) for number in range(len(given))]
     Runner(tmp_path, jobs, visible_gpus()).run(cells)
     assert sorted((tmp_path / cell.folder / STDOUT).read_text() for cell in cells) == given
+
+
+def test_the_console_names_the_cells_that_trained_in_bfloat16(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(sys, "executable", "echo")
+    with caplog.at_level("INFO"):
+        Runner(tmp_path).run([Cell("wide", [IN_BFLOAT16]), Cell("narrow", ["done training"])])
+    assert [each for each in caplog.messages if "bfloat16" in each] == ["wide trained in bfloat16."]
 
 
 @pytest.mark.parametrize("config", [file.stem for file in sorted(CONFIGS.glob("*.yaml"))])

@@ -37,6 +37,17 @@ def test_a_run_keeps_fp32_on_another_processor(here):
     assert precision_of(here, WIDE, is_fast=True, updates=2) == "fp32"
 
 
+def test_a_sweep_keeps_kernels_from_its_first_job_on(here):
+    """oneDNN reads the cache's size once, and a sweep's jobs share a process."""
+    setup = (
+        "import fairseq_wlm.launch.launching as l; l.has_fast_bfloat16 = lambda: True; "
+        "import os; os.environ['ONEDNN_VERBOSE'] = 'profile_create'; "
+        f"os.environ.pop('{KERNEL_CACHE}', None)"
+    )
+    sweep = f"{TRAIN} -m optimization.max_update=1 optimization.lr=0.001,0.002"
+    assert "cache_hit" in run(sweep, here, setup=setup).stdout
+
+
 @pytest.mark.parametrize("options", ["", f"{WIDE} task.bf16_autocast=false"])
 def test_a_narrow_model_or_the_user_keeps_fp32(here, options):
     assert precision_of(here, options, is_fast=True) == "fp32"

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.workflows.experiments.cells import DONE, STDERR, STDOUT, Cell, locate, with_needs
 from fairseq_wlm.workflows.experiments.devices import VISIBLE_GPUS, gpus_of_job
@@ -89,6 +90,8 @@ class Runner:
                 f"{cell.name}: {cause.removeprefix('error: ')} Its logs are in {folder}. "
                 "Run the same command again to resume."
             )
+        if IN_BFLOAT16.encode() in (folder / STDOUT).read_bytes():
+            logger.info("%s trained in bfloat16.", cell.name)
         for message in messages:
             if message.startswith("warning: "):
                 logger.warning("%s: %s", cell.name, message.removeprefix("warning: "))

@@ -17,6 +17,7 @@ from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, checkpoint_in
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.formats.transcripts import read_transcripts
+from fairseq_wlm.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.text.numbers.language import can_spell, language_code
 from fairseq_wlm.text.transcript import Transcript
@@ -44,7 +45,6 @@ _TRAINED = "checkpoint_best.pt"
 _ENOUGH_HEARD = 100  # Utterances to report on, however large the validation split is.
 _UPDATES = re.compile(r"\bnum_updates=(\d+)")
 _LAST_UPDATE = "Stopping training due to num_updates"
-_IN_BFLOAT16 = "training in bfloat16"
 _LOGGED_WARNING = re.compile(r"\[WARNING\] - (.*)")
 
 
@@ -138,8 +138,8 @@ def _progress(wlm: Shell, total: int) -> Iterator[Callable[[str], str | None]]:
                 advance = stack.enter_context(progress_bar("Training", total, done))
             advance(int(updates[1]) - done)
             done = int(updates[1])
-        if _IN_BFLOAT16 in line:
-            wlm.explain(f"It is {line[line.index(_IN_BFLOAT16) :].strip()}.")
+        if IN_BFLOAT16 in line:
+            wlm.explain(f"It is {line[line.index(IN_BFLOAT16) :].strip()}.")
         if _LAST_UPDATE in line:
             stack.close()
             wlm.explain("Setting the confidence and the scope, on the validation split.")
