@@ -89,15 +89,16 @@ def training_losses(data: Path, precision: str, updates: int, max_tokens: int) -
 
 def check(folder: Path, rehearsal: bool) -> Iterator[tuple[str, Any, list[str]]]:
     """Yield each step's name, its figures and its failures."""
+    device, symbols = ("cpu", 208) if rehearsal else ("cuda", 30_000)
     if rehearsal:
-        make_corpus(folder, symbols=208, lines=40)
+        make_corpus(folder, symbols, lines=40)
         job, updates = Pretraining(folder, "tiny", 2, 128, 2, max_tokens=256), 15
     else:
-        make_corpus(folder, symbols=30_000, lines=20_000)
+        make_corpus(folder, symbols, lines=20_000)
         job, updates = Pretraining(folder, "paper", 12, 512, 16, max_tokens=32_768, gpu=True), 300
     yield "device", "cpu" if rehearsal else torch.cuda.get_device_name(), []
 
-    found = losses(job, "cpu" if rehearsal else "cuda")
+    found = losses(job, device)
     far = [name for name in found if not abs(found[name] / found["fp32"] - 1) < LOSS_TOLERANCE]
     yield "loss", found, [f"{name} loss is not close to fp32's" for name in far]
 
@@ -110,9 +111,8 @@ def check(folder: Path, rehearsal: bool) -> Iterator[tuple[str, Any, list[str]]]
     stuck = [name for name, (first, last) in curves.items() if not last < first]
     yield "training", curves, [f"{name} did not learn" for name in stuck]
 
-    if not rehearsal:
-        encoder = WarpedModel(WlmConfig(_name="wlm_paper"), 30_000).encoder.cuda()
-        yield "attention", time_kernels(encoder, job.max_tokens // 2), []
+    encoder = WarpedModel(WlmConfig(_name=f"wlm_{job.size}"), symbols).encoder.to(device)
+    yield "attention", time_kernels(encoder, job.max_tokens // 2), []
     yield "speed", speeds(job), []
 
 

@@ -228,5 +228,6 @@ def test_the_gpu_check_passes_its_rehearsal(tmp_path):
     command = [sys.executable, ROOT / "benchmarks" / "gpu_check", "--rehearsal"]
     report = json.loads(subprocess.check_output(command, cwd=tmp_path))
     assert list(report["training"]) == ["fp32", "bf16"]
+    assert [len(times) for times in report["attention"].values()] == [2] * 3
     races = report["speed"].values()
     assert [len(each["rates"]) for race in races for each in race.values()] == [5] * 4

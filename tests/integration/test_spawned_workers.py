@@ -1,9 +1,16 @@
 """Workers as fairseq starts them on a machine with two GPUs, here on the CPU."""
 
+import errno
+import os
+import threading
+from argparse import Namespace
+
 import pytest
 import torch
 import yaml
 
+from fairseq_wlm import WlmError
+from fairseq_wlm.launch.spawned import with_spawned_workers
 from support import read_checkpoint, refusal, run
 
 GPUS = "import torch; torch.cuda.device_count = lambda: {}"
@@ -31,6 +38,23 @@ def test_a_failed_write_in_one_of_them_is_one_message(here):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))"
     command = f"{TRAIN} dataset.num_workers=0 optimization.max_update=1"
     assert "File too large" in refusal(command, here, setup=f"{GPUS.format(2)}; {limit}")
+
+
+def test_a_full_disk_under_a_workers_tensorboard_thread_ends_the_run():
+    def fill_the_disk():
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def train(_):
+        writer = threading.Thread(target=fill_the_disk)
+        writer.start()
+        writer.join()
+
+    def call_main(cfg, worker):
+        torch.multiprocessing.start_processes(lambda _: worker(cfg), start_method="fork")
+
+    cfg = Namespace(common=Namespace(tensorboard_logdir="curves"))
+    with pytest.raises(WlmError, match="cannot write curves: No space left"):
+        with_spawned_workers(call_main, cfg, train)
 
 
 @pytest.mark.parametrize(
