@@ -68,7 +68,8 @@ class Bench:
     def finetune(self) -> dict[str, Any]:
         ours = training.our_finetuning(self._labels(), self._bert())
         theirs = partial(training.transformers_finetuning, self._labels())
-        return self._race({"ours": ours, "transformers": theirs}, steps=40)
+        padded = partial(theirs, pad_to_50=True)
+        return self._race({"ours": ours, "transformers": theirs, "padded_to_50": padded}, steps=40)
 
     def encoder(self) -> dict[str, Any]:
         """The one that `wlm fit` takes for English."""
@@ -76,7 +77,7 @@ class Bench:
         labels = self._make("encoder-labels", "prepare-labels", self.atis, "--tokenizer", start)
         theirs = partial(training.transformers_finetuning, labels, name=ENGLISH.encoder)
         contenders: dict[str, Contender] = {"ours": training.our_finetuning(labels, start)}
-        contenders["transformers"] = theirs
+        contenders |= {"transformers": theirs, "padded_to_50": partial(theirs, pad_to_50=True)}
         if has_fast_bfloat16():
             contenders["ours_fp32"] = training.our_finetuning(labels, start, FP32)
             contenders["transformers_bf16"] = partial(theirs, in_bfloat16=True)

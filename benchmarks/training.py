@@ -132,9 +132,13 @@ def our_finetuning(data: Path, encoder: Path, *options: str) -> Contender:
 
 
 def transformers_finetuning(
-    data: Path, tick: Tick, name: str = TINY_BERT, in_bfloat16: bool = False
+    data: Path,
+    tick: Tick,
+    name: str = TINY_BERT,
+    in_bfloat16: bool = False,
+    pad_to_50: bool = False,
 ) -> None:
-    """Two heads on BertModel, with every utterance padded to 50 pieces, as JointBERT has it."""
+    """Two heads on BertModel. Padding is to a batch's longest, or to 50 pieces as in JointBERT."""
     from transformers import AutoModel, AutoTokenizer
 
     folder = PreparedFolder(data)
@@ -161,14 +165,16 @@ def transformers_finetuning(
     optimizer = torch.optim.AdamW(model.parameters(), 1e-3, fused=True)
     while True:
         for rows in torch.randperm(len(words)).split(32):
+            lengths = inputs["attention_mask"][rows].sum(1)
+            end = 50 if pad_to_50 else int(lengths.max())
             with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
-                states = bert(**{key: values[rows] for key, values in inputs.items()})
+                states = bert(**{key: values[rows, :end] for key, values in inputs.items()})
                 intent_logits = intent_head(dropout(states.pooler_output))
                 slot_logits = slot_head(dropout(states.last_hidden_state)).flatten(0, 1)
                 loss = functional.cross_entropy(intent_logits, intents[rows])
-                loss = loss + functional.cross_entropy(slot_logits, tags[rows].flatten())
+                loss = loss + functional.cross_entropy(slot_logits, tags[rows, :end].flatten())
             _update(model, optimizer, loss)
-            tick(int(inputs["attention_mask"][rows].sum()))
+            tick(int(lengths.sum()))
 
 
 def matrix_product(tick: Tick) -> None:
