@@ -8,6 +8,7 @@ import numpy as np
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.speech.audio import Audio, resampled
+from fairseq_wlm.terminal import UNPRINTABLE
 
 ENGLISH_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 _REPOSITORY = "rhasspy/piper-voices"
@@ -41,7 +42,8 @@ class Voice:
         config = self._piper.config
         # Its own randomness is off, since that cannot be seeded for each sentence.
         how = SynthesisConfig(speaker % config.num_speakers, pitch / speed, 0.0, 0.0)
-        plain = re.sub(r"\[(?=\[)", "[ ", text)  # Piper takes [[...]] for phonemes.
+        # eSpeak takes no NUL, and Piper takes [[...]] for phonemes.
+        plain = re.sub(r"\[(?=\[)", "[ ", UNPRINTABLE.sub(" ", text))
         parts = [chunk.audio_float_array for chunk in self._piper.synthesize(plain, how)]
         samples = np.concatenate([np.zeros(1, np.float32), *parts])
         # Played at another rate, a voice has another pitch and seems another size.

@@ -136,6 +136,14 @@ def test_what_a_deaf_recogniser_missed_is_heard_once_it_is_mended(tmp_path):
     assert [row["hypotheses"] for row in rows_of(tmp_path / "heard.jsonl")] == [["jazz"]] * 2
 
 
+def test_a_nul_stops_nothing_and_an_empty_example_is_not_spoken(tmp_path):
+    command = with_command(tmp_path, "print('jazz')", "--takes 1 --out heard.jsonl")
+    write_files(tmp_path, odd_csv="text,intent\n,stop\nplay\0jazz,play_music\n")
+    command[command.index("nlu.yml")] = "odd.csv"
+    assert "with no words are not spoken" in run(command, tmp_path).stderr
+    assert [row["intent"] for row in rows_of(tmp_path / "heard.jsonl")] == ["play_music"]
+
+
 @pytest.mark.skipif(not os.environ.get("WLM_LARGE_MODELS"), reason="set WLM_LARGE_MODELS=1")
 def test_whisper_base_hears_them_too(tmp_path):
     write_files(tmp_path, nlu_yml=NLU)

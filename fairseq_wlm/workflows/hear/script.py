@@ -35,8 +35,11 @@ def write_script(
     rng = random.Random(seed)
     training = [part for part in parts if part.split in ("train", WHOLE)]
     given = {e.folded: e for part in parts if part.split != "test" for e in part.utterances}
-    examples = [each for each in given.values() if len(each.text) <= LONGEST_SENTENCE]
-    if long := len(given) - len(examples):
+    worded = [each for each in given.values() if each.words]
+    if len(worded) < len(given):
+        logger.warning("examples with no words are not spoken.")
+    examples = [each for each in worded if len(each.text) <= LONGEST_SENTENCE]
+    if long := len(worded) - len(examples):
         logger.warning("%d sentences of over %d characters are not spoken.", long, LONGEST_SENTENCE)
     if not examples:
         raise WlmError(f"{parts[0].path} has nothing to speak. Give training examples.")
