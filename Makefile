@@ -33,7 +33,7 @@ bench: $(VENV)/.dev
 
 install: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/compat/fairseq_wlm.pth
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/training/repairs/fairseq_wlm.pth
 	@$(PYTHON) -c '$(SUPPORTED)' 2>/dev/null || { echo "Install Python 3.10, 3.11 or 3.12" \
 		"(and name it, as in make PYTHON=python3.11): fairseq runs on no other." >&2; exit 1; }
 	@command -v $(firstword $(CXX)) >/dev/null || { echo "Install a C++ compiler (apt install g++," \
@@ -48,5 +48,5 @@ $(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/compat/f
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.installed
-	$(INSTALL) --editable '.[dev,speech]'
+	$(INSTALL) --editable '.[cmrc,dev,speech]'
 	@touch $@

@@ -5,7 +5,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
-STARTUP_HOOK = Path("fairseq_wlm/compat/fairseq_wlm.pth")
+STARTUP_HOOK = Path("fairseq_wlm/training/repairs/fairseq_wlm.pth")
 # As top-level packages, these names would clash with other projects'.
 NESTED = {"fairseq_wlm.preprocess": "preprocess", "fairseq_wlm.hydra_configs": "hydra_configs"}
 

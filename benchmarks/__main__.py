@@ -22,8 +22,8 @@ from benchmarks.serving import service_figures
 from benchmarks.training import TINY_BERT, Pretraining
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
-from fairseq_wlm.kernels.bfloat16 import has_fast_bfloat16
 from fairseq_wlm.preprocess.cores import usable_cores
+from fairseq_wlm.training.kernels.bfloat16 import has_fast_bfloat16
 from fairseq_wlm.workflows.fit.defaults import ENGLISH
 
 ROWS = (

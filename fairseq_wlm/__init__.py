@@ -13,9 +13,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fairseq_wlm import moved  # noqa: F401 (Old module paths resolve once it is imported.)
-from fairseq_wlm.compat import guest, startup
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.training.repairs import side_effects, startup
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -35,7 +34,7 @@ def load(
     """Load a checkpoint, export, phrase table or ARPA file. No global state is changed."""
     if not isinstance(path, str | os.PathLike) or isinstance(os.fspath(path), bytes):
         raise WlmError(f"path is of type {type(path).__name__}. Give a str or a pathlib.Path.")
-    with guest.without_import_side_effects():
+    with side_effects.without_import_side_effects():
         from fairseq_wlm.formats.stored.arpa import is_arpa, read_arpa
         from fairseq_wlm.inference.loading import load_checkpoint
         from fairseq_wlm.inference.scoring import NgramScorer
@@ -60,7 +59,7 @@ def fit(
     overwrite: bool = False,
 ) -> Labeler:
     """Do as `wlm fit` does, with `options` as its KEY=VALUE pairs. Return the model in `out`."""
-    with guest.without_import_side_effects():
+    with side_effects.without_import_side_effects():
         from fairseq_wlm.inference.loading import load_labeler
         from fairseq_wlm.workflows.fit.run import fit
         from fairseq_wlm.workflows.fit.settings import FitSettings

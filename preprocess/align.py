@@ -14,7 +14,7 @@ from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+from fairseq_wlm.text.words import DEFAULT_LANGUAGE, split_words
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ def align_pairs(
     """`language` says which capital belongs to which letter."""
     aligned = []
     for pair in pairs:
-        said = normalization.for_scoring(pair.said)
-        heard = normalization.for_scoring(Utterance(pair.heard)).words
+        said = normalization.for_scoring(pair.reference_utterance)
+        heard = normalization.for_scoring(Utterance(split_words(pair.best_hypothesis))).words
         alignment = align_words(said.words, heard, language)
         aligned.append(AlignedPair(pair.name, alignment, said.reworded(heard, alignment.origins)))
     return aligned

@@ -12,10 +12,10 @@ from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.formats.labelled.source import Part
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.values_file import read_values_file
+from fairseq_wlm.runtime.decoding.domain import Domain
+from fairseq_wlm.runtime.values import types
+from fairseq_wlm.runtime.values.catalogue import Catalogue, slots_named
 from fairseq_wlm.text.words import comparable, tidy
-from fairseq_wlm.values import types
-from fairseq_wlm.values.catalogue import Catalogue, slots_named
-from fairseq_wlm.values.domain import Domain
 
 logger = logging.getLogger(__name__)
 

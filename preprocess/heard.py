@@ -14,14 +14,14 @@ from fairseq_wlm.formats.transcripts import announced, read_transcripts
 from fairseq_wlm.formats.transcripts.file import Use
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.runtime.arguments import require_transcript
+from fairseq_wlm.runtime.decoding.domain import Domain
+from fairseq_wlm.runtime.values.compounds import CompoundSplitter
+from fairseq_wlm.runtime.values.resolver import resolvers_for
 from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import WordSplitter
-from fairseq_wlm.values.domain import Domain
-from fairseq_wlm.values.resolver import resolvers_for
-from fairseq_wlm.values.run_together import WordParter
 
 from .heard_examples import Examples, LabelCarrier
 from .heard_values import HeardValues
@@ -69,7 +69,9 @@ def learn_from_heard(
     examples = Examples(splits, written, spelling)
     carry = LabelCarrier(splits["train"], domain)
     values = HeardValues(domain, spelling, splits["train"])
-    part = WordParter(resolvers_for(domain.catalogues, spelling), domain.words, domain.language)
+    part = CompoundSplitter(
+        resolvers_for(domain.catalogues, spelling), domain.words, domain.language
+    )
     heard, counts, alignments, added = Heard(), Counter[str](), [], set()
 
     def aligned(said: Utterance, text: str) -> Alignment[str] | None:
@@ -85,7 +87,7 @@ def learn_from_heard(
             heard.valid.append(replace(each, labels=example, id=None))
         if split in ("valid", "test"):
             continue
-        given = example or each.labels or Utterance(each.said.words)
+        given = example or each.labels or Utterance(each.reference_utterance.words)
         said = normalization.of_utterance(given.as_read_by(splitter))
         best, *others = (aligned(said, text) for text in each.hypotheses[:_MOST_HYPOTHESES])
         if best is None:
@@ -99,7 +101,7 @@ def learn_from_heard(
         if split == "frames":  # Only its value is new: its other words are of another split.
             continue
         alignments.append(best)
-        heard.pairs.append(Transcript((each.noisy,), each.reference))
+        heard.pairs.append(Transcript((each.best_hypothesis,), each.reference))
         if example is None:
             continue
         carried = [carry(said, e, slots, is_best=e is best) for e, slots in found]

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.text.alignment import Alignment
 from fairseq_wlm.text.iob import OUTSIDE, spans, tags_of
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import Words
-from fairseq_wlm.values.domain import Domain
 
 from .misheard_slots import HeardSlot
 
@@ -41,7 +41,7 @@ class Examples:
         A labelled row that is a training example with other values is of the training split. One
         that is such a form of another split's example is of `frames`.
         """
-        key, own = self._key(transcript.said), transcript.labels
+        key, own = self._key(transcript.reference_utterance), transcript.labels
         if key in self._splits:
             return self._splits[key], self._written.get(key)
         splits = self._frames.get(_frame(own)) if own and own.tags else None

@@ -4,15 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from fairseq_wlm.runtime.decoding.domain import Domain
+from fairseq_wlm.runtime.values import types
+from fairseq_wlm.runtime.values.catalogue import LONGEST_VALUE
+from fairseq_wlm.runtime.values.pronouncing import is_english_word
+from fairseq_wlm.runtime.values.sounds import key_of
 from fairseq_wlm.text.alignment import Alignment
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import join_words
-from fairseq_wlm.values import types
-from fairseq_wlm.values.catalogue import LONGEST_VALUE
-from fairseq_wlm.values.domain import Domain
-from fairseq_wlm.values.pronouncing import is_english_word
-from fairseq_wlm.values.sounds import key_of
 
 from .misheard_slots import HeardSlot
 

@@ -16,6 +16,7 @@ from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.stored.heard import Heard
 from fairseq_wlm.preprocess.holding_out import hold_out
+from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.text.affixes import cut_words, with_affixes
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import (
@@ -28,7 +29,6 @@ from fairseq_wlm.text.utterance import (
 )
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, WordSplitter, at_spaces, scored_words
-from fairseq_wlm.values.domain import Domain
 
 from .binarize import PieceFile, summarize
 from .catalogues import with_declared

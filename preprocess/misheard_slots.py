@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from fairseq_wlm.runtime.values.sounds import Key, word_keys
 from fairseq_wlm.text.alignment import Alignment
 from fairseq_wlm.text.iob import Span, spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.warp import NO_ORIGIN
-from fairseq_wlm.values.sounds import Key, word_keys
 
 # Of two codes. Unrelated phrases of one length have about a third in common.
 LEAST_SIMILARITY = 0.5

@@ -6,13 +6,13 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.preprocess.holding_out import hold_out
+from fairseq_wlm.runtime.correction.reading import Reading
 from fairseq_wlm.text.transcript import Transcript, sides_of
 
 from .binarize import PieceFile, summarize
@@ -34,7 +34,9 @@ def read_splits(
         for path, reference in zip_longest(paths, correct):
             splits.setdefault(split, []).extend(read_text_pairs(path, reference, split, read_as))
     if "valid" not in splits:
-        train, valid = hold_out(splits.pop("train"), seed, lambda pair: pair.correct.casefold())
+        train, valid = hold_out(
+            splits.pop("train"), seed, lambda pair: pair.reference_text.casefold()
+        )
         logger.info("No validation split was given, so %d pairs are held out.", len(valid))
         splits = {"train": train, "valid": valid, **splits}
     return splits
@@ -60,7 +62,7 @@ def prepare_pairs(
         for split, pairs in splits.items():
             prepared.write_pairs(folder, split, pairs)
             sides = {
-                split: [pair.correct for pair in pairs],
+                split: [pair.reference_text for pair in pairs],
                 f"noisy-{split}": [text for pair in pairs for text in pair.hypotheses],
             }
             for name, texts in sides.items():

@@ -10,7 +10,6 @@ from typer import Option
 
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_lines, with_id
-from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.detection import Format
@@ -22,6 +21,7 @@ from fairseq_wlm.formats.stored.phrase_table import (
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.inference.corrector import choose_threshold
 from fairseq_wlm.inference.loading import load_corrector
+from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
 from fairseq_wlm.runtime.corrector import Correction
 from fairseq_wlm.terminal import printable
 
@@ -47,7 +47,9 @@ def correct(
     corrector, console = load_corrector(checkpoint, device), Console(soft_wrap=True)
     corrector.changes_quantities = change_quantities
     for part in stream_transcripts(file, read_as):
-        lists = [each.hypotheses[:hypotheses] or [each.noisy] for each in part.transcripts]
+        lists = [
+            each.hypotheses[:hypotheses] or [each.best_hypothesis] for each in part.transcripts
+        ]
         for each, result in zip(part.transcripts, corrector.correct(lists, threshold), strict=True):
             if as_json:
                 print_json(with_id(each, result))

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fairseq_wlm.cli import options
-from fairseq_wlm.conversion.extras import require_extra
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extras import require_extra
 from fairseq_wlm.terminal import printable
 
 

@@ -14,12 +14,12 @@ from typer.core import TyperGroup
 
 from fairseq_wlm.cli import (
     align,
-    convert,
     correct,
     data,
     evaluate,
     fit,
     hear,
+    import_export,
     language_models,
     predict,
     prepare,
@@ -27,8 +27,8 @@ from fairseq_wlm.cli import (
     train,
 )
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.kernels.cache import cache_no_kernels
 from fairseq_wlm.terminal import printable
+from fairseq_wlm.training.kernels.cache import cache_no_kernels
 
 JOBS: dict[str, list[Any]] = {
     "Get started": [fit.fit, serve.serve, train.demo, train.warp],
@@ -37,8 +37,8 @@ JOBS: dict[str, list[Any]] = {
     "Train": [train.train, correct.phrase_table, language_models.ngram, train.path],
     "Use a model": [predict.predict, correct.correct, language_models.rescore, predict.fill],
     "Measure": [evaluate.evaluate, evaluate.score, language_models.perplexity, train.experiment],
-    "Import": [convert.import_hf, convert.import_fairseq],
-    "Export": [convert.export_hf, convert.export_onnx],
+    "Import": [import_export.import_hf, import_export.import_fairseq],
+    "Export": [import_export.export_hf, import_export.export_onnx],
 }
 
 

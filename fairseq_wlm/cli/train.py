@@ -42,7 +42,7 @@ def train(
     names = sorted(file.stem for file in recipes.glob("*.yaml"))
     if recipe not in names:
         raise WlmError(f"there is no recipe {recipe!r}. Start with one of: {', '.join(names)}.")
-    from fairseq_wlm.launch.hydra_train import hydra_train
+    from fairseq_wlm.training.launch.hydra_train import hydra_train
 
     hydra_train(recipes, recipe, context.args)
 
@@ -61,7 +61,7 @@ def experiment(
     \b
     wlm experiment cpu --out DIR data.text=TEXT data.labelled=ATIS data.asr.harsh=ATIS_ASR
     """
-    from fairseq_wlm.reports.report import MARKDOWN, PAGE
+    from fairseq_wlm.workflows.experiments.report import MARKDOWN, PAGE
     from fairseq_wlm.workflows.experiments.run import run_experiment
     from fairseq_wlm.workflows.experiments.settings import read_settings
 
@@ -97,7 +97,7 @@ def warp(
     console = Console()
     parts = stream_transcripts(file, ReadAs.of_flags(plain, columns))
     for index, transcript in enumerate(each for part in parts for each in part.transcripts):
-        warped = warp_words(scored_words(transcript.noisy), rates, seed, index)
+        warped = warp_words(scored_words(transcript.best_hypothesis), rates, seed, index)
         if as_json:
             print_json(warped)
         else:

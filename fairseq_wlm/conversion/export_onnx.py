@@ -26,7 +26,7 @@ from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import kind_of, load_checkpoint, load_corrector, load_labeler
 from fairseq_wlm.runtime.corrector import ModelEdits, TableEdits
-from fairseq_wlm.runtime.exported.folder import (
+from fairseq_wlm.runtime.stored.export import (
     CORRECTOR_GRAPH,
     GRAPH,
     LABELS,
@@ -34,7 +34,7 @@ from fairseq_wlm.runtime.exported.folder import (
     TOKENIZER,
     write_pipeline,
 )
-from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.runtime.version import FORMAT_VERSION
 
 logger = logging.getLogger(__name__)

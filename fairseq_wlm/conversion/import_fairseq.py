@@ -8,7 +8,6 @@ import tokenizers
 from fairseq import models
 from fairseq.data import Dictionary
 
-from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.conversion.importing import convert_weights, take_tied_copy, write_checkpoint
 from fairseq_wlm.conversion.key_table import FAIRSEQ_ROBERTA, Weights
 from fairseq_wlm.errors import WlmError
@@ -17,6 +16,7 @@ from fairseq_wlm.formats.stored.prepared import read_dictionary
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, SentencePieceTokenizer, Tokenizer
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, PAD, Vocabulary
+from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.warping.rates import MLM, WarpRates
 
 _REQUIRED = {

@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoTokenizer
 
-from fairseq_wlm.conversion import hub
+from fairseq_wlm import hub
+from fairseq_wlm.conversion.hub_weights import read_weights
 from fairseq_wlm.conversion.importing import convert_weights, take_tied_copy, write_checkpoint
 from fairseq_wlm.conversion.key_table import Weights, to_theirs
 from fairseq_wlm.errors import WlmError
@@ -41,7 +42,7 @@ def import_hf(name: str, out: Path, overwrite: bool = False) -> None:
         config = _read_config(name)
         family = FAMILIES[config.model_type]
         tokenizer = _read_tokenizer(name, config.vocab_size)
-        theirs = _tidy(hub.read_weights(name), family)
+        theirs = _tidy(read_weights(name), family)
         cfg = _model_options(config, family)
         has_own_output = take_tied_copy(theirs, family.names)
         cfg.untie_output = has_own_output or not config.tie_word_embeddings

@@ -8,16 +8,16 @@ import torch
 from fairseq.dataclass.configs import FairseqConfig
 from omegaconf import OmegaConf
 
-from fairseq_wlm.compat.checkpoint_file import require_usable_weights
 from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights, their_keys, to_ours
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.families import Names
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
-from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingConfig
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.training.repairs.checkpoint_file import require_usable_weights
 from fairseq_wlm.warping.rates import MLM, WarpRates
 
 

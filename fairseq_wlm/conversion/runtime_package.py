@@ -8,8 +8,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from fairseq_wlm.runtime.exported.folder import RUNTIME_PACKAGE
-from fairseq_wlm.values.pronouncing import DICTIONARY_NAME, dictionary_file
+from fairseq_wlm.runtime.stored.export import RUNTIME_PACKAGE
+from fairseq_wlm.runtime.values.pronouncing import DICTIONARY_NAME, dictionary_file
 
 FILES = ("pyproject.toml", f"{RUNTIME_PACKAGE}/*")
 _TOOLKIT = "fairseq-wlm"

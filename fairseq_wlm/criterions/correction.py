@@ -11,8 +11,8 @@ from torch import Tensor
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.metrics.correction import best_by_f1, best_by_wer
-from fairseq_wlm.options import option
 from fairseq_wlm.runtime.heads import Sums
+from fairseq_wlm.training.options import option
 
 
 @dataclass

@@ -9,10 +9,10 @@ from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
 from fairseq_wlm.criterions.summed import SummedCriterion
-from fairseq_wlm.kernels.token_loss import loss_of_logits
 from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
 from fairseq_wlm.runtime.heads import Sums
 from fairseq_wlm.text.warp import OPERATIONS, Operation, shift_labels
+from fairseq_wlm.training.kernels.token_loss import loss_of_logits
 
 
 @register_criterion("label_shift", dataclass=FairseqDataclass)

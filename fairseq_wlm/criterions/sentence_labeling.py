@@ -10,9 +10,9 @@ from torch import Tensor
 
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.options import option
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
 from fairseq_wlm.text.warp import NO_ORIGIN
+from fairseq_wlm.training.options import option
 
 
 @dataclass

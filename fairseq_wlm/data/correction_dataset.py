@@ -8,10 +8,15 @@ from itertools import groupby
 import numpy as np
 import torch
 
-from fairseq_wlm.correction.labels import Pieces, label_errors, only_substitutions, suggestions
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.blocks import Blocks
 from fairseq_wlm.data.token_lines import TokenLines
+from fairseq_wlm.runtime.correction.labels import (
+    Pieces,
+    label_errors,
+    only_substitutions,
+    suggestions,
+)
 from fairseq_wlm.text.alignment import align
 from fairseq_wlm.text.batching import sentences
 from fairseq_wlm.text.transcript import Transcript

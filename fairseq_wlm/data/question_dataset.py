@@ -9,7 +9,7 @@ from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.data.labelled_dataset import labelled_batch
 from fairseq_wlm.formats.stored.prepared import LabelledRow
 from fairseq_wlm.runtime.heads import SpanHead
-from fairseq_wlm.runtime.passages import Poser
+from fairseq_wlm.runtime.passages import QuestionEncoder
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet, questions_of
 from fairseq_wlm.text.warp import Ints
 
@@ -23,7 +23,7 @@ class QuestionDataset(BatchDataset):
     """
 
     def __init__(
-        self, rows: Sequence[LabelledRow], labels: LabelSet, pose: Poser, seed: int
+        self, rows: Sequence[LabelledRow], labels: LabelSet, pose: QuestionEncoder, seed: int
     ) -> None:
         counts = [row.piece_counts for row in rows]
         bounds = np.array([pose.bounds(each[:-1], each[-1]) for each in counts], np.int64)

@@ -11,7 +11,7 @@ import yaml
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.yaml_file import parse_yaml
-from fairseq_wlm.values.catalogue import BadValuesError, Catalogue, Place, parse_values
+from fairseq_wlm.runtime.values.catalogue import BadValuesError, Catalogue, Place, parse_values
 
 _PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 

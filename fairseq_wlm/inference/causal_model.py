@@ -9,9 +9,9 @@ from torch.nn.functional import nll_loss
 
 from fairseq_wlm.data.labelled_dataset import pad_rows
 from fairseq_wlm.inference.scoring import LineScore, Scorer
-from fairseq_wlm.launch.process import MISMATCHED_MASKS
 from fairseq_wlm.text.batching import similar_lengths
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, UNK, Vocabulary
+from fairseq_wlm.training.launch.process import MISMATCHED_MASKS
 
 
 class CausalModel(Scorer):

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairseq_wlm.correction.edits import apply_edits
-from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.metrics import correction
 from fairseq_wlm.runtime import corrector
+from fairseq_wlm.runtime.correction.edits import apply_edits
+from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
 from fairseq_wlm.text.transcript import Transcript
 
 
@@ -25,7 +25,10 @@ class Corrector(corrector.Corrector):
     ) -> correction.CorrectionScores:
         """What `wlm evaluate` prints for pairs, using at most that many `hypotheses` of each."""
         pairs = read_text_pairs(Path(data), Path(reference) if reference else None, split, read_as)
-        sides = [pair.hypotheses[:hypotheses] for pair in pairs], [[pair.correct] for pair in pairs]
+        sides = (
+            [pair.hypotheses[:hypotheses] for pair in pairs],
+            [[pair.reference_text] for pair in pairs],
+        )
         outputs, references = (
             [each["corrected"] for each in self.correct(side, threshold)] for side in sides
         )
@@ -41,7 +44,7 @@ def choose_threshold(table: PhraseTable, pairs: Sequence[Transcript]) -> tuple[f
     return correction.best_by_wer(
         correction.count_at_thresholds(
             pairs,
-            lambda index, threshold: corrected(pairs[index].noisy, threshold),
-            lambda index, threshold: corrected(pairs[index].correct, threshold),
+            lambda index, threshold: corrected(pairs[index].best_hypothesis, threshold),
+            lambda index, threshold: corrected(pairs[index].reference_text, threshold),
         )
     )

@@ -77,7 +77,9 @@ class Scoring:
         return self._on_labelled(path, gold, said)
 
     def with_report(self, given: TestSet, page: Path) -> dict[str, Any]:
-        from fairseq_wlm.reports.evaluation import evaluation_page  # matplotlib is slow to import.
+        from fairseq_wlm.metrics.report.evaluation import (
+            evaluation_page,  # matplotlib is slow to import.
+        )
 
         if self.labeler.labels.metric:
             raise WlmError("a report is of requests, and this is a sentence task. Leave it out.")
@@ -97,7 +99,9 @@ class Scoring:
         rows = requests.read_requests(source, given.split, self.strict)
         rows = requests.gold_for([each.id for each in heard], given.path, rows, source)
         predictions = self.labeler.answers(given.path, heard, self.hypotheses, now=self.now)
-        texts = [(e.noisy, row.text or e.reference) for e, row in zip(heard, rows, strict=True)]
+        texts = [
+            (e.best_hypothesis, row.text or e.reference) for e, row in zip(heard, rows, strict=True)
+        ]
         scores, cases, _ = self._on_requests([row.request for row in rows], predictions, texts)
         untagged = {"slot_f1": None, "joint_accuracy": None, "utterances": len(heard)}
         return Outcome(scores | untagged, cases, sum(each.is_synthetic for each in heard))

@@ -14,13 +14,13 @@ from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.runtime import labeler
 from fairseq_wlm.runtime.arguments import require_transcript
+from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.predictions import Prediction
+from fairseq_wlm.runtime.values.catalogue import Catalogue
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import WordSplitter, at_spaces
-from fairseq_wlm.values.catalogue import Catalogue
-from fairseq_wlm.values.domain import Domain
 
 _Path = str | os.PathLike[str]
 

@@ -11,7 +11,7 @@ from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase
 from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
-from fairseq_wlm.runtime.exported.folder import read_export
+from fairseq_wlm.runtime.stored.export import read_export
 
 if TYPE_CHECKING:
     from fairseq_wlm.inference.causal_model import CausalModel

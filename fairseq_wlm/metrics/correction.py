@@ -92,16 +92,19 @@ def count_at_thresholds(
     max_damage: float = MAX_DAMAGE,
 ) -> dict[str, float]:
     """Counts that add up across batches. The functions take a pair's index and a threshold."""
-    words = sum(len(scored_words(pair.correct)) for pair in pairs)
+    words = sum(len(scored_words(pair.reference_text)) for pair in pairs)
     sums: dict[str, float] = {"words": words, "allowed_damage": words * max_damage / 100}
     errors = cache(word_errors)
     for threshold in THRESHOLDS:
         spelling, counts = SpellingCounts(), Counter(errors=0, damage=0)
         for index, pair in enumerate(pairs):
             text = output(index, threshold)
-            spelling.add(changes(pair.noisy, pair.correct), changes(pair.noisy, text))
-            counts["errors"] += errors(pair.correct, text)
-            counts["damage"] += errors(pair.correct, reference_after(index, threshold))
+            spelling.add(
+                changes(pair.best_hypothesis, pair.reference_text),
+                changes(pair.best_hypothesis, text),
+            )
+            counts["errors"] += errors(pair.reference_text, text)
+            counts["damage"] += errors(pair.reference_text, reference_after(index, threshold))
         sums |= {f"{name}_at_{threshold}": n for name, n in {**counts, **vars(spelling)}.items()}
     return sums
 

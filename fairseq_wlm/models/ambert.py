@@ -29,10 +29,10 @@ from fairseq_wlm.models.wlm import (
     WarpedModel,
     WlmModel,
 )
-from fairseq_wlm.options import option
 from fairseq_wlm.text.phrases import Segmenter
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.training.options import option
 
 VARIANTS = ("shared", "combo", "hybrid")
 STREAMS = ("both", "fine", "coarse")

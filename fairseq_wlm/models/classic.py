@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.options import option
+from fairseq_wlm.training.options import option
 
 
 @dataclass

@@ -9,7 +9,7 @@ from fairseq.dataclass import FairseqDataclass
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.families import FAMILIES
-from fairseq_wlm.options import option
+from fairseq_wlm.training.options import option
 
 
 @dataclass

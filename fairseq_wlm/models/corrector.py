@@ -6,14 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fairseq_wlm.correction.labels import ABSENT
-from fairseq_wlm.kernels.token_loss import TokenLoss
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.heads import LabelHead, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.runtime.correction.labels import ABSENT
 from fairseq_wlm.text.vocabulary import BOS, EOS
 from fairseq_wlm.text.warp import Operation
+from fairseq_wlm.training.kernels.token_loss import TokenLoss
 
 # The operation head's outputs, in order.
 ERRORS = (Operation.NONE, Operation.RAND, Operation.INSERT, Operation.DROP)

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fairseq_wlm.kernels.dropout import Dropout
-from fairseq_wlm.kernels.linear import in_buckets, is_cpu_autocast
 from fairseq_wlm.models import initialization
 from fairseq_wlm.models.config import Shape
 from fairseq_wlm.models.packing import Packing
 from fairseq_wlm.text.vocabulary import EOS, PAD
+from fairseq_wlm.training.kernels.dropout import Dropout
+from fairseq_wlm.training.kernels.linear import in_buckets, is_cpu_autocast
 
 
 class EncoderLayer(nn.Module):

@@ -4,12 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fairseq_wlm.kernels.dropout import Dropout
-from fairseq_wlm.kernels.linear import in_buckets
-from fairseq_wlm.kernels.token_loss import TokenLoss, token_loss
 from fairseq_wlm.models.config import Shape
 from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.models.initialization import embedding_std, initialize_linears
+from fairseq_wlm.training.kernels.dropout import Dropout
+from fairseq_wlm.training.kernels.linear import in_buckets
+from fairseq_wlm.training.kernels.token_loss import TokenLoss, token_loss
 
 
 class TokenHead(nn.Module):

@@ -19,9 +19,9 @@ from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.corrector import CorrectionLosses, CorrectionModel, Guesses
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.models.wlm import MoreInputs
-from fairseq_wlm.options import option
 from fairseq_wlm.text.vocabulary import EOS, PAD
 from fairseq_wlm.text.warp import Ints, Operation
+from fairseq_wlm.training.options import option
 
 MASKINGS = ("soft", "hard", "none")
 

@@ -8,7 +8,6 @@ from fairseq.models import BaseFairseqModel, register_model, register_model_arch
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.kernels.token_loss import TokenLoss
 from fairseq_wlm.models.backend import TorchBackend, to_numpy
 from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
 from fairseq_wlm.models.crf import Crf
@@ -19,6 +18,7 @@ from fairseq_wlm.runtime.heads import Heads, decode, heads_for
 from fairseq_wlm.runtime.heads.base import IMPOSSIBLE, Example
 from fairseq_wlm.runtime.windows import scored_positions
 from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.training.kernels.token_loss import TokenLoss
 
 MoreInputs = Callable[[Mapping[str, Tensor]], dict[str, Any]]
 

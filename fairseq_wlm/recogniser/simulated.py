@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.recogniser.noise_profile import GENERIC, LONGEST_PHRASE, Confusion, NoiseProfile
 from fairseq_wlm.recogniser.sound_alikes import SoundAlikes
+from fairseq_wlm.runtime.values.spoken_forms import spoken_forms, written_numbers
 from fairseq_wlm.text.words import CHARACTER, Words
-from fairseq_wlm.values.spoken_forms import spoken_forms, written_numbers
 
 # Without any of these, words are replaced, inserted and dropped at random.
 FEATURES = ("sounds", "forms", "splits", "runs")

@@ -5,16 +5,16 @@ from typing import Any, overload
 
 import numpy as np
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
-from fairseq_wlm.runtime.backend import Backend
-from fairseq_wlm.runtime.heads import decode, heads_for
-from fairseq_wlm.runtime.passages import Posed, Poser
-from fairseq_wlm.runtime.windows import pad_windows
-from fairseq_wlm.text.batching import similar_lengths
-from fairseq_wlm.text.question import Question, Reply
-from fairseq_wlm.text.utterance import LabelSet
-from fairseq_wlm.text.vocabulary import Vocabulary
+from ..errors import WlmError
+from ..text.batching import similar_lengths
+from ..text.question import Question, Reply
+from ..text.utterance import LabelSet
+from ..text.vocabulary import Vocabulary
+from .arguments import require_iterable, require_probability, require_texts
+from .backend import Backend
+from .heads import decode, heads_for
+from .passages import Posed, QuestionEncoder
+from .windows import pad_windows
 
 Asked = Mapping[str, Any]  # A "question", its "context", and any "choices".
 
@@ -26,7 +26,7 @@ class Answerer:
         assert labels.answers is not None
         self.backend, self.labels, self.vocabulary = backend, labels, vocabulary
         self.chooses = labels.answers.chooses
-        self._pose = Poser(vocabulary, backend.max_positions)
+        self._pose = QuestionEncoder(vocabulary, backend.max_positions)
 
     @overload
     def predict(self, asked: Asked, reject_below: float | None = None) -> Reply: ...

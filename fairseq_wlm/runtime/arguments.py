@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.transcript import MOST_HYPOTHESES, Transcript
+from ..errors import WlmError
+from ..text.transcript import MOST_HYPOTHESES, Transcript
 
 # A text, an n-best list, or a mapping with "text" or "hypotheses", and any "scores".
 Heard = str | Sequence[str] | Mapping[str, Any] | Transcript
@@ -40,7 +40,7 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
         return Transcript((given,))
     listed: Iterable[Any]
     if isinstance(given, Transcript):
-        listed, scores = given.hypotheses or (given.noisy,), given.scores
+        listed, scores = given.hypotheses or (given.best_hypothesis,), given.scores
     elif is_one_utterance(given):
         listed, scores = given.get("hypotheses", [given.get("text")]), given.get("scores")
     elif isinstance(given, list | tuple):

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypedDict, TypeVar, overload
 
-from fairseq_wlm.correction.draft import Speller
-from fairseq_wlm.correction.edits import Edit, apply_edits, surer_than
-from fairseq_wlm.correction.phrase_table import PhraseTable
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
-from fairseq_wlm.runtime.backend import Backend
-from fairseq_wlm.runtime.caution import CAUTIOUS_THRESHOLD, keeping_quantities, sounds_alike
-from fairseq_wlm.runtime.rounds import propose_edits
-from fairseq_wlm.text.transcript import MOST_HYPOTHESES
-from fairseq_wlm.text.words import DEFAULT_LANGUAGE
+from ..errors import WlmError
+from ..text.transcript import MOST_HYPOTHESES
+from ..text.words import DEFAULT_LANGUAGE
+from .arguments import require_iterable, require_probability, require_texts
+from .backend import Backend
+from .correction.draft import Speller
+from .correction.edit_filters import CAUTIOUS_THRESHOLD, keeping_quantities, sounds_alike
+from .correction.edits import Edit, apply_edits, surer_than
+from .correction.iterative_decoding import propose_edits
+from .correction.phrase_table import PhraseTable
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from fairseq_wlm.runtime.backend import Array
+from .backend import Array
 
 _SAFE_NATS = 300  # The product of two factors this small is still a float64.
 

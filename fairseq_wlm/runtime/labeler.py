@@ -13,42 +13,42 @@ from typing import Any, overload
 
 import numpy as np
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.arguments import (
+from ..errors import WlmError
+from ..text.iob import spans
+from ..text.normalization import Normalization
+from ..text.transcript import Transcript
+from ..text.utterance import LabelSet, Utterance
+from ..text.vocabulary import Vocabulary
+from ..text.words import WordSplitter, at_spaces, scored_words
+from .arguments import (
     Heard,
     is_one_utterance,
     require_iterable,
     require_probability,
     require_transcript,
 )
-from fairseq_wlm.runtime.backend import Backend
-from fairseq_wlm.runtime.corrector import Corrector
-from fairseq_wlm.runtime.heads import Heads
-from fairseq_wlm.runtime.predictions import Prediction, describe, describe_request
-from fairseq_wlm.runtime.requests import calibration
-from fairseq_wlm.runtime.requests.candidates import Candidate, SpanFinder
-from fairseq_wlm.runtime.requests.choosing import Choice, choose
-from fairseq_wlm.runtime.requests.hypotheses import (
+from .backend import Backend
+from .corrector import Corrector
+from .decoding import calibration
+from .decoding.candidates import Candidate, SpanFinder
+from .decoding.choosing import Choice, choose
+from .decoding.domain import Domain
+from .decoding.hypotheses import (
     Hypothesis,
     Priors,
     corrected_words,
     prior_weights,
-    with_parted,
+    with_split_compounds,
 )
-from fairseq_wlm.runtime.requests.rejection import is_out_of_scope
-from fairseq_wlm.runtime.tagger import Tagger
-from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import WordSplitter, at_spaces, scored_words
-from fairseq_wlm.values.catalogue import Catalogue, parse_values
-from fairseq_wlm.values.domain import Domain
-from fairseq_wlm.values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
-from fairseq_wlm.values.run_together import WordParter
-from fairseq_wlm.values.sounds import key_of
-from fairseq_wlm.values.types import quantities
+from .decoding.rejection import is_out_of_scope
+from .heads import Heads
+from .predictions import Prediction, describe, describe_request
+from .tagger import Tagger
+from .values.catalogue import Catalogue, parse_values
+from .values.compounds import CompoundSplitter
+from .values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
+from .values.sounds import key_of
+from .values.types import quantities
 
 logger = logging.getLogger(__name__)
 
@@ -124,7 +124,7 @@ class Labeler:
         if values is not None:
             resolvers = resolvers_for(self.parse_values(values), self._spelling, resolvers)
         if self.labels.metric:
-            predictions = self._classify([each.noisy for each in heard])
+            predictions = self._classify([each.best_hypothesis for each in heard])
         else:
             self._warn_of_uncut_text(heard)
             predictions = self.describe(heard, self.choose(heard, resolvers, now), resolvers)
@@ -177,8 +177,8 @@ class Labeler:
         lists = self._hypotheses(heard)
         are_plain = self._are_plain(heard, resolvers)
         if not all(are_plain):
-            part = WordParter(resolvers, self.domain.words, self.domain.language)
-            lists = [with_parted(listed, part) for listed in lists]
+            part = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
+            lists = [with_split_compounds(listed, part) for listed in lists]
         style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
         # To a typed slot, no number is strange.
         has_types = not all(are_plain) and any(r.settings.type for r in resolvers.values())
@@ -238,7 +238,9 @@ class Labeler:
         """A model from an earlier release splits at spaces, and takes a sentence for a word."""
         if self.splitter.by_character or not self.labels.tags or self._has_warned:
             return
-        words = (word for each in heard for word in each.noisy.split() if not word.isascii())
+        words = (
+            word for each in heard for word in each.best_hypothesis.split() if not word.isascii()
+        )
         if any(len(scored_words(word)) > _LONGEST_UNSPACED_WORD for word in words):
             self._has_warned = True
             logger.warning(

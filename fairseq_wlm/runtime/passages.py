@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fairseq_wlm.runtime.windows import Window
-from fairseq_wlm.text.question import Question, Reply
-from fairseq_wlm.text.tokenizers import Offsets
-from fairseq_wlm.text.vocabulary import BOS, EOS, Vocabulary
+from ..text.question import Question, Reply
+from ..text.tokenizers import Offsets
+from ..text.vocabulary import BOS, EOS, Vocabulary
+from .windows import Window
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def encode_question(question: Question, vocabulary: Vocabulary) -> Pieces:
     return Pieces(encoded, [*before, vocabulary.mask, *after], [])
 
 
-class Poser:
+class QuestionEncoder:
     def __init__(self, vocabulary: Vocabulary, max_positions: int) -> None:
         self._vocabulary = vocabulary
         self._length = min(max_positions, LONGEST_WINDOW)

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from fairseq_wlm.runtime.requests.choosing import Choice
-from fairseq_wlm.text.iob import Span, spans, tags_of
-from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.words import (
+from ..text.iob import Span, spans, tags_of
+from ..text.normalization import Normalization
+from ..text.utterance import LabelSet, Utterance
+from ..text.words import (
     Word,
     WordSplitter,
     at_spaces,
+    core_span,
     join_words,
     strip_punctuation,
-    without_punctuation,
 )
+from .decoding.choosing import Choice
 
 MOST_RANKED = 10
 _DIGITS = 4
@@ -91,7 +91,7 @@ def describe_request(
 ) -> Prediction:
     """With a `normalization`, the tags are the model's own, and the values are trimmed by that."""
     each, slots = choice.hypothesis, []
-    trim = normalization.trim if normalization else without_punctuation
+    trim = normalization.trim if normalization else core_span
     for (span, meaning, _), probability in choice.slots:
         assert meaning is not None
         slot = _slot(each.text, each.words, span, trim)

@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fairseq_wlm.runtime.backend import Array, Backend
-from fairseq_wlm.runtime.heads import Heads, TagHead, decode, softmax
-from fairseq_wlm.runtime.windows import (
+from ..text.batching import similar_lengths
+from ..text.normalization import Normalization
+from ..text.utterance import LabelSet, Utterance
+from ..text.vocabulary import Vocabulary
+from ..text.warp import NO_ORIGIN
+from ..text.words import composed
+from .backend import Array, Backend
+from .deadline import check_time
+from .heads import Heads, TagHead, decode, softmax
+from .windows import (
     Window,
     pad_windows,
     warn_of_long_pairs,
     whole_window,
     windows,
 )
-from fairseq_wlm.text.batching import similar_lengths
-from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.warp import NO_ORIGIN
-from fairseq_wlm.text.words import composed
-from fairseq_wlm.values.deadline import check_time
 
 
 class Tagged(NamedTuple):

@@ -1,6 +1,6 @@
 """The version of what users store: checkpoints, prepared folders and exports."""
 
-from fairseq_wlm.errors import WlmError
+from ..errors import WlmError
 
 FORMAT_VERSION = 1
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-from fairseq_wlm.text.batching import pad
-from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
-from fairseq_wlm.text.warp import Ints
+from ..text.batching import pad
+from ..text.utterance import LabelSet, Utterance
+from ..text.vocabulary import BOS, EOS, PAD
+from ..text.warp import Ints
 
 logger = logging.getLogger(__name__)
 

@@ -15,21 +15,21 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks import FairseqTask
 from omegaconf import II, MISSING, DictConfig, OmegaConf
 
-from fairseq_wlm.compat.dead_weights import freeze_dead_weights
-from fairseq_wlm.compat.loader_workers import end_workers_with_epoch
-from fairseq_wlm.compat.run_state import early_stopping, forget_previous_run, whole_config
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import MoreInputs, WlmModel
-from fairseq_wlm.options import option
-from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.tasks import run_options
-from fairseq_wlm.tasks.resuming.inputs import Fingerprints, fingerprint_inputs
 from fairseq_wlm.tasks.starting_point import StartingPoint, settle_frozen_embeddings, settle_shape
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, Vocabulary
+from fairseq_wlm.training.options import option
+from fairseq_wlm.training.repairs.dead_weights import freeze_dead_weights
+from fairseq_wlm.training.repairs.loader_workers import end_workers_with_epoch
+from fairseq_wlm.training.repairs.run_state import early_stopping, forget_previous_run, whole_config
+from fairseq_wlm.training.resuming.inputs import Fingerprints, fingerprint_inputs
 
 logger = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 
-from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 from fairseq_wlm.formats.stored.prepared import open_shards
-from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.runtime.stored.state import TaskState
+from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 
 _CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
 _NUMBERS = re.compile(r"[\d\s,()\[\]]*")

@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 from fairseq.tasks import register_task
 
-from fairseq_wlm.correction.draft import Speller
-from fairseq_wlm.correction.edits import Edit, apply_edits, surer_than
-from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.data.batch_dataset import Batch
 from fairseq_wlm.data.blocks import cut_blocks
 from fairseq_wlm.data.correction_dataset import CorrectionDataset, RealPairs, SyntheticPairs
@@ -21,6 +18,9 @@ from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
 from fairseq_wlm.metrics.correction import count_at_thresholds
 from fairseq_wlm.models.backend import TorchBackend
 from fairseq_wlm.models.corrector import CorrectionModel, WarpedCorrector
+from fairseq_wlm.runtime.correction.draft import Speller
+from fairseq_wlm.runtime.correction.edits import Edit, apply_edits, surer_than
+from fairseq_wlm.runtime.correction.reading import Reading
 from fairseq_wlm.runtime.corrector import ModelEdits
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig, build_warpers
@@ -159,12 +159,16 @@ class CorrectionTask(WlmTask):
         ]
         edits = self.propose(model, [pair.hypotheses for pair in pairs])
         # Only the choice by word error rate has a limit on damage.
-        references = [[pair.correct if self._metric == "wer" else ""] for pair in pairs]
+        references = [[pair.reference_text if self._metric == "wer" else ""] for pair in pairs]
         damage = self.propose(model, references)
         counts = count_at_thresholds(
             pairs,
-            lambda n, threshold: apply_edits(pairs[n].noisy, surer_than(threshold, edits[n])),
-            lambda n, threshold: apply_edits(pairs[n].correct, surer_than(threshold, damage[n])),
+            lambda n, threshold: apply_edits(
+                pairs[n].best_hypothesis, surer_than(threshold, edits[n])
+            ),
+            lambda n, threshold: apply_edits(
+                pairs[n].reference_text, surer_than(threshold, damage[n])
+            ),
             self.cfg.max_damage,
         )
         return loss, size, log | counts

@@ -10,13 +10,13 @@ from typing import Optional
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.transcripts.sighan import read_confusion_set
 from fairseq_wlm.metrics.correction import MAX_DAMAGE
-from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import scored_words
+from fairseq_wlm.training.options import option
 from fairseq_wlm.warping.confusion import ConfusionWarper
 from fairseq_wlm.warping.misheard import MisheardWarper
 from fairseq_wlm.warping.rates import WarpRates
@@ -50,7 +50,9 @@ def build_warpers(
             raise WlmError(f"confusion_rate is {cfg.confusion_rate}. Give a fraction above 0.")
         confusions = read_confusion_set(Path(cfg.confusion_set).expanduser())
         warpers.append(ConfusionWarper(vocabulary, cfg.confusion_rate, confusions))
-    sides = [(scored_words(pair.correct), scored_words(pair.noisy)) for pair in pairs]
+    sides = [
+        (scored_words(pair.reference_text), scored_words(pair.best_hypothesis)) for pair in pairs
+    ]
     profile = NoiseProfile.learn([align_words(*side) for side in sides]) if pairs else GENERIC
     words = (word for _, heard in sides for word in heard)
     if recogniser := build_recogniser(cfg, vocabulary, words, profile):

@@ -14,12 +14,12 @@ import regex
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.noise_profile import read_profile
-from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.recogniser.simulated import FEATURES, SimulatedRecogniser
+from fairseq_wlm.runtime.values.pronouncing import is_english_text, is_english_word
 from fairseq_wlm.tasks.base import WlmTaskConfig
 from fairseq_wlm.text.vocabulary import MULTILINGUAL_SIZE, Vocabulary
-from fairseq_wlm.values.pronouncing import is_english_text, is_english_word
+from fairseq_wlm.training.options import option
 
 logger = logging.getLogger(__name__)
 

@@ -19,18 +19,18 @@ from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.metrics.answers import choose_threshold
-from fairseq_wlm.metrics.calibrating import calibrate_on
-from fairseq_wlm.metrics.scoping import learn_scope
 from fairseq_wlm.models.config import is_ambert, is_wlm
-from fairseq_wlm.options import option
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.answerer import Answerer
 from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.runtime.labeler import Labeler
-from fairseq_wlm.runtime.passages import Poser
+from fairseq_wlm.runtime.passages import QuestionEncoder
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.utterance import LabelSet, Utterance, questions_of
+from fairseq_wlm.training.calibrating import calibrate_on
+from fairseq_wlm.training.options import option
+from fairseq_wlm.training.scoping import learn_scope
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ class SentenceLabelingTask(WlmTask):
         if self.labels.reads_pairs and self.cfg.noise:
             raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
         if self.labels.answers:
-            pose = Poser(self.vocabulary, positions)
+            pose = QuestionEncoder(self.vocabulary, positions)
             return QuestionDataset(rows, self.labels, pose, self.cfg.seed)
         clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed, positions)
         normalization, catalogues = self.task_state.normalization, self.task_state.domain.catalogues

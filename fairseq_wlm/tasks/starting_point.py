@@ -11,11 +11,11 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.config import is_ambert, is_wlm, shape_from_checkpoint, shape_of
-from fairseq_wlm.runtime.state import TaskState
+from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.tasks.checkpoint import Checkpoint
-from fairseq_wlm.tasks.resuming.change import Change, Reset
-from fairseq_wlm.tasks.resuming.saved_run import SavedRun, own_checkpoint, restored_checkpoint
 from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.training.resuming.change import Change, Reset
+from fairseq_wlm.training.resuming.saved_run import SavedRun, own_checkpoint, restored_checkpoint
 
 logger = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
-from fairseq_wlm.compat.run_state import early_stopping
-from fairseq_wlm.tasks.resuming.inputs import Fingerprints, fingerprint_inputs
-from fairseq_wlm.tasks.resuming.saved_run import SavedRun, restored_checkpoint
+from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
+from fairseq_wlm.training.repairs.run_state import early_stopping
+from fairseq_wlm.training.resuming.inputs import Fingerprints, fingerprint_inputs
+from fairseq_wlm.training.resuming.saved_run import SavedRun, restored_checkpoint
 
 
 def start_run(run: Any) -> dict[str, Any]:

@@ -13,10 +13,10 @@ from fairseq_wlm.data.token_lines import BinarizedLines, TokenLines
 from fairseq_wlm.data.warp_dataset import WarpDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
-from fairseq_wlm.options import option
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.warp import OPERATIONS
+from fairseq_wlm.training.options import option
 from fairseq_wlm.warping.grained import GrainedWarper
 from fairseq_wlm.warping.misheard import MisheardWarper
 from fairseq_wlm.warping.rates import WarpRates

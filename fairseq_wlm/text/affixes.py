@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from fairseq_wlm.text.iob import OUTSIDE
-from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import WordSplitter, without_punctuation
+from .iob import OUTSIDE
+from .utterance import Utterance
+from .words import WordSplitter, core_span
 
 # Of the words that have the affix. One slip in the labels must not cut every word that ends in s.
 _LEAST_SHARE = 0.1
@@ -20,9 +20,9 @@ def with_affixes(splitter: WordSplitter, examples: Sequence[Utterance]) -> WordS
         for parts, tags in cut_words(each, splitter):
             first, *_, last = parts
             if tags[0] == OUTSIDE:
-                prefixes[first[without_punctuation(first)[0] :].lower()] += 1
+                prefixes[first[core_span(first)[0] :].lower()] += 1
             if tags[-1] == OUTSIDE or tags[-2] != OUTSIDE:
-                suffixes[last[: without_punctuation(last)[1]].lower()] += 1
+                suffixes[last[: core_span(last)[1]].lower()] += 1
     words = Counter(
         word.lower() for each in examples for word in WordSplitter(True, True)(each.text)
     )

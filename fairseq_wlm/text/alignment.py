@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
-from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Operation, Warp
-from fairseq_wlm.text.words import DEFAULT_LANGUAGE, comparable, lowered
+from ..errors import WlmError
+from .vocabulary import BOS, EOS, PAD
+from .warp import NO_ORIGIN, Ints, Operation, Warp
+from .words import DEFAULT_LANGUAGE, comparable, lowered
 
 Token = TypeVar("Token", bound=Hashable)
 

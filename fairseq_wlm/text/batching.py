@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
-from fairseq_wlm.text.warp import Ints
+from .vocabulary import BOS, EOS, PAD
+from .warp import Ints
 
 TOKENS_PER_BATCH = 4096
 

@@ -8,26 +8,26 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.alignment import Alignment
-from fairseq_wlm.text.number_words import NUMBER_RULES, Rule
-from fairseq_wlm.text.numbers.language import Language, can_spell, language_code, language_of
-from fairseq_wlm.text.numbers.portable import PORTABLE_RULES
-from fairseq_wlm.text.numbers.reading import is_number_word
-from fairseq_wlm.text.numbers.spoken import may_reword, reword_numbers
-from fairseq_wlm.text.numbers.tracing import Traced
-from fairseq_wlm.text.numbers.written import DIGIT, spell_digits
-from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.warp import NO_ORIGIN
-from fairseq_wlm.text.words import (
+from ..errors import WlmError
+from .alignment import Alignment
+from .number_words import NUMBER_RULES, Rule
+from .numbers.language import Language, can_spell, language_code, language_of
+from .numbers.portable import PORTABLE_RULES
+from .numbers.reading import is_number_word
+from .numbers.spoken import may_reword, reword_numbers
+from .numbers.tracing import Traced
+from .numbers.written import DIGIT, spell_digits
+from .utterance import Utterance
+from .warp import NO_ORIGIN
+from .words import (
     DEFAULT_LANGUAGE,
     EDGE_PUNCTUATION,
     FINAL_SIGMA,
     UNKNOWN_LANGUAGE,
     capital_rules,
     comparable,
+    core_span,
     scored_words,
-    without_punctuation,
 )
 
 logger = logging.getLogger(__name__)
@@ -155,7 +155,7 @@ class Normalization(str, Enum):
 
     def trim(self, value: str) -> tuple[int, int]:
         """Where `value` starts and ends without the punctuation that the model never saw."""
-        return (0, len(value)) if self is Normalization.NONE else without_punctuation(value)
+        return (0, len(value)) if self is Normalization.NONE else core_span(value)
 
 
 class _Form(NamedTuple):

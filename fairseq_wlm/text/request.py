@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import join_words, strip_punctuation
+from .iob import spans
+from .utterance import Utterance
+from .words import join_words, strip_punctuation
 
 _OUT_OF_SCOPE = ("oos", "out_of_scope", "nlu_fallback")  # As CLINC150 and Rasa name it.
 

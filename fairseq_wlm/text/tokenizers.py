@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
-from fairseq_wlm.errors import WlmError
+from ..errors import WlmError
 
 WORD_MARK = "\N{LOWER ONE EIGHTH BLOCK}"
 _BYTE_LEVEL_SPACE = "\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}"

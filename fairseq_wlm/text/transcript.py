@@ -1,11 +1,11 @@
 """The one record of what was said, and of what a recogniser heard."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import Words, split_words
+from .utterance import Utterance
+from .words import split_words
 
 MOST_HYPOTHESES = 1000  # In one n-best list.
 
@@ -25,25 +25,20 @@ class Transcript:
     forgiven: int = field(default=0, compare=False)
     is_synthetic: bool = field(default=False, compare=False)  # A machine spoke it.
 
-    def __iter__(self) -> Iterator[Any]:
-        """So that a pair unpacks as `name, said, heard`."""
-        return iter((self.name, self.said, self.heard))
-
     @property
-    def noisy(self) -> str:
+    def best_hypothesis(self) -> str:
+        """The first hypothesis, or the reference in a record that has none."""
         return self.hypotheses[0] if self.hypotheses else self.reference or ""
 
     @property
-    def correct(self) -> str:
-        return self.noisy if self.reference is None else self.reference
+    def reference_text(self) -> str:
+        """The reference, or the only text of a record from a file of references."""
+        return self.best_hypothesis if self.reference is None else self.reference
 
     @property
-    def heard(self) -> Words:
-        return split_words(self.noisy)
-
-    @property
-    def said(self) -> Utterance:
-        return self.labels or Utterance(split_words(self.correct))
+    def reference_utterance(self) -> Utterance:
+        """The reference's words, with any labels."""
+        return self.labels or Utterance(split_words(self.reference_text))
 
     @property
     def name(self) -> str:
@@ -52,4 +47,4 @@ class Transcript:
 
 def sides_of(pairs: Sequence[Transcript]) -> tuple[list[str], list[str]]:
     """The references, and the best hypotheses."""
-    return [pair.correct for pair in pairs], [pair.noisy for pair in pairs]
+    return [pair.reference_text for pair in pairs], [pair.best_hypothesis for pair in pairs]

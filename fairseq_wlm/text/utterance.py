@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-from fairseq_wlm.text.iob import OUTSIDE, carry_tags
-from fairseq_wlm.text.question import AnswerKind, Question
-from fairseq_wlm.text.words import WordSplitter, composed, split_words, tidy
+from .iob import OUTSIDE, carry_tags
+from .question import AnswerKind, Question
+from .words import WordSplitter, composed, split_words, tidy
 
 # The target of a label that training never saw: torch's cross-entropy ignores it.
 UNSEEN = -100

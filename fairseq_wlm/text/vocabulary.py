@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.tokenizers import WORD_MARK, Offsets, Place, Tokenizer, tokenizer_class
-from fairseq_wlm.text.warp import Ints, Mask
-from fairseq_wlm.text.words import CHARACTER, at_spaces, scored_words
+from ..errors import WlmError
+from .tokenizers import WORD_MARK, Offsets, Place, Tokenizer, tokenizer_class
+from .warp import Ints, Mask
+from .words import CHARACTER, at_spaces, scored_words
 
 LEADING_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
 TRAILING_SYMBOLS = ("<mask>", "<insert>")

@@ -82,7 +82,7 @@ class WordSplitter:
         words = []
         spaced = _SEPARATOR.sub(lambda mark: " " * len(mark[0]), text)
         for word, start, _ in WordSplitter(self.by_character).with_offsets(spaced):
-            first, last = without_punctuation(word)
+            first, last = core_span(word)
             last += last < len(word) and lowered(word[first : last + 1]) in self.marked_words
             if first < last:
                 words.append(Word(word[first:last], start + first, start + last))
@@ -111,7 +111,7 @@ at_spaces = WordSplitter()
 scored_words = WordSplitter(by_character=True)  # What a word error rate counts.
 
 
-def without_punctuation(text: str) -> tuple[int, int]:
+def core_span(text: str) -> tuple[int, int]:
     """Where `text` starts and ends without the punctuation at its edges."""
     start, end = 0, len(text)
     if text[:1].isalnum() and text[-1:].isalnum():
@@ -124,7 +124,7 @@ def without_punctuation(text: str) -> tuple[int, int]:
 
 def strip_punctuation(text: str) -> str:
     """`text` without the punctuation at its edges."""
-    return text[slice(*without_punctuation(text))]
+    return text[slice(*core_span(text))]
 
 
 def is_unspaced(texts: Iterable[str]) -> bool:

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 import torch
 
-from fairseq_wlm.compat.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 from support import PRETRAIN, refusal
 
 TRAIN = f"fairseq-train text {PRETRAIN} --arch wlm --batch-size 8 --max-update 5 --save-dir out"

@@ -11,11 +11,11 @@ import time
 import pytest
 import torch
 
-from fairseq_wlm.kernels.bfloat16 import IN_BFLOAT16
-from fairseq_wlm.reports.report import write_report
+from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.workflows.experiments.cells import STDOUT, Cell, with_needs
 from fairseq_wlm.workflows.experiments.devices import visible_gpus
 from fairseq_wlm.workflows.experiments.plan import Plan
+from fairseq_wlm.workflows.experiments.report import write_report
 from fairseq_wlm.workflows.experiments.runner import Runner
 from fairseq_wlm.workflows.experiments.settings import CONFIGS, read_settings
 from support import BIN, refusal, run

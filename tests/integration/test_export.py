@@ -190,23 +190,3 @@ def test_exports_are_replaced_only_on_request(here):
     run("wlm export-hf lm.pt --out out --overwrite", here)
     assert not (here / "out" / "intent").exists()
     assert "is a language model" in refusal("wlm export-onnx lm.pt --out onnx", here)
-
-
-@pytest.mark.parametrize(
-    ("absent", "command", "extra"),
-    [
-        ("transformers", "import-hf name --out in.pt", "hf"),
-        ("transformers", "export-hf lm.pt --out out", "hf"),
-        ("onnxscript", "export-onnx nlu.pt --out out", "onnx"),
-    ],
-)
-def test_a_missing_extra_is_named(here, absent, command, extra):
-    code = (
-        f"import sys; sys.modules['{absent}'] = None; from fairseq_wlm.cli.main import main; main()"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code, *command.split()], cwd=here, capture_output=True, text=True
-    )
-    assert done.returncode == 1
-    assert done.stderr.startswith(f"error: this command needs {absent}.")
-    assert f"pip install '.[{extra}]'" in done.stderr

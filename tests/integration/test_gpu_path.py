@@ -26,7 +26,6 @@ from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
 from fairseq_wlm.models.ambert import VARIANTS, AmbertConfig
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.soft_masked import SoftMaskedConfig
-from fairseq_wlm.optim.fused_adam import FusedAdamConfig
 from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.tasks.correction import CorrectionTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig
@@ -34,6 +33,7 @@ from fairseq_wlm.tasks.noise_options import NoisyTaskConfig
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingTask
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.training.optim.fused_adam import FusedAdamConfig
 from support import ROOT, refusal, run
 
 

@@ -69,7 +69,7 @@ def test_only_the_known_versions_are_repaired(tmp_path, module, version, repaire
     (tmp_path / module.partition(".")[0] / "__init__.py").write_text(f"__version__ = {version!r}\n")
     code = f"""
 import runpy, {module} as module
-runpy.run_path({str(ROOT / "fairseq_wlm/compat/startup.py")!r})["install"]()
+runpy.run_path({str(ROOT / "fairseq_wlm/training/repairs/startup.py")!r})["install"]()
 assert bool(module.import_user_module or module.pkgutil) == {repaired}
 """
     python(tmp_path, "-c", code, no_hook=no_hook)

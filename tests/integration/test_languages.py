@@ -7,12 +7,12 @@ import pytest
 from tokenizers import Tokenizer
 
 import fairseq_wlm
-from fairseq_wlm.correction.edits import apply_edits
-from fairseq_wlm.correction.phrase_table import PhraseTable
-from fairseq_wlm.correction.reading import Reading
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.metrics.correction import score_corrections
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.runtime.correction.edits import apply_edits
+from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
+from fairseq_wlm.runtime.correction.reading import Reading
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import BOS, EOS
 from fairseq_wlm.text.words import join_words, scored_words
@@ -158,7 +158,7 @@ def test_thai_is_corrected_by_character_and_by_word_in_format_1():
     table = PhraseTable(old, {("ตลก",): (("ตลาด", "นัด"), 1.0)})
     assert apply_edits("ไปตลก", PhraseTable.learn(pairs).propose("ไปตลก", 0.4)) == "ไปตลาด"
     assert apply_edits("ไป ตลก นะ", table.propose("ไป ตลก นะ", 0.5)) == "ไป ตลาด นัด นะ"
-    correct = [each.correct for each in pairs]
+    correct = [each.reference_text for each in pairs]
     assert score_corrections(pairs, correct, correct)["after"]["bleu"] == pytest.approx(100)
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import fairseq_wlm
-from fairseq_wlm.kernels.cache import KERNEL_CACHE
+from fairseq_wlm.training.kernels.cache import KERNEL_CACHE
 from support import read_checkpoint, run
 
 TRAIN = (
@@ -40,7 +40,7 @@ def test_a_run_keeps_fp32_on_another_processor(here):
 def test_a_sweep_keeps_kernels_from_its_first_job_on(here):
     """oneDNN reads the cache's size once, and a sweep's jobs share a process."""
     setup = (
-        "import fairseq_wlm.launch.launching as l; l.has_fast_bfloat16 = lambda: True; "
+        "import fairseq_wlm.training.launch.launching as l; l.has_fast_bfloat16 = lambda: True; "
         "import os; os.environ['ONEDNN_VERBOSE'] = 'profile_create'; "
         f"os.environ.pop('{KERNEL_CACHE}', None)"
     )

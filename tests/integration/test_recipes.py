@@ -45,7 +45,7 @@ def test_recipes_run_under_stock_hydra_train(here):
 def test_quickened_updates_give_the_stock_trainers_weights(here):
     train = f"wlm train pretrain task.data=text model=tiny {SHORT} checkpoint.save_dir="
     stock = (
-        "import fairseq_wlm.plugin, fairseq_wlm.compat.quick_updates as q; "
+        "import fairseq_wlm.plugin, fairseq_wlm.training.repairs.quick_updates as q; "
         "q.Trainer.train_step, q.Trainer._set_seed = q._stock_train_step, q._stock_set_seed"
     )
     run(f"{train}stock", here, setup=stock)

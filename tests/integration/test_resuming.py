@@ -6,9 +6,9 @@ import pytest
 from omegaconf import OmegaConf
 
 import fairseq_wlm.plugin  # noqa: F401
-from fairseq_wlm.compat.run_state import forget_previous_run
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.tasks.resuming.saved_run import SavedRun
+from fairseq_wlm.training.repairs.run_state import forget_previous_run
+from fairseq_wlm.training.resuming.saved_run import SavedRun
 from support import PRETRAIN, ROOT, contents, read_checkpoint, refusal, run
 
 TUNE = "finetune task.data=data optimization.max_epoch=6 checkpoint.save_dir=out"

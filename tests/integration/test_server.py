@@ -23,7 +23,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 import fairseq_wlm
 from fairseq_wlm.runtime.server.bodies import LARGEST_BODY
 from fairseq_wlm.runtime.server.rasa import as_rasa
-from fairseq_wlm.values.types import TYPES
+from fairseq_wlm.runtime.values.types import TYPES
 from support import BIN, refusal
 
 

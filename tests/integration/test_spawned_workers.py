@@ -10,7 +10,7 @@ import torch
 import yaml
 
 from fairseq_wlm import WlmError
-from fairseq_wlm.launch.spawned import with_spawned_workers
+from fairseq_wlm.training.launch.spawned import with_spawned_workers
 from support import read_checkpoint, refusal, run
 
 GPUS = "import torch; torch.cuda.device_count = lambda: {}"

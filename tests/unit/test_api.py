@@ -1,14 +1,12 @@
 import re
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 from api_snapshot import flags, snapshot
 
 import fairseq_wlm
 from fairseq_wlm.metrics.word_errors import score_transcripts
-from fairseq_wlm.moved import MOVED
 from support import ROOT, run
 
 WITHOUT_TORCH = """
@@ -33,8 +31,8 @@ def test_the_manuals_listings_run(place):
 @pytest.mark.parametrize(
     ("packages", "absent"),
     [
-        ("runtime correction text", "torch fairseq scipy fairseq_wlm.formats"),
-        ("reports metrics formats warping recogniser ngram", "torch fairseq"),
+        ("runtime text", "torch fairseq scipy fairseq_wlm.formats"),
+        ("metrics formats warping recogniser", "torch fairseq"),
     ],
 )
 def test_the_lower_layers_load_neither_torch_nor_fairseq(packages, absent):
@@ -42,24 +40,6 @@ def test_the_lower_layers_load_neither_torch_nor_fairseq(packages, absent):
     loaded = subprocess.check_output(command, text=True).split()
     assert "fairseq_wlm.runtime.heads" in loaded
     assert not {*absent.split()} & {*loaded}
-
-
-def test_each_old_module_path_gives_todays_objects():
-    for old, homes in MOVED.items():
-        module = import_module(f"fairseq_wlm.{old}")
-        for home in (import_module(f"fairseq_wlm.{new}") for new in homes):
-            own = {
-                k: v for k, v in vars(home).items() if getattr(v, "__module__", 0) == home.__name__
-            }
-            assert own and all(getattr(module, name) is value for name, value in own.items())
-
-
-def test_text_pair_keeps_its_arguments():
-    from fairseq_wlm.text.edits import TextPair
-
-    pair = TextPair(hypotheses=("a", "b"), correct="c")
-    assert isinstance(pair, TextPair)
-    assert (pair.noisy, pair.correct) == ("a", "c")
 
 
 @pytest.mark.parametrize(

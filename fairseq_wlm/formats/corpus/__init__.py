@@ -97,7 +97,11 @@ def read_documents(
                 f"{path} has n-best lists without references. Name a text; or to take the best "
                 "of each list, name their field, as in --columns hypotheses."
             )
-        yield from (Document(e.correct.replace("\t", "\n")) for e in found if e.correct.strip())
+        yield from (
+            Document(e.reference_text.replace("\t", "\n"))
+            for e in found
+            if e.reference_text.strip()
+        )
 
 
 def _texts_of(questions: Iterable[Question]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.exported.folder import is_export
+from fairseq_wlm.runtime.stored.export import is_export
 
 CHECKPOINT, MODEL = "checkpoint.pt", "model"
 RECORD = "fit.json"  # What the model was fitted on, and how far.

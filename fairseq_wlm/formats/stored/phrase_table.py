@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from fairseq_wlm.correction.phrase_table import PhraseTable
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.json_lines import read_json
+from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
 from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
 
 

@@ -13,6 +13,7 @@ from fairseq_wlm.formats.json_lines import read_json, read_objects
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.stored import heard
+from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.question import Question
@@ -21,7 +22,6 @@ from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import WordSplitter
-from fairseq_wlm.values.domain import Domain
 
 Row = TypeVar("Row")
 
@@ -282,7 +282,7 @@ def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -
 def write_pairs(folder: Path, split: str, pairs: Iterable[Transcript]) -> None:
     with (folder / f"{split}.pairs.jsonl").open("w", encoding="utf-8") as file:
         for pair in pairs:
-            record = {"hypotheses": pair.hypotheses, "correct": pair.correct}
+            record = {"hypotheses": pair.hypotheses, "correct": pair.reference_text}
             print(json.dumps(record, ensure_ascii=False), file=file)
 
 

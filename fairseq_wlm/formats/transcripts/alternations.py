@@ -39,9 +39,9 @@ class _Arc(NamedTuple):
 
 def first_path(path: Path, transcript: Transcript) -> Transcript:
     """The transcript with the first of each alternation, for where there is no hypothesis."""
-    if not _MARKUP.search(transcript.noisy):
+    if not _MARKUP.search(transcript.best_hypothesis):
         return transcript
-    arcs, (place, *_) = _network(path, transcript.line, transcript.noisy)
+    arcs, (place, *_) = _network(path, transcript.line, transcript.best_hypothesis)
     words = []
     while place:
         words.append(arcs[place].word)
@@ -51,10 +51,10 @@ def first_path(path: Path, transcript: Transcript) -> Transcript:
 
 def best_path(path: Path, pair: Transcript, key: Key) -> Transcript:
     """The pair without markup. Optional words that the other side lacks go, and are counted."""
-    if not _MARKUP.search(f"{pair.correct} {pair.noisy}"):
+    if not _MARKUP.search(f"{pair.reference_text} {pair.best_hypothesis}"):
         return pair
-    arcs, last = _network(path, pair.line, pair.correct)
-    heard = list(map(_arc_of, pair.noisy.split()))
+    arcs, last = _network(path, pair.line, pair.reference_text)
+    heard = list(map(_arc_of, pair.best_hypothesis.split()))
     if len(arcs) * len(heard) > MOST_CELLS:
         problem = "too long for alternations: the limit is 2,000 words a side. Split the utterance."
         raise LineError(path, pair.line, problem)
@@ -72,7 +72,10 @@ def best_path(path: Path, pair: Transcript, key: Key) -> Transcript:
             heard_words += [word.word] if word else []
         place, column = from_place, from_column
     reference, best = (" ".join(reversed(words)) for words in (said_words, heard_words))
-    hypotheses = (best if _MARKUP.search(pair.noisy) else pair.noisy, *pair.hypotheses[1:])
+    hypotheses = (
+        best if _MARKUP.search(pair.best_hypothesis) else pair.best_hypothesis,
+        *pair.hypotheses[1:],
+    )
     return replace(pair, hypotheses=hypotheses, reference=reference, forgiven=forgiven)
 
 

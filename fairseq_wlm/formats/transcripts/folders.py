@@ -53,7 +53,7 @@ def _read_utterance(file: Path, suffix: str) -> Transcript:
         found = read_record_file(file, texts, Format.JSON, Use.TEXT, ()).transcripts
         if len(found) == 1:
             return found[0]
-        texts = [each.noisy for each in found]
+        texts = [each.best_hypothesis for each in found]
     elif suffix != ".txt":
         texts = [cue.text for cue in read_cues(file, texts)]
     return Transcript((" ".join(texts),))

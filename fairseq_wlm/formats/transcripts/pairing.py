@@ -24,6 +24,7 @@ from fairseq_wlm.formats.transcripts.folders import IDS, bare_id
 from fairseq_wlm.formats.transcripts.recordings import cut_alike
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import split_words
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,10 @@ def read_pairs(
             raise WlmError(f"{side.path} has no utterances. Check that it is the right file.")
     if not heard.transcripts[0].hypotheses:
         raise WlmError(f"{hypotheses} has references only. Name its hypotheses with --columns.")
-    if not any(each.said.words or each.heard for each in (*said.transcripts, *heard.transcripts)):
+    if not any(
+        each.reference_utterance.words or split_words(each.best_hypothesis)
+        for each in (*said.transcripts, *heard.transcripts)
+    ):
         raise WlmError(f"{reference} and {hypotheses} hold no words. Check the paths.")
 
     if cut := cut_alike(said, heard):
@@ -73,9 +77,11 @@ def read_pairs(
     matched = _in_order(said, heard) if by_order else _by_id(said, heard, in_heard_order)
     pairs = []
     for name, one, other in matched:
-        if heard.form in OF_SCLITE and ("{" in other.noisy or said.form not in OF_SCLITE):
+        if heard.form in OF_SCLITE and ("{" in other.best_hypothesis or said.form not in OF_SCLITE):
             other = first_path(hypotheses, other)
-        pair = replace(other, reference=one.correct, labels=one.labels, id=name, line=one.line)
+        pair = replace(
+            other, reference=one.reference_text, labels=one.labels, id=name, line=one.line
+        )
         pairs.append(best_path(reference, pair, key) if said.form in OF_SCLITE else pair)
     return pairs
 
@@ -161,7 +167,7 @@ def _known_ids(*sides: TranscriptFile) -> set[str]:
 
 
 def _plain_lines(side: TranscriptFile) -> list[str]:
-    return [each.noisy for each in side.transcripts] if side.form is Format.PLAIN else []
+    return [each.best_hypothesis for each in side.transcripts] if side.form is Format.PLAIN else []
 
 
 def _with_ids(side: TranscriptFile, known: Collection[str]) -> TranscriptFile:
@@ -174,7 +180,10 @@ def _with_ids(side: TranscriptFile, known: Collection[str]) -> TranscriptFile:
 def _without_surplus_blanks(side: TranscriptFile, other: TranscriptFile) -> TranscriptFile:
     """Blank lines at the end of the longer file are no utterances."""
     count = len(other.transcripts)
-    if any(each.id is not None or each.said != Utterance(()) for each in side.transcripts[count:]):
+    if any(
+        each.id is not None or each.reference_utterance != Utterance(())
+        for each in side.transcripts[count:]
+    ):
         return side
     return side._replace(transcripts=side.transcripts[:count])
 

@@ -25,14 +25,16 @@ def cut_alike(said: TranscriptFile, heard: TranscriptFile) -> Sides | None:
 
     one, other = map(_parts, sides)
     if len(one) != len(other):  # A recogniser may end with a segment of silence.
-        one, other = ([each for each in parts if each.correct.strip()] for parts in (one, other))
+        one, other = (
+            [each for each in parts if each.reference_text.strip()] for parts in (one, other)
+        )
     times = {tuple((each.start, each.end) for each in side.segments) for side in recordings}
     if len(one) == len(other) and len(times) == 1:
         logger.info("Taking each segment as an utterance.")
     elif all(map(_may_be_joined, sides)):
         logger.info("The two sides are cut differently, so each is aligned as one text.")
-        one = _joined(said.transcripts, [each.correct for each in said.transcripts])
-        other = _joined(heard.transcripts, [each.noisy for each in heard.transcripts])
+        one = _joined(said.transcripts, [each.reference_text for each in said.transcripts])
+        other = _joined(heard.transcripts, [each.best_hypothesis for each in heard.transcripts])
     else:
         return None
     return said._replace(transcripts=one), heard._replace(transcripts=other)

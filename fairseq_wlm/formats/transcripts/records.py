@@ -52,7 +52,9 @@ def read_record_file(
         found[place] = _with_labels(found[place], row, use)
     segments = recordings[0].segments if len(recordings) == 1 else ()
     if form is Format.JSON and len(found) > 1 and (len(given) > len(found) or "{" in lines[:50]):
-        segments = [Segment(each.noisy) for each in found]  # One recording, as Vosk prints it.
+        segments = [
+            Segment(each.best_hypothesis) for each in found
+        ]  # One recording, as Vosk prints it.
     details = f"from {' and '.join(map(repr, filter(None, sides)))}{', with labels' * bool(rows)}"
     return TranscriptFile(path, form, found, segments, details)
 
@@ -104,7 +106,7 @@ def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
 
 def _with_labels(transcript: Transcript, row: Row, use: Use) -> Transcript:
     """The labels may be on other words than the text's, as SLURP's are."""
-    labels, words = row.utterance, transcript.said.words
+    labels, words = row.utterance, transcript.reference_utterance.words
     if labels.text == " ".join(words):
         return replace(transcript, labels=labels)
     if labels.words != words and transcript.reference is None and use is Use.TEXT:

@@ -46,7 +46,7 @@ def with_answers(path: Path, test: Sequence[Transcript], truth: Path) -> list[Tr
     answers, pairs = read_answers(truth), []
     require_same_ids([each.id for each in test], path, answers, truth)
     for each in test:
-        characters = list(each.noisy)
+        characters = list(each.best_hypothesis)
         for position, character in answers[each.id]:
             if not 0 < position <= len(characters):
                 problem = f"{truth} corrects position {position}, beyond its end. Correct that."

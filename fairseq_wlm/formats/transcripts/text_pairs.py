@@ -48,10 +48,10 @@ def read_text_pairs(
         hypotheses = seq_folder.find_file(path, seq_folder.HYPOTHESES)
         path, reference = hypotheses or path / seq_folder.HYPOTHESES, reference or path
     pairs = [
-        Transcript(tuple(map(tidy, each.hypotheses)), tidy(each.correct))
+        Transcript(tuple(map(tidy, each.hypotheses)), tidy(each.reference_text))
         for each in _read(path, reference, read_as)
     ]
-    if not any(pair.correct for pair in pairs):
+    if not any(pair.reference_text for pair in pairs):
         raise WlmError(f"{path} has no pairs. Check that it is the right file.")
     return pairs
 

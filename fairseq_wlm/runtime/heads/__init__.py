@@ -7,11 +7,11 @@ counts, which add up across batches and workers.
 from collections.abc import Sequence
 from typing import Any
 
-from fairseq_wlm.runtime.crf import ConditionalRandomField
-from fairseq_wlm.runtime.heads.answers import ChoiceHead, SpanHead
-from fairseq_wlm.runtime.heads.base import Example, Head, Sums, softmax
-from fairseq_wlm.runtime.heads.labels import ClassHead, ScoreHead, TagHead
-from fairseq_wlm.text.utterance import LabelSet
+from ...text.utterance import LabelSet
+from ..crf import ConditionalRandomField
+from .answers import ChoiceHead, SpanHead
+from .base import Example, Head, Sums, softmax
+from .labels import ClassHead, ScoreHead, TagHead
 
 __all__ = ["ChoiceHead", "ClassHead", "Head", "ScoreHead", "SpanHead", "Sums", "TagHead", "softmax"]
 

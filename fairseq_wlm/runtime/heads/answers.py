@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from fairseq_wlm.runtime.backend import Array
-from fairseq_wlm.runtime.heads.base import IMPOSSIBLE, Head, Sums, cross_entropy, softmax
-from fairseq_wlm.runtime.passages import Posed
-from fairseq_wlm.text.answer_overlap import compare_answer
-from fairseq_wlm.text.question import Reply
-from fairseq_wlm.text.tokenizers import Offsets
-from fairseq_wlm.text.utterance import UNSEEN
+from ...text.answer_overlap import compare_answer
+from ...text.question import Reply
+from ...text.tokenizers import Offsets
+from ...text.utterance import UNSEEN
+from ..backend import Array
+from ..passages import Posed
+from .base import IMPOSSIBLE, Head, Sums, cross_entropy, softmax
 
 Questions = Sequence[Posed]
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from fairseq_wlm.runtime.backend import Array
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet
+from ...text.utterance import UNSEEN, LabelSet
+from ..backend import Array
 
 Example = TypeVar("Example")  # An utterance, or a posed question.
 Sums = Mapping[str, float]

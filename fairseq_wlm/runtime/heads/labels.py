@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from fairseq_wlm.runtime.backend import Array
-from fairseq_wlm.runtime.crf import ConditionalRandomField
-from fairseq_wlm.runtime.heads.base import Head, Sums, cross_entropy, softmax
-from fairseq_wlm.text.batching import pad
-from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.utterance import UNSEEN, Utterance, intent_key
+from ...text.batching import pad
+from ...text.iob import spans
+from ...text.utterance import UNSEEN, Utterance, intent_key
+from ..backend import Array
+from ..crf import ConditionalRandomField
+from .base import Head, Sums, cross_entropy, softmax
 
 Utterances = Sequence[Utterance]
 

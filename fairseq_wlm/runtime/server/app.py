@@ -14,19 +14,19 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.labeler import Labeler
-from fairseq_wlm.runtime.predictions import Prediction
-from fairseq_wlm.runtime.server.bodies import (
+from ...errors import WlmError
+from ..deadline import OutOfTimeError, time_limit
+from ..labeler import Labeler
+from ..predictions import Prediction
+from .bodies import (
     MOST_SECONDS,
     Query,
     query_of,
     rasa_query_of,
     read_object,
 )
-from fairseq_wlm.runtime.server.openapi import describe_service
-from fairseq_wlm.runtime.server.rasa import as_rasa
-from fairseq_wlm.values.deadline import OutOfTimeError, time_limit
+from .openapi import describe_service
+from .rasa import as_rasa
 
 logger = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.arguments import require_transcript
-from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.values.catalogue import PATTERN
+from ...errors import WlmError
+from ...text.transcript import Transcript
+from ..arguments import require_transcript
+from ..values.catalogue import PATTERN
 
 LARGEST_BODY = 256 * 1024  # In bytes.
 LONGEST_TEXT = 2_000  # In characters, for each hypothesis.

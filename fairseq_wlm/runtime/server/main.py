@@ -10,10 +10,10 @@ import sys
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from fairseq_wlm.errors import WlmError
+from ...errors import WlmError
 
 if TYPE_CHECKING:
-    from fairseq_wlm.runtime.labeler import Labeler
+    from ..labeler import Labeler
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def serve(
 ) -> None:
     import uvicorn
 
-    from fairseq_wlm.runtime.server.app import create_app
+    from .app import create_app
 
     token = os.environ.get(TOKEN_VARIABLE) if token is None else token
     if token is not None and not (token and all("!" <= each <= "~" for each in token)):
@@ -87,8 +87,8 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger(__name__.partition(".")[0]).setLevel(logging.INFO)
 
-    from fairseq_wlm.runtime.exported import load
-    from fairseq_wlm.runtime.labeler import Labeler
+    from ..labeler import Labeler
+    from ..stored import load
 
     try:
         if not isinstance(labeler := load(folder), Labeler):

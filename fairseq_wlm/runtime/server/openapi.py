@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fairseq_wlm.runtime.server.bodies import LARGEST_BODY, LONGEST_TEXT, MOST_HYPOTHESES
-from fairseq_wlm.runtime.version import FORMAT_VERSION
+from ..version import FORMAT_VERSION
+from .bodies import LARGEST_BODY, LONGEST_TEXT, MOST_HYPOTHESES
 
 Schema = dict[str, Any]
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fairseq_wlm.runtime.predictions import MOST_RANKED, Prediction, Slot
-from fairseq_wlm.text.request import means_out_of_scope
+from ...text.request import means_out_of_scope
+from ..predictions import MOST_RANKED, Prediction, Slot
 
 FALLBACK = "nlu_fallback"
 _EXTRACTOR = "wlm"

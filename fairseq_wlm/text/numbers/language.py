@@ -4,9 +4,9 @@ import logging
 import re
 from functools import cache, cached_property, lru_cache
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.numbers.wording import CURRENCY_CODES, WORDINGS, Currency, Wording
-from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, Words, comparable
+from ...errors import WlmError
+from ..words import UNKNOWN_LANGUAGE, Words, comparable
+from .wording import CURRENCY_CODES, WORDINGS, Currency, Wording
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairseq_wlm.text.number_words import NUMBER_RULES, Rule, spell_numbers
+from ..number_words import NUMBER_RULES, Rule, spell_numbers
 
 _ENDS = r"(?![.,:]?[0-9])"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from fairseq_wlm.text.numbers.language import MOST_DIGITS, Language
+from .language import MOST_DIGITS, Language
 
 _ENGLISH_ZEROS = ("zero", "oh", "o", "nought")
 # text2num takes these for numbers.

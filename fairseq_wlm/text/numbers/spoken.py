@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fairseq_wlm.text.numbers.language import Language
-from fairseq_wlm.text.numbers.reading import Number, digit_of, is_number_word, read_number, word_at
-from fairseq_wlm.text.numbers.tracing import Traced, reworded
-from fairseq_wlm.text.numbers.wording import Currency
-from fairseq_wlm.text.words import Words
+from ..words import Words
+from .language import Language
+from .reading import Number, digit_of, is_number_word, read_number, word_at
+from .tracing import Traced, reworded
+from .wording import Currency
 
 # The new words, and the place at which the old ones end.
 Rewording = tuple[Words, int]

@@ -11,9 +11,9 @@ from decimal import Decimal
 from functools import cache
 from itertools import accumulate
 
-from fairseq_wlm.text.numbers.language import MOST_DIGITS, Language
-from fairseq_wlm.text.numbers.tracing import Traced
-from fairseq_wlm.text.words import Words
+from ..words import Words
+from .language import MOST_DIGITS, Language
+from .tracing import Traced
 
 DIGIT = re.compile(r"\d")
 _ENDS = r"(?![^\W\d_])"  # No letter follows.

@@ -14,7 +14,6 @@ from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.significance import TEST, compare, difference
 from fairseq_wlm.metrics.word_errors import count_errors
-from fairseq_wlm.reports.tables import METRICS, REQUEST_METRICS
 from fairseq_wlm.text.alignment import Alignment, align_words
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
@@ -22,6 +21,7 @@ from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 from fairseq_wlm.workflows.experiments.cells import STDOUT, Cell, locate
 from fairseq_wlm.workflows.experiments.plan import OUT, TRANSCRIBED, Evaluation, Plan, Run, Test
+from fairseq_wlm.workflows.experiments.tables import METRICS, REQUEST_METRICS
 
 MOST_EXAMPLES = 40
 _WER_BANDS = (0, 15, 30, 50, float("inf"))  # The upper edge of each.

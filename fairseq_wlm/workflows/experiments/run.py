@@ -6,10 +6,10 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import claimed_folder
-from fairseq_wlm.reports.report import REPORT_FILES, write_report
 from fairseq_wlm.workflows.demo.corpus import write_corpus
 from fairseq_wlm.workflows.experiments.devices import visible_gpus
 from fairseq_wlm.workflows.experiments.plan import Plan
+from fairseq_wlm.workflows.experiments.report import REPORT_FILES, write_report
 from fairseq_wlm.workflows.experiments.results import gather
 from fairseq_wlm.workflows.experiments.runner import Runner
 from fairseq_wlm.workflows.experiments.settings import Data, Settings

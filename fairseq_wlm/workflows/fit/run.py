@@ -17,14 +17,13 @@ from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, checkpoint_in
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.formats.transcripts import read_transcripts
-from fairseq_wlm.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.progress import progress_bar
+from fairseq_wlm.runtime.decoding.domain import language_of_examples
 from fairseq_wlm.text.numbers.language import can_spell, language_code
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE
-from fairseq_wlm.values.domain import language_of_examples
+from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.workflows.fit import defaults
-from fairseq_wlm.workflows.fit.aids import choose_aids
 from fairseq_wlm.workflows.fit.folder import (
     DATA,
     ENCODER,
@@ -35,6 +34,7 @@ from fairseq_wlm.workflows.fit.folder import (
     start_or_resume,
     update_record,
 )
+from fairseq_wlm.workflows.fit.heard_additions import choose_additions
 from fairseq_wlm.workflows.fit.settings import FitSettings, option_text
 from fairseq_wlm.workflows.shell import Shell
 
@@ -179,8 +179,8 @@ def _validation(wlm: Shell, out: Path) -> Sequence[Transcript]:
 def _export(wlm: Shell, out: Path, precision: Precision | None, is_heard: bool) -> None:
     choice = ["--precision", precision.value] if precision else ["--valid", DATA]
     if read_record(out).get("exported") != choice or not (out / MODEL).exists():
-        aids = choose_aids(wlm, out) if is_heard else []
-        wlm.run(["export-onnx", CHECKPOINT, *aids, *choice, "--out", MODEL, "--overwrite"])
+        additions = choose_additions(wlm, out) if is_heard else []
+        wlm.run(["export-onnx", CHECKPOINT, *additions, *choice, "--out", MODEL, "--overwrite"])
         update_record(out, exported=choice)
 
 

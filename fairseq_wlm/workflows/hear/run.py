@@ -18,14 +18,14 @@ from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.transcript_record import as_record
 from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.progress import progress_bar
-from fairseq_wlm.speech.audio import Audio, read_wav
-from fairseq_wlm.speech.noise import in_noise
-from fairseq_wlm.speech.recognisers import WHISPER, Command, Recogniser, Whisper
-from fairseq_wlm.speech.voices import ENGLISH_VOICES, Voice
+from fairseq_wlm.recogniser.speech.audio import Audio, read_wav
+from fairseq_wlm.recogniser.speech.noise import in_noise
+from fairseq_wlm.recogniser.speech.recognisers import WHISPER, Command, Recogniser, Whisper
+from fairseq_wlm.recogniser.speech.voices import ENGLISH_VOICES, Voice
+from fairseq_wlm.runtime.decoding.domain import language_of_examples
 from fairseq_wlm.text.numbers.language import language_code
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE, UNKNOWN_LANGUAGE
-from fairseq_wlm.values.domain import language_of_examples
 from fairseq_wlm.workflows.hear.journal import Journal
 from fairseq_wlm.workflows.hear.script import write_script
 

@@ -12,10 +12,10 @@ from typing import TypeVar
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.source import WHOLE, Part
 from fairseq_wlm.preprocess.catalogues import with_declared
+from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.text.iob import Span, spans
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import comparable
-from fairseq_wlm.values.domain import Domain
 
 logger = logging.getLogger(__name__)
 

@@ -216,7 +216,9 @@ def test_any_format_is_a_reference_to_align_with(tmp_path, form):
     rows = [Utterance(("to", "oslo"), ("O", "B-city"), "go"), Utterance(("no",), ("O",), "stop")]
     (tmp_path / "said").write_text(WRITERS[form](rows, "iob2"))
     (tmp_path / "heard").write_text("two oslo\nknow\n")
-    assert [pair.said for pair in read_pairs(tmp_path / "said", tmp_path / "heard")] == rows
+    assert [
+        pair.reference_utterance for pair in read_pairs(tmp_path / "said", tmp_path / "heard")
+    ] == rows
 
 
 @needs_shared

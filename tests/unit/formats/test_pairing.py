@@ -5,6 +5,7 @@ import pytest
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.transcripts import TranscriptFormat
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
+from fairseq_wlm.text.words import split_words
 from support import write_files
 
 KALDI = "a_1 play, jazz\na_2 stop\na_3 uh oh\n"
@@ -18,7 +19,10 @@ def paired(folder, reference, hypotheses, **options):
         else:
             write_files(folder / name, **content)
     pairs = read_pairs(folder / "ref", folder / "hyp", **options)
-    return [(" ".join(pair.said.words), " ".join(pair.heard)) for pair in pairs]
+    return [
+        (" ".join(pair.reference_utterance.words), " ".join(split_words(pair.best_hypothesis)))
+        for pair in pairs
+    ]
 
 
 @pytest.mark.parametrize(
@@ -116,8 +120,8 @@ def test_a_column_of_links_or_ticks_is_no_reference(tmp_path, name):
 
 def test_a_pair_unpacks(tmp_path):
     write_files(tmp_path, ref="a b", hyp="a c")
-    ((name, said, heard),) = read_pairs(tmp_path / "ref", tmp_path / "hyp")
-    assert (name, said.words, heard) == ("1", ("a", "b"), ("a", "c"))
+    (pair,) = read_pairs(tmp_path / "ref", tmp_path / "hyp")
+    assert (pair.name, pair.reference, pair.hypotheses) == ("1", "a b", ("a c",))
 
 
 def test_a_split_may_have_ids(tmp_path):

@@ -103,4 +103,7 @@ def test_an_nbest_list_takes_its_references_from_another_file(tmp_path):
 )
 def test_sighans_test_sets_have_their_known_numbers_of_faulty_sentences(name, faulty):
     pairs = read_text_pairs(SHARED / "sighan" / name)
-    assert (len(pairs), sum(pair.noisy != pair.correct for pair in pairs)) == (1100, faulty)
+    assert (len(pairs), sum(pair.best_hypothesis != pair.reference_text for pair in pairs)) == (
+        1100,
+        faulty,
+    )

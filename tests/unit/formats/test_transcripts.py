@@ -18,6 +18,7 @@ from fairseq_wlm.formats.transcripts import read_transcripts, stream_transcripts
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.metrics.word_errors import count_errors
 from fairseq_wlm.text.alignment import align_words
+from fairseq_wlm.text.words import split_words
 from support import SHARED, needs_shared, write_files
 from writers import TRANSCRIPT_WRITERS, delimited
 
@@ -44,10 +45,12 @@ def test_every_format_in_every_encoding_gives_the_same_utterances(tmp_path, name
                 saved = draw.choice(["\n", "\r\n"]).join(content.splitlines()).encode(encoding)
             path.write_bytes(draw.choice([bytes, gzip.compress])(saved))
             streamed = [each for part in stream_transcripts(path) for each in part.transcripts]
-            assert [each.noisy for each in streamed] == texts
+            assert [each.best_hypothesis for each in streamed] == texts
             assert list(read_sentences(path)) == texts
             pairs = read_pairs(tmp_path / "clean", path)
-            assert [(each.correct, each.noisy) for each in pairs] == [(t, t) for t in texts]
+            assert [(each.reference_text, each.best_hypothesis) for each in pairs] == [
+                (t, t) for t in texts
+            ]
 
 
 _ODD_WORDS = """and the so on O A 1 2 3 1984 3.14 7pm $5 10:30 mp3 B12 I-95 E-mail UA123
@@ -95,7 +98,7 @@ def test_text_that_resembles_a_format_is_text(lines):
 
 def texts_of(folder, name, content):
     (folder / name).write_text(content)
-    return [each.noisy for each in read_transcripts(folder / name).transcripts]
+    return [each.best_hypothesis for each in read_transcripts(folder / name).transcripts]
 
 
 @pytest.mark.parametrize("other", ["plain", '"half open', 'half closed"', '"one" and "two"'])
@@ -194,7 +197,10 @@ def _counts(folder, reference, hypotheses):
     scores = (line.split()[-4:] for line in printed.splitlines() if line.startswith("Scores:"))
     ours = []
     for pair in read_pairs(folder / f"a.{reference}", folder / f"b.{hypotheses}"):
-        counts = count_errors([align_words(pair.said.words, pair.heard)], pair.forgiven)
+        counts = count_errors(
+            [align_words(pair.reference_utterance.words, split_words(pair.best_hypothesis))],
+            pair.forgiven,
+        )
         errors = [counts[kind] for kind in ("substitutions", "deletions", "insertions")]
         ours.append([counts["words"] - errors[0] - errors[1], *errors])
     return ours, [list(map(int, each)) for each in scores]

@@ -9,7 +9,7 @@ from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
 from fairseq_wlm.data.labelled_dataset import labelled_batch
 from fairseq_wlm.models.ambert import AmbertConfig, AmbertLabeler, WarpedAmbert
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
-from fairseq_wlm.runtime.passages import Poser
+from fairseq_wlm.runtime.passages import QuestionEncoder
 from fairseq_wlm.text.question import Answer, AnswerKind, Question
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, Vocabulary
@@ -99,7 +99,7 @@ def test_the_loss_has_three_classifiers_and_their_agreement():
 @pytest.mark.parametrize("chooses", [False, True])
 def test_an_answers_loss_has_three_heads_and_their_agreement(chooses):
     labels = LabelSet((), (), "f1", True, AnswerKind(chooses))
-    model, pose = AmbertLabeler(config(), VOCABULARY, labels), Poser(VOCABULARY, 64)
+    model, pose = AmbertLabeler(config(), VOCABULARY, labels), QuestionEncoder(VOCABULARY, 64)
     gold = {"choices": ("c", "d"), "label": 1} if chooses else {"answers": (Answer("b", 2, 3),)}
     posed = [pose(Question("d", passage, **gold)) for passage in ("a b c d d", "d b")]
     windows = [window for each in posed for window in each.windows]

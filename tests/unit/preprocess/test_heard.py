@@ -5,13 +5,13 @@ import pytest
 from fairseq_wlm.preprocess.heard import learn_from_heard
 from fairseq_wlm.preprocess.misheard_slots import find_slots
 from fairseq_wlm.recogniser.noise_profile import GENERIC
+from fairseq_wlm.runtime.decoding.domain import Domain
+from fairseq_wlm.runtime.values.catalogue import Catalogue
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.iob import spans
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import at_spaces
-from fairseq_wlm.values.catalogue import Catalogue
-from fairseq_wlm.values.domain import Domain
 
 SPELLING = Normalization.of_values("en")
 
@@ -70,8 +70,13 @@ def test_what_is_learned_comes_from_training_and_from_no_loop(tmp_path):
     heard = learned(tmp_path, train, valid, rows)
     assert heard.train == [labelled(f"get me a {each}/drink now") for each in ("marker", "later")]
     assert heard.values == {"drink": {"marker": "mocha"}}  # A real word needs two recordings.
-    assert {each.noisy for each in heard.pairs} == {"Get me a marker now.", "Get me a thing now."}
-    assert [(each.noisy, each.labels) for each in heard.valid] == [("Make one lottie.", valid[0])]
+    assert {each.best_hypothesis for each in heard.pairs} == {
+        "Get me a marker now.",
+        "Get me a thing now.",
+    }
+    assert [(each.best_hypothesis, each.labels) for each in heard.valid] == [
+        ("Make one lottie.", valid[0])
+    ]
     assert heard.profile.deletion_rate == GENERIC.deletion_rate and heard.profile.confusions
 
 
@@ -102,5 +107,5 @@ def test_a_value_in_a_held_out_example_gives_only_that_value(tmp_path):
     train, valid = [labelled("get a mocha/drink")], [labelled("make one latte/drink")]
     heard = learned(tmp_path, train, valid, rows)
     assert heard.values == {"drink": {"quartardo": "cortado", "kortardo": "cortado"}}
-    assert [each.noisy for each in heard.pairs] == ["get a kortardo"]
+    assert [each.best_hypothesis for each in heard.pairs] == ["get a kortardo"]
     assert heard.train == [labelled("get a kortardo/drink")]

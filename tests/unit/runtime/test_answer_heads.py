@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from fairseq_wlm.runtime.heads import ChoiceHead, SpanHead
-from fairseq_wlm.runtime.passages import Poser, encode_question
+from fairseq_wlm.runtime.passages import QuestionEncoder, encode_question
 from fairseq_wlm.text.question import Answer, AnswerKind, Question
 from fairseq_wlm.text.utterance import UNSEEN, LabelSet
 from fairseq_wlm.text.vocabulary import BOS, EOS, Vocabulary
@@ -18,7 +18,7 @@ LABELS = LabelSet((), (), "f1", True, AnswerKind())
 def test_logits_that_peak_at_the_targets_decode_to_the_answer():
     rng, head = random.Random(0), SpanHead(LABELS)
     for _ in range(200):
-        words, pose = WORDS[: rng.randint(1, 60)], Poser(VOCABULARY, rng.randint(12, 40))
+        words, pose = WORDS[: rng.randint(1, 60)], QuestionEncoder(VOCABULARY, rng.randint(12, 40))
         passage, first = " ".join(words), rng.randrange(len(words))
         text = " ".join(words[first : first + rng.randint(1, 4)])
         start = len(" ".join([*words[:first], ""]))
@@ -36,7 +36,7 @@ def test_logits_that_peak_at_the_targets_decode_to_the_answer():
 
 
 def test_a_choice_is_scored_by_its_best_window_and_padding_is_no_choice():
-    pose, head = Poser(VOCABULARY, 12), ChoiceHead(LABELS)
+    pose, head = QuestionEncoder(VOCABULARY, 12), ChoiceHead(LABELS)
     long = pose(Question("w0", " ".join(WORDS[:9]), choices=("w1", "w2"), label=1))
     short = pose(Question("w0", "w0", choices=("w1", "w2", "w3"), label=0))
     logits = torch.tensor([[-1.0], [-4], [-5], [-0.5], [2], [3], [1]])
@@ -48,7 +48,7 @@ def test_a_choice_is_scored_by_its_best_window_and_padding_is_no_choice():
 
 def test_a_cloze_is_read_only_in_the_windows_that_hold_its_blank():
     passage = " ".join(WORDS[:40])
-    posed = Poser(VOCABULARY, 12)(Question("", passage, choices=("w50", "w51"), blank=0))
+    posed = QuestionEncoder(VOCABULARY, 12)(Question("", passage, choices=("w50", "w51"), blank=0))
     rest = [EOS, VOCABULARY.mask, *VOCABULARY.encode_lines([passage])[0][:7], EOS]
     leads = VOCABULARY.encode_lines(["w50", "w51"])
     assert [each.tokens for each in posed.windows] == [[BOS, *lead, *rest] for lead in leads]
@@ -57,5 +57,5 @@ def test_a_cloze_is_read_only_in_the_windows_that_hold_its_blank():
 def test_an_answer_that_no_window_holds_is_not_learned_as_no_answer():
     passage = " ".join(WORDS[:20])
     for answers, target in (((Answer(passage, 0, len(passage)),), UNSEEN), ((), 0)):
-        posed = Poser(VOCABULARY, 12)(Question("w0", passage, answers=answers))
+        posed = QuestionEncoder(VOCABULARY, 12)(Question("w0", passage, answers=answers))
         assert set(SpanHead(LABELS).targets([posed]).flat) == {target}

@@ -1,0 +1,160 @@
+"""What a labeler knows of its task beside its weights: values, words and the shapes of requests."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from ...text.iob import spans
+from ...text.normalization import Normalization
+from ...text.utterance import Utterance
+from ...text.words import (
+    DEFAULT_LANGUAGE,
+    UNKNOWN_LANGUAGE,
+    WordSplitter,
+    at_spaces,
+    comparable,
+    join_words,
+    scored_words,
+)
+from ..values.catalogue import LONGEST_VALUE, Catalogue
+from ..values.pronouncing import is_english_text
+from .scope import Scope
+
+MOST_COUNTED = 2  # A slot comes in a request never, once, or more often.
+_RARE = 0.03
+_INITIALS = re.compile(r"\b\w\. ?\w\.$")
+
+
+@dataclass(frozen=True)
+class Domain:
+    catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
+    words: frozenset[str] = frozenset()  # Those of training.
+    # For each intent and slot: how many training requests have it never, once, and more often.
+    shapes: Mapping[str, Mapping[str, Sequence[int]]] = field(default_factory=dict)
+    # The strongest that leaves the training text much as it is, and so makes other text like it.
+    style: Normalization = Normalization.NONE
+    language: str = DEFAULT_LANGUAGE
+    calibration: Sequence[float] = ()
+    scope: Scope | None = None
+    examples: Mapping[str, int] = field(default_factory=dict)  # How many there were, by intent.
+
+    @classmethod
+    def learn(
+        cls,
+        examples: Sequence[Utterance],
+        normalization: Normalization = Normalization.NONE,
+        language: str | None = None,
+        splitter: WordSplitter = at_spaces,
+    ) -> "Domain":
+        """From `examples` as the user wrote them, for a model that reads by `normalization`."""
+        # A normalization is English by default, which says nothing of the text.
+        named = normalization.language not in (None, DEFAULT_LANGUAGE) and normalization.language
+        language = language or named or language_of_examples(examples)
+        as_read = [each.as_read_by(splitter) for each in examples]
+        style = (
+            _style_of(as_read, language) if normalization is Normalization.NONE else normalization
+        )
+        wordings: dict[str, Counter[str]] = defaultdict(Counter)
+        counts: dict[str, list[Counter[str]]] = defaultdict(list)
+        for each in examples:
+            found = spans(each.tags or ())
+            counts[each.intent or ""].append(Counter(span.name for span in found))
+            for name, start, end in found:
+                text = join_words(each.words[start:end])
+                # The last word's mark ends the sentence. Within it, as in `d.c.`, one may belong.
+                is_last = end == len(each.words) and not _INITIALS.search(text)
+                is_sentences = is_last or not text.endswith(".")
+                wordings[name][text.rstrip(",;:!?" + "." * is_sentences) or text] += 1
+        seen = {name: _by_commonest(each) for name, each in wordings.items()}
+        catalogues = {name: Catalogue(seen=_with_other_roles(name, seen)) for name in seen}
+        words = frozenset(
+            comparable(word) for each in as_read for word in style.apply(each.words).tokens
+        )
+        shapes = {intent: _shape(requests) for intent, requests in counts.items()}
+        sizes = {intent: len(requests) for intent, requests in counts.items() if intent}
+        return cls(catalogues, words, shapes, style, language, examples=sizes)
+
+    def lacks(self, tokens: Sequence[str]) -> bool:
+        """Whether training never had one of them. A checkpoint with no list of words cannot say."""
+        return bool(self.words) and not self.words.issuperset(map(comparable, tokens))
+
+    def with_values(self, more: Mapping[str, Catalogue]) -> "Domain":
+        joined = {name: self.catalogues.get(name, Catalogue()) | more[name] for name in more}
+        return replace(self, catalogues={**self.catalogues, **joined})
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "catalogues": {name: _stored(each) for name, each in sorted(self.catalogues.items())},
+            "words": sorted(self.words),
+            "shapes": self.shapes,
+            "style": self.style.value,
+            "language": self.language,
+            "calibration": list(self.calibration),
+            "scope": self.scope and self.scope.state(),
+            "examples": self.examples,
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any] | None) -> "Domain":
+        if not state:
+            return cls()
+        catalogues = {name: Catalogue(**each) for name, each in state["catalogues"].items()}
+        rest = state["shapes"], Normalization(state["style"]), state["language"]
+        scope = Scope.from_state(state["scope"]) if state.get("scope") else None
+        learned = tuple(state["calibration"]), scope, state.get("examples", {})
+        return cls(catalogues, frozenset(state["words"]), *rest, *learned)
+
+
+def _stored(catalogue: Catalogue) -> dict[str, Any]:
+    """Earlier releases know no misheard forms, and can read a model that has none."""
+    return {key: value for key, value in asdict(catalogue).items() if value or key != "heard"}
+
+
+def language_of_examples(examples: Sequence[Utterance]) -> str:
+    """English or unknown: no other language is guessed."""
+    words = (word for each in examples for word in scored_words(each.text))
+    return DEFAULT_LANGUAGE if is_english_text(words) else UNKNOWN_LANGUAGE
+
+
+def _by_commonest(wordings: Counter[str]) -> dict[str, int]:
+    """Wordings that differ only in case are counted as the commonest of them."""
+    commonest: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for wording, count in wordings.most_common():
+        if len(wording) <= LONGEST_VALUE:
+            counts[commonest.setdefault(comparable(wording), wording)] += count
+    return dict(counts)
+
+
+def _with_other_roles(name: str, seen: Mapping[str, Mapping[str, int]]) -> dict[str, int]:
+    """A city that examples only leave from is one to go to, too, though with a count of 0.
+
+    Roles have one part of a dotted name in common, and most of one's values are the other's.
+    """
+    own = seen[name]
+    borrowed: dict[str, int] = {}
+    for other, wordings in seen.items():
+        parts = name.split("."), other.split(".")
+        is_related = parts[0][0] == parts[1][0] or parts[0][-1] == parts[1][-1]
+        if is_related and 2 * len(own.keys() & wordings.keys()) > min(len(own), len(wordings)):
+            borrowed |= dict.fromkeys(wordings, 0)
+    return borrowed | dict(own)
+
+
+def _shape(requests: Sequence[Counter[str]]) -> dict[str, list[int]]:
+    shape = {}
+    for name in sorted({name for request in requests for name in request}):
+        times = Counter(min(request[name], MOST_COUNTED) for request in requests)
+        shape[name] = [times[each] for each in range(MOST_COUNTED + 1)]
+    return shape
+
+
+def _style_of(examples: Sequence[Utterance], language: str) -> Normalization:
+    words = Counter(word for each in examples for word in each.words)
+    for style in (Normalization.of_values(language), Normalization.of_flags(True, False, language)):
+        changed = sum(n for word, n in words.items() if [*style.apply([word]).tokens] != [word])
+        if changed <= _RARE * words.total():
+            return style
+    return Normalization.NONE

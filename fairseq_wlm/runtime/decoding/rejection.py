@@ -1,0 +1,32 @@
+"""Whether an utterance is none of the requests that a labeler knows."""
+
+from ...text.request import means_out_of_scope
+from ...text.words import comparable, strip_punctuation
+from .choosing import Choice
+from .domain import Domain
+
+# Sounds of hesitation. Those that may mean yes or no, such as `mhm` and `嗯`, are not among them.
+_HESITATIONS = {
+    *("ah", "ahh", "erm", "hm", "hmm", "hmmm", "uh", "uhh", "uhm", "umm"),
+    *("äh", "ähm", "öh", "öhm", "ehm", "euh"),
+    *("呃", "额", "えー", "えーと", "えっと", "えーっと", "あのー", "うーん"),
+}
+_ENGLISH_HESITATIONS = _HESITATIONS | {"eh", "er", "um"}  # In Portuguese, `um` is one.
+
+
+def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
+    if means_out_of_scope(intent) or _says_nothing(choice.hypothesis.text, domain.language):
+        return True
+    heard = (each.tagged.embedding for each in (choice.hypothesis, *choice.rivals))
+    embeddings = [each for each in heard if each is not None]
+    if domain.scope is None or not embeddings:
+        return False
+    # The hypotheses' errors differ, so their mean is nearer to what was said.
+    mean = sum(embeddings[1:], embeddings[0]) / len(embeddings)
+    return domain.scope.distance(mean) > domain.scope.threshold
+
+
+def _says_nothing(text: str, language: str) -> bool:
+    fillers = _ENGLISH_HESITATIONS if language.startswith("en") else _HESITATIONS
+    words = (comparable(strip_punctuation(word)) for word in text.split())
+    return all(word in fillers for word in words if word)

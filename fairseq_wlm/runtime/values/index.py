@@ -1,0 +1,113 @@
+"""Find the values of a catalogue that a span of words spells, or sounds like."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from ...text.normalization import Normalization
+from ...text.words import comparable
+from .catalogue import Catalogue
+from .sounds import Key, key_of, spoken_variants
+
+_SHORTLIST = 200  # A longer catalogue is first narrowed to this many, by their trigrams.
+
+
+class Entry(NamedTuple):
+    """One wording of a value."""
+
+    wording: str
+    value: str
+    key: Key
+    code: str
+    is_listed: bool
+    log_share: float  # Of its count in training, against the commonest's.
+
+
+class Match(NamedTuple):
+    entry: Entry
+    common: float  # Symbols of the two codes.
+    differing: float
+
+    @property
+    def similarity(self) -> float:
+        return 2 * self.common / (2 * self.common + self.differing)
+
+
+class ValueIndex:
+    def __init__(self, catalogue: Catalogue, normalization: Normalization) -> None:
+        values = {comparable(wording): value for wording, value in catalogue.listed.items()}
+        counts = {comparable(wording): count for wording, count in catalogue.seen.items()}
+        most = max(counts.values(), default=0)
+        is_english = (normalization.language or "en").startswith("en")
+        self.by_wording: dict[str, Entry] = {}
+        variants = []
+        # A slot with a list of its own takes no values from its other roles.
+        seen = (each for each, count in catalogue.seen.items() if count or not catalogue.listed)
+        for wording in (*catalogue.listed, *seen):
+            if (folded := comparable(wording)) in self.by_wording:
+                continue
+            share = math.log((counts.get(folded, 0) + 1) / (most + 1))
+            key, value = key_of(wording, normalization), values.get(folded, wording)
+            entry = Entry(wording, value, key, key.code, folded in values, share)
+            self.by_wording[folded] = entry
+            for variant in spoken_variants(wording) if is_english else ():
+                key = key_of(variant, normalization)
+                variants.append(entry._replace(key=key, code=key.code))
+        # Where two have one key, a listed one wins, and then the commoner.
+        ranked = sorted(self.by_wording.values(), key=lambda e: (not e.is_listed, -e.log_share))
+        self._entries = [each for each in (*ranked, *variants) if each.key.letters]
+        self.by_letters = {each.key.letters: each for each in reversed(self._entries)}
+        self.by_sounds = {each.key.sounds: each for each in reversed(self._entries)}
+        self.by_spelled = {each.key.spelled: each for each in reversed(self._entries)}
+
+    def nearest(self, keys: Sequence[Key], count: int) -> list[list[Match]]:
+        """The `count` entries with the least distance to each key, for their length."""
+        entries = self._entries if len(self._entries) <= _SHORTLIST else self._shortlist(keys)
+        if not entries:
+            return [[] for _ in keys]
+        queries, codes = [key.code for key in keys], [entry.code for entry in entries]
+        differing = cdist(queries, codes, scorer=Indel.distance, dtype=np.int32)
+        total = np.add.outer(list(map(len, queries)), list(map(len, codes)))
+        best = np.argsort(differing / total, axis=1, kind="stable")[:, :count]
+        rows = np.arange(len(keys))[:, None]
+        found = (each.tolist() for each in (best, total[rows, best], differing[rows, best]))
+        return [
+            [Match(entries[at], (both - d) / 2, d) for at, both, d in zip(*row, strict=True)]
+            for row in zip(*found, strict=True)
+        ]
+
+    def _shortlist(self, keys: Sequence[Key]) -> list[Entry]:
+        """The entries with the largest share of their trigrams among those of `keys`."""
+        postings, sizes = self._postings
+        grams = {gram for key in keys for gram in _trigrams(key)}
+        lists = [postings[gram] for gram in grams if gram in postings]
+        if not lists:
+            return []
+        counts = np.bincount(np.concatenate(lists))
+        places = np.flatnonzero(counts >= min(counts.max(), 3))
+        if len(places) > _SHORTLIST:
+            shares = counts[places] / (sizes[places] + 2)
+            places = np.sort(places[np.argpartition(-shares, _SHORTLIST)[:_SHORTLIST]])
+        return [self._entries[place] for place in places.tolist()]
+
+    @cached_property
+    def _postings(self) -> tuple[dict[str, NDArray[np.intp]], NDArray[np.intp]]:
+        """The entries that have each trigram, and the number of trigrams that each entry has."""
+        postings, sizes = defaultdict(list), []
+        for place, entry in enumerate(self._entries):
+            sizes.append(len(grams := _trigrams(entry.key)))
+            for gram in grams:
+                postings[gram].append(place)
+        return {gram: np.array(each) for gram, each in postings.items()}, np.array(sizes)
+
+
+def _trigrams(key: Key) -> set[str]:
+    padded = f" {key.sounds} "
+    return {padded[start : start + 3] for start in range(len(padded) - 2)}

@@ -1,0 +1,85 @@
+"""Keys that compare texts by spelling and by sound, whatever their spaces, case and digits."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice, product
+from typing import NamedTuple
+
+from ...text.normalization import Normalization
+from ...text.words import scored_words
+from .pronouncing import as_spelled, pronounced
+from .spoken_forms import spoken_forms
+
+_MOST_VARIANTS = 8
+_UNSAID = re.compile(r"(?<=.)h|(.)(?=h?\1)")  # An h within a phrase, and the first of a double.
+# Sounds that a recogniser confuses share a class, so that one for another is half an error.
+_CLASSES = ("aeiouyAIO", "bp", "dt", "gk", "fvT", "mnN", "sSj", "lrw")
+_WITH_CLASS = {
+    ord(sound): chr(0xE000 + number) + chr(0xE100 + ord(sound))
+    for number, sounds in enumerate(_CLASSES)
+    for sound in sounds
+}
+
+
+class Key(NamedTuple):
+    letters: str = ""
+    sounds: str = ""
+    # The sounds by spelling alone, which compare a word in the dictionary with one that is not.
+    spelled: str = ""
+
+    @classmethod
+    def of_parts(cls, parts: Sequence["Key"]) -> "Key":
+        return _joined(*parts)
+
+    @property
+    def code(self) -> str:
+        """Insertions and deletions between two codes count differences of sound and of spelling."""
+        return self.sounds.translate(_WITH_CLASS) + self.letters
+
+
+def word_keys(words: Sequence[str], normalization: Normalization) -> list[Key]:
+    """A part for each word, to be joined by `Key.of_parts`. Numbers are spelled out."""
+    return keys_of_tokens(normalization.apply(words).by_origin(), normalization)
+
+
+def keys_of_tokens(tokens: Sequence[Sequence[str]], normalization: Normalization) -> list[Key]:
+    """`word_keys`, given what `normalization` made of each word."""
+    is_english = (normalization.language or "en").startswith("en")
+    return [_word_key(tuple(each), is_english) for each in tokens]
+
+
+def key_of(text: str, normalization: Normalization) -> Key:
+    return Key.of_parts(word_keys(scored_words(text), normalization))
+
+
+def spoken_variants(text: str) -> Iterator[str]:
+    """Other English ways to say a value, as `saint louis` for `st. louis`."""
+    words = text.lower().split()
+    forms = [[word, *map(" ".join, spoken_forms(word))] for word in words]
+    forms = [[*each, "o clock"] if each[0] == "o'clock" else each for each in forms]
+    return map(" ".join, islice(product(*forms), 1, _MOST_VARIANTS))
+
+
+@lru_cache(maxsize=1 << 12)
+def _joined(*parts: Key) -> Key:
+    letters, *sounds = map("".join, zip(Key(), *parts, strict=True))
+    return Key(letters, *(_UNSAID.sub("", each) for each in sounds))
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_key(tokens: tuple[str, ...], is_english: bool) -> Key:
+    keys = (_token_key(token, is_english) for token in tokens)
+    return Key(*map("".join, zip(Key(), *keys, strict=True)))
+
+
+def _token_key(token: str, is_english: bool) -> Key:
+    if is_english and not token.isascii():
+        decomposed = unicodedata.normalize("NFD", token)
+        token = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
+    parts = [part for part in re.split(r"[-_/.,:;!?\"()]", token.replace("'", "")) if part]
+    letters = "".join(parts)
+    if not is_english:
+        return Key(letters, letters, letters)
+    return Key(letters, "".join(map(pronounced, parts)), "".join(map(as_spelled, parts)))

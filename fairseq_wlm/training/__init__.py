@@ -1,0 +1,1 @@
+"""What surrounds fairseq's trainer: launching, resuming, repairs, kernels and the optimizer."""
