@@ -8,8 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled.dataset import Part
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
-from fairseq_wlm.formats.labelled.source import Part
 from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.runtime.decoding.domain import Domain

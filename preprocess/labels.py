@@ -11,7 +11,7 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.labelled.source import WHOLE, Part, read_source
+from fairseq_wlm.formats.labelled.dataset import WHOLE, Part, read_dataset
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.stored.heard import Heard
@@ -60,7 +60,7 @@ def prepare_labels(
     `heard` has a recogniser's output for its sentences. With `train_share`, the rest of the
     training utterances are as if they had never been given.
     """
-    parts = [_sampled(part, train_share, seed) for part in read_source(source, form)]
+    parts = [_sampled(part, train_share, seed) for part in read_dataset(source, form)]
     # All that the user gave to learn from, as it was written, even if some is held out.
     training = [part for part in parts if part.split in ("train", WHOLE)]
     examples = [each for part in training for each in part.utterances]

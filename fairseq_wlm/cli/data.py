@@ -10,7 +10,7 @@ from typer import Argument, Option
 from fairseq_wlm.cli.options import AsJson, Format, OutFolder, Overwrite
 from fairseq_wlm.cli.printing import print_json, print_table
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled.source import read_source, write_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset, write_dataset
 from fairseq_wlm.metrics.inspection import describe_utterances, overlap
 from fairseq_wlm.text.utterance import kinds_of_label
 
@@ -21,8 +21,8 @@ def convert(
     source: _Source, out: OutFolder, form: Format = None, overwrite: Overwrite = False
 ) -> None:
     """Write labelled data of any format as seq.in, seq.out and label."""
-    parts = read_source(source, form)
-    write_source(parts, out, overwrite)
+    parts = read_dataset(source, form)
+    write_dataset(parts, out, overwrite)
     utterances = [each for part in parts for each in part.utterances]
     kinds = " and ".join(sorted(kinds_of_label(utterances)))
     print(f"Wrote {out}: {len(utterances):,} utterances, with {kinds}.")
@@ -30,7 +30,7 @@ def convert(
 
 def inspect(source: _Source, form: Format = None, as_json: AsJson = False) -> None:
     """Count the utterances and labels of labelled data, its repairs, and what its splits share."""
-    parts = read_source(source, form)
+    parts = read_dataset(source, form)
     splits = {
         part.split: {
             "path": str(part.path),

@@ -11,7 +11,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.lines import keeping_pipes, shown_name
 from fairseq_wlm.formats.stored.heard import HEARD_SPLIT
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
@@ -163,5 +163,5 @@ def _splits_of(given: TestSet) -> dict[str, list[Utterance]]:
     path = given.reference or given.path
     if requests.holds_values(path):
         return {}
-    parts = read_source(path, None if given.reference else given.form)
+    parts = read_dataset(path, None if given.reference else given.form)
     return {part.split: part.utterances for part in parts}

@@ -6,7 +6,7 @@ import torch
 from transformers import AutoTokenizer, BertModel
 
 import fairseq_wlm
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from hugging_face import TINY_BERT
 from support import SHARED, needs_shared, read_checkpoint, refusal, run
 
@@ -91,7 +91,7 @@ def test_a_pair_is_read_as_transformers_reads_it(here, tiny_bert):
     ],
 )
 def test_real_files_are_read_whole(name, rows, metric):
-    (part,) = read_source(SHARED / name)
+    (part,) = read_dataset(SHARED / name)
     assert (len(part.utterances), part.metric) == (rows, metric)
 
 

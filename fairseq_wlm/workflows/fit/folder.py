@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled.source import Part
+from fairseq_wlm.formats.labelled.dataset import Part
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.output import require_replaceable, staged_file
 from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, RECORD

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from fairseq_wlm.conversion.precision import Precision
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled.source import WHOLE, read_source
+from fairseq_wlm.formats.labelled.dataset import WHOLE, read_dataset
 from fairseq_wlm.formats.output import (
     claimed_folder,
     staged_file,
@@ -49,7 +49,7 @@ _LOGGED_WARNING = re.compile(r"\[WARNING\] - (.*)")
 
 
 def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
-    parts = read_source(settings.data, settings.form)
+    parts = read_dataset(settings.data, settings.form)
     if parts[0].metric:
         raise WlmError(f"{settings.data} is a sentence task. Use `wlm train finetune_sentences`.")
     examples = [

@@ -13,7 +13,7 @@ import numpy as np
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.transcript_record import as_record
 from fairseq_wlm.preprocess.cores import usable_cores
@@ -75,7 +75,7 @@ def hear(
     form: LabelledFormat | None = None,
     overwrite: bool = False,
 ) -> None:
-    parts = read_source(data, form)
+    parts = read_dataset(data, form)
     language = language_code(language or language_of_examples(parts[0].utterances))
     if not settings.voices and not language.startswith(DEFAULT_LANGUAGE):
         raise WlmError(f"{data} is not in English, and the default voices are. Name a --voice.")

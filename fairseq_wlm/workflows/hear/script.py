@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled.source import WHOLE, Part
+from fairseq_wlm.formats.labelled.dataset import WHOLE, Part
 from fairseq_wlm.preprocess.catalogues import with_declared
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.text.iob import Span, spans

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.text.utterance import Utterance
 from support import ROOT, SHARED, needs_shared
@@ -44,7 +44,7 @@ def utterances(draw):
 
 def read(folder, content, form=None):
     (folder / "my data").write_bytes(content if isinstance(content, bytes) else content.encode())
-    (part,) = read_source(folder / "my data", form)
+    (part,) = read_dataset(folder / "my data", form)
     return part
 
 
@@ -224,12 +224,12 @@ def test_any_format_is_a_reference_to_align_with(tmp_path, form):
 @needs_shared
 def test_real_samples_keep_every_utterance_and_value():
     names = ("atis-2.dev.w-intent.iob", "multiatis_dev_EN.tsv", "slurp_devel_head.jsonl")
-    (iob,), (table,), (slurp,) = (read_source(SHARED / "formats" / name) for name in names)
-    assert iob.utterances == read_source(SHARED / "atis/dev")[0].utterances
+    (iob,), (table,), (slurp,) = (read_dataset(SHARED / "formats" / name) for name in names)
+    assert iob.utterances == read_dataset(SHARED / "atis/dev")[0].utterances
     assert (len(table.utterances), len(slurp.utterances)) == (490, 200)
 
     path = SHARED / "formats/rasa_atis_test.json"
-    (part,) = read_source(path)
+    (part,) = read_dataset(path)
     assert part.repairs.total() == 52
     examples = json.loads(path.read_text())["rasa_nlu_data"]["common_examples"]
     for each, example in zip(part.utterances, examples, strict=True):

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 
 EMOJI = ["🍕", "👍🏽", "👨‍👩‍👧", "🇳🇴", "❤️", "𠮷"]
 
@@ -32,7 +32,7 @@ def prodigy(text, start, end):
 
 def read(folder, *records):
     (folder / "data.jsonl").write_text("\n".join(map(json.dumps, records)))
-    (part,) = read_source(folder / "data.jsonl")
+    (part,) = read_dataset(folder / "data.jsonl")
     return [" ".join(each.tags) for each in part.utterances]
 
 

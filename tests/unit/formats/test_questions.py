@@ -5,7 +5,7 @@ import pytest
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.labelled import read_questions, read_utterances
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.replies import as_submitted, read_replies
 from fairseq_wlm.text.question import Answer, Script
 from support import SHARED, needs_shared
@@ -54,7 +54,7 @@ def test_each_layout_of_spans_gives_the_same_question(tmp_path, value, start, in
 def test_offsets_that_miss_are_repaired_and_counted(tmp_path):
     given = [("Bo", 11), ("Bo", 9), ("Ann met!", -1), ("Cy", 0), (" Bo", 11)]
     answers = [{"text": text, "answer_start": start} for text, start in given]
-    (part,) = read_source(write(tmp_path / "file", ROW | {"answers": answers}))
+    (part,) = read_dataset(write(tmp_path / "file", ROW | {"answers": answers}))
     spans = [each[1:] for each in part.utterances[0].question.answers]
     assert spans == [(12, 14), (8, 10), (0, 7), (None, None), (12, 14)]
     assert list(part.repairs.values()) == [2, 1, 1]
@@ -85,7 +85,7 @@ def test_races_own_folders_are_its_splits(tmp_path):
     for name in ("train/high", "train/middle", "dev/high"):
         (tmp_path / name).mkdir(parents=True)
         write(tmp_path / name / "1.txt", article)
-    assert [(p.split, len(p.utterances)) for p in read_source(tmp_path)] == [
+    assert [(p.split, len(p.utterances)) for p in read_dataset(tmp_path)] == [
         ("train", 2),
         ("valid", 1),
     ]
@@ -139,7 +139,7 @@ def test_a_cloze_is_pre_training_text_without_its_blanks(tmp_path):
 
 def test_an_answer_with_no_offset_is_a_whole_word_and_a_row_keeps_its_split(tmp_path):
     row = {"question": "Who?", "context": "annual: ann left", "answer": "ann"}
-    parts = read_source(write(tmp_path / "file", row | {"split": "train"}, row | {"split": "dev"}))
+    parts = read_dataset(write(tmp_path / "file", row | {"split": "train"}, row | {"split": "dev"}))
     assert [(part.split, part.utterances[0].question.located) for part in parts] == [
         ("train", (8, 11)),
         ("valid", (8, 11)),
@@ -186,6 +186,6 @@ def test_wsc_has_its_spans_marked_and_csl_is_a_pair(tmp_path):
     ],
 )
 def test_real_files_are_read_whole(name, count, script, repairs):
-    (part,) = read_source(SHARED / name)
+    (part,) = read_dataset(SHARED / name)
     assert (len(part.utterances), part.repairs.total()) == (count, repairs)
     assert script in (None, part.utterances[0].question.script)

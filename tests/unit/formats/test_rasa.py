@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
-from fairseq_wlm.formats.labelled.source import read_source
 
 UNTIDY = r"""version: "3.1"
 nlu:
@@ -52,11 +52,11 @@ def tree(folder, files):
 
 
 def texts(source):
-    return {p.split: [" ".join(each.words) for each in p.utterances] for p in read_source(source)}
+    return {p.split: [" ".join(each.words) for each in p.utterances] for p in read_dataset(source)}
 
 
 def test_what_rasa_skips_is_skipped_aloud_and_its_values_are_kept(tmp_path, caplog):
-    (part,) = read_source(tree(tmp_path, {"nlu.yml": UNTIDY}) / "nlu.yml")
+    (part,) = read_dataset(tree(tmp_path, {"nlu.yml": UNTIDY}) / "nlu.yml")
     assert [(" ".join(each.words), each.tags[-1], each.intent) for each in part.utterances] == [
         ("to LA", "B-city", "go"),
         ("from LA", "B-state.from", "go"),
@@ -92,7 +92,7 @@ def test_a_project_is_the_nlu_files_under_data(tmp_path, caplog):
     }
     tree(tmp_path, files)
     for folder in (".", "data", "data/nlu"):
-        (part,) = read_source(tmp_path / folder)
+        (part,) = read_dataset(tmp_path / folder)
         assert [each.tags for each in part.utterances] == [("O", "B-x"), ("O",), ("O",)]
         assert part.values == SlotValues({"x": ["b", "a"]}, {"y": ["y.txt"]})
     assert "test_nlu.yml is outside data/" in caplog.text
@@ -119,4 +119,4 @@ def test_rasas_splits_stay_apart(tmp_path, names):
 )
 def test_a_bad_file_in_a_folder_is_named(tmp_path, files, message):
     with pytest.raises(WlmError, match=message):
-        read_source(tree(tmp_path, files))
+        read_dataset(tree(tmp_path, files))

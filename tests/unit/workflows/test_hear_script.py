@@ -1,6 +1,6 @@
 import json
 
-from fairseq_wlm.formats.labelled.source import read_source
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.transcript_record import as_record
 from fairseq_wlm.formats.transcripts import read_transcripts
 from fairseq_wlm.text.transcript import Transcript
@@ -17,7 +17,7 @@ def test_no_test_sentence_or_long_one_is_spoken_and_a_value_keeps_its_place(tmp_
     rows = ({"partition": split, "annot_utt": text, "intent": "call"} for split, text in marked)
     (data := tmp_path / "data.jsonl").write_text("\n".join(map(json.dumps, rows)))
     (values := tmp_path / "values.yml").write_text("name: [Zed]")
-    script = write_script(read_source(data, None), values, "en", 10, 1)
+    script = write_script(read_dataset(data, None), values, "en", 10, 1)
     assert [each.text for each in script] == ["call Anna's office", "ring Bob", "call Zed's office"]
     assert "1 sentences of over 300 characters" in caplog.text
 

@@ -41,7 +41,7 @@ class Part:
     values: SlotValues = field(default_factory=SlotValues)
 
 
-def read_source(
+def read_dataset(
     source: Path | Mapping[str, Sequence[Path]], form: LabelledFormat | None = None
 ) -> list[Part]:
     """`source` is a file, a split, a Rasa project, a folder of splits, or each split's paths."""
@@ -67,7 +67,7 @@ def read_source(
     return parts
 
 
-def write_source(parts: Sequence[Part], out: Path, overwrite: bool = False) -> None:
+def write_dataset(parts: Sequence[Part], out: Path, overwrite: bool = False) -> None:
     """As a `seq.in` folder, or one for each split."""
     if any(each.second is not None or each.score is not None for each in parts[0].utterances):
         raise WlmError(
