@@ -1,5 +1,19 @@
 """Importing this module registers our tasks, models and the rest with fairseq."""
 
+# ruff: noqa: F401 (each module registers itself as it is imported)
+
+import fairseq_wlm.criterions.correction
+import fairseq_wlm.criterions.label_shift
+import fairseq_wlm.criterions.sentence_labeling
+import fairseq_wlm.models.ambert
+import fairseq_wlm.models.classic
+import fairseq_wlm.models.soft_masked
+import fairseq_wlm.models.wlm
+import fairseq_wlm.tasks.correction
+import fairseq_wlm.tasks.sentence_labeling
+import fairseq_wlm.tasks.warped_lm
+import fairseq_wlm.training.optim.fused_adam
+import fairseq_wlm.training.optim.linear_decay
 from fairseq_wlm.tasks.checkpoint import state_of_data
 from fairseq_wlm.tasks.stock_language_model import start_run
 from fairseq_wlm.training.repairs.checkpoint_copies import copy_checkpoints_atomically

@@ -1,0 +1,1 @@
+"""Chinese spelling correction: Soft-Masked BERT, confusion sets and the SIGHAN files."""
