@@ -20,6 +20,17 @@ class LineError(WlmError):
         return "{}, line {}: {}".format(*self.args)
 
 
+class NewerFormatError(WlmError):
+    """Stored work that only a later release can read."""
+
+    def __init__(self, source: object, problem: str) -> None:
+        super().__init__(source, problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return "{} {}".format(*self.args)
+
+
 class WriteError(WlmError):
     """The disk is full, or takes no writes."""
 

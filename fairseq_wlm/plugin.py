@@ -21,7 +21,9 @@ from fairseq_wlm.training.repairs.divergence import stop_at_divergence
 from fairseq_wlm.training.repairs.gather import replace_all_gather_list
 from fairseq_wlm.training.repairs.quick_updates import quicken_updates
 from fairseq_wlm.training.repairs.stock_task import extend_language_modeling
+from fairseq_wlm.training.stored_config import migrate_checkpoints_on_load
 
+migrate_checkpoints_on_load()
 extend_language_modeling(state_of_data, start_run)
 copy_checkpoints_atomically()
 replace_all_gather_list()

@@ -16,7 +16,6 @@ model:
 
 criterion:
   slot_weight: 0.15
-  consistency_weight: 0.0
 
 dataset:
   batch_size_valid: 256

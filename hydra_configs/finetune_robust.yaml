@@ -16,7 +16,6 @@ model:
 
 criterion:
   slot_weight: 0.3
-  consistency_weight: 0.0  # At 1, clean text loses more accuracy than noisy text gains.
 
 dataset:
   batch_size_valid: 256

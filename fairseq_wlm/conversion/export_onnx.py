@@ -35,7 +35,6 @@ from fairseq_wlm.runtime.stored.export import (
     write_pipeline,
 )
 from fairseq_wlm.runtime.stored.state import TaskState
-from fairseq_wlm.runtime.version import FORMAT_VERSION
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +61,7 @@ def export_onnx(
     inputs = [checkpoint, *filter(None, (values, corrector, valid))]
     with staged_folder(out, overwrite, _OWN_FILES, inputs) as folder:
         loaded = load_checkpoint(checkpoint_in(checkpoint))
-        pipeline: dict[str, Any] = {"format_version": FORMAT_VERSION, "labeler": None}
+        pipeline: dict[str, Any] = {"labeler": None}
         notes: list[str] = []
         if isinstance(loaded, Labeler | Answerer):
             require_exportable(loaded.model, checkpoint)

@@ -11,14 +11,12 @@ from torch import Tensor
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
-from fairseq_wlm.text.warp import NO_ORIGIN
 from fairseq_wlm.training.options import option
 
 
 @dataclass
 class SentenceLabelingCriterionConfig(FairseqDataclass):
     slot_weight: float = option(0.15, "weight of one word's tag in the loss; the intent's is 1")
-    consistency_weight: float = option(0.0, "pull a noisy copy's answers towards its original's")
     agreement_weight: float = option(1.0, "pull the answers of AMBERT's two streams together")
 
 
@@ -30,21 +28,15 @@ class SentenceLabelingCriterion(SummedCriterion):
         self,
         task: Any,
         slot_weight: float,
-        consistency_weight: float = 0,
         agreement_weight: float = 1,
     ) -> None:
         super().__init__(task)
         if slot_weight <= 0:
             raise WlmError(f"slot_weight is {slot_weight}. Give a number above 0.")
-        if consistency_weight < 0 or (consistency_weight and not task.cfg.noise):
-            raise WlmError(
-                f"consistency_weight is {consistency_weight}. Give 0, or more with task.noise."
-            )
         if agreement_weight < 0:
             raise WlmError(f"agreement_weight is {agreement_weight}. Give 0 or more.")
         self.slot_weight = slot_weight
         self.agreement_weight = agreement_weight
-        self.consistency_weight = consistency_weight
 
     def forward(
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
@@ -62,8 +54,6 @@ class SentenceLabelingCriterion(SummedCriterion):
             if coarse is not None:
                 distance = _distance(head.beliefs(fine, sample), head.beliefs(coarse, sample))
                 losses.append(self.agreement_weight * distance)
-        if self.consistency_weight:
-            losses += self._inconsistencies(intents, tags, sample["origins"])
         loss = sum(losses[1:], losses[0])
 
         size = sample["nsentences"]
@@ -74,28 +64,8 @@ class SentenceLabelingCriterion(SummedCriterion):
             log |= count_labels(model.heads, sample["gold"], predicted)
         return loss, size, log
 
-    def _inconsistencies(
-        self, intents: Tensor | None, tags: Tensor | None, origins: Tensor
-    ) -> list[Tensor]:
-        """The batch's second half holds noisy copies of its first."""
-        losses = []
-        if intents is not None:
-            losses.append(_divergence(*intents.chunk(2)).sum())
-        if tags is not None:
-            clean, noisy = tags.chunk(2)
-            places = origins.clamp(min=0)[..., None].expand(-1, -1, tags.shape[2])
-            by_word = _divergence(clean.gather(1, places), noisy[:, : origins.shape[1]])
-            losses.append(self.slot_weight * (by_word * (origins != NO_ORIGIN)).sum())
-        return [self.consistency_weight * loss for loss in losses]
-
     derived_metrics = staticmethod(label_metrics)
 
 
 def _distance(fine: Tensor, coarse: Tensor) -> Tensor:
     return ((fine - coarse).square().sum(dim=1) + 1e-12).sqrt().sum()
-
-
-def _divergence(clean: Tensor, noisy: Tensor) -> Tensor:
-    """Kullback-Leibler, both ways."""
-    clean, noisy = clean.float().log_softmax(dim=-1), noisy.float().log_softmax(dim=-1)
-    return ((clean.exp() - noisy.exp()) * (clean - noisy)).sum(dim=-1) / 2

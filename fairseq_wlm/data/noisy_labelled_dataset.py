@@ -5,13 +5,13 @@ import sys
 import numpy as np
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
-from fairseq_wlm.data.labelled_dataset import LabelledDataset, pad_rows
+from fairseq_wlm.data.labelled_dataset import LabelledDataset
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.text.alignment import align_words, origins_of_parts
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.warp import NO_ORIGIN, Ints
+from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.warping.row_random import RowRandom
 
 
@@ -44,7 +44,7 @@ class NoisyLabelledDataset(BatchDataset):
         return 2 * self._room[indices]
 
     def batch(self, indices: Ints) -> Batch:
-        clean, noisy, origins = self._clean.examples(indices), [], []
+        clean, noisy = self._clean.examples(indices), []
         generators = RowRandom(self.seed, self.epoch, indices).generators()
         for (said, _), room, rng in zip(clean, self._room[indices], generators, strict=True):
             heard = self._normalization.apply(self._recogniser.hear(said.words, rng)).tokens
@@ -52,9 +52,6 @@ class NoisyLabelledDataset(BatchDataset):
             if sum(map(len, pieces)) + 2 > room:
                 heard, pieces = said.words, self._vocabulary.encode_words(said.words)
             aligned = align_words(said.words, heard)
-            origins.append(aligned.origins)
             tagged = origins_of_parts(aligned) if self._recogniser.tags_parts else aligned.origins
             noisy.append((said.reworded(heard, tagged), next(windows(pieces, sys.maxsize))))
-        return self._clean.collate(indices, clean + noisy) | {
-            "origins": pad_rows(origins, NO_ORIGIN)
-        }
+        return self._clean.collate(indices, clean + noisy)

@@ -54,10 +54,11 @@ def load_torch_model(
     if stock_task:
         return CausalModel(model, vocabulary, checkpoint.cfg.task)
     if isinstance(task, CorrectionTask):
-        return Corrector.of_model(task.edits_by(model), task.threshold, task.is_simulated)
+        corrector = Corrector.of_model(task.edits_by(model), task.threshold, task.is_simulated)
+        corrector.origin = task.task_state.origin
+        return corrector
     if task.labels and task.labels.answers:
         return Answerer(model, task.vocabulary)
     if task.labels:
-        state = task.task_state
-        return Labeler(model, task.vocabulary, state.normalization, state.splitter, state.domain)
+        return Labeler(model.backend, model.heads, task.task_state)
     return LanguageModel(model, task)

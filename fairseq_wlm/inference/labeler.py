@@ -14,21 +14,15 @@ from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.runtime import labeler
 from fairseq_wlm.runtime.arguments import require_transcript
-from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.predictions import Prediction
 from fairseq_wlm.runtime.values.catalogue import Catalogue
-from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.text.words import WordSplitter, at_spaces
 
 _Path = str | os.PathLike[str]
 
 
 class HasStreams:
-    model: Any
-
-    def use_stream(self, stream: str) -> None:
+    def use_stream(self: Any, stream: str) -> None:
         """Have an AMBERT predict from `fine` or `coarse` alone, or again from `both`."""
         if not hasattr(self.model, "use_stream"):
             raise WlmError("only an AMBERT has streams. Leave out --stream.")
@@ -36,17 +30,10 @@ class HasStreams:
 
 
 class Labeler(labeler.Labeler, HasStreams):
-    def __init__(
-        self,
-        model: Any,
-        vocabulary: Vocabulary,
-        normalization: Normalization = Normalization.NONE,
-        splitter: WordSplitter = at_spaces,
-        domain: Domain | None = None,
-    ) -> None:
-        """`model` is a `LabelingModel`, or an export's `LabelerGraph`."""
-        super().__init__(model.backend, model.heads, vocabulary, normalization, splitter, domain)
-        self.model = model
+    @property
+    def model(self) -> Any:
+        """The torch model. An export has none."""
+        return getattr(self.tagger.backend, "model", None)
 
     def parse_values(self, values: labeler.Values) -> dict[str, Catalogue]:
         """Here they may also be a values file."""

@@ -51,6 +51,7 @@ class LanguageModel(Scorer):
     def __init__(self, model: Any, task: WarpedLMTask) -> None:
         self.model = model
         self.vocabulary = task.vocabulary
+        self.origin = task.task_state.origin
         self.rates = task.rates
         self.knows_insertions = bool(task.rates.insert_share or task.cfg.noise)
         self._task = task

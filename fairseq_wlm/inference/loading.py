@@ -42,11 +42,7 @@ def load_checkpoint(
 
 
 def load_export(folder: Path) -> Labeler | Corrector:
-    model = read_export(folder, kind=Corrector).model(
-        lambda graph, state: Labeler(
-            graph, state.vocabulary, state.normalization, state.splitter, state.domain
-        )
-    )
+    model = read_export(folder, threads=1, labeler_class=Labeler, corrector_class=Corrector)
     assert isinstance(model, Labeler | Corrector)
     return model
 

@@ -15,6 +15,7 @@ from .correction.edit_filters import CAUTIOUS_THRESHOLD, keeping_quantities, sou
 from .correction.edits import Edit, apply_edits, surer_than
 from .correction.iterative_decoding import propose_edits
 from .correction.phrase_table import PhraseTable
+from .stored.state import Origin
 
 logger = logging.getLogger(__name__)
 
@@ -68,6 +69,7 @@ class Corrector:
         self.changes_quantities = False
         self.language = DEFAULT_LANGUAGE  # Of number words. Digits are kept in any language.
         self.propose = propose
+        self.origin: Origin | None = None  # Of a model's encoder, for its export to name.
         self._substitutes_only = substitutes_only
         self._has_warned = False
 

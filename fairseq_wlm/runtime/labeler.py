@@ -18,8 +18,7 @@ from ..text.iob import spans
 from ..text.normalization import Normalization
 from ..text.transcript import Transcript
 from ..text.utterance import LabelSet, Utterance
-from ..text.vocabulary import Vocabulary
-from ..text.words import WordSplitter, at_spaces, scored_words
+from ..text.words import scored_words
 from .arguments import (
     Heard,
     is_one_utterance,
@@ -32,7 +31,6 @@ from .corrector import Corrector
 from .decoding import calibration
 from .decoding.candidates import Candidate, SpanFinder
 from .decoding.choosing import Choice, choose
-from .decoding.domain import Domain
 from .decoding.hypotheses import (
     Hypothesis,
     Priors,
@@ -43,6 +41,7 @@ from .decoding.hypotheses import (
 from .decoding.rejection import is_out_of_scope
 from .heads import Heads
 from .predictions import Prediction, describe, describe_request
+from .stored.state import TaskState
 from .tagger import Tagger
 from .values.catalogue import Catalogue, parse_values
 from .values.compounds import CompoundSplitter
@@ -59,20 +58,15 @@ Values = Mapping[str, Any] | os.PathLike[str]  # By slot, as in a values file; o
 
 
 class Labeler:
-    def __init__(
-        self,
-        backend: Backend,
-        heads: Heads,
-        vocabulary: Vocabulary,
-        normalization: Normalization = Normalization.NONE,
-        splitter: WordSplitter = at_spaces,
-        domain: Domain | None = None,
-    ) -> None:
-        self.tagger = Tagger(backend, heads, vocabulary)
-        self.vocabulary = vocabulary
-        self.normalization = normalization
-        self.splitter = splitter
-        self.domain = domain or Domain()
+    """A model of intents and slots, with all that turns its scores into a request."""
+
+    def __init__(self, backend: Backend, heads: Heads, state: TaskState) -> None:
+        self.tagger = Tagger(backend, heads, state.vocabulary)
+        self.vocabulary = state.vocabulary
+        self.normalization = state.normalization
+        self.splitter = state.splitter
+        self.domain = state.domain
+        self.origin = state.origin
         self.corrector: Corrector | None = None
         self._has_warned = False
         self._spelling = Normalization.of_values(self.domain.language)

@@ -257,6 +257,7 @@ class WlmTask(FairseqTask):
         return model
 
     def _adopt(self, start: StartingPoint) -> None:
+        self.task_state = replace(self.task_state, origin=start.checkpoint.task_state.origin)
         saved = start.checkpoint.task_state.vocabulary
         saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
         if is_ambert(start.checkpoint.cfg.model) and self.vocabulary.phrases not in (

@@ -75,7 +75,7 @@ class CorrectionTask(WlmTask):
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         super().load_state_dict(state_dict)
         self.speller = Speller(self.vocabulary, Reading.from_state(state_dict["reading"]))
-        self.is_simulated = state_dict.get("is_simulated", False)
+        self.is_simulated = state_dict["is_simulated"]
         self.threshold = state_dict["threshold"]
 
     def resume(self, state_dict: Mapping[str, Any]) -> None:

@@ -135,9 +135,7 @@ class SentenceLabelingTask(WlmTask):
     def _labeler(self, model: Any) -> Labeler:
         """Kept from one validation to the next, since a long catalogue is slow to index."""
         if "_kept_labeler" not in vars(self):
-            state = self.task_state
-            reading = state.normalization, state.splitter, state.domain
-            self._kept_labeler = Labeler(model.backend, model.heads, state.vocabulary, *reading)
+            self._kept_labeler = Labeler(model.backend, model.heads, self.task_state)
         return self._kept_labeler
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:

@@ -20,5 +20,3 @@ systems:
     finetune: task.noise_features=none
   no noise:
     finetune: task.noise=0 optimization.lr=2e-3
-  with consistency:
-    finetune: criterion.consistency_weight=1

@@ -6,11 +6,10 @@ import subprocess
 
 import pytest
 
-from fairseq_wlm.runtime.version import FORMAT_VERSION
 from support import ROOT, contents, read_checkpoint, refusal, run
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=[1])
 def stored(request, tmp_path):
     return shutil.copytree(ROOT / f"tests/fixtures/format-{request.param}", tmp_path / "stored")
 

@@ -70,21 +70,6 @@ def test_it_ends_with_a_report_and_an_export_of_the_precision_that_validation_al
     assert "The valid split of data" in (folder / "out/report.html").read_text()
 
 
-def test_a_folder_whose_model_is_a_checkpoint_gets_its_export_without_training(
-    fitted, tiny_bert, tmp_path
-):
-    folder, _ = fitted
-    out = shutil.copytree(folder / "out", tmp_path / "out", ignore=shutil.ignore_patterns("model"))
-    (out / "model").mkdir()
-    (out / "checkpoint.pt").rename(out / "model/checkpoint.pt")
-    record = json.loads((out / "fit.json").read_text())
-    del record["of"]["--heard"], record["exported"]
-    (out / "fit.json").write_text(json.dumps(record))
-    assert fairseq_wlm.load(out / "model").predict("play some jazz")["intent"] == "play_music"
-    assert "wlm train" not in run(f"{FIT.format(tiny_bert)} {out} --precision fp32", folder).stdout
-    assert (out / "model/pipeline.json").exists() and (out / "checkpoint.pt").exists()
-
-
 def test_python_goes_on_from_the_command_and_another_precision_trains_nothing(
     fitted, tiny_bert, tmp_path, capfd
 ):

@@ -159,5 +159,5 @@ def test_a_newer_format_is_refused_by_name(here):
     contents = torch.load(here / "nlu.pt")
     contents["task_state"]["format_version"] = 99
     torch.save(contents, here / "newer.pt")
-    assert read_checkpoint(here / "nlu.pt")["task_state"]["format_version"] == 1
+    assert read_checkpoint(here / "nlu.pt")["task_state"]["format_version"] == 2
     assert "newer.pt has format version 99" in refusal("wlm predict newer.pt", here)

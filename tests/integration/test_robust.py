@@ -134,8 +134,7 @@ def test_exports_normalize_too(here, robust):
 @pytest.mark.parametrize(
     "job",
     [
-        "finetune_robust task.data=labels dataset.batch_size=200 lr_scheduler.total_updates=6 "
-        "criterion.consistency_weight=1",
+        "finetune_robust task.data=labels dataset.batch_size=200 lr_scheduler.total_updates=6",
         "pretrain task.data=text warp=asr dataset.max_tokens=256",
     ],
 )

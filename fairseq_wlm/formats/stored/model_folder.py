@@ -15,7 +15,7 @@ def export_in(path: Path) -> Path | None:
 
 def checkpoint_in(path: Path) -> Path:
     """For training and converting, which an export cannot serve. Any other path stays as it is."""
-    places = [path / CHECKPOINT, path / MODEL / CHECKPOINT]
+    places = [path / CHECKPOINT]
     if path.name == MODEL and (path.parent / RECORD).is_file():
         places.append(path.parent / CHECKPOINT)
     found = next(filter(Path.is_file, places), path)

@@ -8,7 +8,7 @@ from typing import Any
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.json_lines import read_json
 from fairseq_wlm.recogniser.noise_profile import LONGEST_PHRASE, Confusion, NoiseProfile
-from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.runtime.stored.migrations import format_of, version_stamp
 
 _RATES = ("substitution_rate", "deletion_rate", "insertion_rate", "run_probability")
 
@@ -18,14 +18,14 @@ def write_profile(path: Path, profile: NoiseProfile) -> None:
         asdict(each) | {"said": " ".join(each.said), "heard": " ".join(each.heard)}
         for each in profile.confusions
     ]
-    record = {"format_version": FORMAT_VERSION, **asdict(profile), "confusions": confusions}
+    record = {**version_stamp(), **asdict(profile), "confusions": confusions}
     path.write_text(json.dumps(record, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
 
 
 def read_profile(path: Path) -> NoiseProfile:
     record = read_json(path)
     try:
-        require_known_version(record["format_version"], path)
+        format_of(record, path)  # Every format so far has the same keys.
         substitutions, deletions, insertions, runs = (_number(record, key) for key in _RATES)
         forms = _number(record, "form_probability")
         confusions = [_confusion(each) for each in record["confusions"]]

@@ -6,7 +6,7 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.json_lines import read_json
 from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
-from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.runtime.stored.migrations import migrate_phrase_table, version_stamp
 
 
 def is_phrase_table(path: Path) -> bool:
@@ -17,7 +17,7 @@ def is_phrase_table(path: Path) -> bool:
 
 
 def write_phrase_table(path: Path, table: PhraseTable, threshold: float) -> None:
-    record = {"format_version": FORMAT_VERSION, "threshold": threshold, **table.state()}
+    record = {**version_stamp(), "threshold": threshold, **table.state()}
     text = json.dumps(record, ensure_ascii=False, indent=1)
     path.write_text(text + "\n", encoding="utf-8")
 
@@ -25,7 +25,7 @@ def write_phrase_table(path: Path, table: PhraseTable, threshold: float) -> None
 def read_phrase_table(path: Path) -> tuple[PhraseTable, float]:
     record = read_json(path)
     try:
-        require_known_version(record["format_version"], path)
+        record = migrate_phrase_table(record, path)
         return PhraseTable.from_state(record), float(record["threshold"])
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise WlmError(

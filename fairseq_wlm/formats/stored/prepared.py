@@ -14,7 +14,7 @@ from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.runtime.decoding.domain import Domain
-from fairseq_wlm.runtime.version import FORMAT_VERSION, require_known_version
+from fairseq_wlm.runtime.stored.migrations import migrate_domain, migrate_manifest, version_stamp
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.question import Question
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
@@ -108,14 +108,14 @@ class PreparedFolder:
 
     @cached_property
     def domain(self) -> Domain:
-        """A folder from an earlier release has none stored, and it is learned from the rows."""
+        """The stored domain. A folder without one has it learned from the training rows."""
         if self.labels.metric or not self.has_split("train"):
             return Domain()
-        if not self.manifest.get("domain"):
+        if not self.manifest["domain"]:
             rows = self.labelled_rows("train")
             return Domain.learn([row.utterance for row in rows], self.normalization)
         try:
-            return Domain.from_state(read_json(self.path / DOMAIN))
+            return Domain.from_state(migrate_domain(read_json(self.path / DOMAIN)))
         except (AttributeError, KeyError, TypeError) as error:
             raise WlmError(f"{self.path / DOMAIN} is damaged. Prepare the data again.") from error
 
@@ -252,7 +252,7 @@ def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
 
 def write_manifest(folder: Path, vocabulary: Vocabulary, **contents: Any) -> None:
     manifest = {
-        "format_version": FORMAT_VERSION,
+        **version_stamp(),
         "fingerprint": vocabulary.fingerprint,
         "tokenizer": vocabulary.tokenizer and vocabulary.tokenizer.kind,
         **({"phrases": len(vocabulary.phrases)} if vocabulary.phrases else {}),
@@ -294,9 +294,6 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
-        manifest = json.loads(path.read_bytes())
-        version = manifest["format_version"]
+        return migrate_manifest(json.loads(path.read_bytes()), path.parent)
     except (KeyError, RecursionError, TypeError, ValueError) as error:
         raise WlmError(f"{path} is damaged, or not ours. Prepare the data again.") from error
-    require_known_version(version, path.parent)
-    return manifest

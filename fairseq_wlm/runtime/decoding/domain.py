@@ -30,10 +30,11 @@ _INITIALS = re.compile(r"\b\w\. ?\w\.$")
 @dataclass(frozen=True)
 class Domain:
     catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
-    words: frozenset[str] = frozenset()  # Those of training.
+    words: frozenset[str] = frozenset()  # The words of the training examples.
     # For each intent and slot: how many training requests have it never, once, and more often.
     shapes: Mapping[str, Mapping[str, Sequence[int]]] = field(default_factory=dict)
-    # The strongest that leaves the training text much as it is, and so makes other text like it.
+    # The strongest normalization that barely changes the training text. Applied to a recogniser's
+    # text, it gives the case, punctuation and numbers that training had.
     style: Normalization = Normalization.NONE
     language: str = DEFAULT_LANGUAGE
     calibration: Sequence[float] = ()
@@ -86,7 +87,7 @@ class Domain:
 
     def state(self) -> dict[str, Any]:
         return {
-            "catalogues": {name: _stored(each) for name, each in sorted(self.catalogues.items())},
+            "catalogues": {name: asdict(each) for name, each in sorted(self.catalogues.items())},
             "words": sorted(self.words),
             "shapes": self.shapes,
             "style": self.style.value,
@@ -97,19 +98,17 @@ class Domain:
         }
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any] | None) -> "Domain":
-        if not state:
-            return cls()
-        catalogues = {name: Catalogue(**each) for name, each in state["catalogues"].items()}
-        rest = state["shapes"], Normalization(state["style"]), state["language"]
-        scope = Scope.from_state(state["scope"]) if state.get("scope") else None
-        learned = tuple(state["calibration"]), scope, state.get("examples", {})
-        return cls(catalogues, frozenset(state["words"]), *rest, *learned)
-
-
-def _stored(catalogue: Catalogue) -> dict[str, Any]:
-    """Earlier releases know no misheard forms, and can read a model that has none."""
-    return {key: value for key, value in asdict(catalogue).items() if value or key != "heard"}
+    def from_state(cls, state: Mapping[str, Any]) -> "Domain":
+        return cls(
+            catalogues={name: Catalogue(**each) for name, each in state["catalogues"].items()},
+            words=frozenset(state["words"]),
+            shapes=state["shapes"],
+            style=Normalization(state["style"]),
+            language=state["language"],
+            calibration=tuple(state["calibration"]),
+            scope=Scope.from_state(state["scope"]) if state["scope"] else None,
+            examples=state["examples"],
+        )
 
 
 def language_of_examples(examples: Sequence[Utterance]) -> str:

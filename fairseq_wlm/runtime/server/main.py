@@ -88,7 +88,7 @@ def main() -> None:
     logging.getLogger(__name__.partition(".")[0]).setLevel(logging.INFO)
 
     from ..labeler import Labeler
-    from ..stored import load
+    from ..stored.export import load
 
     try:
         if not isinstance(labeler := load(folder), Labeler):

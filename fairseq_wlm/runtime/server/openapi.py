@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..version import FORMAT_VERSION
+from ...version import __version__
 from .bodies import LARGEST_BODY, LONGEST_TEXT, MOST_HYPOTHESES
 
 Schema = dict[str, Any]
@@ -122,7 +122,7 @@ def describe_service(needs_token: bool) -> dict[str, Any]:
     health = {"operationId": "health", "responses": {"200": _body("Health", "It is serving.")}}
     return {
         "openapi": "3.1.0",
-        "info": {"title": "wlm", "version": str(FORMAT_VERSION)},
+        "info": {"title": "wlm", "version": __version__},
         "paths": {
             "/predict": post("predict", "From what was heard to a request", "Heard", "Answer"),
             "/model/parse": post("parse", "The same, as Rasa has it", "RasaMessage", "RasaAnswer"),

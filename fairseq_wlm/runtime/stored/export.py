@@ -1,80 +1,119 @@
-"""Read an export's files. They are data: nothing in the folder is imported or unpickled."""
+"""Read and write an export's pipeline. It is data: nothing in the folder is imported or run."""
 
 import base64
 import json
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import numpy as np
+from packaging.specifiers import SpecifierSet
 
 from ...errors import WlmError
-from ...text.normalization import Normalization
-from ...text.tokenizers import HuggingFaceTokenizer
-from ...text.utterance import LabelSet
 from ...text.vocabulary import Vocabulary
+from ...version import __version__
 from ..correction.draft import Speller
 from ..correction.phrase_table import PhraseTable
 from ..correction.reading import Reading
 from ..corrector import Corrector, ModelEdits
 from ..labeler import Labeler
-from ..version import require_known_version
+from . import migrations
+from .checksums import CHECKSUMS, missing_or_damaged, require_checksums, write_checksums
 from .graphs import CorrectorGraph, LabelerGraph, open_session
 from .state import TaskState
 
-GRAPH, LABELS, TOKENIZER = "model.onnx", "labels.json", "tokenizer.json"
-PIPELINE, CORRECTOR_GRAPH = "pipeline.json", "corrector.onnx"
-RUNTIME_PACKAGE = "wlm_runtime"
+GRAPH = "model.onnx"
+LABELS = "labels.json"
+TOKENIZER = "tokenizer.json"
+PIPELINE = "pipeline.json"
+CORRECTOR_GRAPH = "corrector.onnx"
+DATA_FILES = (PIPELINE, GRAPH, LABELS, TOKENIZER, CORRECTOR_GRAPH, CHECKSUMS)
+# The runtimes that read today's exports. Raise it when an older one would miss a part of them.
+RUNTIME_RANGE = ">=0.2.0"
 _BYTES = "base64"  # The one key of an object that stands for bytes.
 
-_Labeler = TypeVar("_Labeler", bound=Labeler)
 
-
-class Export(NamedTuple):
-    labeler: tuple[LabelerGraph, TaskState] | None
-    corrector: Corrector | None
-
-    def model(self, build: Callable[[LabelerGraph, TaskState], _Labeler]) -> _Labeler | Corrector:
-        """The labeler, with any corrector before it; or the corrector, if that is all."""
-        if self.labeler is None:
-            assert self.corrector is not None
-            return self.corrector
-        labeler = build(*self.labeler)
-        if self.corrector:
-            labeler.use_corrector(self.corrector)
-        return labeler
+def load(folder: str | os.PathLike[str], threads: int = 1) -> Labeler | Corrector:
+    """The export's labeler, with any corrector before it; or its corrector, if that is all."""
+    return read_export(Path(folder), threads, labeler_class=Labeler, corrector_class=Corrector)
 
 
 def is_export(path: Path) -> bool:
-    return any((path / name).is_file() for name in (PIPELINE, GRAPH))
+    return any((path / name).is_file() for name in (PIPELINE, GRAPH, CORRECTOR_GRAPH))
 
 
-def read_export(folder: Path, threads: int = 1, kind: type[Corrector] = Corrector) -> Export:
-    """Its corrector is of that `kind`."""
+def read_export(
+    folder: Path, threads: int, labeler_class: type[Labeler], corrector_class: type[Corrector]
+) -> Labeler | Corrector:
+    """`load`, for the toolkit, whose subclasses also read and score files."""
     if not is_export(folder):
         remedy = f"Name {folder / 'model'}" if is_export(folder / "model") else "Check the path"
         raise WlmError(f"{folder} is not an export: it has no {PIPELINE}. {remedy}.")
     try:
-        if not (folder / PIPELINE).exists() and not (folder / RUNTIME_PACKAGE).exists():
-            return Export(_read_bare_labeler(folder, threads), None)
-        pipeline = _read_json(folder / PIPELINE)
-        require_known_version(pipeline["format_version"], folder)
-        labeler, corrector = pipeline["labeler"], pipeline["corrector"]
-        return Export(
-            labeler and _read_labeler(folder, labeler, threads),
-            corrector and _read_corrector(folder, corrector, threads, kind),
-        )
+        pipeline = _read_pipeline(folder)
+        corrector = None
+        if pipeline["corrector"]:
+            corrector = _read_corrector(folder, pipeline["corrector"], threads, corrector_class)
+        if corrector and not pipeline["labeler"]:
+            return corrector
+        labeler = _read_labeler(folder, pipeline["labeler"], threads, labeler_class)
     except WlmError:
         raise
     except ModuleNotFoundError as error:
         raise WlmError(f"{folder} needs {error.name}. Install that folder with pip.") from error
     except Exception as error:  # The tokenizers library raises no narrower class.
         raise WlmError(f"{folder} is damaged ({error!r:.200}). Copy the export again.") from error
+    if corrector:
+        labeler.use_corrector(corrector)
+    return labeler
 
 
-def write_pipeline(folder: Path, pipeline: Mapping[str, Any]) -> None:
-    text = json.dumps(pipeline, default=lambda raw: {_BYTES: base64.b64encode(raw).decode()})
-    (folder / PIPELINE).write_text(text + "\n", encoding="utf-8")
+def write_pipeline(folder: Path, parts: Mapping[str, Any]) -> None:
+    """Finish an export whose other files are written, from its labeler, corrector and encoders."""
+    pipeline = {**migrations.version_stamp(), "runtime": RUNTIME_RANGE, **parts}
+    write_json(folder / PIPELINE, pipeline)
+    write_checksums(folder, _files_of(pipeline))
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    """With no line ending, which git may change on another system, and so fail the checksum."""
+    text = json.dumps(content, default=lambda raw: {_BYTES: base64.b64encode(raw).decode()})
+    path.write_text(text, encoding="ascii")
+
+
+def _files_of(pipeline: Mapping[str, Any]) -> list[str]:
+    names = [PIPELINE]
+    if pipeline["labeler"]:
+        names += [GRAPH, LABELS, TOKENIZER]
+    if pipeline["corrector"] and "table" not in pipeline["corrector"]:
+        names.append(CORRECTOR_GRAPH)
+    return names
+
+
+def _read_pipeline(folder: Path) -> dict[str, Any]:
+    """The pipeline in today's format, once the export is known to be whole and readable."""
+    if _is_bare(folder):
+        labels, tokenizer = _read_json(folder / LABELS), (folder / TOKENIZER).read_bytes()
+        stored = migrations.pipeline_of_bare_export(labels, tokenizer)
+    else:
+        stored = _read_json(folder / PIPELINE)
+    # Before its format is read, since the range tells a user more.
+    if not SpecifierSet(stored.get("runtime", "")).contains(__version__, prereleases=True):
+        raise WlmError(
+            f"{folder} needs wlm-runtime{stored['runtime']}, and this is {__version__}. Install "
+            "the wheel in that folder, or upgrade fairseq_wlm."
+        )
+    pipeline = migrations.migrate_pipeline(stored, folder)
+    if migrations.has_checksums(stored) or (folder / CHECKSUMS).exists():
+        require_checksums(folder, _files_of(pipeline))
+    return pipeline
+
+
+def _is_bare(folder: Path) -> bool:
+    if (folder / PIPELINE).exists() or not (folder / LABELS).exists():
+        return False
+    return migrations.never_had_pipeline(_read_json(folder / LABELS))
 
 
 def _read_json(path: Path) -> Any:
@@ -87,42 +126,36 @@ def _read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes(), object_hook=with_bytes)
     except (OSError, ValueError) as error:
-        raise WlmError(f"{path} is missing or damaged. Copy the export again.") from error
+        raise missing_or_damaged(path) from error
 
 
 def _read_labeler(
-    folder: Path, stored: Mapping[str, Any], threads: int
-) -> tuple[LabelerGraph, TaskState]:
-    session, settings = open_session(folder / GRAPH, threads), _read_json(folder / LABELS)
-    graph = LabelerGraph(session, settings, stored["graph_ids"], stored["precision"] == "int8")
-    return graph, TaskState.from_plain(stored["state"], folder)
-
-
-def _read_bare_labeler(folder: Path, threads: int) -> tuple[LabelerGraph, TaskState]:
-    """The first release exported a graph, its tokenizer and its labels, with no pipeline."""
-    settings = _read_json(folder / LABELS)
-    tokenizer = HuggingFaceTokenizer((folder / TOKENIZER).read_bytes())
-    vocabulary = Vocabulary.of_tokenizer(tokenizer)
-    graph_ids = np.zeros(len(vocabulary), np.int64)
-    graph_ids[vocabulary.tokenizer_ids] = np.arange(len(vocabulary.tokenizer_ids))
-    for ours, own in zip(vocabulary.special_ids, tokenizer.special_ids, strict=True):
-        graph_ids[ours] = own or 0  # Only `<insert>` may have none, and no text holds it.
-    by_rules = {json.dumps(each.rules): each for each in Normalization}
-    name = settings.get("normalization_name") or by_rules[json.dumps(settings["normalization"])]
-    graph = LabelerGraph(open_session(folder / GRAPH, threads), settings, graph_ids.tolist(), False)
-    return graph, TaskState(vocabulary, LabelSet.from_state(settings), Normalization(name))
+    folder: Path, stored: Mapping[str, Any], threads: int, labeler_class: type[Labeler]
+) -> Labeler:
+    graph = LabelerGraph(
+        session=open_session(folder / GRAPH, threads),
+        settings=_read_json(folder / LABELS),
+        graph_ids=stored["graph_ids"],
+        is_int8=stored["precision"] == "int8",
+    )
+    return labeler_class(graph, graph.heads, TaskState.from_plain(stored["state"], folder))
 
 
 def _read_corrector(
-    folder: Path, stored: Mapping[str, Any], threads: int, kind: type[Corrector]
+    folder: Path, stored: Mapping[str, Any], threads: int, corrector_class: type[Corrector]
 ) -> Corrector:
     if "table" in stored:
-        return kind.of_table(PhraseTable.from_state(stored["table"]), stored["threshold"])
-    speller = Speller(
-        Vocabulary.from_state(stored["vocabulary"]), Reading.from_state(stored["reading"])
-    )
-    speller.writable = np.ones(len(speller.vocabulary), bool)  # Stored, as it is slow to find.
+        table = PhraseTable.from_state(stored["table"])
+        return corrector_class.of_table(table, stored["threshold"])
+    vocabulary = Vocabulary.from_state(stored["vocabulary"])
+    speller = Speller(vocabulary, Reading.from_state(stored["reading"]))
+    speller.writable = np.ones(len(vocabulary), bool)  # Stored, as it is slow to find.
     speller.writable[stored["unwritable"]] = False
     graph = CorrectorGraph(open_session(folder / CORRECTOR_GRAPH, threads), stored["max_length"])
-    edits = ModelEdits(graph, speller, stored["longest"], stored["substitutes_only"])
-    return kind.of_model(edits, stored["threshold"], stored["is_cautious"])
+    edits = ModelEdits(
+        backend=graph,
+        speller=speller,
+        longest=stored["longest"],
+        substitutes_only=stored["substitutes_only"],
+    )
+    return corrector_class.of_model(edits, stored["threshold"], stored["is_cautious"])

@@ -12,6 +12,7 @@ from ...text.vocabulary import PAD
 from ..backend import Array
 from ..crf import Chain
 from ..heads import heads_for
+from .checksums import missing_or_damaged
 
 LABELER_INPUTS = "input_ids", "attention_mask"
 INTENTS, SCORE, TAGS, EMBEDDING = "intent_logits", "score", "slot_logits", "sentence_embedding"
@@ -27,7 +28,7 @@ def open_session(path: Path, threads: int) -> Any:
     try:
         return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     except Exception as error:  # Its errors have no base class of their own.
-        raise WlmError(f"{path} is missing or damaged. Copy the export again.") from error
+        raise missing_or_damaged(path) from error
 
 
 class StoredCrf:
@@ -54,10 +55,6 @@ class LabelerGraph:
         self._outputs = list(widths)
         if [widths.get(INTENTS, 0), widths.get(TAGS, 0)] != [len(labels.intents), len(labels.tags)]:
             raise ValueError("the graph has other labels")
-
-    @property
-    def backend(self) -> "LabelerGraph":
-        return self
 
     def inputs(self, tokens: Array) -> dict[str, Array]:
         given = self._graph_ids[tokens], (tokens != PAD).astype(np.int64)

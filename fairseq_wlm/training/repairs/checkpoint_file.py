@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from fairseq import checkpoint_utils
 
-from fairseq_wlm.errors import WlmError
+from fairseq_wlm.errors import NewerFormatError, WlmError
 from fairseq_wlm.training.repairs.side_effects import in_this_thread
 
 # Far above any trained weight. One wild update can leave weights that are finite, yet give NaN.
@@ -71,6 +71,8 @@ def _load(path: Path) -> dict[str, Any]:
         # Only an explicit argument overrides TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD, which many set.
         with in_this_thread(torch, "load", partial(torch.load, weights_only=True)):
             return checkpoint_utils.load_checkpoint_to_cpu(str(path))
+    except NewerFormatError as error:  # fairseq does not tell the migration which file it has.
+        raise NewerFormatError(path, error.problem) from error
     except Exception as error:  # Damaged bytes can make the unpickler raise anything.
         problem = "cut short, unreadable or not a fairseq checkpoint. Copy it again, or name"
         if isinstance(error, pickle.UnpicklingError):

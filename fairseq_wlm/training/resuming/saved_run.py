@@ -16,6 +16,7 @@ from fairseq_wlm.training.resuming.inputs import (
     presumed_inputs,
 )
 from fairseq_wlm.training.resuming.settings import changed_components, changed_settings
+from fairseq_wlm.training.stored_config import USED_RETIRED_OPTIONS
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class SavedRun:
     @property
     def began_from_weights(self) -> bool:
         given = self.contents["cfg"].checkpoint.finetune_from_model
-        return bool(given) or PRETRAINED in self._state.get("inputs", {})
+        return bool(given) or PRETRAINED in (self._inputs or {})
 
     def go_on(self, run: Any, inputs: Fingerprints, others: Sequence[Change] = ()) -> Fingerprints:
         """Make `run` continue this one, or refuse. `others` are changes that its task has found.
@@ -74,7 +75,7 @@ class SavedRun:
         for change in changes:
             logger.warning("going on from %s, which has %s", self.path, change.description)
         # The starting weights stay on record, though their option may be left out from now on.
-        first = self._state.get("inputs", {}).get(PRETRAINED)
+        first = (self._inputs or {}).get(PRETRAINED)
         return {**inputs, PRETRAINED: first} if first else inputs
 
     def _changes(self, run: Any, inputs: Fingerprints) -> list[Change]:
@@ -84,13 +85,17 @@ class SavedRun:
         # All else follows from another task. An imported model has no run behind it.
         if other_task or not self._updates:
             return other_task
-        if (before := self._state.get("inputs")) is None:
+        if (before := self._inputs) is None:
             logger.warning("%s has only its data's paths, so edits there go unnoticed", self.path)
             before = presumed_inputs(saved, inputs)
         between_epochs = not self._position.get("iterations_in_epoch")
         return [
             *changed_inputs(saved, before, run, inputs),
             *changed_settings(saved, run, between_epochs),
+            *(
+                Change(key, f"{key} {value}, an option that this release lacks")
+                for key, value in self.contents.get(USED_RETIRED_OPTIONS, {}).items()
+            ),
         ]
 
     def _require_meant(self, changes: Sequence[Change], options: Any) -> None:
@@ -101,7 +106,7 @@ class SavedRun:
         else:
             refused = [each for each in changes if not (each.reset and options[each.reset.value])]
             remedy = f"To continue it, undo the change. {_NEW_RUN}"
-        if "inputs" not in self._state:  # Commands that resume such checkpoints may leave it out.
+        if self._inputs is None:  # Commands that resume such checkpoints may leave it out.
             refused = [each for each in refused if each.name != "lr_scheduler.warmup_updates"]
         if refused:
             self._refuse(f"has {_listed(refused)}", remedy)
@@ -136,6 +141,11 @@ class SavedRun:
     @property
     def _state(self) -> Mapping[str, Any]:
         return self.contents.get("task_state") or {}
+
+    @property
+    def _inputs(self) -> Fingerprints | None:
+        """The fingerprints of the run's input files. None if it recorded only their paths."""
+        return self._state.get("inputs")
 
     @property
     def _updates(self) -> int:

@@ -5,12 +5,9 @@ Every option counts unless it is listed here as harmless, so a new one needs no 
 
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import MISSING, fields
 from typing import Any
 
-from fairseq.models import ARCH_MODEL_NAME_REGISTRY, MODEL_DATACLASS_REGISTRY
-from fairseq.registry import REGISTRIES
-from fairseq.tasks import TASK_DATACLASS_REGISTRY
+from fairseq.models import ARCH_MODEL_NAME_REGISTRY
 from omegaconf import DictConfig, OmegaConf
 
 from fairseq_wlm.training.resuming.change import Change, Reset
@@ -79,10 +76,9 @@ def changed_components(saved: Any, run: Any) -> Iterator[Change]:
 def _pairs(saved: Any, run: Any) -> Iterator[tuple[str, str, Any, Any]]:
     """Each option's group and name, with its value then and now."""
     for group in _GROUPS:
-        if (component := _component(run, group)) != _component(saved, group):
+        if _component(run, group) != _component(saved, group):
             continue
-        # An option that is newer than the checkpoint had its default then.
-        before, now = _defaults(group, component) | _options(saved, group), _options(run, group)
+        before, now = _options(saved, group), _options(run, group)
         for name in _PARTLY_COMPARED.get(group, now):
             if name in before and name in now:
                 yield group, name, _comparable(name, before[name]), _comparable(name, now[name])
@@ -103,17 +99,6 @@ def _options(cfg: Any, group: str) -> dict[str, Any]:
     else:
         options = OmegaConf.to_container(node, resolve=True, enum_to_str=True) if node else {}
     return {name: value for name, value in options.items() if name != "_name"}
-
-
-def _defaults(group: str, component: str | None) -> dict[str, Any]:
-    registries = {key: registry["dataclass_registry"] for key, registry in REGISTRIES.items()}
-    registries |= {"task": TASK_DATACLASS_REGISTRY, "model": MODEL_DATACLASS_REGISTRY}
-    config = registries.get(group, {}).get(component)
-    return {
-        field.name: field.default
-        for field in (fields(config) if config else ())
-        if field.default is not MISSING and not str(field.default).startswith("${")
-    }
 
 
 def _comparable(name: str, value: Any) -> Any:

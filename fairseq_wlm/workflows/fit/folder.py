@@ -59,8 +59,6 @@ def start_or_resume(
     """Starting anew needs `overwrite` once there was training. The model stays until the next."""
     saved = read_record(out)
     other = [name for name in identity if saved.get("of", {}).get(name) != identity[name]]
-    if (out / MODEL / CHECKPOINT).is_file() and saved:  # Where it lay before `model` was an export.
-        (out / MODEL / CHECKPOINT).replace(out / CHECKPOINT)
     if not other and not (overwrite and saved.get("finished")):
         return
     has_trained = (
