@@ -9,12 +9,9 @@ import typer
 from fairseq_wlm.cli.main import app
 
 ROOT = Path(__file__).parents[2]
-PAGES = [
-    "README.md",
-    "CHANGELOG.md",
-    "CONTRIBUTING.md",
-    *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")),
-]
+PAGES = sorted(
+    str(page.relative_to(ROOT)) for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))
+)
 
 CODE_BLOCK = re.compile(r"^ *```\w*\n(.*?)^ *```", re.S | re.M)
 CODE_SPAN = re.compile(r"`[^`\n]*`")
