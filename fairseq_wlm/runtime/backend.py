@@ -1,4 +1,4 @@
-"""The one thing that the runtime needs of a model."""
+"""The interface between the runtime and a model, whether torch or ONNX runs it."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -9,7 +9,7 @@ Array = NDArray[Any]
 
 
 class Backend(Protocol):
-    """Ids in, scores out, as numpy arrays.
+    """A model's forward pass, from token ids to scores, on numpy arrays.
 
     A labeler's takes `tokens` and `word_positions`, and gives the logits of each sentence and of
     each word; either may be None. It may also give each sentence's embedding. A corrector's takes

@@ -14,7 +14,10 @@ _SAFE_NATS = 300  # The product of two factors this small is still a float64.
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """Its methods take `emissions` [batch, words, tags], and the `lengths` of the rows."""
+    """A CRF's transition scores.
+
+    Its methods take `emissions` [batch, words, tags], and the `lengths` of the rows.
+    """
 
     start: Array  # The scores of the first tag.
     transitions: Array  # [from, to]
@@ -58,20 +61,22 @@ class Chain:
         return local / local.sum(axis=2, keepdims=True)
 
     def decode(self, emissions: Array, lengths: Array) -> tuple[Array, Array]:
-        """What `viterbi` and `marginals` give. The first is slow, and is seldom needed."""
+        """The results of `viterbi` and `marginals`. Viterbi is slow, so runs only if needed."""
         marginals = self.marginals(emissions, lengths)
-        best, rows = (
-            marginals.argmax(axis=2),
-            zip(marginals.max(axis=2).tolist(), lengths, strict=True),
-        )
-        # Where the doubts add up to under a half, these tags are likelier than all others together.
+        best = marginals.argmax(axis=2)
+        rows = zip(marginals.max(axis=2).tolist(), lengths, strict=True)
+        # If the words' probabilities of error sum to under a half, the path of their best tags is
+        # likelier than all other paths together, and so is the Viterbi path.
         if unsure := [row for row, (top, n) in enumerate(rows) if n - sum(top[:n]) >= 0.5]:
             best[unsure] = self.viterbi(emissions[unsure], lengths[unsure])
         return best, marginals
 
     @cached_property
     def _odds(self) -> tuple[Array, Array, int]:
-        """Of the edges and the steps, both ways; and how many steps can go without rescaling."""
+        """The exponentiated start and transition scores, for the forward and the backward pass.
+
+        The third result is the number of steps that can be taken without rescaling.
+        """
         first, onward, last = (
             np.exp(each - each.max(), dtype=np.float64)
             for each in (self.start, self.transitions, self.end)
@@ -82,6 +87,8 @@ class Chain:
 
 
 class ConditionalRandomField(Protocol):
+    """The interface of a trainable CRF layer, as the tag head uses it."""
+
     @property
     def chain(self) -> Chain: ...
 

@@ -17,10 +17,12 @@ import numpy as np
 from ...text.vocabulary import UNK, Vocabulary
 from ...text.warp import NO_ORIGIN, Mask, Operation
 from .edits import Edit, edit_units
-from .reading import Reading, Unit
+from .reading import Reading, TextUnit
 
 
 class Repair(NamedTuple):
+    """An error that the model predicts: the warp operation to undo, and the piece to write."""
+
     place: int  # Index into the pieces; one past the last for a gap at the end.
     operation: Operation
     piece: int
@@ -29,6 +31,8 @@ class Repair(NamedTuple):
 
 @dataclass(frozen=True)
 class Piece:
+    """A subword token of a draft."""
+
     id: int
     origin: int = NO_ORIGIN  # Its index in the input's pieces; NO_ORIGIN if a repair added it.
     confidence: float = 1
@@ -38,6 +42,8 @@ class Piece:
 
 @dataclass
 class Draft:
+    """A text under correction, which each round of decoding changes in place."""
+
     pieces: list[Piece]
     hypotheses: Sequence[Sequence[int]] = ()  # The input's ids, then the other n-best entries.
     removed: dict[int, float] = field(default_factory=dict)  # Confidences, by origin.
@@ -65,7 +71,7 @@ class Draft:
 
 
 class Speller:
-    """Converts text to pieces, and a corrected draft back to edits of the original string."""
+    """The converter from text to pieces, and from a corrected draft to edits of that text."""
 
     def __init__(self, vocabulary: Vocabulary, reading: Reading) -> None:
         self.vocabulary = vocabulary
@@ -73,7 +79,7 @@ class Speller:
 
     @cached_property
     def writable(self) -> Mask:
-        """For each id, whether a repair may write it."""
+        """A mask over the vocabulary, of the pieces that a repair may write."""
         allowed = np.zeros(len(self.vocabulary), bool)
         for id_ in self.vocabulary.ordinary_ids:
             text = self.vocabulary.decode([id_])
@@ -81,22 +87,32 @@ class Speller:
             allowed[id_] = is_character == self.reading.by_character and "\ufffd" not in text
         return allowed
 
-    def read(self, units: Sequence[Unit]) -> list[list[Piece]]:
+    def read(self, units: Sequence[TextUnit]) -> list[list[Piece]]:
+        """The pieces of each unit. A unit with an unknown piece is not editable."""
         encoded = self.reading.encode(units, self.vocabulary)
         starts = accumulate(map(len, encoded), initial=0)
         words = []
         for unit, ids, start in zip(units, encoded, starts, strict=False):
-            free = unit.is_editable and UNK not in ids
+            is_editable = unit.is_editable and UNK not in ids
             words.append(
-                [Piece(id_, start + n, 1, free, n > 0 and not free) for n, id_ in enumerate(ids)]
+                [
+                    Piece(
+                        id_,
+                        origin=start + n,
+                        is_editable=is_editable,
+                        is_inside=n > 0 and not is_editable,
+                    )
+                    for n, id_ in enumerate(ids)
+                ]
             )
         return words
 
     def write(self, ids: Sequence[int]) -> str:
+        """The text of a sequence of piece ids."""
         return self.reading.join(self._spell(self._words([Piece(id_) for id_ in ids], {})))
 
     def edits(
-        self, text: str, units: Sequence[Unit], given: Sequence[list[Piece]], draft: Draft
+        self, text: str, units: Sequence[TextUnit], given: Sequence[list[Piece]], draft: Draft
     ) -> list[Edit]:
         """Diff `draft` against the input: the words between two unchanged ones make an edit."""
         unit_of = {piece.origin: index for index, word in enumerate(given) for piece in word}
@@ -120,6 +136,7 @@ class Speller:
         return found
 
     def _words(self, pieces: Sequence[Piece], unit_of: dict[int, int]) -> list[list[Piece]]:
+        """The pieces grouped into words. `unit_of` maps a piece's origin to its input word."""
         words: list[list[Piece]] = []
         for before, piece in zip((None, *pieces), pieces, strict=False):
             if before is None:
@@ -147,8 +164,8 @@ class Speller:
 
     def _joins(self, before: Piece, after: Piece, unit_of: dict[int, int]) -> bool:
         """Whether two pieces are of one word. WordPiece loses the spacing around punctuation."""
-        is_free = before.is_editable and after.is_editable
-        if self.reading.by_character or self.vocabulary.tokenizer is None or not is_free:
+        are_editable = before.is_editable and after.is_editable
+        if self.reading.by_character or self.vocabulary.tokenizer is None or not are_editable:
             return False
         left, right = (self.vocabulary.symbols[piece.id] for piece in (before, after))
 

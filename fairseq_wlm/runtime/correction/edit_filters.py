@@ -1,4 +1,4 @@
-"""Edits that a corrector should not make. It knows what is common, and not what was said."""
+"""Filters on a corrector's edits. Its model knows what is common, and not what was said."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -34,12 +34,14 @@ def keeping_quantities(text: str, edits: Sequence[Edit], language: str) -> list[
 
 
 def sounds_alike(edit: Edit, language: str) -> bool:
+    """Whether the replacement is phonetically close to the original."""
     spelling = Normalization.of_values(language)
     old, new = (key_of(text, spelling).code for text in (edit["original"], edit["replacement"]))
     return Indel.normalized_similarity(old, new) > _LEAST_SIMILARITY
 
 
 def _measures(text: str, language: str) -> list[Any]:
+    """The values of the sums of money, times and durations in `text`."""
     words = text.split()
     return [
         types.parse(kind, " ".join(words[start:end]), _ANY_TIME, language)

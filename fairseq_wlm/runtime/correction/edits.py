@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from rapidfuzz.fuzz import ratio
 
-from .reading import Reading, Unit
+from .reading import Reading, TextUnit
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LETTERS = re.compile("[\\w\u0300-\u036f]+")
@@ -37,14 +37,14 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 def edit_units(
     text: str,
-    units: Sequence[Unit],
+    units: Sequence[TextUnit],
     first: int,
     last: int,
     words: Sequence[str],
     confidence: float,
     reading: Reading,
 ) -> list[Edit]:
-    """Put `words` in the place of `units[first:last]`. Punctuation among those stays."""
+    """The edits that put `words` in place of `units[first:last]`. Punctuation among those stays."""
     cuts = (n for n in range(first + 1, last) if text[units[n - 1].end : units[n].start].strip())
     runs = list(pairwise([first, *cuts, last]))
     if words and any(_begins_sentence(text, units, start) for start, _ in runs[1:]):
@@ -67,7 +67,7 @@ def edit_units(
 
 def _edit(
     text: str,
-    units: Sequence[Unit],
+    units: Sequence[TextUnit],
     first: int,
     last: int,
     words: Sequence[str],
@@ -98,14 +98,17 @@ def _edit(
     )
 
 
-def _begins_sentence(text: str, units: Sequence[Unit], index: int) -> bool:
+def _begins_sentence(text: str, units: Sequence[TextUnit], index: int) -> bool:
     if not 0 < index < len(units):
         return index < len(units)
     return bool({*".!?"} & {*text[units[index - 1].end : units[index].start]})
 
 
 def _as_spelled_in(old: str, new: str) -> str:
-    """A vocabulary may have no capitals or accents, so what survives is copied from the user."""
+    """`new`, with each word that is also in `old` spelled as it is there.
+
+    A vocabulary may have no capitals or accents, so these are copied from the user's text.
+    """
 
     def bare(word: str) -> str:
         return _ACCENTS.sub("", unicodedata.normalize("NFD", word.lower()))

@@ -14,7 +14,7 @@ from ..backend import Backend
 from .draft import Draft, Piece, Repair, Speller
 from .edits import Edit
 from .labels import Pieces, suggestions
-from .reading import Unit
+from .reading import TextUnit
 
 MOST_ROUNDS = 8
 _SENTENCE_ENDS = set(".!?\u3002\uff01\uff1f")
@@ -27,14 +27,17 @@ def propose_edits(
     longest: int,
     substitutes_only: bool,
 ) -> list[list[Edit]]:
-    """Edits of any confidence to each list's best hypothesis, read `longest` pieces at a time."""
+    """The model's edits to the best hypothesis of each n-best list, whatever their confidence.
+
+    The model reads at most `longest` pieces at a time.
+    """
     longest = max(min(longest, backend.max_positions * 3 // 4 - 2), 1)
     texts = []
     for text, *others in lists:
         units = speller.reading.units(text)
         words = speller.read(units)
-        unheard = [] if substitutes_only else others
-        pieces = [speller.reading.pieces(other, speller.vocabulary) for other in unheard]
+        alternatives = [] if substitutes_only else others
+        pieces = [speller.reading.pieces(other, speller.vocabulary) for other in alternatives]
         texts.append((text, units, words, list(_drafts(text, units, words, pieces, longest))))
 
     unfinished = [draft for *_, drafts in texts for draft in drafts]
@@ -48,7 +51,9 @@ def propose_edits(
 
     edits = []
     for text, units, words, drafts in texts:
-        removed = {origin: sure for draft in drafts for origin, sure in draft.removed.items()}
+        removed = {
+            origin: confidence for draft in drafts for origin, confidence in draft.removed.items()
+        }
         whole = Draft([piece for draft in drafts for piece in draft.pieces], removed=removed)
         edits.append(speller.edits(text, units, words, whole))
     return edits
@@ -63,18 +68,22 @@ def _one_round(backend: Backend, speller: Speller, drafts: Sequence[Draft]) -> l
     errors = (column.tolist() for column in backend(tokens, suggested, speller.writable))
     for position, operation, piece, confidence in zip(*errors, strict=True):
         row, column = divmod(position, tokens.shape[1])
-        repairs[row].append(Repair(column - 1, Operation(operation), piece, confidence))
+        place = column - 1  # Column 0 is `<s>`.
+        repairs[row].append(Repair(place, Operation(operation), piece, confidence))
     return [drafts[row] for row, found in repairs.items() if drafts[row].repair(found)]
 
 
 def _drafts(
     text: str,
-    units: Sequence[Unit],
+    units: Sequence[TextUnit],
     words: Sequence[list[Piece]],
     others: Sequence[Pieces],
     longest: int,
 ) -> Iterator[Draft]:
-    """Cut a long text after a sentence, or else after a word. A blank text has no draft."""
+    """A text's drafts, of at most `longest` pieces each. A blank text has none.
+
+    A long text is cut after a sentence, or else after a word.
+    """
     pieces = [piece for word in words for piece in word]
     ids = [piece.id for piece in pieces]
     if len(pieces) <= longest:

@@ -17,7 +17,7 @@ ABSENT = Operation.MASK
 
 
 class Labels(NamedTuple):
-    """Each is [batch, length], from `<s>` to `</s>`."""
+    """A corrector's input and its two targets. Each is [batch, length], from `<s>` to `</s>`."""
 
     tokens: Ints
     operations: Ints
@@ -25,6 +25,7 @@ class Labels(NamedTuple):
 
 
 def label_errors(alignments: list[Alignment[int]]) -> Labels:
+    """The labels of aligned hypotheses, with each error taken as a warp of the reference."""
     warp = warp_of_alignments(sentences([each.original for each in alignments]), alignments)
     labelled, operations, origins = warp.labelled()
     targets = warp.tokens.copy()
@@ -41,7 +42,10 @@ def suggestions(rows: Sequence[Pieces], others: Sequence[Sequence[Pieces]]) -> t
         labels = label_errors([align(others[row][rank], rows[row]) for row, rank in places])
         row, rank = np.array(places).T
         width = labels.tokens.shape[1]
-        operations[row, :width, rank], targets[row, :width, rank] = labels[1:]
+        operations[row, :width, rank], targets[row, :width, rank] = (
+            labels.operations,
+            labels.targets,
+        )
     return operations, targets
 
 

@@ -18,6 +18,8 @@ _LEAST_COUNT = 2
 
 @dataclass(frozen=True)
 class PhraseTable:
+    """Rules from a misheard phrase to its correction, counted in aligned transcripts."""
+
     reading: Reading
     rules: dict[Words, tuple[Words, float]]  # The correction, and its confidence.
 
@@ -60,7 +62,7 @@ class PhraseTable:
         return cls(Reading.from_state(state), rules)
 
     def propose(self, text: str, threshold: float) -> list[Edit]:
-        """From left to right, the longest phrase whose rule is sure enough."""
+        """The edits of a greedy longest match, left to right, by the rules above `threshold`."""
         units, words = self.reading.units(text), _words(self.reading, text)
         edits: list[Edit] = []
         place = 0
@@ -69,8 +71,8 @@ class PhraseTable:
                 wrong = words[place : place + length]
                 right, confidence = self.rules.get(wrong, (wrong, 0))
                 if confidence > threshold:
-                    before = _shared(wrong, right)
-                    after = _shared(wrong[before:][::-1], right[before:][::-1])
+                    before = _common_prefix_length(wrong, right)
+                    after = _common_prefix_length(wrong[before:][::-1], right[before:][::-1])
                     span = place + before, place + length - after
                     new = right[before : len(right) - after]
                     made = edit_units(text, units, *span, new, confidence, self.reading)
@@ -87,7 +89,10 @@ def _words(reading: Reading, text: str) -> Words:
 
 
 def _errors(correct: Words, noisy: Words) -> Iterator[tuple[Words, Words]]:
-    """Each run of errors: alone, and with the right word before it, after it, and both."""
+    """The (misheard, correct) phrases of each run of errors.
+
+    A run comes alone, with the word before it, with the word after it, and with both.
+    """
     place = 0
     for is_error, run in groupby(align(correct, noisy).steps(), lambda step: bool(step.operation)):
         steps = list(run)
@@ -100,6 +105,6 @@ def _errors(correct: Words, noisy: Words) -> Iterator[tuple[Words, Words]]:
         place = end
 
 
-def _shared(one: Words, other: Words) -> int:
+def _common_prefix_length(one: Words, other: Words) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((place for place, (a, b) in pairs if a != b), min(len(one), len(other)))

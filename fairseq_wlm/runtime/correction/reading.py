@@ -1,4 +1,4 @@
-"""How a corrector splits a text, and which of the words it may edit."""
+"""A corrector's segmentation of text into words or characters, and which of them it may edit."""
 
 import re
 from collections import Counter
@@ -20,7 +20,9 @@ from ...text.words import (
 _HAN_OR_KANA = re.compile(f"[{HAN_AND_KANA}]")
 
 
-class Unit(NamedTuple):
+class TextUnit(NamedTuple):
+    """A word, or one character of a script without spaces, with its offsets in the text."""
+
     text: str
     start: int
     end: int
@@ -29,24 +31,32 @@ class Unit(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """A corrector edits the script that it was trained on, and never punctuation.
+    """A corrector's rules of segmentation, learned from its training text.
 
-    A recogniser's punctuation is arbitrary, so around words the model does not even see it.
+    A corrector edits only the script that it was trained on, and never punctuation. A recogniser's
+    punctuation is arbitrary, so around words the model does not even see it.
     """
 
     by_character: bool = False
-    marked_words: frozenset[str] = frozenset()  # Those that keep their last mark, such as `st.`
+    marked_words: frozenset[str] = frozenset()  # Words that keep a final `.` or `,`, as `st.`
     # False in format 1, where Thai and its kin were read as words between spaces.
     cuts_every_script: bool = True
 
     @classmethod
     def learn(cls, correct: Sequence[str], noisy: Sequence[str] = ()) -> "Reading":
-        return cls(is_unspaced(correct), _marked_words(correct) | _marked_words(noisy))
+        return cls(
+            by_character=is_unspaced(correct),
+            marked_words=_marked_words(correct) | _marked_words(noisy),
+        )
 
-    def units(self, text: str) -> list[Unit]:
-        splitter = WordSplitter(True, not self.by_character, self.marked_words)
+    def units(self, text: str) -> list[TextUnit]:
+        splitter = WordSplitter(
+            by_character=True,
+            drops_punctuation=not self.by_character,
+            marked_words=self.marked_words,
+        )
         return [
-            Unit(text[start:end], start, end, self._is_editable(word))
+            TextUnit(text[start:end], start, end, self._is_editable(word))
             for word, start, end in splitter.with_offsets(self._masked(text))
         ]
 
@@ -62,7 +72,7 @@ class Reading:
         return "".join([*words[:1], *later])
 
     def _masked(self, text: str) -> str:
-        """With Latin letters for the characters that this reading does not cut."""
+        """The text with an `x` for each character of an unspaced script that is not to be split."""
         if self.cuts_every_script or text.isascii():
             return text
         return CHARACTER.sub(lambda c: c[0] if _HAN_OR_KANA.match(c[0]) else "x" * len(c[0]), text)
@@ -71,7 +81,7 @@ class Reading:
         is_character = self.is_character(word)
         return is_character == self.by_character and (is_character or any(map(str.isalnum, word)))
 
-    def encode(self, units: Sequence[Unit], vocabulary: Vocabulary) -> list[list[int]]:
+    def encode(self, units: Sequence[TextUnit], vocabulary: Vocabulary) -> list[list[int]]:
         if self.by_character:
             return [vocabulary.encode_word(composed(unit.text), "joined") for unit in units]
         return vocabulary.encode_words([composed(unit.text) for unit in units])
@@ -84,12 +94,15 @@ class Reading:
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "Reading":
-        marked_words = frozenset(state["marked_words"])
-        return cls(state["by_character"], marked_words, state.get("cuts_every_script", False))
+        return cls(
+            by_character=state["by_character"],
+            marked_words=frozenset(state["marked_words"]),
+            cuts_every_script=state.get("cuts_every_script", False),
+        )
 
 
 def _marked_words(texts: Sequence[str]) -> frozenset[str]:
-    """Words that, within a text, more often have a mark after them than not."""
+    """Abbreviations: words that, before a text's end, usually have a full stop or a comma."""
     everywhere = Counter(word for text in texts for word in lowered(text).split())
     inside = Counter(word for text in texts for word in lowered(text).split()[:-1])
     marked = (word for word in inside if word.endswith((".", ",")) and word[0].isalpha())

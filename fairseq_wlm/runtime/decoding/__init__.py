@@ -1,1 +1,1 @@
-"""From the tagged hypotheses of one utterance to one request, with its confidence."""
+"""The decoder: from an utterance's tagged n-best list to one request, with its confidence."""

@@ -1,7 +1,8 @@
-"""One request from all of a recogniser's hypotheses.
+"""The choice of one request from a whole n-best list.
 
-Each hypothesis is read in its few best ways. A request's probability is the sum over the readings
-that give it, in any hypothesis, so that three which mishear one value in three ways still agree.
+A beam search finds the few best paths through each hypothesis's lattice. A request's probability is
+the sum over the paths that give it, in any hypothesis, so that three hypotheses which mishear one
+value in three ways still agree.
 """
 
 import math
@@ -21,45 +22,52 @@ from .domain import MOST_COUNTED, Domain
 from .hypotheses import Hypothesis
 
 
-class Votes:
-    """In nats. Chosen on development data."""
+class VoteWeights:
+    """The log-linear weights of a hypothesis's vote, in nats. Chosen on development data."""
 
     evidence = 0.5  # How much of a hypothesis's best score counts towards its vote.
-    unknown_word = 1.0  # Against a hypothesis, for each word that training never had.
-    odd_shape = 0.5  # Against slots that never came so with the intent, by the log of its examples.
+    oov_word = 1.0  # Against a hypothesis, for each out-of-vocabulary word.
+    # Against each slot that comes a number of times that it never did with this intent in
+    # training. It is multiplied by the log of the number of the intent's examples.
+    unseen_shape = 0.5
 
 
-_BEAM, _MOST_READINGS = 8.0, 8
-_KNOWN = ("exact", "synonym", "sound")
+_BEAM = 8.0  # In nats.
+_MOST_PATHS = 8
+_GAZETTEER_MATCHES = ("exact", "synonym", "sound")
 
 _Value = tuple[str, Any]  # A slot's name, and what tells its value from another.
 
 
-class Reading(NamedTuple):
+class LatticePath(NamedTuple):
+    """A path through a lattice, as a linked list of its candidates from last to first."""
+
     score: float
     last: Candidate | None = None
-    before: "Reading | None" = None
+    before: "LatticePath | None" = None
 
     def candidates(self) -> list[Candidate]:
-        found, reading = [], self
-        while reading.before is not None:
-            found += [reading.last] if reading.last else []
-            reading = reading.before
+        found, path = [], self
+        while path.before is not None:
+            found += [path.last] if path.last else []
+            path = path.before
         return found[::-1]
 
     def evidence(self) -> float:
-        """For its hypothesis, which gains nothing by a number that takes long to say."""
-        return self.score - sum(c.meaning.for_length for c in self.candidates() if c.meaning)
+        """The score without length bonuses, so that no hypothesis wins by a wordier number."""
+        return self.score - sum(c.meaning.length_bonus for c in self.candidates() if c.meaning)
 
 
 class Choice(NamedTuple):
+    """The decoder's result: the request, and the hypothesis that supports it best."""
+
     hypothesis: Hypothesis
     intents: Array  # Their probabilities.
     slots: Sequence[tuple[Candidate, float]]  # Each with its probability.
     probability: float  # Of all the slots together.
     rejected: int = 0  # Spans that could not be their slots.
-    oddness: float = 0
-    rivals: Sequence[Hypothesis] = ()  # The other hypotheses.
+    shape_penalty: float = 0  # In nats: see `VoteWeights.unseen_shape`.
+    other_hypotheses: Sequence[Hypothesis] = ()
 
 
 def choose(
@@ -68,18 +76,19 @@ def choose(
     intents: Sequence[str],
     domain: Domain,
 ) -> Choice:
-    """`found` has each hypothesis's scores outside any slot, and its candidates."""
-    read = {h: _best_readings(h, *each) for h, each in zip(hypotheses, found, strict=True)}
+    """The likeliest request. `found` has each hypothesis's lattice, from `SpanFinder.find`."""
+    paths_of = {h: _best_paths(h, *each) for h, each in zip(hypotheses, found, strict=True)}
     for each in hypotheses:
-        if each.whole:
-            del read[each.whole if _cuts_part_values(each, read[each][0]) else each]
-    hypotheses, readings = [*read], [*read.values()]
+        if each.split_from:  # Either the split copy votes, or its original does.
+            is_split_right = _splits_separate_values(each, paths_of[each][0])
+            del paths_of[each.split_from if is_split_right else each]
+    hypotheses, path_lists = [*paths_of], [*paths_of.values()]
     votes = np.array(
         [
             each.weight
-            + Votes.evidence * best.evidence()
-            - Votes.unknown_word * sum(each.is_unknown)
-            for each, (best, *_) in zip(hypotheses, readings, strict=True)
+            + VoteWeights.evidence * best.evidence()
+            - VoteWeights.oov_word * sum(each.is_unknown)
+            for each, (best, *_) in zip(hypotheses, path_lists, strict=True)
         ]
     )
     by_intent = softmax(votes)[:, None] * np.stack([each.tagged.intents for each in hypotheses])
@@ -88,64 +97,77 @@ def choose(
     weights = softmax(votes) if intent is None else by_intent[:, intent]
 
     requests: dict[tuple[_Value, ...], float] = defaultdict(float)
+    # For each request, its likeliest path: that path's share, hypothesis, candidates and penalty.
     best: dict[tuple[_Value, ...], tuple[float, Hypothesis, list[Candidate], float]] = {}
-    for each, weight, ways in zip(hypotheses, weights.tolist(), readings, strict=True):
-        powers = [math.exp(way.score - ways[0].score) for way in ways]
-        for way, power in zip(ways, powers, strict=True):
-            candidates = way.candidates()
+    for each, weight, paths in zip(hypotheses, weights.tolist(), path_lists, strict=True):
+        odds = [math.exp(path.score - paths[0].score) for path in paths]
+        for path, path_odds in zip(paths, odds, strict=True):
+            candidates = path.candidates()
             request = tuple(sorted(_value(each, c) for c in candidates if c.meaning))
-            oddness = _oddness(request, shape, domain)
-            share = weight * power / sum(powers) * math.exp(-min(oddness, 100))
+            shape_penalty = _shape_penalty(request, shape, domain)
+            share = weight * path_odds / sum(odds) * math.exp(-min(shape_penalty, 100))
             requests[request] += share
             if request not in best or share > best[request][0]:
-                best[request] = share, each, candidates, oddness
+                best[request] = share, each, candidates, shape_penalty
     request, total = max(requests, key=requests.__getitem__), sum(requests.values())
-    _, hypothesis, candidates, oddness = best[request]
+    _, hypothesis, candidates, shape_penalty = best[request]
     support: Counter[_Value] = Counter()
     for values, share in requests.items():
         support.update(dict.fromkeys(values, share / total))
     slots = [(each, support[_value(hypothesis, each)]) for each in candidates if each.meaning]
-    figures = requests[request] / total, len(candidates) - len(slots), oddness
-    rivals = [each for each in hypotheses if each is not hypothesis]
-    return Choice(hypothesis, by_intent.sum(axis=0), slots, *figures, rivals)
+    return Choice(
+        hypothesis=hypothesis,
+        intents=by_intent.sum(axis=0),
+        slots=slots,
+        probability=requests[request] / total,
+        rejected=len(candidates) - len(slots),
+        shape_penalty=shape_penalty,
+        other_hypotheses=[each for each in hypotheses if each is not hypothesis],
+    )
 
 
-def _best_readings(
+def _best_paths(
     hypothesis: Hypothesis, outside: Sequence[float], candidates: Sequence[Candidate]
-) -> list[Reading]:
-    """A beam search over ways to cover the words, keeping the best way to each set of values."""
+) -> list[LatticePath]:
+    """A beam search of the lattice, which keeps the best path to each set of slot values."""
     ending = defaultdict(list)
     for each in candidates:
         digest = _digest(_value(hypothesis, each)) if each.meaning else 0
         ending[each.span.end].append((each, digest))
-    beams = [[(0, Reading(0.0))]]  # By the number of words covered, with the sum of the digests.
+    # beams[n] has the paths over the first n words, each after the sum of its values' digests.
+    beams = [[(0, LatticePath(0.0))]]
     for end, score in enumerate(outside, 1):
         check_time()
-        steps = [(way.score + score, values, way.last, way.before) for values, way in beams[-1]]
+        steps = [(path.score + score, values, path.last, path.before) for values, path in beams[-1]]
         for each, value in ending.get(end, ()):
-            ways = beams[each.span.start]
-            steps += [(way.score + each.score, values + value, each, way) for values, way in ways]
+            paths = beams[each.span.start]
+            steps += [
+                (path.score + each.score, values + value, each, path) for values, path in paths
+            ]
         steps.sort(key=lambda step: -step[0])
-        kept: dict[int, Reading] = {}
+        kept: dict[int, LatticePath] = {}
         for total, values, last, before in steps:
-            if total < steps[0][0] - _BEAM or len(kept) == _MOST_READINGS:
+            if total < steps[0][0] - _BEAM or len(kept) == _MOST_PATHS:
                 break
             if values not in kept:
-                kept[values] = Reading(total, last, before)
+                kept[values] = LatticePath(total, last, before)
         beams.append(list(kept.items()))
-    return [way for _, way in beams[-1]]
+    return [path for _, path in beams[-1]]
 
 
-def _cuts_part_values(parted: Hypothesis, best: Reading) -> bool:
-    """Whether a known value ends at each of its cuts, and one of another slot begins there."""
-    assert parted.whole is not None
-    uncut = {word.start for word in parted.whole.words}
-    spans = [c.span for c in best.candidates() if c.meaning and c.meaning.match in _KNOWN]
+def _splits_separate_values(split: Hypothesis, best: LatticePath) -> bool:
+    """Whether each split of a compound lies between known values of two different slots."""
+    assert split.split_from is not None
+    uncut = {word.start for word in split.split_from.words}
+    spans = [
+        c.span for c in best.candidates() if c.meaning and c.meaning.match in _GAZETTEER_MATCHES
+    ]
     between = {a.end for a, b in pairwise(spans) if a.end == b.start and a.name != b.name}
-    return all(word.start in uncut or place in between for place, word in enumerate(parted.words))
+    return all(word.start in uncut or place in between for place, word in enumerate(split.words))
 
 
 def _value(hypothesis: Hypothesis, candidate: Candidate) -> _Value:
+    """A candidate's identity across hypotheses: its slot, and its value or else its spelling."""
     name, start, end = candidate.span
     if candidate.meaning and candidate.meaning.value is not None:
         return name, str(candidate.meaning.value)
@@ -153,18 +175,22 @@ def _value(hypothesis: Hypothesis, candidate: Candidate) -> _Value:
 
 
 def _digest(value: _Value) -> int:
-    """Sums of Python's own `hash` collide when two values swap slots, and differ between runs."""
+    """A hash that can be summed to identify a set of values.
+
+    Sums of Python's own `hash` collide when two values swap slots, and differ between runs.
+    """
     return int.from_bytes(blake2b(repr(value).encode(), digest_size=8).digest(), "big")
 
 
-def _oddness(
+def _shape_penalty(
     request: Sequence[_Value], shape: Mapping[str, Sequence[int]], domain: Domain
 ) -> float:
     """The cost of each slot that comes more or less often than it ever did with this intent."""
     if not shape:
         return 0
-    counts, examples = Counter(name for name, _ in request), sum(next(iter(shape.values())))
-    odd = sum(not times[min(counts.get(name, 0), MOST_COUNTED)] for name, times in shape.items())
+    counts = Counter(name for name, _ in request)
+    examples = sum(next(iter(shape.values())))
+    unseen = sum(not times[min(counts.get(name, 0), MOST_COUNTED)] for name, times in shape.items())
     known = domain.catalogues
-    odd += sum(name not in shape and name in known and bool(known[name].seen) for name in counts)
-    return Votes.odd_shape * odd * math.log1p(examples)
+    unseen += sum(name not in shape and name in known and bool(known[name].seen) for name in counts)
+    return VoteWeights.unseen_shape * unseen * math.log1p(examples)

@@ -1,4 +1,4 @@
-"""A recogniser's hypothesis on its way through a labeler: its words, weight and scores."""
+"""One entry of an n-best list, with its words, its prior weight and the tagger's scores."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from ..values.sounds import Key, keys_of_tokens, word_keys
 
 
 class Priors:
-    """What a hypothesis is worth before it is read, in nats. Chosen on development data."""
+    """The weights of a hypothesis's log prior, in nats. Chosen on development data."""
 
     score = 3.0  # For each unit of the recogniser's score.
     rank = 0.5  # For the log of its rank, where there are no scores.
@@ -24,15 +24,19 @@ class Priors:
 
 @dataclass(eq=False)
 class Hypothesis:
+    """One of a recogniser's transcripts. Tagging it sets the `init=False` fields."""
+
     rank: int
     text: str  # As it was heard.
     words: Sequence[Word]  # After any correction, with their offsets in `text`.
     weight: float  # A log-probability, up to a constant.
-    spelling: Normalization  # For the keys of its words.
-    whole: "Hypothesis | None" = None  # What this one is, with some words cut apart.
+    spelling: Normalization  # The normalization under which its words are compared with values.
+    # The hypothesis from which this one was made, by splitting compounds.
+    split_from: "Hypothesis | None" = None
     tagged: Tagged = field(init=False)
-    read_by: Normalization | None = field(init=False, default=None)  # When it was tagged.
-    is_unknown: Sequence[bool] = field(init=False)  # For each word: training never had it.
+    # The normalization under which it was tagged.
+    read_by: Normalization | None = field(init=False, default=None)
+    is_unknown: Sequence[bool] = field(init=False)  # For each word: is it out of vocabulary?
     _phrases: dict[tuple[int, int], Phrase] = field(init=False, default_factory=dict)
 
     @cached_property
@@ -41,19 +45,20 @@ class Hypothesis:
 
     @cached_property
     def keys(self) -> list[Key]:
+        """The spelling and pronunciation of each word."""
         if self.read_by is self.spelling:  # Normalizing numbers is slow, and was done already.
             return keys_of_tokens(self.tagged.tokens, self.spelling)
         return word_keys(self.texts, self.spelling)
 
     @cached_property
-    def stray_symbols(self) -> list[int]:
-        """The length of each unknown word's code, and 0 for the others."""
+    def oov_code_lengths(self) -> list[int]:
+        """For each word, the length of its `Key.code` if it is out of vocabulary, or else 0."""
         pairs = zip(self.keys, self.is_unknown, strict=True)
         return [len(key.code) if is_unknown else 0 for key, is_unknown in pairs]
 
     @cached_property
     def longest_span(self) -> int:
-        """In words or characters. A longer span is tried only if its tags are sure."""
+        """The limit on a slot's length in words or characters, unless its tags are confident."""
         return 30 if CHARACTER.search(self.text) else 12
 
     def phrase(self, start: int, end: int) -> Phrase:
@@ -64,7 +69,10 @@ class Hypothesis:
 
 
 def prior_weights(count: int, scores: Sequence[float] | None) -> list[float]:
-    """Scores from 0 to 1 are taken for probabilities, and any others for their logs."""
+    """The log prior of each of `count` hypotheses: from the recogniser's scores, or else by rank.
+
+    Scores from 0 to 1 are taken for probabilities, and any others for log-probabilities.
+    """
     if scores is None:
         return [-Priors.rank * math.log(rank) for rank in range(1, count + 1)]
     if 0 <= min(scores) < max(scores) <= 1:
@@ -73,20 +81,23 @@ def prior_weights(count: int, scores: Sequence[float] | None) -> list[float]:
 
 
 def with_split_compounds(
-    hypotheses: Sequence[Hypothesis], part: CompoundSplitter
+    hypotheses: Sequence[Hypothesis], split: CompoundSplitter
 ) -> list[Hypothesis]:
-    """Those with words that may have run together come in both forms, of which one will vote."""
-    parted = ((each, part(each.words)) for each in hypotheses)
-    more = (
-        Hypothesis(e.rank, e.text, words, e.weight, e.spelling, e)
-        for e, words in parted
-        if len(words) > len(e.words)
-    )
-    return [*hypotheses, *more]
+    """The hypotheses, followed by a split copy of each that has words run together.
+
+    Of an original and its copy, `choose` lets only one vote.
+    """
+    copies = [
+        Hypothesis(each.rank, each.text, words, each.weight, each.spelling, split_from=each)
+        for each in hypotheses
+        if len(words := split(each.words)) > len(each.words)
+    ]
+    return [*hypotheses, *copies]
 
 
 def corrected_words(text: str, edits: Sequence[Edit], splitter: WordSplitter) -> list[Word]:
     """The words after `edits`. A new word has the offsets of what it replaced."""
+    # For each character of the corrected text, its span in `text`.
     starts: list[int] = []
     ends: list[int] = []
     done = 0

@@ -1,4 +1,4 @@
-"""Whether an utterance is none of the requests that a labeler knows."""
+"""Rejection of an utterance that is none of the requests that a labeler knows."""
 
 from ...text.request import means_out_of_scope
 from ...text.words import comparable, strip_punctuation
@@ -11,13 +11,14 @@ _HESITATIONS = {
     *("äh", "ähm", "öh", "öhm", "ehm", "euh"),
     *("呃", "额", "えー", "えーと", "えっと", "えーっと", "あのー", "うーん"),
 }
-_ENGLISH_HESITATIONS = _HESITATIONS | {"eh", "er", "um"}  # In Portuguese, `um` is one.
+_ENGLISH_HESITATIONS = _HESITATIONS | {"eh", "er", "um"}  # In Portuguese, `um` means 1.
 
 
 def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
-    if means_out_of_scope(intent) or _says_nothing(choice.hypothesis.text, domain.language):
+    """Whether the intent means "other", the text is only hesitation, or the embedding is far."""
+    if means_out_of_scope(intent) or _is_only_hesitation(choice.hypothesis.text, domain.language):
         return True
-    heard = (each.tagged.embedding for each in (choice.hypothesis, *choice.rivals))
+    heard = (each.tagged.embedding for each in (choice.hypothesis, *choice.other_hypotheses))
     embeddings = [each for each in heard if each is not None]
     if domain.scope is None or not embeddings:
         return False
@@ -26,7 +27,7 @@ def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
     return domain.scope.distance(mean) > domain.scope.threshold
 
 
-def _says_nothing(text: str, language: str) -> bool:
-    fillers = _ENGLISH_HESITATIONS if language.startswith("en") else _HESITATIONS
+def _is_only_hesitation(text: str, language: str) -> bool:
+    hesitations = _ENGLISH_HESITATIONS if language.startswith("en") else _HESITATIONS
     words = (comparable(strip_punctuation(word)) for word in text.split())
-    return all(word in fillers for word in words if word)
+    return all(word in hesitations for word in words if word)

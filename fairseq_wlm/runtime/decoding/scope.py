@@ -1,4 +1,4 @@
-"""Which requests a labeler is for: those whose embeddings lie near some intent's examples.
+"""Out-of-scope detection, by the distance from a sentence embedding to the training examples.
 
 The measure is Mahalanobis distance to the nearest intent's mean, with one covariance for all
 intents (Lee et al., 2018; Podolskiy et al., 2021).
@@ -15,19 +15,22 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 
-# Of the mean variance, added in every direction, since examples may be fewer than dimensions.
+# The share of the mean variance that is added in every direction, since examples may be fewer
+# than dimensions.
 _SHRINKAGE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Scope:
+    """The intents' Gaussians, and the distance beyond which an utterance is out of scope."""
+
     whitening: Floats  # [width, width]. After it, the distance is Euclidean.
     centres: Floats  # [intents, width], whitened.
     threshold: float = math.inf
 
     @classmethod
     def learn(cls, embeddings: Floats, intents: Sequence[str]) -> "Scope":
-        points = _unit(embeddings).astype(np.float64)
+        points = _unit_length(embeddings).astype(np.float64)
         names, groups = np.unique(intents, return_inverse=True)
         means = np.stack([points[groups == each].mean(axis=0) for each in range(len(names))])
         offsets = points - means[groups]
@@ -36,9 +39,8 @@ class Scope:
         return cls(whitening.astype(np.float32), (means @ whitening).astype(np.float32))
 
     def distance(self, embedding: Floats) -> float:
-        offsets = self.centres - embedding @ self.whitening / max(
-            math.sqrt(embedding @ embedding), 1e-9
-        )
+        norm = max(math.sqrt(embedding @ embedding), 1e-9)
+        offsets = self.centres - embedding @ self.whitening / norm
         return math.sqrt(np.einsum("ij,ij->i", offsets, offsets).min())
 
     def state(self) -> dict[str, Any]:
@@ -53,8 +55,8 @@ class Scope:
     def from_state(cls, state: Mapping[str, Any]) -> "Scope":
         width = state["width"]
         rows = np.frombuffer(base64.b64decode(state["rows"]), "<f4").reshape(-1, width)
-        return cls(rows[:width], rows[width:], state["threshold"])
+        return cls(whitening=rows[:width], centres=rows[width:], threshold=state["threshold"])
 
 
-def _unit(embeddings: Floats) -> Floats:
+def _unit_length(embeddings: Floats) -> Floats:
     return embeddings / np.maximum(np.linalg.norm(embeddings, axis=-1, keepdims=True), 1e-9)

@@ -1,4 +1,4 @@
-"""Part the words that a recogniser ran together, as in `mediumized` for `medium iced`.
+"""Splitting of words that a recogniser ran together, such as `mediumized` for `medium iced`.
 
 A word has one tag, so of two values in one word, one would be lost.
 """
@@ -18,7 +18,10 @@ _BETWEEN_HYPHENS = re.compile(r"[^-]+")
 
 
 class CompoundSplitter:
-    """A stem is a word of a closed slot's value. With no closed slot, every word stays whole."""
+    """A splitter of out-of-vocabulary words at stems, which are the words of closed slots' values.
+
+    With no closed slot, it splits nothing.
+    """
 
     def __init__(
         self, resolvers: Mapping[str, Resolver], known: Container[str], language: str
@@ -39,7 +42,10 @@ class CompoundSplitter:
             yield Word(text, word.start + first, word.start + first + len(text))
 
     def _cuts(self, text: str) -> Iterator[int]:
-        """In an unknown word: at a hyphen beside a stem, and after a stem that begins a part."""
+        """The offsets at which to split an out-of-vocabulary word.
+
+        They are after a hyphen beside a stem, and after a stem that begins an unknown part.
+        """
         first, last = core_span(text)
         if len(text) > _LONGEST_WORD or self._is_known(text[first:last]):
             return

@@ -1,4 +1,4 @@
-"""Find the values of a catalogue that a span of words spells, or sounds like."""
+"""A gazetteer index, which looks up a slot's values by spelling, by sound or by edit distance."""
 
 import math
 from collections import defaultdict
@@ -25,14 +25,16 @@ class Entry(NamedTuple):
     wording: str
     value: str
     key: Key
-    code: str
-    is_listed: bool
-    log_share: float  # Of its count in training, against the commonest's.
+    code: str  # `key.code`, computed once.
+    is_listed: bool  # By the user, rather than only seen in training.
+    log_share: float  # The log of its count in training over that of the commonest wording.
 
 
 class Match(NamedTuple):
+    """An entry, with the numbers of symbols in which its code and a phrase's agree and differ."""
+
     entry: Entry
-    common: float  # Symbols of the two codes.
+    common: float
     differing: float
 
     @property
@@ -41,6 +43,8 @@ class Match(NamedTuple):
 
 
 class ValueIndex:
+    """One catalogue's wordings and their spoken variants, by each part of their keys."""
+
     def __init__(self, catalogue: Catalogue, normalization: Normalization) -> None:
         values = {comparable(wording): value for wording, value in catalogue.listed.items()}
         counts = {comparable(wording): count for wording, count in catalogue.seen.items()}
@@ -48,14 +52,17 @@ class ValueIndex:
         is_english = (normalization.language or "en").startswith("en")
         self.by_wording: dict[str, Entry] = {}
         variants = []
-        # A slot with a list of its own takes no values from its other roles.
+        # A count of 0 marks a value that is borrowed from another role of the slot (a destination
+        # from the origins). A slot with a list of its own borrows none.
         seen = (each for each, count in catalogue.seen.items() if count or not catalogue.listed)
         for wording in (*catalogue.listed, *seen):
             if (folded := comparable(wording)) in self.by_wording:
                 continue
             share = math.log((counts.get(folded, 0) + 1) / (most + 1))
             key, value = key_of(wording, normalization), values.get(folded, wording)
-            entry = Entry(wording, value, key, key.code, folded in values, share)
+            entry = Entry(
+                wording, value, key, key.code, is_listed=folded in values, log_share=share
+            )
             self.by_wording[folded] = entry
             for variant in spoken_variants(wording) if is_english else ():
                 key = key_of(variant, normalization)
@@ -68,7 +75,7 @@ class ValueIndex:
         self.by_spelled = {each.key.spelled: each for each in reversed(self._entries)}
 
     def nearest(self, keys: Sequence[Key], count: int) -> list[list[Match]]:
-        """The `count` entries with the least distance to each key, for their length."""
+        """For each key, the `count` entries with the least length-normalized edit distance."""
         entries = self._entries if len(self._entries) <= _SHORTLIST else self._shortlist(keys)
         if not entries:
             return [[] for _ in keys]
@@ -99,7 +106,7 @@ class ValueIndex:
 
     @cached_property
     def _postings(self) -> tuple[dict[str, NDArray[np.intp]], NDArray[np.intp]]:
-        """The entries that have each trigram, and the number of trigrams that each entry has."""
+        """An inverted index from trigrams to entries, and the number of trigrams of each entry."""
         postings, sizes = defaultdict(list), []
         for place, entry in enumerate(self._entries):
             sizes.append(len(grams := _trigrams(entry.key)))

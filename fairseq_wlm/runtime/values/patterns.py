@@ -1,4 +1,4 @@
-"""Values that fit a regular expression, as they are written or as they are read out."""
+"""Slot values that match a regular expression, either as written or as read aloud."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _REPEATS = {"double": 2, "triple": 3}
 
 
 def match_pattern(patterns: Sequence[str], words: Sequence[str], language: str) -> str | None:
-    """The form of `words` that fits: `a b one two` may give `AB12`."""
+    """The form of `words` that matches one of `patterns`: `a b one two` may give `AB12`."""
     text = " ".join(words)
     text = strip_punctuation(text)
     forms = [text]
@@ -24,7 +24,10 @@ def match_pattern(patterns: Sequence[str], words: Sequence[str], language: str) 
 
 
 def _may_be_spelled_out(words: Sequence[str], language: str) -> bool:
-    """Not `is 12`, which would fit a pattern of two letters and two digits."""
+    """Whether the words look like a code or an address that is read aloud.
+
+    `is 12` does not, though it would match a pattern of two letters and two digits.
+    """
     bare = [strip_punctuation(word) for word in words]
     return "@" in _compact(bare, language) or all(
         len(word) == 1
@@ -36,7 +39,7 @@ def _may_be_spelled_out(words: Sequence[str], language: str) -> bool:
 
 
 def _compact(words: Sequence[str], language: str) -> str:
-    """Without spaces, and with digits for number words."""
+    """The words joined without spaces, with digits for number words and signs for their names."""
     parts: list[str] = []
     repeat, is_after_tens = 1, False
     for word in words:

@@ -1,7 +1,8 @@
-"""How an English word sounds: from CMU's pronouncing dictionary, or else from its spelling.
+"""English grapheme-to-phoneme conversion: CMUdict, or else letter-to-sound rules.
 
-A sound is one character. A capital is one that has no letter of its own. Metaphone and its kin
-would not do, since they drop the vowels, which are all that tells Maria from Mario.
+A phone is written as one character, which is a capital if the phone has no letter of its own.
+Metaphone and its kin would not do, since they drop the vowels, which are all that tells Maria from
+Mario.
 """
 
 import re
@@ -21,7 +22,7 @@ _PHONES = {
     **{"CH": "S", "DH": "T", "HH": "h", "JH": "j", "NG": "N", "SH": "S", "TH": "T", "Z": "s"},
     "ZH": "j",
 }
-# Spellings of one sound. The first that fits is taken.
+# The letter-to-sound rules. The first that matches is taken.
 _RESPELLINGS = {
     r"^[gkp]n|(?<=[aeiou])gn$": "n",
     r"^wr": "r",
@@ -49,7 +50,7 @@ _SOUNDS = list(_RESPELLINGS.values())
 
 
 def pronounced(word: str) -> str:
-    """`word` is in lower case, with no apostrophe."""
+    """The phones of a word, which must be in lower case and have no apostrophe."""
     if phones := _dictionary().get(word):
         return "".join(_PHONES.get(phone, phone.lower()) for phone in phones.split())
     return as_spelled(word)
@@ -60,12 +61,14 @@ def is_english_word(word: str) -> bool:
 
 
 def is_english_text(words: Iterable[str]) -> bool:
+    """Whether the pronouncing dictionary has most of the alphabetic words."""
     bare = (word[slice(*core_span(word))] for word in words)
     verdicts = [is_english_word(w) for w in bare if w[:1].isalpha() and not re.search(r"\d|-", w)]
     return sum(verdicts) >= _LEAST_ENGLISH * len(verdicts)
 
 
 def as_spelled(word: str) -> str:
+    """The phones of a word by the letter-to-sound rules alone."""
     return _SPELLING.sub(lambda match: _SOUNDS[(match.lastindex or 0) - 1], word)
 
 

@@ -1,4 +1,4 @@
-"""What a span of words may mean in a slot, and how strongly its sound says so."""
+"""Entity resolution: the values that a span of words may have in a slot, each with a score."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,34 +19,43 @@ from .patterns import match_pattern
 from .pronouncing import is_english_word
 from .sounds import Key, key_of
 
-_MOST_RIVALS = 5  # The nearest values that are weighed for a span.
+_MOST_NEIGHBOURS = 5  # The nearest values that are weighed for a span.
 
 
-class Weights:
-    """Evidence in nats, chosen on development data. A sound of a code is about three symbols."""
+class MatchWeights:
+    """The weights and thresholds of a match between a span and a value.
+
+    Weights are in nats, and were chosen on development data. A symbol is a character of `Key.code`,
+    in which one phone with its spelling takes about three.
+    """
 
     common = 0.2  # For each symbol that a span and a value share.
     differing = 0.2  # Against each that they do not.
-    misheard = 4  # The symbols that a value differs by from what it is known to be heard as.
+    misheard = 4  # The edit distance that is charged for matching a known misheard form.
     seen = 1.0  # For an open slot's value that training had.
     frequency = 0.5  # Of a value's log share in training.
-    typed = 4.0
+    typed = 4.0  # For a span that parses as the slot's type, or matches its pattern.
     least_similarity = 0.6  # For a closed slot.
-    least_for_misheard = 0.7
-    least_for_prefix = 0.7
-    shortest_prefix = 3  # Sounds.
-    shortest_homophone = 5  # Sounds. A short new name often sounds like a known one.
+    least_for_misheard = 0.7  # The least similarity to a known misheard form.
+    least_for_prefix = 0.7  # The least similarity to the beginning of a value.
+    shortest_prefix = 3  # In phones.
+    shortest_homophone = 5  # In phones. A short new name often sounds like a known one.
 
 
 class Meaning(NamedTuple):
+    """One value that a span may have, and how it was matched."""
+
     value: Any  # None for the words themselves.
     match: str  # exact, synonym, sound, type, pattern or none.
-    evidence: float
-    differing: float = 0
-    for_length: float = 0  # That part of the evidence which says nothing for its hypothesis.
+    evidence: float  # In nats.
+    differing: float = 0  # The edit distance from the span to the value.
+    # The part of `evidence` that favours a longer span. It does not count between hypotheses.
+    length_bonus: float = 0
 
 
 class Phrase(NamedTuple):
+    """The words of a span, with their phonetic key."""
+
     words: Sequence[str]
     key: Key
 
@@ -55,11 +64,15 @@ class Phrase(NamedTuple):
         return join_words(self.words)
 
 
-UNMATCHED = Meaning(None, "none", 0)
+UNMATCHED = Meaning(value=None, match="none", evidence=0)
 
 
 class Resolver:
-    """One slot's catalogue. Values that are added later get an index of their own."""
+    """The matcher of phrases to one slot's values: by gazetteer, sound, type or pattern.
+
+    Values that are added later get a resolver of their own on top of `base`, whose indexes are
+    reused.
+    """
 
     def __init__(
         self, catalogue: Catalogue, normalization: Normalization, base: "Resolver | None" = None
@@ -67,7 +80,7 @@ class Resolver:
         self._own, self._base, self._normalization = catalogue, base, normalization
         earlier = base.settings if base else Catalogue()
         self.settings: Catalogue = earlier | Catalogue(
-            {}, {}, catalogue.patterns, catalogue.closed, catalogue.type
+            patterns=catalogue.patterns, closed=catalogue.closed, type=catalogue.type
         )
         self.is_declared: bool = catalogue.is_declared or bool(base and base.is_declared)
         self.has_list: bool = bool(catalogue.listed) or bool(base and base.has_list)
@@ -76,26 +89,26 @@ class Resolver:
 
     @cached_property
     def indexes(self) -> list[ValueIndex]:
-        """The latest first."""
+        """The indexes of the slot's values, the latest first."""
         own = ValueIndex(self._own, self._normalization)
         return [own, *(self._base.indexes if self._base else ())]
 
     @cached_property
-    def heard_indexes(self) -> list[ValueIndex]:
-        """A misheard form is a wording, and its value is the wording that was said."""
+    def misheard_indexes(self) -> list[ValueIndex]:
+        """The indexes of known misheard forms. An entry's value is the wording that was said."""
         heard = self._own.heard
         for wording in {*heard.values()}:
             self._entry(wording)  # So that a mistake shows at once.
-        own = [ValueIndex(Catalogue(heard), self._normalization)] if heard else []
-        return own + (self._base.heard_indexes if self._base else [])
+        own = [ValueIndex(Catalogue(listed=heard), self._normalization)] if heard else []
+        return own + (self._base.misheard_indexes if self._base else [])
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Those of its values."""
+        """The words of the slot's values, whether listed or seen in training."""
         return frozenset(w for index in self.indexes for e in index.by_wording for w in e.split())
 
     def meanings(self, phrases: Sequence[Phrase], now: datetime) -> list[list[Meaning]]:
-        """For each phrase. One that cannot be this slot has none."""
+        """The possible meanings of each phrase. A phrase that cannot fill this slot has none."""
         found = [self.exact_meaning(phrase, now) for phrase in phrases]
         results = [[each] if each else [] for each in found]
         if self.settings.type:
@@ -109,43 +122,51 @@ class Resolver:
         if inexact and self.is_closed:
             keys = [phrases[place].key for place in inexact]
             for index in self.indexes:
-                for place, matches in zip(inexact, index.nearest(keys, _MOST_RIVALS), strict=True):
-                    near = [self._sounded(m) for m in matches if self._is_near(phrases[place], m)]
+                for place, matches in zip(
+                    inexact, index.nearest(keys, _MOST_NEIGHBOURS), strict=True
+                ):
+                    near = [
+                        self._meaning_by_sound(m)
+                        for m in matches
+                        if self._is_near(phrases[place], m)
+                    ]
                     results[place] += near
         return results
 
     def exact_meaning(self, phrase: Phrase, now: datetime) -> Meaning | None:
-        """By its spelling, its type or a pattern, and never by its sound."""
+        """The phrase's meaning by its spelling, its type or a pattern, and never by its sound."""
         check_time()
         kind = self.settings.type
-        if (entry := self._spelled(phrase)) and (entry.is_listed or not kind):
+        if (entry := self._exact_entry(phrase)) and (entry.is_listed or not kind):
             is_synonym = comparable(entry.value) != comparable(entry.wording)
-            typed = self._typed(entry.value, now)
+            typed = self._parse_type(entry.value, now)
             value = entry.value if typed is None else typed
-            evidence = self._evidence(Match(entry, len(entry.code), 0))
+            evidence = self._evidence(Match(entry, common=len(entry.code), differing=0))
             match = "synonym" if is_synonym else "exact" if typed is None else "type"
             return Meaning(value, match, evidence)
-        length = Weights.common * len(phrase.key.letters)  # So that the whole beats a part.
+        length = MatchWeights.common * len(phrase.key.letters)  # So that the whole beats a part.
         patterns = self.settings.patterns if not self.is_closed else ()
         if patterns and (value := match_pattern(patterns, phrase.words, self._language)):
-            return Meaning(value, PATTERN, Weights.typed + length, for_length=length)
-        typed = self._typed(phrase.text, now)
+            return Meaning(value, PATTERN, MatchWeights.typed + length, length_bonus=length)
+        typed = self._parse_type(phrase.text, now)
         if typed is None or not self._allows(typed, now):
             return None
-        return Meaning(typed, "type", Weights.typed + length, for_length=length)
+        return Meaning(typed, "type", MatchWeights.typed + length, length_bonus=length)
 
     def _allows(self, typed: Any, now: datetime) -> bool:
-        """A typed slot is closed only by a list."""
+        """Whether the slot takes this parsed value. Only a closed slot with a list refuses any."""
         if not (self.settings.closed and self.has_list):
             return True
         entries = (each for index in self.indexes for each in index.by_wording.values())
-        return any(each.is_listed and self._typed(each.value, now) == typed for each in entries)
+        return any(
+            each.is_listed and self._parse_type(each.value, now) == typed for each in entries
+        )
 
-    def _typed(self, text: str, now: datetime) -> Any:
+    def _parse_type(self, text: str, now: datetime) -> Any:
         kind = self.settings.type
         return types.parse(kind, text, now, self._language) if kind in types.TYPES else None
 
-    def _spelled(self, phrase: Phrase) -> Entry | None:
+    def _exact_entry(self, phrase: Phrase) -> Entry | None:
         found = [e for index in self.indexes if (e := index.by_letters.get(phrase.key.letters))]
         if not found:
             return None
@@ -155,18 +176,18 @@ class Resolver:
         return max((*filter(None, same), *found), key=lambda entry: entry.is_listed)
 
     def _misheard(self, phrases: Sequence[Phrase]) -> list[list[Meaning]]:
-        """By what values are known to be heard as. A closed slot takes what is near that, too."""
+        """Each phrase's meanings as a known misheard form. A closed slot takes near ones too."""
         found: list[list[Meaning]] = [[] for _ in phrases]
-        for forms in self.heard_indexes:
-            nearest = forms.nearest([each.key for each in phrases], _MOST_RIVALS)
+        for forms in self.misheard_indexes:
+            nearest = forms.nearest([each.key for each in phrases], _MOST_NEIGHBOURS)
             for meanings, phrase, matches in zip(found, phrases, nearest, strict=True):
                 for match in matches:
-                    is_near = self.is_closed and match.similarity >= Weights.least_for_misheard
+                    is_near = self.is_closed and match.similarity >= MatchWeights.least_for_misheard
                     said = self._entry(match.entry.value)
                     if (is_near or not match.differing) and self._keeps_quantities(phrase, said):
-                        common = min(match.common, len(said.code)) - Weights.misheard
-                        differing = match.differing + Weights.misheard
-                        meanings.append(self._sounded(Match(said, common, differing)))
+                        common = min(match.common, len(said.code)) - MatchWeights.misheard
+                        differing = match.differing + MatchWeights.misheard
+                        meanings.append(self._meaning_by_sound(Match(said, common, differing)))
         return found
 
     def _entry(self, wording: str) -> Entry:
@@ -176,50 +197,61 @@ class Resolver:
         if self.is_closed:
             raise WlmError(f"heard names {wording!r:.60}, which its closed slot lacks. List it.")
         key = key_of(wording, self._normalization)
-        return Entry(wording, wording, key, key.code, False, 0)
+        return Entry(
+            wording=wording, value=wording, key=key, code=key.code, is_listed=False, log_share=0
+        )
 
     def _homophone(self, phrase: Phrase) -> Meaning | None:
         for index in self.indexes:
             entry = index.by_sounds.get(phrase.key.sounds)
             if not entry and (spelled := index.by_spelled.get(phrase.key.spelled)):
                 # The dictionary tells Joan from John, and the rules of spelling do not.
-                sides = ({*comparable(text).split()} for text in (phrase.text, spelled.wording))
-                differing = (strip_punctuation(w) for w in set.__xor__(*sides))
+                heard_words = set(comparable(phrase.text).split())
+                value_words = set(comparable(spelled.wording).split())
+                differing = map(strip_punctuation, heard_words ^ value_words)
                 entry = None if all(map(is_english_word, differing)) else spelled
-            is_long = len(phrase.key.sounds) >= Weights.shortest_homophone
+            is_long = len(phrase.key.sounds) >= MatchWeights.shortest_homophone
             if entry and (is_long or entry.is_listed) and self._keeps_quantities(phrase, entry):
-                return self._sounded(Match(entry, len(entry.code) - 1, 1))
+                return self._meaning_by_sound(Match(entry, common=len(entry.code) - 1, differing=1))
         return None
 
     def _is_near(self, phrase: Phrase, match: Match) -> bool:
         check_time()
         entry = match.entry
-        is_near = match.similarity >= Weights.least_similarity or _begins(phrase.key, entry.key)
+        is_near = match.similarity >= MatchWeights.least_similarity or _is_truncation(
+            phrase.key, entry.key
+        )
         return is_near and self._keeps_quantities(phrase, entry)
 
     def _keeps_quantities(self, phrase: Phrase, entry: Entry) -> bool:
+        """Whether the phrase and the entry say the same numbers, or one of them says none."""
         heard, listed = (types.quantities(t, self._language) for t in (phrase.text, entry.wording))
-        return not (heard and listed) or _as_heard(heard) == _as_heard(listed)
+        return not (heard and listed) or _merge_tens_and_teens(heard) == _merge_tens_and_teens(
+            listed
+        )
 
-    def _sounded(self, match: Match) -> Meaning:
+    def _meaning_by_sound(self, match: Match) -> Meaning:
         return Meaning(match.entry.value, "sound", self._evidence(match), match.differing)
 
     def _evidence(self, match: Match) -> float:
         if not (self.is_closed or match.entry.is_listed):
-            return Weights.seen
-        evidence = Weights.common * match.common - Weights.differing * match.differing
-        return evidence + Weights.frequency * match.entry.log_share * self.is_closed
+            return MatchWeights.seen
+        evidence = MatchWeights.common * match.common - MatchWeights.differing * match.differing
+        return evidence + MatchWeights.frequency * match.entry.log_share * self.is_closed
 
 
-def _begins(heard: Key, value: Key) -> bool:
-    """Whether it sounds like the value with its end lost, as `indian` for `indianapolis`."""
-    start = Key("", value.sounds[: len(heard.sounds)])
-    similarity = Indel.normalized_similarity(Key("", heard.sounds).code, start.code)
-    return len(heard.sounds) >= Weights.shortest_prefix and similarity >= Weights.least_for_prefix
+def _is_truncation(heard: Key, value: Key) -> bool:
+    """Whether `heard` sounds like `value` with its end lost, as `indian` for `indianapolis`."""
+    start = Key(sounds=value.sounds[: len(heard.sounds)])
+    similarity = Indel.normalized_similarity(Key(sounds=heard.sounds).code, start.code)
+    return (
+        len(heard.sounds) >= MatchWeights.shortest_prefix
+        and similarity >= MatchWeights.least_for_prefix
+    )
 
 
-def _as_heard(quantities: Sequence[str]) -> list[str]:
-    """Sixty and sixteen sound almost the same, and no other two numbers do."""
+def _merge_tens_and_teens(quantities: Sequence[str]) -> list[str]:
+    """The numbers with 30 to 90 as 13 to 19: sixty sounds like sixteen, as no other pairs do."""
     return [re.sub(r"^([3-9])0$", r"1\1", each) for each in quantities]
 
 

@@ -1,4 +1,4 @@
-"""Keys that compare texts by spelling and by sound, whatever their spaces, case and digits."""
+"""Phonetic keys, which compare texts by spelling and sound and ignore spaces, case and digits."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ from .pronouncing import as_spelled, pronounced
 from .spoken_forms import spoken_forms
 
 _MOST_VARIANTS = 8
-_UNSAID = re.compile(r"(?<=.)h|(.)(?=h?\1)")  # An h within a phrase, and the first of a double.
+_SILENT = re.compile(r"(?<=.)h|(.)(?=h?\1)")  # An h within a phrase, and the first of a double.
 # Sounds that a recogniser confuses share a class, so that one for another is half an error.
 _CLASSES = ("aeiouyAIO", "bp", "dt", "gk", "fvT", "mnN", "sSj", "lrw")
 _WITH_CLASS = {
@@ -24,9 +24,12 @@ _WITH_CLASS = {
 
 
 class Key(NamedTuple):
+    """A text's normalized spelling and its pronunciation, with one character for each phone."""
+
     letters: str = ""
     sounds: str = ""
-    # The sounds by spelling alone, which compare a word in the dictionary with one that is not.
+    # The pronunciation by letter-to-sound rules alone. It lets a word that is in the pronouncing
+    # dictionary be compared with one that is not.
     spelled: str = ""
 
     @classmethod
@@ -35,17 +38,21 @@ class Key(NamedTuple):
 
     @property
     def code(self) -> str:
-        """Insertions and deletions between two codes count differences of sound and of spelling."""
+        """The string on which edit distance is measured, so that it counts sound and spelling.
+
+        It has two symbols for each phone that has a class (the class, then the phone), and then the
+        letters.
+        """
         return self.sounds.translate(_WITH_CLASS) + self.letters
 
 
 def word_keys(words: Sequence[str], normalization: Normalization) -> list[Key]:
-    """A part for each word, to be joined by `Key.of_parts`. Numbers are spelled out."""
+    """The key of each word, to be joined by `Key.of_parts`. Numbers are spelled out."""
     return keys_of_tokens(normalization.apply(words).by_origin(), normalization)
 
 
 def keys_of_tokens(tokens: Sequence[Sequence[str]], normalization: Normalization) -> list[Key]:
-    """`word_keys`, given what `normalization` made of each word."""
+    """The same as `word_keys`, for words that `normalization` has already turned into tokens."""
     is_english = (normalization.language or "en").startswith("en")
     return [_word_key(tuple(each), is_english) for each in tokens]
 
@@ -65,7 +72,7 @@ def spoken_variants(text: str) -> Iterator[str]:
 @lru_cache(maxsize=1 << 12)
 def _joined(*parts: Key) -> Key:
     letters, *sounds = map("".join, zip(Key(), *parts, strict=True))
-    return Key(letters, *(_UNSAID.sub("", each) for each in sounds))
+    return Key(letters, *(_SILENT.sub("", each) for each in sounds))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -64,7 +64,7 @@ def spoken_forms(word: str, after_number: bool = False) -> tuple[Words, ...]:
 
 @cache
 def written_numbers() -> dict[Words, Words]:
-    """Spelled numbers to digits, for a recogniser that writes `twenty one` as `21`."""
+    """A table from spelled numbers to digits, for a recogniser that writes `twenty one` as `21`."""
     ordinals = [f"{number}{_ordinal_suffix(number)}" for number in range(1, 32)]
     return {tuple(spell_numbers(each)): (each,) for each in [*map(str, range(100)), *ordinals]}
 
@@ -73,7 +73,9 @@ def _read_aloud(word: str) -> list[str]:
     """Readings of a number: as a quantity, in pairs (like a time or year), or digit by digit."""
     readings = [word]
     if re.fullmatch("[0-9]{3,4}", word) and not word.endswith("00"):
-        readings += [word, *[f"{word[:-2]} {word[-2:]}"] * 2, " ".join(word)]
+        # The likelier readings come twice, for a caller that draws one at random.
+        in_pairs = f"{word[:-2]} {word[-2:]}"
+        readings += [word, in_pairs, in_pairs, " ".join(word)]
     elif re.fullmatch("[0-9]{5,}", word):
         readings = [" ".join(word)]
     return [" ".join(spell_numbers(reading)) for reading in readings]

@@ -1,10 +1,10 @@
-"""Numbers and ordinals, from text in figures."""
+"""The grammars of numbers and ordinals. They read text with numbers in digits."""
 
 import re
 from decimal import Decimal
 
 from ....text.numbers.language import MOST_DIGITS
-from .figures import NUMERAL, ORDINAL, plain, reader_of, vocabulary
+from .figures import NUMERAL, ORDINAL, as_builtin, number_language, vocabulary
 
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "k": 10**3, "grand": 10**3}
 SCALES |= {"million": 10**6, "billion": 10**9, "trillion": 10**12}
@@ -28,9 +28,9 @@ WORDS = vocabulary(SCALES, _MIXED.pattern, _SIGN.pattern)
 
 
 def amount(figures: str, code: str = "en") -> Decimal | None:
-    """With no sign: `2.5`, `2 and a half`, `half a dozen` or `5 k`."""
+    """The value of an unsigned number: `2.5`, `2 and a half`, `half a dozen` or `5 k`."""
     count, _, last = figures.rpartition(" ")
-    language = reader_of(code)
+    language = number_language(code)
     size = SCALES.get(last) or (language.scales.get(last) if language else None)
     if size and count == "a":
         return Decimal(size)
@@ -44,15 +44,15 @@ def amount(figures: str, code: str = "en") -> Decimal | None:
     return number if number < 10**MOST_DIGITS else None
 
 
-def joined(figures: str) -> Decimal | None:
-    """A number that is said in parts."""
+def from_digit_groups(figures: str) -> Decimal | None:
+    """The value of a number that is said in groups of digits, such as `19 90`."""
     digits = figures.replace(" ", "")
     return Decimal(digits) if _IN_PARTS.fullmatch(figures) and len(digits) <= MOST_DIGITS else None
 
 
-def signed(figures: str, code: str) -> tuple[int, str]:
+def split_sign(figures: str, code: str) -> tuple[int, str]:
     """The sign, and what follows it."""
-    language = reader_of(code)
+    language = number_language(code)
     if language and language.minus:
         figures = re.sub(f"^{' '.join(language.minus)} ", "-", figures)
     found = _SIGN.match(figures)
@@ -60,11 +60,11 @@ def signed(figures: str, code: str) -> tuple[int, str]:
 
 
 def number(figures: str, code: str, is_spoken: bool) -> int | float | None:
-    sign, figures = signed(figures, code)
+    sign, figures = split_sign(figures, code)
     value = amount(figures, code)
     if value is None and is_spoken:
-        value = joined(figures)
-    return None if value is None else plain(sign * value)
+        value = from_digit_groups(figures)
+    return None if value is None else as_builtin(sign * value)
 
 
 def ordinal(figures: str) -> int | None:

@@ -8,7 +8,7 @@ from ....text.normalization import Normalization
 from ....text.numbers.language import language_code
 from ....text.words import DEFAULT_LANGUAGE
 from .amounts import SCALES
-from .figures import NUMERAL, ORDINAL, in_figures, is_english, reader_of
+from .figures import NUMERAL, ORDINAL, in_figures, is_english, number_language
 
 _FRACTIONS = {"half": "1/2", "½": "1/2", "quarter": "1/4", "quarters": "1/4", "¼": "1/4"}
 _FIGURE = re.compile(f"({NUMERAL})({ORDINAL})?")
@@ -24,7 +24,7 @@ def quantities(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _quantities(text: str, code: str) -> tuple[str, ...]:
-    language = reader_of(code)
+    language = number_language(code)
     if language is None:
         return tuple("".join(run) for is_number, run in groupby(text, str.isnumeric) if is_number)
     words = Normalization(f"numbers:{language_code(code)}").apply(text.split()).tokens

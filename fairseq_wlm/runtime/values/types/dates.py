@@ -1,4 +1,4 @@
-"""Days of the calendar, from English in figures. A week or a month is not one."""
+"""The grammar of dates. It reads English, with numbers in digits. A week or a month is no date."""
 
 import re
 from calendar import monthrange
@@ -18,16 +18,28 @@ _WEEKDAYS = {form: n for n, name in enumerate(WEEKDAYS) for form in (name, name[
 _WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 _MONTHS = {form: n for n, name in enumerate(MONTHS.split(), 1) for form in (name, name[:3])}
 _MONTHS |= {"sept": 9}
-_NEAR = {"today": 0, "tonight": 0, "now": 0, "right now": 0, "earlier today": 0, "later today": 0}
-_NEAR |= {"tomorrow": 1, "day after tomorrow": 2, "yesterday": -1, "day before yesterday": -2}
-_NEAR |= {"last night": -1, "this morning": 0, "this afternoon": 0, "this evening": 0}
+_DAYS_FROM_TODAY = {
+    "today": 0,
+    "tonight": 0,
+    "now": 0,
+    "right now": 0,
+    "earlier today": 0,
+    "later today": 0,
+}
+_DAYS_FROM_TODAY |= {
+    "tomorrow": 1,
+    "day after tomorrow": 2,
+    "yesterday": -1,
+    "day before yesterday": -2,
+}
+_DAYS_FROM_TODAY |= {"last night": -1, "this morning": 0, "this afternoon": 0, "this evening": 0}
 _STEPS = {"this": 0, "the": 0, "next": 1, "last": -1}
 
 _WEEKDAY = f"(?P<weekday>{'|'.join(_WEEKDAYS)})"
 _DAY = r"(?:the )?(?P<day>\d\d?)(?:th)?"
 _MONTH = f"(?:(?P<month>{'|'.join(_MONTHS)})|(?P<months>this|the|next|last) month)"
 _YEAR = r"(?: (?:of |in )?(?:(?P<year>[12]\d ?\d\d)|(?P<years>this|next|last) year))?"
-_TRIMMINGS = re.compile(r"(?:'s|(?: in the| at)? (?:morning|afternoon|evening|night))$")
+_IGNORED_ENDINGS = re.compile(r"(?:'s|(?: in the| at)? (?:morning|afternoon|evening|night))$")
 _BY_WEEKDAY = [
     re.compile(
         rf"(?:(?P<which>this coming|this past|this|coming|next|following|last) )?{_WEEKDAY}"
@@ -47,30 +59,28 @@ _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:\2(\d{4}|\d\d))?")
 
 WORDS = durations.SHIFT_WORDS | vocabulary(
-    _NEAR,
-    [each.pattern for each in (_TRIMMINGS, _FROM_DAY, *_BY_WEEKDAY, *_BY_MONTH)],
-    [f"{name}'s" for name in (*_NEAR, *WEEKDAYS)],
+    _DAYS_FROM_TODAY,
+    [each.pattern for each in (_IGNORED_ENDINGS, _FROM_DAY, *_BY_WEEKDAY, *_BY_MONTH)],
+    [f"{name}'s" for name in (*_DAYS_FROM_TODAY, *WEEKDAYS)],
     "todays tomorrows yesterdays",
 )
 
 
 def day(figures: str, today: date, code: str) -> date | None:
-    """Raises ValueError or OverflowError for one that the calendar does not have."""
-    for said in (figures, _TRIMMINGS.sub("", figures), figures.removesuffix("s")):
-        if said in _NEAR:
-            return today + timedelta(_NEAR[said])
+    """The date that `figures` says. An impossible one raises ValueError or OverflowError."""
+    for said in (figures, _IGNORED_ENDINGS.sub("", figures), figures.removesuffix("s")):
+        if said in _DAYS_FROM_TODAY:
+            return today + timedelta(_DAYS_FROM_TODAY[said])
     if counts := durations.shift(figures):
         return _shifted(today, counts)
-    said = _TRIMMINGS.sub("", figures)
+    said = _IGNORED_ENDINGS.sub("", figures)
     for patterns, resolve in ((_BY_WEEKDAY, _by_weekday), (_BY_MONTH, _by_month)):
         for pattern in patterns:
             if found := pattern.fullmatch(said):
                 return resolve(found.groupdict(), today)
     if (found := _FROM_DAY.fullmatch(said)) and (counts := durations.parts(found[1])):
-        start, sign = (
-            day(found[3].removeprefix("the "), today, code),
-            1 - 2 * (found[2] == "before"),
-        )
+        start = day(found[3].removeprefix("the "), today, code)
+        sign = -1 if found[2] == "before" else 1
         return start and _shifted(start, {unit: sign * count for unit, count in counts.items()})
     return _in_digits(said, today, code)
 
@@ -96,7 +106,9 @@ def _by_weekday(said: dict[str, str], today: date) -> date:
         return today + timedelta(ahead + 7 * _STEPS[said["weeks"]])
     if said["which"] in ("last", "this past"):
         return today - timedelta(-ahead % 7 or 7)
-    return today + timedelta(ahead % 7 or 7 * (said["which"] != "this"))
+    if ahead == 0 and said["which"] != "this":  # Said on a Monday, `monday` is a week away.
+        return today + timedelta(7)
+    return today + timedelta(ahead % 7)
 
 
 def _by_month(said: dict[str, str], today: date) -> date | None:
@@ -108,7 +120,7 @@ def _by_month(said: dict[str, str], today: date) -> date | None:
             days = [each for each in days if weekday in (None, each.weekday())]
         place = int(said.get("day") or (nth[0] if nth and nth[0].isdigit() else len(days)))
         if 1 <= place <= len(days) and (is_fixed or days[place - 1] >= today):
-            # One of the two is wrong, if the weekday is another.
+            # A weekday that contradicts the date means that one of them is wrong.
             return days[place - 1] if weekday in (None, days[place - 1].weekday()) else None
     return None
 

@@ -1,10 +1,10 @@
-"""Lengths of time, from English in figures."""
+"""The grammar of durations. It reads English, with numbers in digits."""
 
 import re
 from decimal import Decimal
 
 from . import amounts
-from .figures import plain, vocabulary
+from .figures import as_builtin, vocabulary
 
 DAY = 24 * 60 * 60
 MONTH, YEAR = 30 * DAY, 365 * DAY
@@ -36,7 +36,7 @@ SHIFT_WORDS = WORDS | vocabulary(_SHIFT.pattern, "hour's week's month's year's")
 
 
 def parts(figures: str) -> dict[int, Decimal] | None:
-    """How many there are of each unit, by its seconds. The largest must come first."""
+    """The count of each unit, keyed by the unit's seconds. Larger units must be said first."""
     if clock := re.fullmatch(r"(\d\d?):([0-5]\d):([0-5]\d)", figures):
         return dict(zip((3600, 60, 1), map(Decimal, clock.groups()), strict=True))
     counts: dict[int, Decimal] = {}
@@ -53,12 +53,13 @@ def parts(figures: str) -> dict[int, Decimal] | None:
 
 
 def duration(figures: str) -> int | float | None:
+    """The length in seconds."""
     counts = parts(figures)
-    return None if counts is None else plain(Decimal(sum(u * n for u, n in counts.items())))
+    return None if counts is None else as_builtin(Decimal(sum(u * n for u, n in counts.items())))
 
 
 def shift(figures: str) -> dict[int, Decimal] | None:
-    """The `parts` of `in 2 weeks`, or the negative ones of `3 days ago`."""
+    """An offset from now: the `parts` of `in 2 weeks`, or the negated ones of `3 days ago`."""
     found = _SHIFT.fullmatch(figures)
     counts = found and parts(found["ahead"] or found["later"] or found["back"])
     if not found or not counts:

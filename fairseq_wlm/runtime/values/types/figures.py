@@ -1,4 +1,4 @@
-"""Text in the one form that the grammars read: folded words, and every number in digits."""
+"""The grammars' input, called figures: case-folded tokens, with every number in digits."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from ....text.words import EDGE_PUNCTUATION, Words, comparable
 NUMERAL = r"\d+(?:\.\d+)?"
 ORDINAL = "th"  # The suffix of every ordinal, as in `21th`.
 
-_CUTS = [
+_TOKEN_RULES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         ("[\u2019\u02bc]", "'"),
@@ -32,8 +32,8 @@ _WRITTEN = re.compile(r"(-?)([\d.,]*\d)")
 
 
 @cache
-def reader_of(code: str) -> Language | None:
-    """None for a language whose number words cannot be read."""
+def number_language(code: str) -> Language | None:
+    """The language's number words, or None if there are no rules to read them."""
     return language_of(code) if language_code(code).partition("_")[0] in WORDINGS else None
 
 
@@ -42,10 +42,10 @@ def is_english(code: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def cut(word: str) -> Words:
-    """In folded case, and without punctuation: `7P.M.,` is `7` and `pm`."""
+def tokenize(word: str) -> Words:
+    """The tokens of a word, case-folded and without punctuation: `7P.M.,` is `7` and `pm`."""
     word = re.sub(r"\d", lambda digit: str(int(digit[0])), comparable(word))
-    for pattern, replacement in _CUTS:
+    for pattern, replacement in _TOKEN_RULES:
         word = pattern.sub(replacement, word)
     return tuple(word.split())
 
@@ -59,9 +59,10 @@ def vocabulary(*sources: str | Iterable[str]) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def is_numeric(word: str, code: str) -> bool:
+    """Whether the word has a digit, or may be part of a spoken number."""
     if any(map(str.isdigit, word)):
         return True
-    language = reader_of(code)
+    language = number_language(code)
     return language is not None and (
         is_number_word(word, language)
         or digit_of(word, language) == 0
@@ -71,8 +72,8 @@ def is_numeric(word: str, code: str) -> bool:
 
 
 def in_figures(words: Sequence[str], code: str) -> str:
-    """The words are those that `cut` gives."""
-    text, language = " ".join(words), reader_of(code)
+    """The tokens from `tokenize` as one string, with digits in place of number words."""
+    text, language = " ".join(words), number_language(code)
     if is_english(code):
         words = _SPACED.sub(lambda m: f"{m[1]}m" if m[1] else "o'clock", text).split()
     said: list[str] = []
@@ -85,6 +86,7 @@ def in_figures(words: Sequence[str], code: str) -> str:
 
 
 def _spoken(words: Sequence[str], start: int, language: Language) -> tuple[str, int] | None:
+    """The digits of the spoken number that begins at `start`, and the index after its last word."""
     word, before = words[start], word_at(words, start - 1)
     if word in ("hundred", "thousand") and (before[-1:].isdigit() or before in ("half", "½")):
         return None  # It multiplies what came before.
@@ -105,8 +107,8 @@ def _spoken(words: Sequence[str], start: int, language: Language) -> tuple[str, 
 
 
 def _written(word: str, code: str) -> str:
-    """With a decimal point and no groups. What is no number, such as `1,2`, stays."""
-    language = reader_of(code)
+    """A written number with a decimal point and no separators. A non-number (`1,2`) stays."""
+    language = number_language(code)
     ordinal = re.fullmatch(r"(\d+)(\D+)", word)
     if ordinal and language and ordinal[2] in language.wording.ordinals:
         return f"{int(ordinal[1])}{ORDINAL}"
@@ -122,5 +124,6 @@ def _written(word: str, code: str) -> str:
     return f"{found[1]}{number:f}"
 
 
-def plain(number: Decimal) -> int | float:
+def as_builtin(number: Decimal) -> int | float:
+    """The number as an int if it is whole, or else as a float."""
     return int(number) if number == int(number) else float(number)

@@ -1,4 +1,4 @@
-"""Spans of a type in running text, where no label says that one is there."""
+"""A rule-based recogniser of typed spans in running text, which needs no tags."""
 
 import re
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ from ....text.numbers.reading import word_at
 from ....text.words import DEFAULT_LANGUAGE, join_words
 from ...deadline import check_time
 from . import parsing
-from .figures import cut, is_english, reader_of
+from .figures import is_english, number_language, tokenize
 
 # Figures that `parse` accepts, but that are too often something else.
-_DOUBTFUL = {
+_AMBIGUOUS = {
     kind: re.compile(pattern)
     for kind, pattern in {
         "number": r"(?!(?:19|20) \d\d$)\d+ \d\d|\d+ \d|\D*(?:half|quarter)|.* (?:of|an?)",
@@ -29,7 +29,7 @@ _BEFORE_COUNT = {"to", "of", "for", "at", "by", "is", "number", "and", "or"}
 _BEFORE_UNIT = {"a", "per", "one", "1", "every", "split"}  # Of `second`.
 _AFTER_HOUR = {"", "today", "tomorrow", "tonight", "on", "next", "please"}
 _BEFORE_HOUR = {"at", "until", "till"}
-# What comes before or after a span, and makes it part of a phrase that no grammar reads.
+# Contexts that make a span part of a phrase that no grammar reads. `|` marks the span's edges.
 _SCALED = r"couple(?: of)?|few|several|(?:thirds?|quarters?|half|fifths?|tenths?) of(?: an?)?"
 _CHANGED_BY = {
     "number": rf"(?:{_SCALED}) \|",
@@ -49,9 +49,9 @@ def find(
     Of two that overlap, the longer is kept.
     """
     parsing.check_kind(kind)
-    cuts = [cut(word) if len(word) <= parsing.MOST_CHARACTERS else () for word in words]
-    fits = [each and all(parsing.may_belong(kind, w, language) for w in each) for each in cuts]
-    plain = [" ".join(each) for each in cuts]
+    tokens = [tokenize(word) if len(word) <= parsing.MOST_CHARACTERS else () for word in words]
+    fits = [each and all(parsing.may_belong(kind, w, language) for w in each) for each in tokens]
+    folded = [" ".join(each) for each in tokens]
     found = []
     for start in range(len(words)):
         check_time()
@@ -59,9 +59,11 @@ def find(
             text = join_words(words[start:end])
             if not fits[end - 1] or len(text) > parsing.MOST_CHARACTERS:
                 break
-            figures = parsing.figures_of(kind, sum(cuts[start:end], ()), language)
+            figures = parsing.figures_of(kind, sum(tokens[start:end], ()), language)
             value = parsing.value_of(kind, figures, now, language, parsing.is_spoken(text))
-            if value is not None and _is_plain(kind, figures, value, plain, start, end, language):
+            if value is not None and _is_unambiguous(
+                kind, figures, value, folded, start, end, language
+            ):
                 found.append((start, end))
             if re.search("[?!;]$", words[end - 1]):
                 break
@@ -70,17 +72,18 @@ def find(
     for start, end in sorted(found, key=lambda span: span[0] - span[1]):
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))
-            spans += [] if _is_fragment(kind, plain, start, end) else [(start, end)]
+            spans += [] if _is_fragment(kind, folded, start, end) else [(start, end)]
     return sorted(spans)
 
 
 def _is_fragment(kind: str, words: Sequence[str], start: int, end: int) -> bool:
+    """Whether the context changes the span's value, as `a few` does that of `hundred`."""
     before, inside = " ".join(words[max(start - 3, 0) : start]), " ".join(words[start:end])
     marked = f"{before} |{inside}| {' '.join(words[end : end + 2])}"
     return kind in _CHANGED_BY and bool(re.search(_CHANGED_BY[kind], marked))
 
 
-def _is_plain(
+def _is_unambiguous(
     kind: str,
     figures: str,
     value: parsing.Value,
@@ -89,10 +92,10 @@ def _is_plain(
     end: int,
     code: str,
 ) -> bool:
-    """Whether a span that has a value is of its type beyond doubt, and no longer than it needs."""
+    """Whether a span that parses is surely of its type, and has no needless words at its edges."""
     said = " ".join(words[start:end])
     before, after = word_at(words, start - 1), word_at(words, end)
-    if parsing.without_little_words(kind, figures) != figures or re.match(r"a \d", said):
+    if parsing.without_function_words(kind, figures) != figures or re.match(r"a \d", said):
         return False
     if isinstance(value, dict) and not value["currency"] and not figures.endswith(" grand"):
         return False
@@ -100,10 +103,10 @@ def _is_plain(
         return True  # `at seven thirty`
     if kind == "time" and before == "at" and figures.isdigit() and after in _AFTER_HOUR:
         return True
-    if _DOUBTFUL[kind].fullmatch(figures):
+    if _AMBIGUOUS[kind].fullmatch(figures):
         return False
     if not is_english(code):
-        language = reader_of(code)
+        language = number_language(code)
         return not language or said not in language.wording.articles
     if kind == "number" and said == "one":
         return not _is_pronoun(words, start)
@@ -115,7 +118,7 @@ def _is_plain(
 
 
 def _is_pronoun(words: Sequence[str], place: int) -> bool:
-    """Of `one`, as in `that one` and `the blue one`."""
+    """Whether the `one` at `place` is a pronoun, as in `that one` and `the blue one`."""
     before, after = word_at(words, place - 1), word_at(words, place + 1)
     if before in _BEFORE_COUNT:
         return False

@@ -1,4 +1,4 @@
-"""Sums of money, from text in figures."""
+"""The grammar of sums of money. It reads text with numbers in digits."""
 
 import re
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....text.numbers.wording import WORDINGS
 from . import amounts
-from .figures import is_english, plain, reader_of, vocabulary
+from .figures import as_builtin, is_english, number_language, vocabulary
 
 _SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "r$": "BRL"}
 _ENGLISH = {
@@ -27,6 +27,8 @@ _SHORT_SCALES = {"m": "million", "b": "billion", "bn": "billion"}
 
 
 class _Names(NamedTuple):
+    """A language's names of currencies and their cents, and the patterns that use them."""
+
     units: dict[str, str]  # To the currency's code.
     cents: dict[str, str]
     with_unit: re.Pattern[str]
@@ -35,13 +37,14 @@ class _Names(NamedTuple):
 
 @cache
 def _names(code: str) -> _Names:
-    language = reader_of(code)
+    language = number_language(code)
     wording = language.wording if language else WORDINGS["en"]
     units = _SIGNS | {each.lower(): each for each in (*_SIGNS.values(), *_ENGLISH)}
     signs = "|".join(map(re.escape, units))
     cents: dict[str, str] = {}
     # Currencies share a word for their cent. Alone, it is the euro's outside English.
-    for sign in sorted(wording.currencies, key=("$" if is_english(code) else "€").__eq__):
+    preferred = "$" if is_english(code) else "€"
+    for sign in sorted(wording.currencies, key=lambda sign: sign == preferred):  # The last wins.
         units |= dict.fromkeys(wording.currencies[sign].unit, _SIGNS[sign])
         cents |= dict.fromkeys(wording.currencies[sign].cent, _SIGNS[sign])
     if is_english(code):
@@ -52,11 +55,17 @@ def _names(code: str) -> _Names:
         rf"(?:(?P<sign>{signs}) )?(?P<whole>.+?)(?: (?:{wording.of} )?(?P<unit>{unit}))??"
         rf"(?: (?:(?:{'|'.join(wording.joiners)}) )?(?P<cents>\d\d?)(?P<cent> (?:{cent}))?)??"
     )
-    return _Names(units, cents, re.compile(with_unit), re.compile(rf"(.+) ({cent})"))
+    return _Names(
+        units=units,
+        cents=cents,
+        with_unit=re.compile(with_unit),
+        only_cents=re.compile(rf"(.+) ({cent})"),
+    )
 
 
 def words(code: str) -> frozenset[str]:
-    names, language = _names(code), reader_of(code)
+    """The vocabulary of this grammar in one language."""
+    names, language = _names(code), number_language(code)
     named = {word for name in (*names.units, *names.cents) for word in name.split()}
     return (
         amounts.WORDS | named | vocabulary(_SHORT_SCALES, language.wording.of if language else "")
@@ -64,9 +73,9 @@ def words(code: str) -> frozenset[str]:
 
 
 def money(figures: str, code: str, is_spoken: bool) -> dict[str, int | float | str | None] | None:
-    sign, figures = amounts.signed(figures, code)
+    sign, figures = amounts.split_sign(figures, code)
     found = _in_cents(figures, code) or _in_units(figures, code, is_spoken)
-    return found and {"amount": plain(sign * found[0]), "currency": found[1]}
+    return found and {"amount": as_builtin(sign * found[0]), "currency": found[1]}
 
 
 def _in_cents(figures: str, code: str) -> tuple[Decimal, str] | None:
@@ -89,7 +98,7 @@ def _in_units(figures: str, code: str, is_spoken: bool) -> tuple[Decimal, str | 
         said = " ".join(_SHORT_SCALES.get(word, word) for word in said.split())
     whole = _count(said, code) if currency else amounts.amount(said, code)
     if whole is None and unit and is_spoken:
-        whole = amounts.joined(said)  # `one fifty dollars`
+        whole = amounts.from_digit_groups(said)  # `one fifty dollars`
     if whole is None or not found["cents"]:
         return None if whole is None else (whole, currency)
     # Without the word for them, cents have two digits: `twelve fifty`, and not `twelve five`.
@@ -102,7 +111,7 @@ def _in_units(figures: str, code: str, is_spoken: bool) -> tuple[Decimal, str | 
 
 
 def _count(figures: str, code: str) -> Decimal | None:
-    """Before a unit, where an article means one."""
-    language = reader_of(code)
+    """The number before a unit, where an article means one: `a dollar`."""
+    language = number_language(code)
     is_one = language is not None and figures in language.wording.articles
     return Decimal(1) if is_one else amounts.amount(figures, code)

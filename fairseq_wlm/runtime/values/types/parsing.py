@@ -1,4 +1,4 @@
-"""The value of a span that is wholly of one type."""
+"""The parser of a whole span as one type, which dispatches to that type's grammar."""
 
 import re
 from collections.abc import Sequence
@@ -9,18 +9,18 @@ from typing import Any
 from ....errors import WlmError
 from ....text.words import DEFAULT_LANGUAGE, Words
 from . import amounts, dates, durations, money, times, translation
-from .figures import cut, in_figures, is_english, is_numeric, vocabulary
+from .figures import in_figures, is_english, is_numeric, tokenize, vocabulary
 
 Value = int | float | str | dict[str, Any]
 
 TYPES = ("number", "ordinal", "money", "date", "time", "duration")
-OF_TIME = ("date", "time", "duration")
+TEMPORAL_TYPES = ("date", "time", "duration")
 MOST_WORDS = 20
 MOST_CHARACTERS = 160
 
-# Not `before` or `under`, since the value would then say something else than the span.
+# Words around a value that leave it as it is. `before` and `under` would change it.
 _ROUGHLY = "about|around|approximately|roughly|exactly|just|only|like|for|of"
-_LITTLE = {
+_FUNCTION_WORDS = {
     kind: re.compile(rf"(?:(?:{_ROUGHLY}|{before}) )*(.+?)(?: (?:or so|exactly|please|{after}))*")
     for kind, (before, after) in {
         "number": ("at|to|by|number", "times"),
@@ -38,7 +38,7 @@ def parse(kind: str, text: str, now: datetime, language: str = DEFAULT_LANGUAGE)
     check_kind(kind)
     if len(text) > MOST_CHARACTERS:
         return None
-    words = [word for raw in text.split() for word in cut(raw)]
+    words = [word for raw in text.split() for word in tokenize(raw)]
     if not all(may_belong(kind, word, language) for word in words):
         return None
     return value_of(kind, figures_of(kind, tuple(words), language), now, language, is_spoken(text))
@@ -50,14 +50,14 @@ def check_kind(kind: str) -> None:
 
 
 def is_spoken(text: str) -> bool:
-    """Whether numbers side by side may be the parts of one, unlike `10 20` and `one, two`."""
+    """Whether adjacent numbers in `text` may be parts of one, unlike `10 20` and `one, two`."""
     return not re.search(r"\d|, ", text)
 
 
 @lru_cache(maxsize=1 << 15)
 def may_belong(kind: str, word: str, code: str) -> bool:
-    """A quick test, which nearly every span fails before it is read."""
-    if kind in OF_TIME and not is_english(code):
+    """Whether the word can occur in a value of this type: a quick filter that most spans fail."""
+    if kind in TEMPORAL_TYPES and not is_english(code):
         return is_numeric(word, code) or translation.is_known(word, code)
     return word in _vocabulary(kind, code) or is_numeric(word, code)
 
@@ -66,27 +66,28 @@ def may_belong(kind: str, word: str, code: str) -> bool:
 def _vocabulary(kind: str, code: str) -> frozenset[str]:
     words = {"date": dates.WORDS, "time": times.WORDS, "duration": durations.WORDS}
     own = money.words(code) if kind == "money" else words.get(kind, amounts.WORDS)
-    return own | vocabulary(_LITTLE[kind].pattern)
+    return own | vocabulary(_FUNCTION_WORDS[kind].pattern)
 
 
 @lru_cache(maxsize=1 << 12)
 def figures_of(kind: str, words: Words, code: str) -> str:
-    """What the grammar of `kind` reads."""
+    """The input to the grammar of `kind`: numbers in digits, and temporal words in English."""
     said: Sequence[str] = words
     if kind in ("time", "duration"):  # `a thirty second timer` has no ordinal.
         said = ["seconds" if word == "second" else word for word in words]
     figures = in_figures(said, code)
-    if kind in OF_TIME and not is_english(code):
+    if kind in TEMPORAL_TYPES and not is_english(code):
         return translation.in_english(kind, figures, code)
     return figures
 
 
-def without_little_words(kind: str, figures: str) -> str:
-    found = _LITTLE[kind].fullmatch(figures)
+def without_function_words(kind: str, figures: str) -> str:
+    found = _FUNCTION_WORDS[kind].fullmatch(figures)
     return found[1] if found else ""
 
 
 def value_of(kind: str, figures: str, now: datetime, code: str, spoken: bool) -> Value | None:
+    """The value of a string from `figures_of`, or None if the grammar does not match all of it."""
     # The cache would never hit with a clock's microseconds in its keys.
     if kind == "time":
         moment = now.replace(microsecond=0, tzinfo=None)
@@ -98,7 +99,7 @@ def value_of(kind: str, figures: str, now: datetime, code: str, spoken: bool) ->
 
 @lru_cache(maxsize=1 << 12)
 def _value(kind: str, figures: str, now: datetime, code: str, spoken: bool) -> Value | None:
-    figures = without_little_words(kind, figures)
+    figures = without_function_words(kind, figures)
     if kind == "number":
         return amounts.number(figures, code, spoken)
     if kind == "ordinal":

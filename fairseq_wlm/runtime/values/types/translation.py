@@ -1,4 +1,4 @@
-"""Other languages' words for dates and times in English, from dateparser's dictionaries.
+"""Translation of dates and times into English, by dateparser's dictionaries.
 
 dateparser's own parser is not used, as it makes a date of nearly anything: `5`, `may` or `so`.
 """
@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from ....text.numbers.language import language_code
-from .figures import ORDINAL, reader_of
+from .figures import ORDINAL, number_language
 
 # From what dateparser writes to what the grammars read.
 _REWORDINGS = [
@@ -21,7 +21,7 @@ _REWORDINGS = [
 
 @cache
 def _locale(code: str) -> Any:
-    """None for a language that dateparser lacks."""
+    """dateparser's locale for the language, or None if it has none."""
     from dateparser.languages.loader import default_loader
 
     try:
@@ -47,10 +47,10 @@ def is_known(word: str, code: str) -> bool:
 
 
 def in_english(kind: str, figures: str, code: str) -> str:
-    """Empty unless dateparser knows every word."""
+    """The English translation of `figures`, or "" unless dateparser knows every word."""
     from dateparser.conf import settings
 
-    locale, language = _locale(code), reader_of(code)
+    locale, language = _locale(code), number_language(code)
     if re.fullmatch(r"[\d:./-]+", figures):
         return figures
     figures = re.sub(rf"(?<=\d){ORDINAL}\b", "", figures)
