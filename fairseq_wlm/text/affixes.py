@@ -9,12 +9,13 @@ from .iob import OUTSIDE
 from .utterance import Utterance
 from .words import WordSplitter, core_span
 
-# Of the words that have the affix. One slip in the labels must not cut every word that ends in s.
+# The least share of the words with an affix in which the labels must cut it off. One slip in the
+# labels must not cut every word that ends in s.
 _LEAST_SHARE = 0.1
 
 
 def with_affixes(splitter: WordSplitter, examples: Sequence[Utterance]) -> WordSplitter:
-    """`splitter`, made to cut these affixes off any word, whether or not it is in a slot."""
+    """`splitter`, made to cut the examples' affixes off any word, in a slot or not."""
     prefixes, suffixes = Counter[str](), Counter[str]()
     for each in examples:
         for parts, tags in cut_words(each, splitter):
@@ -23,9 +24,8 @@ def with_affixes(splitter: WordSplitter, examples: Sequence[Utterance]) -> WordS
                 prefixes[first[core_span(first)[0] :].lower()] += 1
             if tags[-1] == OUTSIDE or tags[-2] != OUTSIDE:
                 suffixes[last[: core_span(last)[1]].lower()] += 1
-    words = Counter(
-        word.lower() for each in examples for word in WordSplitter(True, True)(each.text)
-    )
+    bare_words = WordSplitter(by_character=True, drops_punctuation=True)
+    words = Counter(word.lower() for each in examples for word in bare_words(each.text))
 
     def common(affixes: Counter[str], has: Callable[[str, str], bool]) -> frozenset[str]:
         return frozenset(

@@ -58,13 +58,13 @@ class Alignment(Generic[Token]):
         yield from (Step(Operation.DROP, said, None) for said in self.original[unread:])
 
     def reversed(self) -> "Alignment[Token]":
-        """From `tokens` back to `original`. Of several with one origin, the first counts."""
+        """The alignment from `tokens` to `original`. Of tokens with one origin, the first wins."""
         places = {origin: place for place, origin in reversed(list(enumerate(self.origins)))}
         origins = [places.get(origin, NO_ORIGIN) for origin in range(len(self.original))]
         return Alignment(self.tokens, self.original, origins)
 
     def by_origin(self) -> list[list[Token]]:
-        """For each of `original`, the tokens that came from it. The first has those from none."""
+        """For each of `original`, the tokens that came from it. Insertions go with the first."""
         groups: list[list[Token]] = [[] for _ in self.original]
         for token, origin in zip(self.tokens, self.origins, strict=True):
             groups[max(origin, 0)].append(token)
@@ -80,7 +80,7 @@ class Alignment(Generic[Token]):
 
 
 def align(original: Sequence[Token], tokens: Sequence[Token]) -> Alignment[Token]:
-    """The cheapest alignment. It takes a byte for each pair of tokens."""
+    """The cheapest alignment at sclite's costs. It needs a byte for each pair of tokens."""
     origins = [NO_ORIGIN] * len(tokens)
     row, column = len(original), len(tokens)
     table = None
@@ -102,7 +102,7 @@ def align(original: Sequence[Token], tokens: Sequence[Token]) -> Alignment[Token
 def align_words(
     said: Sequence[str], heard: Sequence[str], language: str = DEFAULT_LANGUAGE
 ) -> Alignment[str]:
-    """Like sclite, this ignores case. The words of the result are in lower case.
+    """sclite's alignment of two lists of words, which ignores case. The result is in lower case.
 
     A word that matches is spelled as the reference has it, so `STRASSE` may become `straße`.
     """
@@ -120,7 +120,10 @@ def align_words(
 
 
 def _savings(original: Sequence[Token], tokens: Sequence[Token]) -> NDArray[np.uint8]:
-    """The best saving for each pair of prefixes, modulo 256: neighbours differ by less."""
+    """The dynamic-programming table: the best saving for each pair of prefixes.
+
+    It is kept modulo 256, in bytes, since adjacent cells differ by less than that.
+    """
     if len(original) * len(tokens) > MOST_PAIRS:
         raise WlmError(
             f"texts of {len(original):,} and {len(tokens):,} words, from {original[0]!r} on, are "
@@ -150,9 +153,9 @@ def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp
         tokens[row, : lengths[row]] = [BOS, *each.tokens, EOS]
         origins[row, : lengths[row]] = [0, *shifted, len(each.original) + 1]
     operations = np.zeros(shape, np.int64)
-    operations[:, 1:][origins[:, 1:] > np.maximum.accumulate(origins, 1)[:, :-1] + 1] = (
-        Operation.DROP
-    )
+    last_origin = np.maximum.accumulate(origins, axis=1)[:, :-1]
+    follows_gap = origins[:, 1:] > last_origin + 1
+    operations[:, 1:][follows_gap] = Operation.DROP
     operations[tokens != np.take_along_axis(original, origins, 1)] = Operation.RAND
     operations[origins == NO_ORIGIN] = Operation.INSERT
     operations[tokens == PAD] = Operation.NONE
@@ -160,7 +163,7 @@ def warp_of_alignments(original: Ints, alignments: list[Alignment[int]]) -> Warp
 
 
 def origins_of_parts(alignment: Alignment[str]) -> list[int]:
-    """Its origins, where a word that was heard in parts, as `rain coat`, is the origin of each.
+    """The alignment's origins, with a word heard in parts (`rain coat`) as the origin of each.
 
     An inserted word is a part of its neighbour if the two are spelled more like what was said.
     """

@@ -32,5 +32,5 @@ def pad(rows: Sequence[Sequence[int]], padding: int) -> Ints:
 
 
 def sentences(rows: Sequence[Sequence[int]]) -> Ints:
-    """Padded, each row from `<s>` to `</s>`."""
+    """The rows as a padded batch, each between `<s>` and `</s>`."""
     return pad([[BOS, *row, EOS] for row in rows], PAD)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 OUTSIDE = "O"
 
-_GO_ON, _CLOSE = ("I-", "M-", "E-", "L-"), ("E-", "L-", "S-", "U-")
+# The prefixes, in BIOES, BILOU and BMES, that continue a span, and those that end one.
+_CONTINUING = ("I-", "M-", "E-", "L-")
+_ENDING = ("E-", "L-", "S-", "U-")
 
 
 class Span(NamedTuple):
@@ -33,6 +35,7 @@ def spans(tags: Sequence[str], strict: bool = False) -> list[Span]:
 
 
 def tags_of(found: Iterable[Span], length: int) -> tuple[str, ...]:
+    """The IOB tags of `length` words that have these spans."""
     tags = [OUTSIDE] * length
     for name, start, end in found:
         tags[start:end] = [f"B-{name}"] + [f"I-{name}"] * (end - start - 1)
@@ -43,9 +46,9 @@ def from_bioes(tags: Sequence[str]) -> tuple[str, ...]:
     """BIOES, BILOU and BMES as IOB. Any other tag stays as it is."""
     converted = []
     for before, tag in zip((OUTSIDE, *tags), tags, strict=False):
-        if tag[:2] in ("S-", "U-") or (tag[:2] in _GO_ON and before[:2] in _CLOSE):
+        if tag[:2] in ("S-", "U-") or (tag[:2] in _CONTINUING and before[:2] in _ENDING):
             tag = f"B{tag[1:]}"
-        converted.append(f"I{tag[1:]}" if tag[:2] in _GO_ON else tag)
+        converted.append(f"I{tag[1:]}" if tag[:2] in _CONTINUING else tag)
     return tuple(converted)
 
 

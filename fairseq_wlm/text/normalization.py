@@ -38,7 +38,7 @@ _WITH_LANGUAGE = re.compile(r"(text|numbers):[a-z]{2,3}(_[A-Za-z0-9]+)*")
 
 
 class _UnknownNormalization(WlmError, ValueError):
-    """A ValueError too, as from any enum."""
+    """The error for an unknown value. It is also the ValueError that any enum raises."""
 
 
 class Normalization(str, Enum):
@@ -51,7 +51,7 @@ class Normalization(str, Enum):
 
     NONE = "none"
     TEXT = "text"  # Lower case, and no punctuation at the edges of a word.
-    NUMBERS = "numbers"  # That, and digits in English words.
+    NUMBERS = "numbers"  # As TEXT, and digits spelled in English words.
 
     @classmethod
     def _missing_(cls, value: object) -> "Normalization":
@@ -71,6 +71,7 @@ class Normalization(str, Enum):
     def of_flags(
         cls, normalize: bool, numbers: bool, language: str = DEFAULT_LANGUAGE
     ) -> "Normalization":
+        """The normalization that --normalize, --normalize-numbers and --language select."""
         code = language if language == DEFAULT_LANGUAGE else language_code(language)
         if numbers:
             language_of(code)  # Refuses before any work is done.
@@ -78,11 +79,11 @@ class Normalization(str, Enum):
 
     @classmethod
     def of_values(cls, language: str = DEFAULT_LANGUAGE) -> "Normalization":
-        """That under which slot values are compared: all that the language allows."""
+        """The normalization under which slot values are compared: the language's strongest."""
         has_numbers = can_spell(language)
         if not has_numbers and language != UNKNOWN_LANGUAGE:
-            logger.warning("numbers cannot be spelled in %s, so they count as written.", language)
-        return cls.of_flags(True, has_numbers, language)
+            _warn_once_of_unspelled_numbers(language)
+        return cls.of_flags(normalize=True, numbers=has_numbers, language=language)
 
     @property
     def language(self) -> str | None:
@@ -94,12 +95,12 @@ class Normalization(str, Enum):
 
     @property
     def capital_rules(self) -> list[Rule]:
-        """What an export applies before it lowers the case."""
+        """The replacements that an exported tokenizer applies before it lowers the case."""
         return capital_rules(self.language or DEFAULT_LANGUAGE)
 
     @property
     def rules(self) -> list[Rule]:
-        """What an export applies, in order, after it has lowered the case."""
+        """The replacements that an exported tokenizer applies, in order, after lowering case."""
         if self is Normalization.NONE:
             return []
         if self.language is None:
@@ -109,7 +110,7 @@ class Normalization(str, Enum):
 
     @property
     def export_limits(self) -> list[str]:
-        """How `rules` differ from `apply`."""
+        """Warnings of how an exported tokenizer's `rules` differ from `apply`."""
         if self.language is None or not self.spells_numbers:
             return []
         differs = (
@@ -149,7 +150,7 @@ class Normalization(str, Enum):
         return replace(utterance.reworded(normalized.tokens, normalized.origins), second=second)
 
     def for_scoring(self, utterance: Utterance) -> Utterance:
-        """In the words that an error rate counts, where a Chinese character is one."""
+        """The normalized utterance in an error rate's words, where a Chinese character is one."""
         # Cutting first brings punctuation to the edges. Spelled numbers then need cutting too.
         return self.of_utterance(utterance.split(scored_words)).split(scored_words)
 
@@ -158,8 +159,13 @@ class Normalization(str, Enum):
         return (0, len(value)) if self is Normalization.NONE else core_span(value)
 
 
+@cache
+def _warn_once_of_unspelled_numbers(language: str) -> None:
+    logger.warning("numbers cannot be spelled in %s, so they count as written.", language)
+
+
 class _Form(NamedTuple):
-    """What can be told of a word without its neighbours."""
+    """A word's normalized form, as far as it can be told without the word's neighbours."""
 
     words: list[str]
     has_number: bool = False
@@ -207,7 +213,7 @@ def _with_numbers(words: Sequence[str], forms: Sequence[_Form], value: str) -> A
         for word in spelled
         for text in _form(word.text, value).words
     ]
-    if language.is_read:
+    if language.has_parser:
         traced = reword_numbers(traced, language)
     absorbed = {origin: place for place, word in enumerate(traced) for origin in word.absorbed}
     return _Merged(words, [w.text for w in traced], [w.origin for w in traced], absorbed)
@@ -228,7 +234,7 @@ def _replaced(text: str, rules: Sequence[Rule]) -> str:
 
 @cache
 def _folding_rules() -> list[Rule]:
-    """From lower case to `comparable`. No letter past the first 65,536 needs one."""
+    """The replacements from lower case to `comparable`. No letter past U+FFFF needs one."""
     letters = (each for each in map(chr, range(1 << 16)) if each == each.lower() != each.casefold())
     folded = [(letter, comparable(letter)) for letter in letters]
     return [("i\u0307", "i"), *(rule for rule in folded if rule[0] != rule[1]), FINAL_SIGMA]

@@ -1,4 +1,4 @@
-"""What an assistant acts on: an intent, and a value for each slot."""
+"""A request, which is what an assistant acts on: an intent, and a value for each slot."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -16,19 +16,26 @@ def means_out_of_scope(intent: str | None) -> bool:
 
 
 class Filler(NamedTuple):
+    """A slot's name and value."""
+
     name: str
     value: Any  # Words, or a typed value.
     other: Any = None  # Another form of it that counts as well: a synonym's words, or its value.
 
     @classmethod
     def of_slot(cls, slot: Mapping[str, Any]) -> "Filler":
-        """From a prediction's. Its words count too, unless it was snapped to another value."""
+        """The filler of a predicted slot.
+
+        The words as heard count as its other form, unless they were snapped to a value by sound.
+        """
         is_reworded = slot.get("match") in ("exact", "synonym", "type", "pattern")
         words = slot.get("value")
         return cls(slot["name"], slot.get("resolved", words), words if is_reworded else None)
 
 
 class Request(NamedTuple):
+    """An utterance's meaning as it is scored, without the positions of its words."""
+
     intent: str | None
     slots: Sequence[Filler] | None  # None where only the intent is known.
     is_rejected: bool = False  # As out of scope, whatever its likeliest intent.

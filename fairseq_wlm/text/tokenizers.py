@@ -50,7 +50,7 @@ class Tokenizer(ABC):
 
     @property
     def pair_separators(self) -> int:
-        """How many `</s>` its own models have between a question and a passage."""
+        """The number of `</s>` that its own models have between the two texts of a pair."""
         return 1
 
     @abstractmethod
@@ -176,9 +176,11 @@ class HuggingFaceTokenizer(Tokenizer):
 
     @cached_property
     def _marks_every_word(self) -> bool:
-        """As XLM-R's does, even where the text has no space."""
-        cutter = self._backend.pre_tokenizer
-        return bool(cutter) and cutter.pre_tokenize_str("a")[0][0].startswith(WORD_MARK)
+        """Whether it puts a word mark even where the text has no space, as XLM-R's does."""
+        pre_tokenizer = self._backend.pre_tokenizer
+        return bool(pre_tokenizer) and pre_tokenizer.pre_tokenize_str("a")[0][0].startswith(
+            WORD_MARK
+        )
 
     @cached_property
     def _pieces(self) -> list[str]:

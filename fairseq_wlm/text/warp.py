@@ -23,6 +23,8 @@ NO_ORIGIN = -1
 
 
 class Operation(IntEnum):
+    """The paper's five ways to warp a token, and NONE for a token that is not labelled."""
+
     NONE = 0
     MASK = 1
     KEEP = 2

@@ -20,12 +20,13 @@ HAN_AND_KANA = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\
 # The scripts that are written without spaces. Unicode's line-breaking class SA has Thai, Lao,
 # Khmer, Burmese and their kin.
 _UNSPACED = HAN_AND_KANA + "\uff66-\uff9f" r"\p{Han}\p{Bopomofo}\p{Yi}\p{Tibetan}\p{Line_Break=SA}"
-# Their punctuation has no spaces either, even between Latin words.
+# Full-width punctuation, which has no spaces around it even between Latin words.
 WIDE_MARKS = "\u3001\u3002\u3008-\u3011\uff01\uff08\uff09\uff0c\uff0e\uff1a\uff1b\uff1f"
-CHARACTER = regex.compile(rf"(?=[{_UNSPACED}])\X")  # One of theirs, with its vowel and tone marks.
+# A grapheme cluster of an unspaced script: one character, with its vowel and tone marks.
+CHARACTER = regex.compile(rf"(?=[{_UNSPACED}])\X")
 STANDS_ALONE = regex.compile(rf"{CHARACTER.pattern}|[{WIDE_MARKS}]")
 _IN_SPACED_WORD = rf"[^\s\x1c-\x1f{_UNSPACED}{WIDE_MARKS}]|(?<=\d)[{WIDE_MARKS}](?=\d)"
-_WORD = {
+_WORD = {  # By whether each character of an unspaced script is a word.
     False: re.compile(r"\S+"),
     True: regex.compile(rf"{STANDS_ALONE.pattern}|(?:{_IN_SPACED_WORD})+"),
 }
@@ -52,11 +53,14 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class WordSplitter:
-    """Splits text at white space. It sees no labels, so training and prediction split alike."""
+    """A word tokenizer, by white space unless its options say more.
+
+    It sees no labels, so training and prediction split alike.
+    """
 
     by_character: bool = False  # Each character of a script without spaces is a word too.
     drops_punctuation: bool = False
-    marked_words: frozenset[str] = frozenset()  # Those that keep their last mark, such as `st.`
+    marked_words: frozenset[str] = frozenset()  # Words that keep a final `.` or `,`, as `st.`
     prefixes: frozenset[str] = frozenset()  # These are cut off a word, and so are the suffixes.
     suffixes: frozenset[str] = frozenset()
 
@@ -83,7 +87,8 @@ class WordSplitter:
         spaced = _SEPARATOR.sub(lambda mark: " " * len(mark[0]), text)
         for word, start, _ in WordSplitter(self.by_character).with_offsets(spaced):
             first, last = core_span(word)
-            last += last < len(word) and lowered(word[first : last + 1]) in self.marked_words
+            if last < len(word) and lowered(word[first : last + 1]) in self.marked_words:
+                last += 1
             if first < last:
                 words.append(Word(word[first:last], start + first, start + last))
         return words
@@ -98,7 +103,7 @@ class WordSplitter:
 
 @cache
 def _stem_pattern(prefixes: frozenset[str], suffixes: frozenset[str]) -> Any:
-    """Its group is a word without its longest prefix and suffix."""
+    """A pattern whose one group is a word without its longest prefix and suffix."""
     marks = f"[{_MARKS}]*+"
     before, after = (
         "|".join(map(regex.escape, sorted(each, key=len, reverse=True))) or "(?!)"
@@ -134,23 +139,23 @@ def is_unspaced(texts: Iterable[str]) -> bool:
 
 
 def join_words(words: Iterable[str]) -> str:
-    """With a space between each two, except beside a character of a script that has none."""
+    """The words as a text, with spaces except beside a character of an unspaced script."""
     text = " ".join(words)
     return text if text.isascii() else _NEEDLESS_SPACE.sub("", text)
 
 
 def composed(text: str) -> str:
-    """In Unicode's NFC, where a letter and its accent are one character."""
+    """The text in Unicode's NFC, where a letter and its accent are one character."""
     return unicodedata.normalize("NFC", text)
 
 
 def lowered(text: str) -> str:
-    """In lower case and NFC, and still rightly spelled. Stored words are in this form."""
+    """The text in lower case and NFC, as words are stored. Unlike folding, this keeps `ß`."""
     return composed(text.lower())
 
 
 def comparable(text: str, language: str = DEFAULT_LANGUAGE) -> str:
-    """In NFC, and the same whatever its case: `Straße` and `STRASSE` are `strasse`."""
+    """The text case-folded and in NFC, for comparison: `Straße` and `STRASSE` are `strasse`."""
     if text.isascii() and ("I" not in text or not capital_rules(language)):
         return text.lower()
     for pattern, replacement in capital_rules(language):
@@ -171,5 +176,5 @@ def split_words(text: str) -> Words:
 
 
 def tidy(text: str) -> str:
-    """In NFC, with single spaces."""
+    """The text in NFC, with single spaces."""
     return " ".join(split_words(text))

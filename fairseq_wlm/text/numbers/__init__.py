@@ -1,4 +1,4 @@
-"""One wording for each number, however it was written.
+"""Normalization of numbers: one wording for each, however it was written or said.
 
     given    $2.50                  a hundred and five     1892
     written  two dollars fifty      a hundred and five     eighteen ninety two

@@ -20,7 +20,7 @@ _YEARS = range(1010, 2100)
 
 @cache
 def language_code(given: str) -> str:
-    """`pt-br` as `pt_BR`, if it is a language."""
+    """The canonical form of a language code, as `pt_BR` for `pt-br`."""
     from babel import Locale, UnknownLocaleError
 
     if given == UNKNOWN_LANGUAGE:  # babel would take it for English.
@@ -55,7 +55,7 @@ def language_of(code: str) -> "Language":
 
 
 class Language:
-    """Every word that it gives is in folded case, and without hyphens."""
+    """One language's number words. They are all case-folded, and without hyphens."""
 
     def __init__(self, code: str) -> None:
         from babel import Locale, numbers
@@ -71,12 +71,12 @@ class Language:
             )
         in_script = f"{rules}_{self._locale.script}"
         self._engine = RbnfEngine.for_language(in_script if in_script in known else rules)
-        self.is_read = self.code in WORDINGS  # Whether its words can be read as numbers.
+        self.has_parser = self.code in WORDINGS  # Whether its words can be read as numbers.
         self.wording = WORDINGS.get(self.code, Wording())
         self.decimal_sign: str = numbers.get_decimal_symbol(self._locale)
         self.group_sign: str = numbers.get_group_symbol(self._locale)
         self.spell = lru_cache(maxsize=1 << 14)(self._spell)
-        if not self.is_read:
+        if not self.has_parser:
             logger.warning(
                 "in %s, digits are spelled in one form only. Inflected numbers, ordinals, times "
                 "and money will still differ from their words.",
@@ -84,7 +84,10 @@ class Language:
             )
 
     def cardinal(self, number: int) -> Words:
-        """English says 1892 in pairs. With that as its one form, no pair is taken for a year."""
+        """The words of a whole number.
+
+        English always says one like 1892 in pairs, so nothing needs to decide whether it is a year.
+        """
         if self.code != "en" or number not in _YEARS or number == 2000:
             return self.spell(number)
         century, year = divmod(number, 100)
@@ -102,7 +105,7 @@ class Language:
         return *self.cardinal(whole), *fraction
 
     def count(self, number: int) -> Words:
-        """Before a noun, where German has `ein` for `eins`."""
+        """The words of a number before a noun, where German has `ein` for `eins`."""
         return self.wording.articles[:1] if number == 1 else self.cardinal(number)
 
     def money(self, whole: int, decimals: str, currency: Currency) -> Words:
@@ -115,7 +118,7 @@ class Language:
 
     @cached_property
     def point(self) -> Words:
-        """Empty where decimals are not said digit by digit."""
+        """The word for the decimal point, or nothing if decimals are not said digit by digit."""
         if self.code in _POINTS:
             return (_POINTS[self.code],)
         # In some languages, unicode-rbnf says zero for every digit after the point.
@@ -125,13 +128,13 @@ class Language:
 
     @cached_property
     def minus(self) -> Words:
-        """Empty where the sign is not said first."""
+        """The words for a minus sign, or nothing if the sign is not said first."""
         negative, five = (" ".join(self.spell(number)) for number in (-5, 5))
         return tuple(negative.removesuffix(five).split()) if negative.endswith(five) else ()
 
     @cached_property
     def percent(self) -> tuple[Words, Words]:
-        """The words before the number, and those after it."""
+        """The words of a percentage that come before its number, and those that come after."""
         from babel.units import format_unit
 
         said = format_unit(5, "concentr-percent", "long", locale=self._locale)
@@ -146,7 +149,7 @@ class Language:
     def scales(self) -> dict[str, int]:
         """The words for a million and more."""
         found: dict[str, int] = {}
-        for size in (10**6, 10**9, 10**12) if self.is_read else ():
+        for size in (10**6, 10**9, 10**12) if self.has_parser else ():
             for times in (1, 2):
                 found.setdefault(self.spell(times * size)[-1], size)
         return found
@@ -160,7 +163,7 @@ class Language:
 
     @cached_property
     def cardinal_of(self) -> dict[str, str]:
-        """From the last word of an English ordinal. text2num does not know them all."""
+        """A table from English ordinal words to cardinals, since text2num lacks some of them."""
         numbers = (*range(1, 20), *range(20, 101, 10), 1000) if self.code == "en" else ()
         return {self.spell(n, "spellout-ordinal")[-1]: self.spell(n)[-1] for n in numbers}
 

@@ -1,4 +1,4 @@
-"""As much of English numbers as an exported tokenizer can do: its replacements are plain text."""
+"""English number spelling for exported tokenizers, which can only replace a pattern by text."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ _ENDS = r"(?![.,:]?[0-9])"
 
 
 def _rules() -> Iterator[Rule]:
-    """These leave only numbers that `NUMBER_RULES` spells rightly."""
+    """Rules that run first, and leave only numbers that `NUMBER_RULES` spells rightly."""
     for digit in range(10):
         yield chr(ord("\N{FULLWIDTH DIGIT ZERO}") + digit), str(digit)
     for hour in range(1, 13):

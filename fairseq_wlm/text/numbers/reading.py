@@ -1,4 +1,4 @@
-"""Words to numbers. text2num reads those under a million; scales and decimals are read here."""
+"""The parser of spelled numbers. text2num reads those under a million, and this the rest."""
 
 import re
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ class Number(NamedTuple):
 def read_number(words: Sequence[str], start: int, language: Language) -> Number | None:
     """The longest number that begins at `words[start]`, with no sign or unit.
 
-    The language is one that `is_read`. The words are in folded case, and without hyphens. `a` is
-    one only before `hundred` and the like.
+    The language must be one that `has_parser`. The words are case-folded, and without hyphens. `a`
+    means one only before `hundred` and the like.
     """
     number = _with_scales(words, start, language)
     if number is None or number.is_ordinal:
@@ -45,7 +45,7 @@ def word_at(words: Sequence[str], place: int) -> str:
 
 
 def is_number_word(word: str, language: Language) -> bool:
-    return language.is_read and (word in language.scales or bool(_value((word,), language)))
+    return language.has_parser and (word in language.scales or bool(_value((word,), language)))
 
 
 def digit_of(word: str, language: Language) -> int | None:
@@ -99,7 +99,10 @@ def _group(words: Sequence[str], start: int, language: Language) -> Number | Non
 
 
 def _before_next_number(words: Sequence[str], found: list[Number], language: Language) -> Number:
-    """In `one hundred and two hundred`, the first number is not 102."""
+    """The longest of `found` that takes no words from the next number.
+
+    In `one hundred and two hundred`, the first number is not 102.
+    """
     longest = found[-1]
     following = word_at(words, longest.end)
     for shorter in reversed(found[:-1]):
@@ -116,7 +119,7 @@ def _before_next_number(words: Sequence[str], found: list[Number], language: Lan
 
 
 def _decimals(words: Sequence[str], start: int, language: Language) -> tuple[str, int]:
-    """Digit by digit, or as one number after any zeros."""
+    """The digits after a point, and their end: said singly, or as a number after any zeros."""
     digits, place = "", start
     while place < len(words):
         group = None if digits.strip("0") else _group(words, place, language)

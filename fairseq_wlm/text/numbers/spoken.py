@@ -1,4 +1,4 @@
-"""Give each spelled number, with its unit, one of the wordings that it may have."""
+"""Rewording of spelled numbers and their units into one canonical form."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ _PERCENT: dict[Words, str] = {("per", "cent"): "percent", ("per", "cento"): "per
 
 
 def may_reword(word: str, language: Language) -> bool:
-    """Words of which none is like this are left as they are."""
+    """Whether the word may be part of a number. A text with no such word needs no rewording."""
     return is_number_word(word, language) or word in language.units or word == "nought"
 
 
@@ -36,7 +36,7 @@ def reword_numbers(traced: Sequence[Traced], language: Language) -> list[Traced]
 
 
 def _english_word(words: Sequence[str], place: int, language: Language) -> Rewording | None:
-    """Words that have another form beside a number."""
+    """The rewording of `negative`, `point` or a word for zero, where it is beside a number."""
     word, following = words[place], word_at(words, place + 1)
     if word == "negative" and (following == "point" or is_number_word(following, language)):
         return ("minus",), place + 1
@@ -49,9 +49,10 @@ def _english_word(words: Sequence[str], place: int, language: Language) -> Rewor
         number = read_number(["zero", *words[point:]], 0, language)
         if number and number.end > 1:
             end = point - 1 + number.end
-            new, end = _with_unit(words, number._replace(end=end), False, language)
+            new, end = _with_unit(words, number._replace(end=end), language)
             # 0.5 is `point five`, except where that would join it to the number before.
-            return new[new[:2] == ("zero", "point") and not (is_zero and follows_number) :], end
+            drops_zero = new[:2] == ("zero", "point") and not (is_zero and follows_number)
+            return new[1:] if drops_zero else new, end
     if is_zero and digit_of(following, language) is not None and (word != "o" or follows_number):
         return ("oh",), place + 1
     return None
@@ -73,12 +74,12 @@ def _quantity(words: Sequence[str], place: int, language: Language) -> Rewording
         # Alone, these are articles and nouns.
         unit = word_at(words, number.end)
         if word == "cents" or (unit not in language.units and unit not in (wording.hour or ())):
-            return _with_unit(words, number, False, language) if word in ("one", "één") else None
-    return _with_unit(words, number, word_at(words, place - 1) == "oh", language)
+            return _with_unit(words, number, language) if word in ("one", "één") else None
+    return _with_unit(words, number, language, after_oh=word_at(words, place - 1) == "oh")
 
 
 def _with_unit(
-    words: Sequence[str], number: Number, after_oh: bool, language: Language
+    words: Sequence[str], number: Number, language: Language, after_oh: bool = False
 ) -> Rewording:
     end, hour = number.end, language.wording.hour
     unit, unit_end = word_at(words, end), end + 1
@@ -98,7 +99,8 @@ def _with_unit(
         return (*language.count(1), hour[0]), unit_end
     new = language.decimal(number.whole, number.decimals)
     if unit == "¢":
-        return (*new, language.units["$"].cent[new != language.spell(1)]), unit_end
+        singular, plural = language.units["$"].cent
+        return (*new, singular if new == language.spell(1) else plural), unit_end
     if percent := _phrase(words, end, _PERCENT if language.code in ("en", "it") else {}):
         return (*new, *percent[0]), percent[1]
     if tuple(words[end : end + len(language.percent[1])]) == language.percent[1]:
@@ -129,7 +131,7 @@ def _cents(
 
 
 def _clock(words: Sequence[str], start: int) -> Rewording:
-    """Any `am` or `pm`. `o'clock` goes, since `7:00` is said both with it and without."""
+    """Any `am` or `pm` after an hour. `o'clock` is dropped: `7:00` is said with it and without."""
     while found := _phrase(words, start, _O_CLOCK):
         start = found[1]
     return _phrase(words, start, _HALVES_OF_DAY) or ((), start)

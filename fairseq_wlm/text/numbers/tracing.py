@@ -1,4 +1,4 @@
-"""Words that remember which of the given words they stand for."""
+"""The provenance of normalized words, by which slot tags follow a number that is reworded."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 
 class Traced(NamedTuple):
+    """A normalized word, with the indices of the input words that it stands for."""
+
     text: str
-    origin: int  # The place of the given word whose tag it takes.
-    absorbed: tuple[int, ...] = ()  # Those of others that it replaces, which take its tag.
+    origin: int  # The index of the input word whose tag it takes.
+    absorbed: tuple[int, ...] = ()  # Other input words that it replaces, which take its tag.
 
     def absorbing(self, others: Sequence["Traced"]) -> "Traced":
         places = (place for other in others for place in (other.origin, *other.absorbed))
@@ -21,7 +23,7 @@ def reworded(old: Sequence[Traced], new: Sequence[str]) -> list[Traced]:
     if texts == list(new):
         return list(old)
     result: list[Traced] = []
-    for _, start, end, first, last in SequenceMatcher(None, texts, new, False).get_opcodes():
+    for _, start, end, first, last in SequenceMatcher(a=texts, b=new, autojunk=False).get_opcodes():
         sources = old[start:end] or [old[max(start - 1, 0)]]
         for step, text in enumerate(new[first:last]):
             result.append(sources[step * len(sources) // (last - first)]._replace(text=text))

@@ -14,7 +14,7 @@ class Currency:
 
 @dataclass(frozen=True)
 class Wording:
-    """All in folded case."""
+    """One language's words around numbers, all case-folded."""
 
     currencies: Mapping[str, Currency] = field(default_factory=dict)  # By sign.
     articles: tuple[str, ...] = ()  # They mean one before a unit. The first is the one written.
@@ -25,7 +25,7 @@ class Wording:
     ordinals: Mapping[str, str] = field(default_factory=dict)  # Suffix to CLDR's set of rules.
     before_ordinal: tuple[str, ...] = ()  # After these, the dot of `3.` marks an ordinal.
     points: tuple[str, ...] = ()  # Other words for the decimal point.
-    scales: Mapping[str, int] = field(default_factory=dict)  # Those of `$5m`, beside `million`.
+    scales: Mapping[str, int] = field(default_factory=dict)  # Short forms, as the m of `$5m`.
     variants: Mapping[str, str] = field(default_factory=dict)  # To a word that text2num knows.
 
 

@@ -22,7 +22,7 @@ _TIME = re.compile(r"([01]?[0-9]|2[0-4])([:h.]?)([0-5][0-9])")
 
 
 def spell_digits(words: Sequence[str], language: Language) -> Iterator[Traced]:
-    """The words are in folded case, and still have their punctuation."""
+    """The words with their digits spelled. They must be case-folded, with punctuation intact."""
     text = DIGIT.sub(lambda digit: str(int(digit[0])), " ".join(words))
     starts = [0, *accumulate(len(word) + 1 for word in words)]
 
@@ -107,7 +107,8 @@ def _spell(found: re.Match[str], language: Language) -> tuple[Words, Words, int]
             return None
         whole, decimals = str(int(amount)), ""
     money = language.money(int(whole), decimals, language.wording.currencies[sign])
-    split = len(money) - (found.end() > end and not decimals)
+    is_unit_last = found.end() > end and not decimals
+    split = len(money) - 1 if is_unit_last else len(money)
     return (*minus, *money[:split]), money[split:], found.end()
 
 
