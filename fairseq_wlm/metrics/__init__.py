@@ -1,1 +1,1 @@
-"""Every metric is summed counts and one division. No torch, no fairseq."""
+"""Evaluation metrics, each computed from summed counts. They import no torch or fairseq."""

@@ -1,4 +1,4 @@
-"""Faults in labelled data, which cost accuracy or flatter it."""
+"""Checks of labelled data, for faults that lower accuracy or inflate it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,11 @@ _Labels = tuple[frozenset[str], tuple[str, ...] | None]
 def find_faults(
     splits: Mapping[str, Sequence[Utterance]], examples: Mapping[str, int], spelling: Normalization
 ) -> dict[str, Any]:
-    """`examples` counts the model's own by intent. Sentences are compared after `spelling`."""
+    """The conflicting labels, rare intents and sentences shared between splits.
+
+    `examples` has the number of the model's training examples of each intent. Sentences are
+    compared under the normalization `spelling`.
+    """
     labelled: dict[tuple[str, ...], dict[_Labels, list[Utterance]]] = defaultdict(dict)
     places: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
     for split, utterances in splits.items():

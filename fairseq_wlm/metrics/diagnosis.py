@@ -1,4 +1,4 @@
-"""Where a labeler goes wrong: by intent, by slot, by word error rate and by confidence."""
+"""Error analysis of a labeler: by intent, by slot, by word error rate and by confidence."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -21,6 +21,8 @@ Row = dict[str, Any]
 
 
 class Case(NamedTuple):
+    """One evaluated utterance."""
+
     gold: Request
     predicted: Request
     confidence: float  # The request's.
@@ -29,7 +31,10 @@ class Case(NamedTuple):
 
 
 def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool) -> Row:
-    """In percent. Word errors are counted after `spelling`."""
+    """The tables of the error analysis, in percent.
+
+    Word errors are counted under the normalization `spelling`.
+    """
     verdicts = [is_right(each.gold, each.predicted, exact_intents) for each in cases]
     intents = _intent_pairs(cases, exact_intents)
     confusions = Counter((one, other) for one, other in intents if one != other)
@@ -54,8 +59,9 @@ def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool
 def _intent_pairs(cases: Sequence[Case], exact: bool) -> list[tuple[str, str]]:
     def name(request: Request) -> str:
         own = request.intent or ""
-        is_out = request.is_out_of_scope
-        return OUT_OF_SCOPE if is_out else own if exact else "#".join(sorted(intent_key(own)))
+        if request.is_out_of_scope:
+            return OUT_OF_SCOPE
+        return own if exact else "#".join(sorted(intent_key(own)))
 
     known = (each for each in cases if None not in (each.gold.intent, each.predicted.intent))
     return [(name(each.gold), name(each.predicted)) for each in known]
@@ -72,7 +78,7 @@ def _by_slot(cases: Sequence[Case]) -> list[Row]:
 
 
 def _by_name(right: Counter[str], wanted: Counter[str], found: Counter[str]) -> list[Row]:
-    """Those with the most errors come first."""
+    """Precision, recall and F1 for each name, those with the most errors first."""
     names = sorted({*wanted, *found}, key=lambda n: (2 * right[n] - wanted[n] - found[n], n))
     return [
         {
@@ -90,7 +96,7 @@ def _by_name(right: Counter[str], wanted: Counter[str], found: Counter[str]) -> 
 def _by_word_error_rate(
     cases: Sequence[Case], verdicts: Sequence[bool], spelling: Normalization
 ) -> list[Row]:
-    """Empty unless something is known to have been misheard."""
+    """Request accuracy in each band of word error rate. It is empty if nothing was misheard."""
     bands, limits = defaultdict(list), list(_BANDS.values())
     for each, verdict in zip(cases, verdicts, strict=True):
         if each.said is not None:

@@ -19,7 +19,7 @@ from fairseq_wlm.text.words import (
 
 
 class ScopeScores(TypedDict, total=False):
-    """Given where either side has a request that is out of scope."""
+    """Scores of out-of-scope detection, given if any gold or predicted request is out of scope."""
 
     in_scope_accuracy: float  # Of the gold requests in scope: not rejected, with the right intent.
     rejected_in_scope: float
@@ -27,7 +27,7 @@ class ScopeScores(TypedDict, total=False):
 
 
 class RequestScores(ScopeScores):
-    """In percent. Those of slots are None unless both sides have slots."""
+    """Scores in percent. Those of slots are None unless gold and predictions both have slots."""
 
     request_accuracy: float  # The intent and every value are right, and there is no other slot.
     slu_f1: float | None
@@ -39,13 +39,14 @@ class RequestScores(ScopeScores):
 def score_requests(
     gold: Sequence[Request], predicted: Sequence[Request], exact_intents: bool = False
 ) -> RequestScores:
+    """The scores of `predicted` against `gold`, which are in the same order."""
     pairs = list(zip(gold, predicted, strict=True))
     slotted = [(a.slots, b.slots) for a, b in pairs if a.slots is not None and b.slots is not None]
     with_intents = [pair for pair in pairs if pair[0].intent is not None]
     slots = sum(len(wanted) + len(found) for wanted, found in slotted)
-    paired, distance = (
-        sum(each) for each in zip((0, 0), *(_slu_counts(*s) for s in slotted), strict=True)
-    )
+    slu_counts = [_slu_counts(wanted, found) for wanted, found in slotted]
+    paired = sum(count for count, _ in slu_counts)
+    distance = sum(total for _, total in slu_counts)
     values = sum(len(right_values(*sides)) for sides in slotted)
     right_intents = [_has_right_intent(*pair, exact_intents) for pair in with_intents]
     scores = RequestScores(
@@ -69,7 +70,7 @@ def score_requests(
 
 
 def is_right(gold: Request, predicted: Request, exact_intents: bool = False) -> bool:
-    """On the kinds of label that both have."""
+    """Whether the prediction is wholly right, on the kinds of label that both sides have."""
     if gold.is_out_of_scope or predicted.is_out_of_scope:
         return gold.is_out_of_scope == predicted.is_out_of_scope
     if not _has_right_intent(gold, predicted, exact_intents):
@@ -80,7 +81,7 @@ def is_right(gold: Request, predicted: Request, exact_intents: bool = False) -> 
 
 
 def request_of(prediction: Mapping[str, Any]) -> Request:
-    """From what `predict` gives. A rejected intent is a wrong one."""
+    """The request in a result of `predict`. A rejected intent counts as a wrong one."""
     rejected = "" if prediction["confidence"] is not None else None
     fillers = [Filler.of_slot(slot) for slot in prediction["slots"]]
     has_slots = fillers or prediction["tags"] is not None
@@ -89,7 +90,7 @@ def request_of(prediction: Mapping[str, Any]) -> Request:
 
 
 def with_resolved(gold: Request, labeler: Labeler, now: datetime | None = None) -> Request:
-    """Each gold slot's words also count as the value that they stand for."""
+    """`gold`, with each slot's resolved value accepted as well as its words."""
     fillers = [
         each._replace(other=labeler.resolve(each.name, each.value, now))
         if isinstance(each.value, str) and each.other is None
@@ -121,7 +122,7 @@ def _without_extras(predicted: Request, gold: Request) -> Request:
 
 
 def right_values(gold: Sequence[Filler], predicted: Sequence[Filler]) -> list[Filler]:
-    """Those of `predicted` that `gold` has, each as often as it has it."""
+    """The predicted slots that match a gold slot. Each gold slot is matched at most once."""
     unpaired, right = list(gold), []
     for each in predicted:
         if same := next((other for other in unpaired if _is_same(each, other)), None):
@@ -135,7 +136,7 @@ def _is_same(one: Filler, other: Filler) -> bool:
 
 
 def _forms(filler: Filler) -> set[str]:
-    """Without case, or the punctuation around a value."""
+    """The strings by which a slot's value is compared: case-folded, with no edge punctuation."""
     texts = (_text(each) for each in (filler.value, filler.other) if each is not None)
     return {strip_punctuation(text) or text for text in texts}
 
@@ -162,7 +163,8 @@ def _slu_counts(gold: Sequence[Filler], predicted: Sequence[Filler]) -> tuple[in
                 if other.name == each.name
             }
             if distances:
-                del unpaired[nearest := min(distances, key=distances.__getitem__)]
+                nearest = min(distances, key=distances.__getitem__)
+                del unpaired[nearest]
                 pairs, total = pairs + 1, total + distances[nearest]
     return pairs, total
 

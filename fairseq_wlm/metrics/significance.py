@@ -12,6 +12,8 @@ LEVEL = 0.05
 
 
 class Summary(TypedDict):
+    """One system's scores over its seeds."""
+
     scores: list[float]
     mean: float
     deviation: float | None  # Sample standard deviation.
@@ -25,6 +27,7 @@ class Difference(TypedDict):
 
 
 def difference(scores: Sequence[float], others: Sequence[float]) -> Difference:
+    """The difference of two systems' mean scores, with its confidence interval."""
     mean = statistics.mean(scores) - statistics.mean(others)
     if min(len(scores), len(others)) < 2:
         return Difference(mean=mean, margin=None)
@@ -37,6 +40,7 @@ def difference(scores: Sequence[float], others: Sequence[float]) -> Difference:
 
 
 def compare(scores: Mapping[str, Sequence[float]]) -> dict[str, Summary]:
+    """A summary of each system, with a test of whether the highest beats all the others."""
     summaries = {
         name: Summary(
             scores=list(values),

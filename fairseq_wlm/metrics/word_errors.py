@@ -27,7 +27,10 @@ class CountedConfusion(TypedDict):
 
 
 def count_errors(alignments: Iterable[Alignment[str]], forgiven: int = 0) -> WordErrors:
-    """`forgiven` optional words are in no alignment, and count as correct."""
+    """The word error rate and its counts.
+
+    `forgiven` is the number of optional words, which are in no alignment and count as correct.
+    """
     listed = list(alignments)
     steps = Counter(step.operation for each in listed for step in each.steps())
     words = forgiven + sum(len(each.original) for each in listed)
@@ -51,7 +54,7 @@ def score_transcripts(references: Sequence[str], hypotheses: Sequence[str]) -> W
 
 
 def commonest_confusions(alignments: Iterable[Alignment[str]], top: int) -> list[CountedConfusion]:
-    """A run of errors counts as one, so that `pm` heard as `p m` shows as that."""
+    """The `top` commonest errors. A run counts as one, so `pm` heard as `p m` shows as that."""
     runs = Counter(run for each in alignments for run in each.errors())
     return [
         CountedConfusion(said=" ".join(said), heard=" ".join(heard), count=count)
@@ -64,5 +67,6 @@ def percent(part: int, whole: int) -> float | None:
 
 
 def word_errors(correct: str, text: str) -> int:
+    """The number of substitutions, deletions and insertions in `text`."""
     steps = align_words(scored_words(correct), scored_words(text)).steps()
     return sum(bool(step.operation) for step in steps)

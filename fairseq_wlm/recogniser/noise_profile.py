@@ -13,6 +13,8 @@ LONGEST_PHRASE = 3
 
 @dataclass(frozen=True)
 class Confusion:
+    """A phrase, and one way in which a recogniser repeatedly mishears it."""
+
     said: Words
     heard: Words
     probability: float  # Per occurrence of `said`.
@@ -35,16 +37,18 @@ class NoiseProfile:
 
     def scaled(self, factor: float) -> "NoiseProfile":
         return NoiseProfile(
-            self.substitution_rate * factor,
-            self.deletion_rate * factor,
-            self.insertion_rate * factor,
-            self.run_probability,
-            [replace(each, probability=each.probability * factor) for each in self.confusions],
-            self.form_probability * factor,
+            substitution_rate=self.substitution_rate * factor,
+            deletion_rate=self.deletion_rate * factor,
+            insertion_rate=self.insertion_rate * factor,
+            run_probability=self.run_probability,
+            confusions=[
+                replace(each, probability=each.probability * factor) for each in self.confusions
+            ],
+            form_probability=self.form_probability * factor,
         )
 
     def at_least(self, floor: "NoiseProfile") -> "NoiseProfile":
-        """With its own confusions, and the higher of each two rates."""
+        """This profile with each rate raised to at least `floor`'s. Its confusions stay."""
         rates = (name for name in vars(self) if name != "confusions")
         return replace(self, **{n: max(getattr(self, n), getattr(floor, n)) for n in rates})
 
@@ -70,10 +74,13 @@ class NoiseProfile:
             gap = Operation.DROP if len(said) > len(heard) else Operation.INSERT
             rest[gap] += count * abs(len(said) - len(heard))
         words = sum(len(each.original) for each in alignments)
-        rates = (rest[each] / words for each in (Operation.RAND, Operation.DROP, Operation.INSERT))
-        substitutions, deletions, insertions = rates
-        run_probability = 1 - rest_runs / rest.total() if rest_runs else 0
-        return cls(substitutions, deletions, insertions, run_probability, confusions)
+        return cls(
+            substitution_rate=rest[Operation.RAND] / words,
+            deletion_rate=rest[Operation.DROP] / words,
+            insertion_rate=rest[Operation.INSERT] / words,
+            run_probability=1 - rest_runs / rest.total() if rest_runs else 0,
+            confusions=confusions,
+        )
 
 
 # Round figures for a poor recogniser.

@@ -11,7 +11,8 @@ from fairseq_wlm.recogniser.sound_alikes import SoundAlikes
 from fairseq_wlm.runtime.values.spoken_forms import spoken_forms, written_numbers
 from fairseq_wlm.text.words import CHARACTER, Words
 
-# Without any of these, words are replaced, inserted and dropped at random.
+# Kinds of realism: substitutions by sound, spoken forms of numbers and abbreviations, words split
+# and merged, and errors in runs. With none, words are replaced, inserted and dropped at random.
 FEATURES = ("sounds", "forms", "splits", "runs")
 # Kaldi and its kin write `<unk>` for a word that they lack, and some write `what 's`.
 # With `parts`, a word that is heard as several gives its tag to each.
@@ -19,7 +20,7 @@ ALL_FEATURES = (*FEATURES, "notation", "parts")
 
 # A recogniser spells a number out this many times as often as it does the reverse.
 _SPELLED_PER_WRITTEN = 5
-# Shares of the substitutions.
+# Shares of the substitutions: two words as one, one as two, a word of any sound, and `<unk>`.
 _MERGES, _SPLITS, _UNRELATED, _UNKNOWN = 0.2, 0.1, 0.2, 0.1
 _WITH_CLITIC = re.compile(r"(.+?)(n't|'(?:s|d|m|ll|re|ve))")
 _SHORTEST_SPLIT = 6
@@ -29,9 +30,10 @@ Edit = tuple[int, Words]
 
 
 class SimulatedRecogniser:
-    """Corrupts transcripts by `profile`. `lexicon` is its output vocabulary, commonest first.
+    """A source of ASR-like errors, at the rates of `profile`.
 
-    Only for English does it know how words sound, and how numbers and abbreviations are said.
+    `lexicon` is its output vocabulary, commonest first. Only for English does it know how words
+    sound, and how numbers and abbreviations are said.
     """
 
     def __init__(
@@ -59,7 +61,8 @@ class SimulatedRecogniser:
         """A noisy hypothesis of `said`. Each call draws its own error rate, as recordings vary."""
         words = tuple(word.lower() for word in said)
         rate = min(self._profile.error_rate * rng.uniform(0, 2), 0.9)
-        after_error = max(rate, self._profile.run_probability * ("runs" in self._features))
+        run_probability = self._profile.run_probability if "runs" in self._features else 0
+        after_error = max(rate, run_probability)
         after_match = rate * (1 - after_error) / (1 - rate)  # So that the mean is `rate`.
         heard: list[str] = []
         place, chance = 0, rate

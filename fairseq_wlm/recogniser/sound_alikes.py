@@ -17,7 +17,7 @@ _SHARPNESS = 14
 
 
 class SoundAlikes:
-    """Ranks words by similarity in Metaphone code (for consonants) and spelling (for vowels).
+    """A sampler of near-homophones, by Metaphone code (consonants) and spelling (vowels).
 
     Metaphone is English, so other languages go by spelling alone.
     A recogniser prefers common words, so `lexicon` has the commonest first.

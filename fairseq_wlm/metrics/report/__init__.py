@@ -1,1 +1,1 @@
-"""HTML pages and their charts: the evaluation report, and what an experiment's shares with it."""
+"""HTML pages and charts: the evaluation report, and the parts that experiments' reports share."""

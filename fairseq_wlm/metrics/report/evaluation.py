@@ -21,7 +21,7 @@ _SIGNATURE = '<meta name="generator" content="wlm evaluate">'
 def evaluation_page(
     path: Path, source: str, inputs: Iterable[Path]
 ) -> Iterator[Callable[[Mapping[str, Any]], None]]:
-    """Claim `path`, and yield what writes the scores there. Only an earlier report is replaced."""
+    """Claim `path`, and yield a function that writes the report. Only a report is replaced."""
     if path.is_file():
         with path.open("rb") as earlier:
             if _SIGNATURE.encode() not in earlier.read(1000):

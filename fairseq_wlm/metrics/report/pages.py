@@ -10,7 +10,7 @@ from fairseq_wlm.terminal import printable
 
 
 def render_page(template: Path, **values: Any) -> str:
-    """`template` may import the macros in shared.html.jinja, which lies beside this module."""
+    """The HTML of a Jinja template, which may import the macros in shared.html.jinja."""
     loader = FileSystemLoader([template.parent, Path(__file__).parent])
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     templates.filters["base64"] = lambda content: b64encode(content).decode()

@@ -87,7 +87,10 @@ def _draw_curves(axes: Axes, curves: Curves, systems: Sequence[str]) -> None:
 
 
 def _label(system: str) -> str:
-    """XML allows no control characters, and a legend omits a label that begins with `_`."""
+    """A system's name, made safe for a legend.
+
+    XML allows no control characters, and matplotlib omits a label that begins with `_`.
+    """
     return f" {printable(system)}" if system.startswith("_") else printable(system)
 
 

@@ -20,7 +20,7 @@ def resampled(samples: Audio, rate: int) -> Audio:
 
 
 def read_wav(path: Path) -> Audio:
-    """At a scale of its own, and with no constant offset."""
+    """A WAV file as mono at 16 kHz, without DC offset. Its amplitude is not normalized."""
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Chunk", wavfile.WavFileWarning)  # Only metadata.

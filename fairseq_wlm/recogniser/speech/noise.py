@@ -1,4 +1,4 @@
-"""Put speech in a room, with noise."""
+"""Audio augmentation: reverberation, and additive noise at a given signal-to-noise ratio."""
 
 from collections.abc import Sequence
 
@@ -7,17 +7,20 @@ from scipy.signal import fftconvolve
 
 from fairseq_wlm.recogniser.speech.audio import RATE, Audio
 
-_PAUSE = RATE // 4  # Before and after the speech.
+_PAUSE = RATE // 4  # Samples of silence before and after the speech.
 _PEAK = 0.9
-_LONGEST_ECHO = 0.5  # Seconds to fall by 60 dB.
+_LONGEST_RT60 = 0.5  # Seconds to fall by 60 dB.
 _CLATTERS_A_SECOND = 2
 
 
 def in_noise(
     speech: Audio, snr_db: float, recordings: Sequence[Audio], rng: np.random.Generator
 ) -> Audio:
-    """The noise is a stretch of one of `recordings`, or is made up if there are none."""
-    spoken = _with_echo(speech, rng)
+    """The speech, reverberated and mixed with noise at `snr_db`.
+
+    The noise is a stretch of one of `recordings`, or is synthesized if there are none.
+    """
+    spoken = _with_reverb(speech, rng)
     signal = np.pad(spoken, _PAUSE)
     if recordings:
         recording = recordings[int(rng.integers(len(recordings)))]
@@ -25,17 +28,17 @@ def in_noise(
         noise = recording.take(np.arange(start, start + len(signal)), mode="wrap")
     else:
         noise = _hum(len(signal), rng) + _clatter(len(signal), rng)
-    mixed = signal + noise * (_level(spoken) / _level(noise) / 10 ** (snr_db / 20))
+    mixed = signal + noise * (_rms(spoken) / _rms(noise) / 10 ** (snr_db / 20))
     return (mixed * (_PEAK / max(np.abs(mixed).max(), 1e-9))).astype(np.float32)
 
 
-def _level(samples: np.ndarray) -> float:
+def _rms(samples: np.ndarray) -> float:
     return max(float(np.sqrt(np.mean(np.square(samples, dtype=np.float64)))), 1e-9)
 
 
-def _with_echo(speech: Audio, rng: np.random.Generator) -> np.ndarray:
-    """A room's response is the direct sound, then noise that dies away."""
-    length = int(RATE * rng.uniform(0.05, _LONGEST_ECHO))
+def _with_reverb(speech: Audio, rng: np.random.Generator) -> np.ndarray:
+    """The speech convolved with a random impulse response: the direct sound, then a decay."""
+    length = int(RATE * rng.uniform(0.05, _LONGEST_RT60))
     response = rng.standard_normal(length) * np.logspace(0, -3, length)
     response *= rng.uniform(0, 0.8) / np.linalg.norm(response)
     response[0] = 1
@@ -43,13 +46,13 @@ def _with_echo(speech: Audio, rng: np.random.Generator) -> np.ndarray:
 
 
 def _hum(length: int, rng: np.random.Generator) -> np.ndarray:
-    """From white noise to brown, as of a tap, a fan or traffic. It swells and fades."""
+    """Coloured noise, from white to brown, that swells and fades like a tap, a fan or traffic."""
     frequencies = np.fft.rfftfreq(length, 1 / RATE)
     colour = np.maximum(frequencies, 100) ** -rng.uniform(0, 1)
     noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(length)) * colour, length)
     swells = rng.lognormal(0, 0.5, 2 + 2 * length // RATE)
     noise *= np.interp(np.linspace(0, len(swells) - 1, length), np.arange(len(swells)), swells)
-    return noise / _level(noise)
+    return noise / _rms(noise)
 
 
 def _clatter(length: int, rng: np.random.Generator) -> np.ndarray:

@@ -20,13 +20,16 @@ WHISPER = "openai/whisper-tiny"
 WAV = "{}"  # In a command, where the file's path goes.
 _BEAM = 5
 _TOKENS_A_SECOND = 16  # Far more than anyone says. It ends Whisper's loops early.
-_PATIENCE = 300  # Seconds for a command to answer.
+_TIMEOUT = 300  # Seconds for a command to answer.
 _MOST_SILENCES = 8
 _SHOWN = 600  # Characters from the end of a command's output.
 
 
 class Whisper:
-    """In int8, for `threads` callers at once. Scores are mean log-probabilities of tokens."""
+    """A Whisper model in int8, which `threads` callers may use at once.
+
+    A hypothesis's score is the mean log-probability of its tokens.
+    """
 
     def __init__(self, name: str, language: str, threads: int) -> None:
         import ctranslate2
@@ -64,7 +67,8 @@ class Whisper:
             [self._prompt],
             beam_size=_BEAM,
             num_hypotheses=_BEAM,
-            max_length=min(2 * _TOKENS_A_SECOND * (2 + len(audio) // RATE), 448),  # It takes half.
+            # CTranslate2 generates at most half of this.
+            max_length=min(2 * _TOKENS_A_SECOND * (2 + len(audio) // RATE), 448),
             return_scores=True,
         )
         texts = self._tokenizer.batch_decode(
@@ -75,7 +79,10 @@ class Whisper:
 
 
 class Command:
-    """It prints a hypothesis on each line, the best first; or an n-best list in JSON."""
+    """A recogniser that is the user's own program, run on a WAV file.
+
+    It prints a hypothesis on each line, the best first; or an n-best list in JSON.
+    """
 
     def __init__(self, line: str) -> None:
         try:
@@ -90,38 +97,38 @@ class Command:
     def __call__(self, audio: Audio) -> Transcript:
         with tempfile.TemporaryDirectory() as scratch:
             write_wav(file := Path(scratch, "speech.wav"), audio)
-            printed, said = self._run([word.replace(WAV, str(file)) for word in self._words])
+            printed, output = self._run([word.replace(WAV, str(file)) for word in self._words])
         try:
-            heard = _answer(printed.strip())
+            heard = _parse_nbest(printed.strip())
         except json.JSONDecodeError as error:
             raise self._failure(f"printed JSON that is not valid ({error})", printed) from error
         except WlmError as error:
             raise self._failure(f"gave no n-best list ({error})", printed) from error
         self._silences = 0 if any(map(str.strip, heard.hypotheses)) else self._silences + 1
         if self._silences >= _MOST_SILENCES:
-            raise self._failure(f"heard nothing {_MOST_SILENCES} times in a row", said)
+            raise self._failure(f"heard nothing {_MOST_SILENCES} times in a row", output)
         return heard
 
     def _run(self, words: list[str]) -> tuple[str, str]:
-        """Its standard output; and that with its standard error, to show."""
+        """The command's standard output, and all of its output for use in an error message."""
         try:
             done = subprocess.run(
-                words, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE, check=False
+                words, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT, check=False
             )
         except subprocess.TimeoutExpired as error:
-            said = b"".join(filter(None, (error.stdout, error.stderr))).decode(errors="replace")
-            raise self._failure(f"gave no answer in {_PATIENCE} seconds", said) from error
+            output = b"".join(filter(None, (error.stdout, error.stderr))).decode(errors="replace")
+            raise self._failure(f"gave no answer in {_TIMEOUT} seconds", output) from error
         except OSError as error:
             raise self._failure(f"cannot be run ({error.strerror})", "") from error
-        said = (done.stdout + done.stderr).decode(errors="replace")
+        output = (done.stdout + done.stderr).decode(errors="replace")
         if done.returncode:
-            raise self._failure(f"ended with status {done.returncode}", said)
+            raise self._failure(f"ended with status {done.returncode}", output)
         if not done.stdout:
-            raise self._failure("printed no hypothesis, not even an empty line", said)
+            raise self._failure("printed no hypothesis, not even an empty line", output)
         try:
-            return done.stdout.decode("utf-8-sig"), said
+            return done.stdout.decode("utf-8-sig"), output
         except UnicodeDecodeError as error:
-            raise self._failure("did not print UTF-8", said) from error
+            raise self._failure("did not print UTF-8", output) from error
 
     def _failure(self, problem: str, output: str) -> WlmError:
         return WlmError(
@@ -130,7 +137,7 @@ class Command:
         )
 
 
-def _answer(printed: str) -> Transcript:
+def _parse_nbest(printed: str) -> Transcript:
     # A line may begin with a bracket too, as `[noise]` does.
     is_json = re.match(r'\{|\[\s*["{\[\]]', printed)
     given = json.loads(printed) if is_json else [line.strip() for line in printed.split("\n")]

@@ -17,7 +17,7 @@ _NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
 
 
 class Voice:
-    """`name` is one of Piper's, or an .onnx file with its .onnx.json beside it."""
+    """A text-to-speech voice: one of Piper's by name, or an .onnx file beside its .onnx.json."""
 
     def __init__(self, name: str) -> None:
         import onnxruntime
@@ -36,12 +36,17 @@ class Voice:
         self._piper = PiperVoice(session, config)
 
     def speak(self, text: str, speed: float, pitch: float, speaker: int) -> Audio:
-        """`speed` and `pitch` are multiples of its own. `speaker` wraps around."""
+        """The audio of `text`. `speed` and `pitch` are factors, and `speaker` wraps around."""
         from piper import SynthesisConfig
 
         config = self._piper.config
         # Its own randomness is off, since that cannot be seeded for each sentence.
-        how = SynthesisConfig(speaker % config.num_speakers, pitch / speed, 0.0, 0.0)
+        how = SynthesisConfig(
+            speaker_id=speaker % config.num_speakers,
+            length_scale=pitch / speed,
+            noise_scale=0.0,
+            noise_w_scale=0.0,
+        )
         # eSpeak takes no NUL, and Piper takes [[...]] for phonemes.
         plain = re.sub(r"\[(?=\[)", "[ ", UNPRINTABLE.sub(" ", text))
         parts = [chunk.audio_float_array for chunk in self._piper.synthesize(plain, how)]

@@ -1,4 +1,4 @@
-"""When training on a CPU takes bfloat16 by itself."""
+"""The conditions under which training on a CPU switches to bfloat16 automatically."""
 
 from pathlib import Path
 

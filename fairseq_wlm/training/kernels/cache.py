@@ -7,11 +7,11 @@ _FOR_BFLOAT16 = 512
 
 
 def cache_no_kernels() -> None:
-    """oneDNN would keep a compiled GELU for each of a thousand shapes, and fragment the heap."""
+    """Turn the cache off, or a GELU compiled for each of a thousand shapes fragments the heap."""
     os.environ.setdefault(KERNEL_CACHE, "0")
 
 
 def cache_kernels() -> None:
-    """Or each product in bfloat16 is compiled anew."""
+    """Turn the cache on, or each matrix product in bfloat16 is compiled anew."""
     if os.environ.get(KERNEL_CACHE, "0") == "0":
         os.environ[KERNEL_CACHE] = str(_FOR_BFLOAT16)

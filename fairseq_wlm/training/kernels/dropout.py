@@ -13,7 +13,7 @@ _LEVELS = 1 << 16
 
 
 class Dropout(nn.Module):
-    """On a CPU each element takes 16 random bits, so the rate is rounded to 1 in 65,536."""
+    """Dropout that on a CPU draws 16 bits an element, so its rate is rounded to 1 in 65,536."""
 
     def __init__(self, rate: float) -> None:
         super().__init__()

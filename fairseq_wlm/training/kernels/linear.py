@@ -1,4 +1,4 @@
-"""Linear layers that meet few shapes in bfloat16 on a CPU, where each shape compiles a kernel."""
+"""Shape bucketing for linear layers in bfloat16 on a CPU, where each shape compiles a kernel."""
 
 from collections.abc import Callable
 

@@ -22,7 +22,7 @@ _ENDING = threading.Lock()
 
 
 class LogFile(logging.FileHandler):
-    """Stops the run on a full disk, where logging would print a traceback for each line."""
+    """A log handler that stops the run on a full disk, rather than print endless tracebacks."""
 
     def handleError(self, record: logging.LogRecord) -> None:
         if explained := failed_write(sys.exc_info()[1], self.baseFilename):
@@ -43,7 +43,7 @@ def end_at_once(error: WlmError) -> NoReturn:
 def end_if_a_thread_cannot_write(
     folder: object, end: Callable[[WlmError], NoReturn] = end_at_once
 ) -> None:
-    """If TensorBoard's writer thread dies, training would otherwise wait for it for ever."""
+    """Call `end` if a thread fails to write. Training would wait for TensorBoard's for ever."""
 
     def report(failure: threading.ExceptHookArgs) -> None:
         if explained := failed_write(failure.exc_value, folder):
@@ -54,6 +54,7 @@ def end_if_a_thread_cannot_write(
 
 
 def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
+    """The error to show for a known cause of failure, or None for an unexpected one."""
     if isinstance(error, WlmError):
         return error
     if isinstance(error, FloatingPointError):

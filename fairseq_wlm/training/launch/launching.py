@@ -34,7 +34,7 @@ LOG_NAME = "train.log"
 def launch(
     call_main: Callable[..., None], cfg: Any, main: Callable[..., Any], **kwargs: Any
 ) -> None:
-    """In the place of fairseq's `call_main`, which it calls."""
+    """A wrapper of fairseq's `call_main`, which adds our set-up and error handling."""
     with launching(cfg):
         if will_spawn(cfg):
             with_spawned_workers(call_main, cfg, main, **kwargs)
@@ -53,7 +53,9 @@ def launching(cfg: Any) -> Iterator[None]:
         settle_workers(cfg)
         if HydraConfig.initialized() and not OmegaConf.is_missing(HydraConfig.get().job, "num"):
             _move_to_own_folder(cfg, _sweep_job_name())
-            if has_fast_bfloat16():  # A later job may take it, once the cache's size is fixed.
+            if (
+                has_fast_bfloat16()
+            ):  # A later job may use it, when it is too late to size the cache.
                 cache_kernels()
         set_up_process(cfg)
         save_dir = Path(cfg.checkpoint.save_dir)
@@ -62,15 +64,15 @@ def launching(cfg: Any) -> Iterator[None]:
         if not cfg.common_eval.path and "://" not in cfg.checkpoint.save_dir:
             _require_writable(save_dir)
             if not cfg.checkpoint.no_save:
-                claim = claimed_folder(save_dir, _own_part(cfg))
+                claim = claimed_folder(save_dir, _claim_suffix(cfg))
         if "job_logging_cfg" in cfg:
             _log_to_file(cfg, save_dir / LOG_NAME)
         with claim:
             yield
         wait_for_loaders()
     except Exception as error:
-        is_of_option = isinstance(error, OmegaConfBaseException)
-        if (explained := error if is_of_option else faults.explain_fault(error, cfg)) is None:
+        is_option_error = isinstance(error, OmegaConfBaseException)
+        if (explained := error if is_option_error else faults.explain_fault(error, cfg)) is None:
             raise
         if isinstance(explained, WriteError):
             faults.end_at_once(explained)
@@ -107,7 +109,7 @@ def _sweep_job_name() -> str:
 
 
 def _move_to_own_folder(cfg: Any, name: str) -> None:
-    """Jobs that share a `save_dir` would resume from one another's checkpoints."""
+    """Give a sweep's job its own `save_dir`, or jobs would resume from each other's files."""
     shared = Path(cfg.checkpoint.save_dir)
     cfg.checkpoint.save_dir = str(shared / name)
     if cfg.common.tensorboard_logdir:
@@ -117,8 +119,11 @@ def _move_to_own_folder(cfg: Any, name: str) -> None:
         cfg.common.tensorboard_logdir = str(own)
 
 
-def _own_part(cfg: Any) -> str:
-    """The workers of one run share its folder, and so may runs with different suffixes."""
+def _claim_suffix(cfg: Any) -> str:
+    """The part of `save_dir` that this process claims, by checkpoint suffix and rank.
+
+    The workers of one run share its folder, and so may runs with different suffixes.
+    """
     rank = cfg.distributed_training.distributed_rank
     return cfg.checkpoint.checkpoint_suffix + (f"-{rank}" if rank else "")
 
@@ -134,7 +139,7 @@ def _require_writable(save_dir: Path) -> None:
 
 
 def _log_to_file(cfg: Any, path: Path) -> None:
-    """`fairseq_cli.train.main` applies `job_logging_cfg` on the first worker."""
+    """Add a log file to `job_logging_cfg`, which fairseq applies on the first worker."""
     settings = cfg.job_logging_cfg
     handler = {"class": f"{faults.__name__}.LogFile", "formatter": "simple", "filename": str(path)}
     with open_dict(settings):

@@ -26,7 +26,7 @@ _NOT_FINITE = re.compile(r"(^|[(\[,])\s*[+-]?(nan|inf|infinity)\s*($|[)\],])", r
 
 
 def expand_paths(cfg: Any) -> None:
-    """A shell does not expand the ~ of `checkpoint.save_dir=~/out`."""
+    """Expand `~` in path options, which a shell leaves in `checkpoint.save_dir=~/out`."""
     for group, names in _PATHS.items():
         for name in names:
             if cfg[group][name] == "":
@@ -61,7 +61,7 @@ def check_options(cfg: Any) -> None:
 
 
 def _require_finite(cfg: Any) -> None:
-    """NaN passes every check of the form `if value < 0`."""
+    """Refuse NaN and infinite options. NaN would pass every check like `if value < 0`."""
     if not any(_NOT_FINITE.search(str(value)) for _, value in _values(OmegaConf.to_container(cfg))):
         return
     # Only an option's type tells a number from a folder named nan. Typing them all is slow.
@@ -76,7 +76,7 @@ def _require_finite(cfg: Any) -> None:
 
 
 def _values(options: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """Each value under its full name. fairseq keeps its older components' in a Namespace."""
+    """Each option's full name and value. fairseq keeps older components' in a Namespace."""
     if isinstance(options, Namespace):
         yield from (each for key, value in vars(options).items() for each in _values(value, key))
     elif isinstance(options, dict):

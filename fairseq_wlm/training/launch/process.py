@@ -1,4 +1,4 @@
-"""What each process of a run needs, whether the user started it or fairseq did."""
+"""The set-up of each process of a run, whether the user started it or fairseq did."""
 
 import warnings
 from collections.abc import Callable
@@ -12,7 +12,7 @@ MISMATCHED_MASKS = "Support for mismatched key_padding_mask"  # A warning from f
 
 
 def set_up_process(cfg: Any, end: Callable[[WlmError], NoReturn] = faults.end_at_once) -> None:
-    """`end` is called if a thread finds the disk full."""
+    """Filter warnings, tune memory, and have `end` called if a thread finds the disk full."""
     # fairseq triggers these on every run, and a user can do nothing about them.
     warnings.filterwarnings("ignore", ".*torch.cuda.amp.autocast", FutureWarning)
     warnings.filterwarnings("ignore", ".*pin_memory", UserWarning)

@@ -22,19 +22,21 @@ def with_spawned_workers(call_main: Main, cfg: Any, main: Main, **kwargs: Any) -
     try:
         call_main(cfg, worker, **kwargs)
     except ProcessException as error:
-        # Only the first counts: the others are of the peers that then lost that worker.
+        # Only the first message counts: later ones come from the peers that lost that worker.
         if worker.messages.empty() or (message := worker.messages.get()) is None:
             raise
         raise WlmError(message) from error
 
 
 class _Worker:
+    """A picklable wrapper of `main`, which reports a worker's failure to the parent."""
+
     def __init__(self, main: Main) -> None:
         self._main = main
         self.messages = multiprocessing.get_context("spawn").SimpleQueue()
 
     def __call__(self, cfg: Any, **kwargs: Any) -> None:
-        # Or its loaders would be spawned too, and import torch at each epoch and validation.
+        # Otherwise its data loaders are spawned too, and import torch at each epoch and validation.
         multiprocessing.set_start_method(None, force=True)
         set_up_process(cfg, self._end)
         try:
@@ -48,6 +50,6 @@ class _Worker:
             raise
 
     def _end(self, error: WlmError) -> NoReturn:
-        """As `faults.end_at_once`, but for the parent to print."""
+        """Exit as `faults.end_at_once` does, but leave the message for the parent to print."""
         self.messages.put(str(error))
         os._exit(1)

@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def settle_workers(cfg: Any) -> None:
+    """Complete the distributed options, and refuse those that this machine cannot run."""
     options = cfg.distributed_training
     _require_enough_gpus(options)
     infer_init_method(options)  # As `call_main` would. It reads the rank from torchrun or Slurm.
@@ -35,7 +36,7 @@ def will_spawn(cfg: Any) -> bool:
 
 
 def _require_enough_gpus(options: Any) -> None:
-    """`infer_init_method` assumes one worker on each local GPU, unless given a rendezvous."""
+    """Refuse more workers than local GPUs, unless a rendezvous says that they are elsewhere."""
     has_rendezvous = options.distributed_init_method or options.distributed_port > 0
     wanted, present = options.distributed_world_size, torch.cuda.device_count()
     if not has_rendezvous and "RANK" not in os.environ and wanted > max(present, 1):
@@ -46,7 +47,7 @@ def _require_enough_gpus(options: Any) -> None:
 
 
 def _choose_cpu_back_ends(options: Any) -> None:
-    """fairseq's defaults need GPUs. gloo and legacy_ddp compute the same on a CPU."""
+    """Replace fairseq's GPU defaults by gloo and legacy_ddp, which compute the same on a CPU."""
     if str(options.ddp_backend) in ("fully_sharded", "slowmo"):
         raise WlmError(f"ddp_backend {options.ddp_backend} needs GPUs. Use legacy_ddp.")
     if str(options.ddp_backend) in ("pytorch_ddp", "c10d"):

@@ -20,7 +20,7 @@ class LinearDecayConfig(FairseqDataclass):
 
 @register_lr_scheduler("linear_decay", dataclass=LinearDecayConfig)
 class LinearDecaySchedule(FairseqLRScheduler):
-    """Rises to `lr`, then falls to zero. Our tasks compute `total_updates` from the data."""
+    """A rise to `lr`, then a fall to zero. Our tasks compute `total_updates` from the data."""
 
     def __init__(self, cfg: LinearDecayConfig, optimizer: Any) -> None:
         super().__init__(cfg, optimizer)
