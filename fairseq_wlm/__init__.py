@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.spelling import sighan_formats
 from fairseq_wlm.training.repairs import side_effects, startup
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ def fit(
         return load_labeler(Path(out))
 
 
+sighan_formats.register()
 startup.install()  # The .pth file may be switched off, or missing from an uninstalled checkout.
 if "fairseq" in sys.modules:
     importlib.import_module("fairseq_wlm.plugin")

@@ -9,6 +9,7 @@ from typing import Any
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.preprocess.holding_out import hold_out
@@ -27,12 +28,14 @@ def read_splits(
     sources: Paths, references: Paths, seed: int = 1, read_as: ReadAs = AS_DETECTED
 ) -> dict[str, list[Transcript]]:
     splits: dict[str, list[Transcript]] = {}
+    inputs = Source(Path())  # A file that several splits name is read once.
     for split in ("train", "valid", "test"):
         paths, correct = sources.get(split, ()), references.get(split, ())
         if correct and len(correct) != len(paths):
             raise WlmError(f"give one --{split}-reference for each --{split}, or none.")
         for path, reference in zip_longest(paths, correct):
-            splits.setdefault(split, []).extend(read_text_pairs(path, reference, split, read_as))
+            pairs = read_text_pairs(inputs.related(path), reference, split=split, read_as=read_as)
+            splits.setdefault(split, []).extend(pairs)
     if "valid" not in splits:
         train, valid = hold_out(
             splits.pop("train"), seed, lambda pair: pair.reference_text.casefold()

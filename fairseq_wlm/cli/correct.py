@@ -12,7 +12,7 @@ from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_lines, with_id
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.columns import ReadAs
-from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.stored.phrase_table import (
@@ -25,7 +25,7 @@ from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
 from fairseq_wlm.runtime.corrector import Correction
 from fairseq_wlm.terminal import printable
 
-_WITH_ID: dict[Format | None, str] = {Format.KALDI: "{id} {text}", Format.TRN: "{text} ({id})"}
+_WITH_ID: dict[AnyFormat | None, str] = {Format.KALDI: "{id} {text}", Format.TRN: "{text} ({id})"}
 
 
 def correct(

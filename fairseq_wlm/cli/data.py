@@ -34,7 +34,7 @@ def inspect(source: _Source, form: Format = None, as_json: AsJson = False) -> No
     splits = {
         part.split: {
             "path": str(part.path),
-            "format": part.form.value if part.form else "prepared",
+            "format": part.format_name,
             **describe_utterances(part.utterances),
         }
         for part in parts

@@ -1,6 +1,7 @@
 """`wlm evaluate` and `score`."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import fairseq_wlm
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.spelling import sighan
 from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.labelled import (
@@ -22,10 +24,9 @@ from fairseq_wlm.formats.labelled import (
     rows_of_split,
 )
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
-from fairseq_wlm.formats.lines import keeping_pipes
 from fairseq_wlm.formats.replies import read_replies
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import is_prepared
-from fairseq_wlm.formats.transcripts import sighan
 from fairseq_wlm.metrics.answers import score_answers
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import score_requests
@@ -68,14 +69,19 @@ def evaluate(
     """Score a model: requests, intents and slots, answers, corrections, or perplexity."""
     from fairseq_wlm.inference.answerer import Answerer
     from fairseq_wlm.inference.corrector import Corrector
+    from fairseq_wlm.inference.evaluation import Scoring, TestSet
     from fairseq_wlm.inference.labeler import Labeler
 
     model = fairseq_wlm.load(checkpoint, device)
+    read_as = ReadAs.of_flags(plain, columns)
+    given = TestSet(
+        path=data, reference=reference, split=split or "test", form=form, read_as=read_as
+    )
     if split is not None and not is_prepared(data):
-        given = read_labelled(data, form=form)[1].rows if isinstance(model, Labeler) else []
-        if not any(split in SPLIT_NAMES.get(row.split or "", ()) for row in given):
+        rows = read_labelled(given.source, form=form).rows if isinstance(model, Labeler) else []
+        if not any(split in SPLIT_NAMES.get(row.split or "", ()) for row in rows):
             raise WlmError(f"--split chooses within DATA, and {data} has no split {split!r}.")
-    split = split or "test"
+    split = given.split
     of_labelers: dict[str, object] = {
         "--exact-intents": exact_intents,
         "--strict": strict,
@@ -85,7 +91,6 @@ def evaluate(
     of_labelers |= {"--values": values, "--corrector": corrector, "--now": now, "--report": report}
     of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
     of_correctors |= {"--change-quantities": change_quantities}
-    read_as = ReadAs.of_flags(plain, columns)
     if isinstance(model, Labeler):
         options.refuse(
             of_correctors | {"--hypotheses": None}, f"{checkpoint} labels intents and slots"
@@ -98,8 +103,15 @@ def evaluate(
             from fairseq_wlm.inference.loading import load_corrector
 
             model.use_corrector(load_corrector(corrector, device))
-        settings = exact_intents, strict, split, reference, form, language, hypotheses, now
-        scores = model.evaluate(data, *settings, read_as, report)
+        scoring = Scoring(
+            labeler=model,
+            exact_intents=exact_intents,
+            strict=strict,
+            language=language,
+            hypotheses=hypotheses,
+            now=now or datetime.now(),
+        )
+        scores = scoring.with_report(given, report) if report else scoring.run(given).scores
         print_scores({k: v for k, v in scores.items() if as_json or k != "report"}, as_json)
     elif isinstance(model, Answerer):
         others = of_labelers | of_correctors | {"--reference": reference, "--plain": plain}
@@ -112,7 +124,14 @@ def evaluate(
     elif isinstance(model, Corrector):
         options.refuse(of_labelers, f"{checkpoint} is a corrector")
         model.changes_quantities = change_quantities
-        corrections = model.evaluate(data, split, reference, threshold, hypotheses, read_as)
+        corrections = model.evaluate(
+            data,
+            split=split,
+            reference=reference,
+            threshold=threshold,
+            hypotheses=hypotheses,
+            read_as=read_as,
+        )
         (print_json if as_json else _show_corrections)(corrections)
     else:
         from fairseq_wlm.inference.language_model import LanguageModel
@@ -165,56 +184,78 @@ def score(
     language: options.Language = DEFAULT_LANGUAGE,
 ) -> None:
     """Score any system's intents and slots, answers to questions, or SIGHAN's corrections."""
-    with keeping_pipes(gold, predicted):
-        if form is LabelledFormat.QUESTIONS or (form is None and holds_questions(gold)):
-            flags = {"--reference": reference, "--exact-intents": exact_intents, "--strict": strict}
-            options.refuse(flags, f"{gold} has questions")
-            asked = questions_of(read_utterances(gold, form=form))
-            print_scores(score_answers(asked, read_replies(predicted, asked, gold)), as_json)
-        elif form is None and sighan.holds_answers(gold):
-            wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
-            sighan.require_same_ids(list(wanted), gold, made, predicted)
-            spelling = score_spelling((wanted[id_], made[id_]) for id_ in wanted)
-            (print_json if as_json else print_spelling)(spelling)
-        elif not form and (
-            requests.holds_values(gold) or requests.is_of_other_words(predicted, gold)
-        ):
-            scores = _score_requests(reference or gold, predicted, exact_intents, strict)
-            print_scores(scores, as_json)
-        else:
-            settings = reference, exact_intents, strict, form, language
-            print_scores(_score_labelled(gold, predicted, *settings), as_json)
+    gold_source = Source(gold)
+    predictions = gold_source.related(predicted)
+    said = None if reference is None else gold_source.related(reference)
+    if form is LabelledFormat.QUESTIONS or (form is None and holds_questions(gold_source)):
+        flags = {"--reference": reference, "--exact-intents": exact_intents, "--strict": strict}
+        options.refuse(flags, f"{gold} has questions")
+        asked = questions_of(read_utterances(gold_source, form=form))
+        print_scores(score_answers(asked, read_replies(predictions, asked, gold)), as_json)
+    elif form is None and sighan.holds_answers(gold_source):
+        (print_json if as_json else print_spelling)(_score_spelling(gold_source, predictions))
+    elif form is None and (
+        requests.holds_values(gold_source) or requests.is_of_other_words(predictions, gold_source)
+    ):
+        scores = _score_requests(
+            said or gold_source, predictions, exact_intents=exact_intents, strict=strict
+        )
+        print_scores(scores, as_json)
+    else:
+        scores = _score_labelled(
+            gold_source,
+            predictions,
+            reference=said,
+            exact_intents=exact_intents,
+            strict=strict,
+            form=form,
+            language=language,
+        )
+        print_scores(scores, as_json)
+
+
+def _score_spelling(gold: Source, predicted: Source) -> Mapping[str, Any]:
+    wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
+    sighan.require_same_ids(wanted, gold, made, predicted)
+    return score_spelling((wanted[id_], made[id_]) for id_ in wanted)
 
 
 def _score_requests(
-    gold: Path, predicted: Path, exact_intents: bool, strict: bool
+    gold: Source, predicted: Source, *, exact_intents: bool, strict: bool
 ) -> Mapping[str, Any]:
     rows = requests.read_requests(predicted, strict=strict)
     truth = requests.read_requests(gold, strict=strict)
-    wanted = requests.gold_for([row.id for row in rows], predicted, truth, gold)
+    wanted = requests.gold_for([row.id for row in rows], predicted.path, truth, gold.path)
     asked, answered = ([row.request for row in side] for side in (wanted, rows))
     found = score_requests(asked, answered, exact_intents)
     return {**found, "slot_f1": None, "joint_accuracy": None, "utterances": len(rows)}
 
 
 def _score_labelled(
-    gold: Path,
-    predicted: Path,
-    reference: Path | None,
+    gold: Source,
+    predicted: Source,
+    *,
+    reference: Source | None,
     exact_intents: bool,
     strict: bool,
     form: LabelledFormat | None,
     language: str,
 ) -> Mapping[str, Any]:
-    _, read = read_labelled(gold, form=form)
-    truth = [row.utterance for row in rows_of_split(read.rows, "test", gold)]
+    read = read_labelled(gold, form=form).collector
+    truth = [row.utterance for row in rows_of_split(read.rows, "test", gold.path)]
     guesses = read_utterances(predicted)
-    require_same_words(truth, gold, guesses, predicted)
-    scores = score_utterances(truth, guesses, exact_intents, strict, bool(read.metric))
+    require_same_words(truth, gold.path, guesses, predicted.path)
+    scores = score_utterances(
+        truth,
+        guesses,
+        exact_intents=exact_intents,
+        strict=strict,
+        is_sentence_task=bool(read.metric),
+    )
     if read.metric:
         return scores
     if reference:
-        truth = read_reference(reference, "test", truth, gold)
+        truth = read_reference(reference, "test", truth, gold.path)
         values = Normalization.of_values(language)
         scores["slot_value_f1"] = slot_value_f1(truth, guesses, strict, values)
     wanted, found = ([Request.of_utterance(e, strict) for e in side] for side in (truth, guesses))

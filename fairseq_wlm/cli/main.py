@@ -43,7 +43,7 @@ JOBS: dict[str, list[Any]] = {
 
 
 class _ByJob(TyperGroup):
-    """typer groups commands only in its boxed style of help."""
+    """A help page with the commands grouped by job, which typer has only in its boxed style."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for job, functions in JOBS.items():
@@ -74,29 +74,16 @@ class _MessageFormatter(logging.Formatter):
         return prefix + printable(record.getMessage())
 
 
-class _OnlyOnce(logging.Filter):
-    """Some files are read twice, and would give each warning twice."""
-
-    def __init__(self) -> None:
-        self._seen: set[str] = set()
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        is_new = record.getMessage() not in self._seen
-        self._seen.add(record.getMessage())
-        return is_new
-
-
 def _log_to_standard_error() -> None:
-    """Done first, this also stops fairseq's modules from sending their logs to standard output."""
+    """Set up logging, before fairseq's modules can send theirs to standard output."""
     handler = logging.StreamHandler()
     handler.setFormatter(_MessageFormatter())
-    handler.addFilter(_OnlyOnce())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("fairseq_wlm").setLevel(logging.INFO)
 
 
 def _collect_garbage_less() -> None:
-    """A full collection walks all of torch. At start and exit, that is a third of a short run."""
+    """Put off full collections, which walk all of torch and take a third of a short run."""
     gc.set_threshold(*gc.get_threshold()[:2], 100)
     atexit.register(gc.freeze)
 

@@ -22,6 +22,7 @@ from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.labelled import read_questions
 from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.replies import as_submitted
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
 
@@ -60,7 +61,7 @@ def predict(
         options.refuse({**flags, **others}, f"{checkpoint} answers questions")
         if stream:
             model.use_stream(stream)
-        questions = read_questions(file)
+        questions = read_questions(Source(file))
         for line in as_submitted(questions, model.replies(questions, reject_below)):
             print_json(line)
         return

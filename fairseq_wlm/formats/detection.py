@@ -1,4 +1,4 @@
-"""The one function that picks a file's format: by its name, or by a signature that it bears out."""
+"""Recognition of a file's format, from its name or from a signature in its lines."""
 
 import json
 import re
@@ -24,12 +24,12 @@ from fairseq_wlm.formats.ids import (
     last_ids,
     share_a_stem,
 )
+from fairseq_wlm.formats.registry import RegisteredFormat, registered_formats
 from fairseq_wlm.formats.signatures import (
     CTM,
     CUE_TIMES,
     DOC_START,
     PRINTED_CUE,
-    SIGHAN_INPUT,
     STM,
     VOSK_LOG,
     conll_cells,
@@ -52,7 +52,7 @@ _SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".ods"}
 
 
 class Format(Enum):
-    """Each value names the format in a message."""
+    """A built-in format. `registry` has those that extensions add."""
 
     PLAIN = "plain lines"
     KALDI = "an id and its words on each line"
@@ -74,13 +74,19 @@ class Format(Enum):
     QUESTIONS = "questions on passages"
     MEDIAWIKI = "a MediaWiki dump"
     WIKIEXTRACTOR = "WikiExtractor's output"
-    SIGHAN_ESSAYS = "SIGHAN's essays"
-    SIGHAN_TEST = "SIGHAN's test input"
+
+    @property
+    def description(self) -> str:
+        """The words that name it in a message."""
+        return self.value
+
+
+AnyFormat = Format | RegisteredFormat
 
 
 def detect(
     path: Path, lines: Sequence[str], known_ids: Collection[str] = (), may_be_plain: bool = True
-) -> Format:
+) -> AnyFormat:
     """The format of a file, given its `lines` or the first of them.
 
     `known_ids` are those of the file that it is paired with. Where the file cannot be plain text,
@@ -90,15 +96,14 @@ def detect(
     suffixes = {*map(str.lower, path.suffixes)}
     if not filled:
         return Format.PLAIN
+    for registered in registered_formats():
+        if registered.recognises(path, lines):
+            return registered
     opening = filled[0]
     if opening.startswith(("<?xml", "<mediawiki", "<!DOCTYPE mediawiki")):
         return Format.MEDIAWIKI
     if DOC_START.match(opening):
         return Format.WIKIEXTRACTOR
-    if opening.startswith("<ESSAY"):
-        return Format.SIGHAN_ESSAYS
-    if SIGHAN_INPUT.match(opening):
-        return Format.SIGHAN_TEST
     if VOSK_LOG.match(opening):
         return Format.JSON
     if _are_subtitles(filled):
@@ -152,7 +157,7 @@ def _timed_format(filled: Sequence[str], suffixes: Collection[str]) -> Format | 
 def _keyed_format(
     filled: Sequence[str], suffixes: Collection[str], known_ids: Collection[str]
 ) -> Format | None:
-    """The formats that have an id and a text on each line."""
+    """The format of lines that each have an id and a text, or None if they have no ids."""
     if keyed := keyed_layout(filled):
         layout, ids = keyed
         is_numbered = all(re.match(rf"\d+[{layout.delimiter}](\S|$)", line) for line in filled)
@@ -176,7 +181,7 @@ def _keyed_format(
 
 
 def _is_table(lines: Sequence[str], header: Layout) -> bool:
-    """A line of prose may hold headings too, as "Word, class, and so on" does."""
+    """Whether a header is a table's, and not a line of prose such as "Word, class, and so on"."""
     delimiter, above = header.delimiter, lines[: header.first_row - 1]
     is_spaced = f"{delimiter} " in lines[header.first_row - 1]
     if is_spaced and not KNOWN_NAMES.issuperset(header.names):

@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import functools
 import gzip
 import io
 import itertools
@@ -11,9 +10,7 @@ import lzma
 import re
 import sys
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +40,8 @@ _REFUSED = {
     rb"PAR1(?![ -~])": "a Parquet file. Save it as JSON Lines or CSV, as pandas can.",
     rb"\xd0\xcf\x11\xe0": "an .xls or encrypted workbook. Save it as .xlsx, with no password.",
 }
-_HEAD_START = {"Windows-1252": 0.02}  # A few accents fit several code pages about equally well.
 _BLOCK_BYTES = 1 << 17
-_kept_pipes: dict[Path, list[str]] = {}
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def read_lines(
@@ -59,55 +55,44 @@ def read_lines(
 
 
 def read_all_lines(path: Path) -> list[str]:
-    """For a reader that holds the whole file, which may be JSON."""
+    """The lines of a whole file, which may be JSON and so have very long ones."""
     return [line for _, line in read_lines(path, longest=LONGEST_JSON_LINE)]
-
-
-def read_checked_blocks(path: Path, longest: int = LONGEST_LINE) -> Iterator[list[str]]:
-    """For a command that answers line by line: the lines, as many at a time as have arrived.
-
-    A file's bad line is found before there is any output. A pipe can be read only once, so there
-    the error comes when the line does.
-    """
-    if not is_pipe(path):
-        deque(_read_blocks(path, longest=longest), maxlen=0)
-    return _read_blocks(path, longest=longest)
 
 
 def is_pipe(path: Path) -> bool:
     return path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
 
 
-@contextmanager
-def keeping_pipes(*paths: Path) -> Iterator[None]:
-    """Within the block, each of these that is a pipe can be read as often as a file."""
-    try:
-        _kept_pipes.update({path: read_all_lines(path) for path in paths if is_pipe(path)})
-        yield
-    finally:
-        _kept_pipes.clear()
-
-
-def can_reread(path: Path) -> bool:
-    return path in _kept_pipes or (path.is_file() and not is_pipe(path))
-
-
 def shown_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def _read_blocks(
-    path: Path, advance: Advance | None = None, longest: int = LONGEST_LINE
-) -> Iterator[list[str]]:
-    if path in _kept_pipes:
-        yield _kept_pipes[path]
-        return
-    name = shown_name(path)
-    with ExitStack() as stack:
-        raw = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(_open(path))
+class TextFile:
+    """An open file or pipe, whose lines are read in blocks and so in constant memory."""
+
+    def __init__(self, path: Path, longest: int = LONGEST_LINE) -> None:
+        """`longest` is the limit on a line of JSON. Any other line's is `LONGEST_LINE`."""
+        self._path, self._name, self._longest = path, shown_name(path), longest
+        self._raw = sys.stdin.buffer if path == STANDARD_INPUT else _open(path)
+        self._encoding: str | None = None
+
+    def __enter__(self) -> "TextFile":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._path != STANDARD_INPUT:
+            self._raw.close()
+
+    def rewind(self) -> None:
+        """Have `blocks` start again from the first line, which a pipe cannot."""
+        self._raw.seek(0)
+
+    def blocks(self, advance: Advance | None = None) -> Iterator[list[str]]:
+        """Yield the lines, as many at a time as have arrived."""
+        raw, name = self._raw, self._name
         done = reported = 0
         try:
-            for lines in _split_lines(_decode(_unpack(raw, name), raw.seekable(), name), longest):
+            for lines in _split_lines(self._decode(_unpack(raw, name)), self._longest):
                 yield [line.removeprefix("\ufeff") for line in lines]  # Joined files have one each.
                 done += len(lines)
                 if advance and raw.seekable():
@@ -125,6 +110,35 @@ def _read_blocks(
         except (EOFError, OSError, UnicodeError, lzma.LZMAError, zlib.error) as error:
             problem = f"the file is damaged or cut short ({error}). Get it again."
             raise LineError(name, done + 1, problem) from error
+
+    def _decode(self, stream: Any) -> Iterator[str]:
+        # `read1` waits for no more than is there, so a pipe's lines come as they are written.
+        read = stream.read if self._raw.seekable() else stream.read1
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        line = 1
+        # ASCII needs no encoding, so one is named only when other bytes arrive, however late.
+        while (content := read(_BLOCK_BYTES)) and content.isascii() and b"\0" not in content:
+            line += content.count(b"\n")
+            yield newlines.decode(content.decode())
+        if content and not content.rstrip(b"\0").endswith((b"\n", b"\r")):
+            content += stream.readline(_BLOCK_BYTES)
+        if content and not self._encoding:
+            self._encoding = _encoding_of(content, self._name, line)
+        encoding = self._encoding or "ascii"
+        decoder = codecs.getincrementaldecoder(encoding)()
+        while content:
+            try:
+                yield newlines.decode(decoder.decode(content))
+            except UnicodeDecodeError as error:
+                yield newlines.decode(error.object[: error.start].decode(encoding))
+                raise
+            content = read(_BLOCK_BYTES)
+        yield newlines.decode(decoder.decode(b"", final=True), final=True)
+
+
+def _read_blocks(path: Path, advance: Advance | None, longest: int) -> Iterator[list[str]]:
+    with TextFile(path, longest) as file:
+        yield from file.blocks(advance)
 
 
 class _TooLongError(Exception):
@@ -150,53 +164,36 @@ def _split_lines(texts: Iterator[str], longest: int) -> Iterator[list[str]]:
         yield ["".join(unended)]
 
 
-def _decode(stream: Any, is_file: bool, name: str) -> Iterator[str]:
-    """`read1` waits for no more than is there, so a pipe's lines come as they are written."""
-    read = stream.read if is_file else stream.read1
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line = 1
-    while (content := read(_BLOCK_BYTES)) and content.isascii() and b"\0" not in content:
-        line += content.count(b"\n")
-        yield newlines.decode(content.decode())
-    rest = b""
-    if content and not content.rstrip(b"\0").endswith((b"\n", b"\r")):
-        content += (rest := stream.readline(_BLOCK_BYTES))
-    is_cut = len(rest) == _BLOCK_BYTES and not rest[-1:].isascii()
-    encoding = _encoding_of(content, is_cut, name, line) if content else "ascii"
-    decoder = codecs.getincrementaldecoder(encoding)()
-    while content:
-        try:
-            yield newlines.decode(decoder.decode(content))
-        except UnicodeDecodeError as error:
-            yield newlines.decode(error.object[: error.start].decode(encoding))
-            raise
-        content = read(_BLOCK_BYTES)
-    yield newlines.decode(decoder.decode(b"", final=True), final=True)
-
-
-def _encoding_of(content: bytes, is_cut: bool, name: str, first_line: int) -> str:
+def _encoding_of(content: bytes, name: str, first_line: int) -> str:
+    """The encoding that chardet names for a block, with a warning if it is a legacy code page."""
     import chardet
 
     if content.startswith(codecs.BOM_UTF8):  # The file says what it is, so a bad byte is damage.
         return "utf-8"
-    # Words of ASCII fit every code page, and would drown the evidence of the others.
-    words = b" ".join(word for word in re.split(rb'[\s",:;]+', content) if not word.isascii())
-    # chardet forgives a character that is cut at the very end, which only a cut line may have.
-    sample = content if b"\0" in content else words + b" " * (not is_cut)
-    era = chardet.EncodingEra.MODERN_WEB
-    guesses = chardet.detect_all(sample, True, encoding_era=era, max_bytes=len(sample))
-    best = max(guesses, key=lambda g: g["confidence"] + _HEAD_START.get(g["encoding"] or "", 0))
-    if (encoding := best["encoding"]) is None:
+    encoding = chardet.detect(
+        _after_ascii_lines(content),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,  # The rest of the file may use characters that this block does not.
+    )["encoding"]
+    if encoding is None:
         raise WlmError(f"{name} holds binary data, not text. Name a text file.")
+    if encoding.lower().startswith("utf"):
+        return encoding
     text = content.decode(encoding, "replace")
-    if not encoding.lower().startswith("utf") and (first := re.search(r"[^\0-\x7f].{0,25}", text)):
-        line = first_line + text.count("\n", 0, first.start())
-        message = "%s is not UTF-8, so it is read as %s: line %d has %r. If not, save it as UTF-8."
-        _warn_once(message, name, encoding, line, first[0].strip())
+    if not (example := re.search(r"[^\0-\x7f].{0,25}", text)):  # ASCII, with a stray NUL.
+        return "utf-8"
+    line = first_line + text.count("\n", 0, example.start())
+    message = "%s is not UTF-8, so it is read as %s: line %d has %r. If not, save it as UTF-8."
+    logger.warning(message, name, encoding, line, example[0].strip())
     return encoding
 
 
-_warn_once = functools.cache(logger.warning)  # A file is checked before it is read.
+def _after_ascii_lines(content: bytes) -> bytes:
+    """The block from where its ASCII lines end, so that it does not matter where it began."""
+    first = _BEYOND_ASCII.search(content)
+    if not first or b"\0" in content:  # In UTF-16, no line is ASCII.
+        return content
+    return content[max(content.rfind(b"\n", 0, first.start()), 0) :]
 
 
 def _open(path: Path) -> io.BufferedReader:

@@ -12,7 +12,8 @@ from typing import Any
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.json_lines import read_values
 from fairseq_wlm.formats.labelled.questions.choices import IDIOM, choice_numbered
-from fairseq_wlm.formats.lines import read_all_lines, shown_name
+from fairseq_wlm.formats.lines import shown_name
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.text.question import Question, Reply
 
 logger = logging.getLogger(__name__)
@@ -31,9 +32,10 @@ def as_submitted(questions: Sequence[Question], replies: Iterable[Reply]) -> Ite
             yield {"id": int(question.id) if is_number else question.id, **reply}
 
 
-def read_replies(path: Path, gold: Sequence[Question], gold_path: Path) -> list[Reply | None]:
+def read_replies(source: Source, gold: Sequence[Question], gold_path: Path) -> list[Reply | None]:
     """The reply to each of `gold`, or None where the file has none."""
-    name, given = shown_name(path), _by_id(path, "label" if gold[0].choices else "prediction_text")
+    name = shown_name(source.path)
+    given = _by_id(source, "label" if gold[0].choices else "prediction_text")
     missing = [each.id for each in gold if each.id not in given]
     if len(missing) == len(gold):
         raise WlmError(
@@ -50,9 +52,9 @@ def read_replies(path: Path, gold: Sequence[Question], gold_path: Path) -> list[
     return [_reply(each, name, *given[each.id]) if each.id in given else None for each in gold]
 
 
-def _by_id(path: Path, key: str) -> Mapping[str, tuple[int, Any]]:
+def _by_id(source: Source, key: str) -> Mapping[str, tuple[int, Any]]:
     """Each answer with its line. In rows, it is under `key` or else "answer"."""
-    lines, found = read_all_lines(path), dict[str, tuple[int, Any]]()
+    path, lines, found = source.path, source.lines, dict[str, tuple[int, Any]]()
     for line, value in read_values(path, lines) if any(map(str.strip, lines)) else ():
         if not isinstance(value, dict):
             raise LineError(shown_name(path), line, "not a JSON object. Give ids with answers.")

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.columns import LABELS, Column, has_any
-from fairseq_wlm.formats.detection import Format, detect
-from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_labelled, rows_of_split
+from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.labelled import as_labelled, read_labelled, rows_of_split
 from fairseq_wlm.formats.labelled.collector import Row
-from fairseq_wlm.formats.lines import can_reread, read_all_lines
 from fairseq_wlm.formats.records import Record, names_in, read_records
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts.folders import bare_id
 from fairseq_wlm.text.request import Filler, Request
 
@@ -28,43 +28,43 @@ class RequestRow(NamedTuple):
     text: str | None = None  # What was said, if the file has it.
 
 
-def holds_values(path: Path) -> bool:
+def holds_values(source: Source) -> bool:
     """Whether its rows give slots by their values alone, with no words that they are in."""
-    return any(map(_has_values_only, _records(path)))
+    return any(map(_has_values_only, _records(source)))
 
 
-def holds_predictions(path: Path) -> bool:
+def holds_predictions(source: Source) -> bool:
     """Whether `wlm predict` wrote it, with resolved values."""
-    return "request_confidence" in names_in(_records(path))
+    return "request_confidence" in names_in(_records(source))
 
 
-def is_of_other_words(predicted: Path, gold: Path) -> bool:
+def is_of_other_words(predicted: Source, gold: Source) -> bool:
     """Whether the predictions are for a recogniser's output, and not for the gold words."""
     records = _records(predicted)
     if any(_has_values_only(each) or "hypothesis" in each.fields for each in records):
         return True
     if not records or any(each.get(Column.ID) is None for each in records):
         return False
-    rows = rows_of_split(read_labelled(gold)[1].rows, "test", gold)
+    rows = rows_of_split(read_labelled(gold).rows, "test", gold.path)
     words = [each.get(Column.TOKENS) for each in records]
     return rows[0].id is not None and words != [list(row.utterance.words) for row in rows]
 
 
-def is_unlabelled(path: Path) -> bool:
+def is_unlabelled(source: Source) -> bool:
     """Whether it is only a recogniser's output."""
-    if not path.is_file():
+    if not source.has_lines:
         return False
-    form = detect(path, read_all_lines(path), may_be_plain=False)
+    form = source.format(may_be_plain=False)
     if form in _OF_RECORDS:
-        return not has_any(names_in(_records(path)), LABELS)
-    return form not in LABELLED_FORMATS
+        return not has_any(names_in(_records(source)), LABELS)
+    return as_labelled(form) is None
 
 
-def read_requests(path: Path, split: str = "test", strict: bool = False) -> list[RequestRow]:
-    records = _records(path)
+def read_requests(source: Source, split: str = "test", strict: bool = False) -> list[RequestRow]:
+    records = _records(source)
     if any(_has_values_only(each) or "request_confidence" in each.fields for each in records):
         return [RequestRow(each.line, _request(each), each.get(Column.ID)) for each in records]
-    rows = rows_of_split(read_labelled(path, split)[1].rows, split, path)
+    rows = rows_of_split(read_labelled(source, split).rows, split, source.path)
     found = requests_of_rows(rows, strict)
     if len(records) == len(rows) and all("recordings" in each.fields for each in records):
         return list(map(_as_slurp_scores_it, found, records))
@@ -110,10 +110,16 @@ def gold_for(
     return rows
 
 
-def _records(path: Path) -> list[Record]:
-    lines = read_all_lines(path) if can_reread(path) else []
-    form = detect(path, lines)
-    return read_records(path, lines, form) if form in _OF_RECORDS else []
+def _records(source: Source) -> Sequence[Record]:
+    """The records of a table or of JSON. Any other source has none."""
+    return source.parsed(_read_records)
+
+
+def _read_records(source: Source) -> Sequence[Record]:
+    form = source.format() if source.has_lines else None
+    if isinstance(form, Format) and form in _OF_RECORDS:
+        return read_records(source.path, source.lines, form)
+    return []
 
 
 def _has_values_only(record: Record) -> bool:
@@ -132,7 +138,7 @@ def _slots(record: Record) -> Any:
 
 
 def _intent(record: Record) -> Any:
-    """SLURP's is its scenario and action, from which its `intent` field sometimes differs."""
+    """A record's intent. SLURP's is its scenario and action, and not always its `intent` field."""
     if record.fields.keys() >= {"scenario", "action"}:
         return f"{record.fields['scenario']}_{record.fields['action']}"
     return record.get(Column.INTENT)

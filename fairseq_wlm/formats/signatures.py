@@ -1,4 +1,4 @@
-"""What the lines of the line-based formats look like, for `detect` and for their readers."""
+"""The patterns of the line-based formats, which `detect` and their readers share."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,6 @@ from fairseq_wlm.formats.columns import TEXTS, Column, column_name, has_any, tas
 
 TRN = re.compile(r"(.*)\(([^\s()]+)(?: -?\d+)?\)\s*")  # Sphinx adds a score.
 DOC_START = re.compile(r'<doc(\s+\w+=".*)?>\s*$')  # WikiExtractor's.
-SIGHAN_INPUT = re.compile(r"\((?:pid|NID)=([^)]+)\)\s*(.*)")
 _CLOCK = r"(?:\d{1,4}:)?\d\d?:\d\d[.,]\d{1,3}"
 CUE_TIMES = re.compile(rf"\s*({_CLOCK}) *--> *({_CLOCK})(?:\s.*)?")  # SRT's and WebVTT's.
 PRINTED_CUE = re.compile(rf"\[({_CLOCK}) --> ({_CLOCK})\] ?(.*)")  # As Whisper prints.

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +13,8 @@ from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
 from fairseq_wlm.formats.labelled.dataset import read_dataset
-from fairseq_wlm.formats.lines import keeping_pipes, shown_name
+from fairseq_wlm.formats.lines import shown_name
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.heard import HEARD_SPLIT
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.transcripts import announced, read_transcripts
@@ -36,11 +38,22 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TestSet:
+    """The files to score a labeler on, and how to read them."""
+
     path: Path
     reference: Path | None  # What was said, if `path` was misheard.
     split: str
     form: LabelledFormat | None
     read_as: ReadAs
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path)
+
+    @property
+    def labels_source(self) -> Source:
+        """The source of what was said: the reference if there is one, or else the data itself."""
+        return self.source.related(self.reference or self.path)
 
     def __str__(self) -> str:
         name = shown_name(self.path)
@@ -55,6 +68,8 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Scoring:
+    """A labeler, with the settings that it is scored under."""
+
     labeler: "Labeler"
     exact_intents: bool
     strict: bool
@@ -65,15 +80,15 @@ class Scoring:
     def run(self, given: TestSet) -> Outcome:
         if given.split == HEARD_SPLIT and is_prepared(given.path):
             given = replace(given, path=PreparedFolder(given.path).heard_file())
-        path, reference, split = given.path, given.reference, given.split
-        is_heard = requests.holds_values(path) or (reference and requests.is_unlabelled(path))
+        source, path, reference, split = given.source, given.path, given.reference, given.split
+        is_heard = requests.holds_values(source) or (reference and requests.is_unlabelled(source))
         if is_heard and not given.form and not self.labeler.labels.metric:
             return self._on_heard(given)
         if self.hypotheses or given.read_as != AS_DETECTED:
             flags = "--hypotheses, --plain and --columns"
             raise WlmError(f"{path} is labelled text, not a recogniser's. Leave out {flags}.")
-        gold = read_utterances(path, split, given.form)
-        said = read_reference(reference, split, gold, path) if reference else None
+        gold = read_utterances(source, split, given.form)
+        said = read_reference(given.labels_source, split, gold, path) if reference else None
         return self._on_labelled(path, gold, said)
 
     def with_report(self, given: TestSet, page: Path) -> dict[str, Any]:
@@ -84,7 +99,7 @@ class Scoring:
         if self.labeler.labels.metric:
             raise WlmError("a report is of requests, and this is a sentence task. Leave it out.")
         inputs = [given.path, *filter(None, [given.reference])]
-        with keeping_pipes(*inputs), evaluation_page(page, str(given), inputs) as write:
+        with evaluation_page(page, str(given), inputs) as write:
             scores, cases, synthetic = self.run(given)
             spelling = Normalization.of_values(self.language or self.labeler.domain.language)
             faults = find_faults(_splits_of(given), self.labeler.domain.examples, spelling)
@@ -94,10 +109,10 @@ class Scoring:
         return scores
 
     def _on_heard(self, given: TestSet) -> Outcome:
-        heard = announced(read_transcripts(given.path, read_as=given.read_as)).transcripts
-        source = given.reference or given.path
+        heard = announced(read_transcripts(given.source, read_as=given.read_as)).transcripts
+        source = given.labels_source
         rows = requests.read_requests(source, given.split, self.strict)
-        rows = requests.gold_for([each.id for each in heard], given.path, rows, source)
+        rows = requests.gold_for([each.id for each in heard], given.path, rows, source.path)
         predictions = self.labeler.answers(given.path, heard, self.hypotheses, now=self.now)
         texts = [
             (e.best_hypothesis, row.text or e.reference) for e, row in zip(heard, rows, strict=True)
@@ -109,7 +124,7 @@ class Scoring:
     def _on_labelled(
         self, path: Path, gold: Sequence[Utterance], said: Sequence[Utterance] | None
     ) -> Outcome:
-        labeler, settings = self.labeler, (self.exact_intents, self.strict)
+        labeler, exact, strict = self.labeler, self.exact_intents, self.strict
         if (gold[0].second is not None) != labeler.labels.reads_pairs:
             wanted = "pairs of sentences" if labeler.labels.reads_pairs else "single utterances"
             raise WlmError(f"this model reads {wanted}, and {path} has none. Check the path.")
@@ -118,7 +133,10 @@ class Scoring:
         warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), path)
         if labeler.labels.metric:
             labelled = [each.labelled for each in labeler.tagger.tag(gold, labeler.normalization)]
-            return Outcome({**score_utterances(gold, labelled, *settings, True)})
+            of_sentences = score_utterances(
+                gold, labelled, exact_intents=exact, strict=strict, is_sentence_task=True
+            )
+            return Outcome({**of_sentences})
         predictions = labeler.answers(path, [Transcript((e.text,)) for e in gold], now=self.now)
         predicted = [
             Utterance(
@@ -126,7 +144,7 @@ class Scoring:
             )
             for p in predictions
         ]
-        of_tags = {**score_utterances(gold, predicted, *settings)}
+        of_tags = {**score_utterances(gold, predicted, exact_intents=exact, strict=strict)}
         if said is not None:
             code = self.language or labeler.normalization.language or DEFAULT_LANGUAGE
             if not self.language and code != DEFAULT_LANGUAGE:
@@ -144,7 +162,7 @@ class Scoring:
         predictions: Sequence[Prediction],
         texts: Sequence[tuple[str, str | None]],
     ) -> Outcome:
-        """`texts` has what was heard, and what was said."""
+        """Score predicted requests. Each of `texts` is what was heard, and what was said."""
         labeler, labelled = self.labeler, {slot.name for each in gold for slot in each.slots or ()}
         if unscored := sorted(labeler.resolvers.keys() - {*labeler.labels.slots} - labelled):
             logger.info("No example labels %s, so that is not scored.", " or ".join(unscored))
@@ -160,8 +178,7 @@ class Scoring:
 
 def _splits_of(given: TestSet) -> dict[str, list[Utterance]]:
     """All the labelled sentences that were named, with those of the splits that are not scored."""
-    path = given.reference or given.path
-    if requests.holds_values(path):
+    if requests.holds_values(given.labels_source):
         return {}
-    parts = read_dataset(path, None if given.reference else given.form)
+    parts = read_dataset(given.labels_source, None if given.reference else given.form)
     return {part.split: part.utterances for part in parts}

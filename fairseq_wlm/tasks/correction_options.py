@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Optional
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.transcripts.sighan import read_confusion_set
+from fairseq_wlm.formats.confusion_set import read_confusion_set
 from fairseq_wlm.metrics.correction import MAX_DAMAGE
 from fairseq_wlm.recogniser.noise_profile import GENERIC, NoiseProfile
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser

@@ -8,6 +8,7 @@ from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenize
 
 import fairseq_wlm
 from fairseq_wlm.formats.labelled import read_questions
+from fairseq_wlm.formats.source import Source
 from hugging_face import TINY_BERT, varied_sentences
 from support import SHARED, needs_shared, read_checkpoint, refusal, run
 
@@ -153,7 +154,7 @@ def test_an_imported_head_answers_as_in_transformers(here, tiny_bert, byte_piece
 @needs_shared
 @pytest.mark.skipif(not os.environ.get("WLM_LARGE_MODELS"), reason="set WLM_LARGE_MODELS=1")
 def test_distilbert_answers_squad_as_in_transformers(tmp_path):
-    questions = read_questions(SHARED / "reading/squad/dev-v1.1.json.xz")
+    questions = read_questions(Source(SHARED / "reading/squad/dev-v1.1.json.xz"))
     long = [each for each in questions if len(each.passage) > 2000]
     sample = [*random.Random(0).sample(questions, 150), *random.Random(0).sample(long, 50)]
     asked = [(each.text.strip(), each.passage) for each in sample]

@@ -17,6 +17,7 @@ from fairseq_wlm.formats.labelled.questions.choices import IDIOM
 from fairseq_wlm.formats.labelled.rasa.project import nlu_files
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
 from fairseq_wlm.formats.records import Record
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import announced, format_of, parse_transcripts
 from fairseq_wlm.formats.transcripts.sides import Sides
@@ -36,13 +37,17 @@ def corpus_files(inputs: Iterable[Path]) -> list[Path]:
     for path in inputs:
         if not path.exists():
             raise WlmError(f"{path} does not exist. Check the path.")
-        found = (path.is_dir() and not is_prepared(path) and nlu_files(path)) or [
-            *_files_under(path)
-        ]
+        found = _rasa_files(path) or list(_files_under(path))
         if not found:
             raise WlmError(f"{path} holds no files. Name a text file, or a folder of them.")
         files += found
     return files
+
+
+def _rasa_files(path: Path) -> list[Path]:
+    if not path.is_dir() or is_prepared(path):
+        return []
+    return nlu_files(Source(path, keep_related=False))  # A corpus may not fit in memory.
 
 
 def _files_under(path: Path) -> Iterator[Path]:
@@ -74,7 +79,8 @@ def read_documents(
     """Stream a file's documents; in plain text each line is one. Count skips in `left_out`."""
     rest = read_lines(path, advance, LONGEST_JSON_LINE)
     head = [line for _, line in itertools.islice(rest, _HEAD_LINES)]
-    form, lines = format_of(path, head, read_as), itertools.chain(enumerate(head, 1), rest)
+    form = format_of(Source(path, head), read_as)
+    lines = itertools.chain(enumerate(head, 1), rest)
     if form is Format.MEDIAWIKI:
         from_the_tag = itertools.dropwhile(lambda line: not line[1].strip(), lines)
         yield from mediawiki.read_dump(path, from_the_tag, left_out)
@@ -83,13 +89,13 @@ def read_documents(
     elif form in (Format.JSON, Format.CLUE) and _holds_documents(path, head, read_as):
         yield from wikiextractor.read_json(path, lines)
     elif form is Format.QUESTIONS:
-        rows = read_file(path, [line for _, line in lines], LabelledFormat.QUESTIONS)[1].rows
+        rows = read_file(Source(path, [line for _, line in lines]), LabelledFormat.QUESTIONS).rows
         yield from map(Document, _texts_of(questions_of([row.utterance for row in rows])))
     elif form is Format.PLAIN:
         yield from (Document(line) for _, line in lines if line.strip())
     else:
-        whole = [line for _, line in lines]
-        file = parse_transcripts(path, whole, format_of(path, whole, read_as), read_as)
+        whole = Source(path, [line for _, line in lines])
+        file = parse_transcripts(whole, format_of(whole, read_as), read_as)
         found = announced(file).transcripts
         are_lists = any(len(each.hypotheses) > 1 and each.reference is None for each in found)
         if are_lists and not read_as.columns:
@@ -116,7 +122,7 @@ def _passage_as_given(question: Question) -> str:
 
 
 def _holds_documents(path: Path, head: Sequence[str], read_as: ReadAs) -> bool:
-    """JSON Lines of `text` and no labels, such as WikiExtractor's, which may not fit in memory."""
+    """Whether it is JSON Lines of `text` with no labels, which may not fit in memory."""
     with suppress(WlmError):
         record = Record.of(path, *next(read_objects(path, enumerate(head, 1))))
         sides = Sides.of([record], named=read_as.columns)

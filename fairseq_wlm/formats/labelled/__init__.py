@@ -4,9 +4,10 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.labelled import (
     bos_eos,
     conll,
@@ -19,13 +20,17 @@ from fairseq_wlm.formats.labelled import (
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.split_paths import find_splits
-from fairseq_wlm.formats.lines import STANDARD_INPUT, keeping_pipes, read_all_lines, shown_name
+from fairseq_wlm.formats.lines import STANDARD_INPUT, shown_name
+from fairseq_wlm.formats.registry import RegisteredFormat
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.text.question import Question
 from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label, questions_of
 
 
 class LabelledFormat(str, Enum):
+    """A choice of --format."""
+
     SEQ = "seq"
     IOB = "iob"
     CONLL = "conll"
@@ -39,7 +44,19 @@ class LabelledFormat(str, Enum):
     QUESTIONS = "questions"
 
 
-_READERS: dict[LabelledFormat, Callable[[Sequence[str], Collector], None]] = {
+class LabelledData(NamedTuple):
+    """The rows of a labelled file or folder, and the format that they were read in."""
+
+    form: LabelledFormat | RegisteredFormat | None  # None for a prepared folder or a blank file.
+    collector: Collector
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self.collector.rows
+
+
+_Reader = Callable[[Sequence[str], Collector], None]
+_READERS: dict[LabelledFormat, _Reader] = {
     LabelledFormat.RASA_JSON: rasa.read_json,
     LabelledFormat.CLUE: sentences.read_clue,
     LabelledFormat.QUESTIONS: questions.read,
@@ -52,38 +69,43 @@ _READERS: dict[LabelledFormat, Callable[[Sequence[str], Collector], None]] = {
     LabelledFormat.CONLL: conll.read,
 }
 RASA_FORMATS = (LabelledFormat.RASA_JSON, LabelledFormat.RASA_YAML)
-LABELLED_FORMATS = {Format[form.name]: form for form in _READERS}
+_RECOGNISED_AS = {Format[form.name]: form for form in _READERS}
+
+
+def as_labelled(form: AnyFormat) -> LabelledFormat | RegisteredFormat | None:
+    """The labelled format that a recognised format stands for, or None if it has no labels."""
+    if isinstance(form, RegisteredFormat):
+        return form if form.read_labelled else None
+    return _RECOGNISED_AS.get(form)
 
 
 def read_utterances(
-    path: Path, split: str = "test", form: LabelledFormat | None = None
+    path: Path | Source, split: str = "test", form: LabelledFormat | None = None
 ) -> list[Utterance]:
-    """`split` chooses within a prepared folder, or within a file that holds several."""
-    rows = read_labelled(path, split, form)[1].rows
-    return [row.utterance for row in rows_of_split(rows, split, path)]
+    """Read labelled utterances. `split` chooses within a prepared folder, or a file of several."""
+    source = Source.of(path)
+    rows = read_labelled(source, split, form).rows
+    return [row.utterance for row in rows_of_split(rows, split, source.path)]
 
 
-def holds_questions(path: Path) -> bool:
-    if not path.is_dir():
-        return detect(path, read_all_lines(path), may_be_plain=False) is Format.QUESTIONS
-    if is_prepared(path):
-        return "answers" in PreparedFolder(path).manifest.get("labels", {})
-    return bool(questions.race_files(path))
+def holds_questions(source: Source) -> bool:
+    if not source.path.is_dir():
+        return source.format(may_be_plain=False) is Format.QUESTIONS
+    if is_prepared(source.path):
+        return "answers" in source.parsed(_prepared_folder).manifest.get("labels", {})
+    return bool(questions.race_files(source))
 
 
-def read_questions(path: Path) -> list[Question]:
-    """With their answers or without."""
-    with keeping_pipes(path):
-        if not holds_questions(path):
-            raise WlmError(
-                f"{shown_name(path)} has no questions. Give a file like SQuAD's or RACE's, or "
-                'lines of JSON with "question", "context" and any "choices".'
-            )
-        if path.is_dir():
-            return questions_of(read_utterances(path))
-        return questions_of(
-            [row.utterance for row in read_file(path, read_all_lines(path))[1].rows]
+def read_questions(source: Source) -> list[Question]:
+    """Read questions, with their answers or without."""
+    if not holds_questions(source):
+        raise WlmError(
+            f"{shown_name(source.path)} has no questions. Give a file like SQuAD's or RACE's, or "
+            'lines of JSON with "question", "context" and any "choices".'
         )
+    if source.path.is_dir():
+        return questions_of(read_utterances(source))
+    return questions_of([row.utterance for row in read_file(source).rows])
 
 
 def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
@@ -97,17 +119,19 @@ def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
 
 
 def read_labelled(
-    path: Path, split: str = "test", form: LabelledFormat | None = None
-) -> tuple[LabelledFormat | None, Collector]:
-    """The format, or None for a prepared folder, and the rows. Stray `I-` tags stay as written."""
+    source: Source, split: str = "test", form: LabelledFormat | None = None
+) -> LabelledData:
+    """Read a file or a folder that must have labels. Stray `I-` tags stay as written."""
+    path = source.path
     if path.is_dir():
-        form, collector = _read_folder(path, split, form)
+        data = _read_folder(source, split, form)
     elif path.name in seq_folder.FILES and form is None:
         raise WlmError(f"{path} is one file of a split. Name its folder, {path.parent}.")
     elif path.exists() or path == STANDARD_INPUT:
-        form, collector = read_file(path, read_all_lines(path), form)
+        data = read_file(source, form)
     else:
         raise WlmError(f"{path} does not exist. Check the path.")
+    collector = data.collector
     if not collector.rows:
         raise WlmError(f"{path} has no utterances. Check that it is the right one.")
     if not kinds_of_label([row.utterance for row in collector.rows]):
@@ -117,62 +141,86 @@ def read_labelled(
         if collector.rows[0].utterance.question:
             remedy = 'Give each question its "answer", or name a split that has them.'
         raise WlmError(f"{path} has no labels. {remedy}")
-    return form, collector
+    return data
 
 
 def read_file(
-    path: Path, lines: Sequence[str], form: LabelledFormat | None = None
-) -> tuple[LabelledFormat | None, Collector]:
-    collector = Collector(path)
+    source: Source, form: LabelledFormat | RegisteredFormat | None = None
+) -> LabelledData:
+    """Read a file in a labelled format, though it may have no rows or no labels."""
+    path, lines = source.path, source.lines
     if form is LabelledFormat.SEQ:
         raise WlmError(f"{path} is a file, and the format seq is a folder. Name the folder.")
-    if first := next((number for number, line in enumerate(lines, 1) if line.strip()), None):
-        form = form or LABELLED_FORMATS.get(detect(path, lines, may_be_plain=False))
-        if form is None:
-            rasa.refuse_markdown(path, lines)
-            raise LineError(
-                path,
-                first,
-                "not labelled utterances in a format that we know. A table needs a header such as "
-                f"text,tags,intent. Or name the --format: {', '.join(_READERS)}.",
-            )
-        _READERS[form](lines, collector)
-        collector.finish()
-    return form, collector
+    first = next((number for number, line in enumerate(lines, 1) if line.strip()), None)
+    if first is None:
+        return LabelledData(form, Collector(path))
+    form = form or as_labelled(source.format(may_be_plain=False))
+    if form is None:
+        rasa.refuse_markdown(path, lines)
+        raise LineError(
+            path,
+            first,
+            "not labelled utterances in a format that we know. A table needs a header such as "
+            f"text,tags,intent. Or name the --format: {', '.join(_READERS)}.",
+        )
+    reader = form.read_labelled if isinstance(form, RegisteredFormat) else _READERS[form]
+    return LabelledData(form, source.parsed(_collect, reader))
 
 
-def _read_folder(
-    path: Path, split: str, form: LabelledFormat | None
-) -> tuple[LabelledFormat | None, Collector]:
+def splits_in(source: Source) -> dict[str, Path]:
+    """The path of each split that a folder holds."""
+    return find_splits(
+        source.path,
+        required=(),
+        is_ignored=lambda path: project.is_other_yaml(source.related(path)),
+    )
+
+
+def _collect(source: Source, reader: _Reader) -> Collector:
+    collector = Collector(source.path)
+    reader(source.lines, collector)
+    collector.finish()
+    return collector
+
+
+def _prepared_folder(source: Source) -> PreparedFolder:
+    return PreparedFolder(source.path)
+
+
+def _collect_prepared(source: Source, split: str) -> Collector:
+    folder = source.parsed(_prepared_folder)
+    stored = enumerate(folder.labelled_rows(split), 1)
+    rows = [Row(number, row.utterance.composed()) for number, row in stored]
+    return Collector(source.path, rows, metric=folder.labels.metric)
+
+
+def _read_folder(source: Source, split: str, form: LabelledFormat | None) -> LabelledData:
+    path = source.path
     is_ours = seq_folder.is_split(path) or is_prepared(path)
-    if form in (None, *RASA_FORMATS) and not is_ours and (files := project.nlu_files(path)):
+    if form in (None, *RASA_FORMATS) and not is_ours and (files := project.nlu_files(source)):
         has_yaml = any(map(project.is_yaml, files))
         form = LabelledFormat.RASA_YAML if has_yaml else LabelledFormat.RASA_JSON
-        return form, project.collect(path, files)
-    if form in (None, LabelledFormat.QUESTIONS) and (files := questions.race_files(path)):
-        return LabelledFormat.QUESTIONS, questions.collect(path, files)
+        return LabelledData(form, source.parsed(project.collect))
+    if form in (None, LabelledFormat.QUESTIONS) and questions.race_files(source):
+        return LabelledData(LabelledFormat.QUESTIONS, source.parsed(questions.collect))
     if form not in (None, LabelledFormat.SEQ):
         raise WlmError(f"{path} is a folder, and --format names a kind of file. Name the file.")
     if seq_folder.is_split(path):
-        return LabelledFormat.SEQ, seq_folder.collect_split(path)
+        return LabelledData(LabelledFormat.SEQ, source.parsed(seq_folder.collect_split))
     if is_prepared(path):
-        folder = PreparedFolder(path)
-        rows = [
-            Row(n, row.utterance.composed()) for n, row in enumerate(folder.labelled_rows(split), 1)
-        ]
-        return None, Collector(path, rows, metric=folder.labels.metric)
+        return LabelledData(None, source.parsed(_collect_prepared, split))
     for file in (*path.glob("*.md"), *path.glob("data/**/*.md")):
-        rasa.refuse_markdown(file, read_all_lines(file))
-    inner = ", ".join(map(str, find_splits(path, (), project.is_other_yaml).values()))
+        rasa.refuse_markdown(file, source.related(file).lines)
+    inner = ", ".join(map(str, source.parsed(splits_in).values()))
     remedy = f"one of its splits: {inner}" if inner else "a labelled file or split"
     raise WlmError(f"{path} has no {seq_folder.WORDS}. Name {remedy}.")
 
 
 def read_reference(
-    path: Path, split: str, heard: Sequence[Utterance], heard_path: Path
+    source: Source, split: str, heard: Sequence[Utterance], heard_path: Path
 ) -> list[Utterance]:
     """The reference of each of `heard`. Their words differ, so only intents can be checked."""
-    said = read_utterances(path, split)
+    path, said = source.path, read_utterances(source, split)
     remedy = "Name the split that it was aligned with."
     if len(said) != len(heard):
         raise WlmError(
@@ -192,7 +240,7 @@ def read_reference(
 def require_same_words(
     gold: Sequence[Utterance], gold_path: Path, predicted: Sequence[Utterance], path: Path
 ) -> None:
-    """Rows that are out of step would score badly without anyone knowing why."""
+    """Refuse predictions of other words than the gold ones, which would just score badly."""
     if len(gold) != len(predicted):
         raise WlmError(
             f"{path} has {len(predicted)} utterances and {gold_path} has {len(gold)}. "

@@ -9,66 +9,70 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import (
     RASA_FORMATS,
+    LabelledData,
     LabelledFormat,
     questions,
     read_labelled,
     rows_of_split,
     seq_folder,
+    splits_in,
 )
-from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
+from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Row
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
-from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.output import staged_folder
+from fairseq_wlm.formats.registry import RegisteredFormat
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.text.iob import OUTSIDE, spans, tags_of
 from fairseq_wlm.text.utterance import Utterance
 
 logger = logging.getLogger(__name__)
 
-WHOLE = "all"  # The one part of a source that has no splits.
+WHOLE = "all"  # The one part of a data set that has no splits.
 _FOLDER_NAMES = {"train": "train", "valid": "dev", "test": "test", WHOLE: ""}
 
 
 @dataclass(frozen=True)
 class Part:
+    """The utterances that one file or folder gives to one split."""
+
     split: str
     path: Path
-    form: LabelledFormat | None
+    form: LabelledFormat | RegisteredFormat | None
     utterances: list[Utterance]
     repairs: Counter[str]
     metric: str | None = None
     values: SlotValues = field(default_factory=SlotValues)
 
+    @property
+    def format_name(self) -> str:
+        if isinstance(self.form, RegisteredFormat):
+            return self.form.name
+        return self.form.value if self.form else "prepared"
+
 
 def read_dataset(
-    source: Path | Mapping[str, Sequence[Path]], form: LabelledFormat | None = None
+    given: Path | Source | Mapping[str, Sequence[Path]], form: LabelledFormat | None = None
 ) -> list[Part]:
-    """`source` is a file, a split, a Rasa project, a folder of splits, or each split's paths."""
-    if isinstance(source, Path) and is_prepared(source):
-        folder = PreparedFolder(source)
-        source = {split: [source] for split in SPLIT_NAMES if folder.has_split(split)}
-    elif isinstance(source, Path) and _may_hold_splits(source):
-        found = find_splits(source, (), project.is_other_yaml)
-        project.warn_of_unread(source, list(found.values()))
-        source = {split: [path] for split, path in found.items()} or source
-    parts = []
-    if isinstance(source, Path):
-        read_as, collector = read_labelled(source, form=form)
-        present = [split for split in SPLIT_NAMES if any(r.split == split for r in collector.rows)]
-        for split in present if len(present) > 1 else [WHOLE]:
-            parts.append(_part(split, source, read_as, collector))
-            collector.repairs = Counter()  # They are the file's, and count once.
+    """Read a file, a split, a Rasa project, a folder of splits, or the paths of each split."""
+    if isinstance(given, Mapping):
+        source, splits = Source(Path()), given  # Only so that the splits' sources are related.
     else:
-        for split, paths in source.items():
-            parts += [_part(split, path, *read_labelled(path, split, form)) for path in paths]
+        source = Source.of(given)
+        splits = _paths_by_split(source)
+    parts = [
+        _part(split, path, read_labelled(source.related(path), split, form))
+        for split, paths in splits.items()
+        for path in paths
+    ] or _parts_within(source, form)
     if any(part.utterances[0].tags is not None for part in parts):
         return [_with_tags(part) if part.form in RASA_FORMATS else part for part in parts]
     return parts
 
 
 def write_dataset(parts: Sequence[Part], out: Path, overwrite: bool = False) -> None:
-    """As a `seq.in` folder, or one for each split."""
+    """Write the parts as a `seq.in` folder, or as one for each split."""
     if any(each.second is not None or each.score is not None for each in parts[0].utterances):
         raise WlmError(
             f"{parts[0].path} has pairs or scores, which seq.in cannot hold. Give it to "
@@ -82,13 +86,35 @@ def write_dataset(parts: Sequence[Part], out: Path, overwrite: bool = False) -> 
             seq_folder.write_split(folder / _FOLDER_NAMES[part.split], part.utterances)
 
 
-def _may_hold_splits(source: Path) -> bool:
-    if not source.is_dir() or seq_folder.is_split(source):
-        return False
-    return not project.nlu_files(source) and not questions.race_files(source)
+def _paths_by_split(source: Source) -> Mapping[str, Sequence[Path]]:
+    """The splits of a prepared folder or of a folder of splits. Any other source has none."""
+    path = source.path
+    if is_prepared(path):
+        folder = PreparedFolder(path)
+        return {split: [path] for split in SPLIT_NAMES if folder.has_split(split)}
+    if not path.is_dir() or seq_folder.is_split(path):
+        return {}
+    if project.nlu_files(source) or questions.race_files(source):
+        return {}
+    found = source.parsed(splits_in)
+    project.warn_of_unread(source, list(found.values()))
+    return {split: [inner] for split, inner in found.items()}
 
 
-def _part(split: str, path: Path, form: LabelledFormat | None, collector: Collector) -> Part:
+def _parts_within(source: Source, form: LabelledFormat | None) -> list[Part]:
+    """A part for each split that the rows name, or else one for them all."""
+    data = read_labelled(source, form=form)
+    present = [split for split in SPLIT_NAMES if any(row.split == split for row in data.rows)]
+    splits = present if len(present) > 1 else [WHOLE]
+    # The repairs are the whole file's, and count once.
+    unrepaired = data._replace(collector=replace(data.collector, repairs=Counter()))
+    return [
+        _part(split, source.path, data if split == splits[0] else unrepaired) for split in splits
+    ]
+
+
+def _part(split: str, path: Path, data: LabelledData) -> Part:
+    collector = data.collector
     rows = rows_of_split(collector.rows, split, path)
     utterances = list(map(_in_iob2, rows))
     repairs = collector.repairs.copy()
@@ -98,7 +124,15 @@ def _part(split: str, path: Path, form: LabelledFormat | None, collector: Collec
         logger.warning("%s: %s (%d, the first at line %d).", path, what, len(lines), lines[0])
     if blank := [row for row in rows if row.utterance.intent == ""]:
         raise WlmError(f"{path}, line {blank[0].line}: no intent. Give each utterance one.")
-    return Part(split, path, form, utterances, repairs, collector.metric, collector.values)
+    return Part(
+        split=split,
+        path=path,
+        form=data.form,
+        utterances=utterances,
+        repairs=repairs,
+        metric=collector.metric,
+        values=collector.values,
+    )
 
 
 def _in_iob2(row: Row) -> Utterance:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.labelled.collector import Collector
-from fairseq_wlm.formats.lines import read_lines
 from fairseq_wlm.formats.output import require_whole
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.text.utterance import Utterance
 
 WORDS, TAGS, INTENTS = "seq.in", "seq.out", "label"
@@ -24,18 +24,19 @@ def find_file(folder: Path, name: str) -> Path | None:
 
 
 def read_split(folder: Path) -> list[Utterance]:
-    return [row.utterance for row in collect_split(folder).rows]
+    return [row.utterance for row in collect_split(Source(folder)).rows]
 
 
-def collect_split(folder: Path) -> Collector:
-    """A blank line of `seq.in` is an utterance with no words, as a recogniser may give."""
+def collect_split(source: Source) -> Collector:
+    """The rows of a split. A blank line is an utterance with no words, as a recogniser may give."""
+    folder = source.path
     require_whole(folder)
     files = {name: file for name in FILES if (file := find_file(folder, name))}
     if len(files) == 1:
         raise WlmError(
             f"{folder} has no labels. Add {TAGS} (slot tags), {INTENTS} (intents) or both."
         )
-    columns = {name: [line.strip() for _, line in read_lines(files[name])] for name in files}
+    columns = {name: [*map(str.strip, source.related(files[name]).lines)] for name in files}
     _require_equal_lengths(folder, columns)
 
     collector = Collector(files.get(TAGS, folder))

@@ -1,27 +1,28 @@
 """Text and recogniser output: the one reader, which gives a `Transcript` for each utterance."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.columns import AS_DETECTED, LABELS, MissingColumnError, ReadAs, has_any
-from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.ids import is_like_id
 from fairseq_wlm.formats.json_lines import read_objects
-from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_file
+from fairseq_wlm.formats.labelled import as_labelled, read_file
 from fairseq_wlm.formats.lines import (
     LONGEST_JSON_LINE,
+    TextFile,
     is_pipe,
-    read_all_lines,
-    read_checked_blocks,
     shown_name,
 )
 from fairseq_wlm.formats.records import Record
-from fairseq_wlm.formats.signatures import SIGHAN_INPUT, TRN
+from fairseq_wlm.formats.registry import RegisteredFormat
+from fairseq_wlm.formats.signatures import TRN
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.table import find_header, single_column
-from fairseq_wlm.formats.transcripts import sighan
 from fairseq_wlm.formats.transcripts.alternations import first_path
 from fairseq_wlm.formats.transcripts.file import Segment, TranscriptFile, Use
 from fairseq_wlm.formats.transcripts.folders import read_folder
@@ -41,6 +42,8 @@ _LINE_BY_LINE = (Format.PLAIN, Format.KALDI, Format.TRN)
 
 
 class TranscriptFormat(str, Enum):
+    """A choice of --reference-format and --hypotheses-format."""
+
     PLAIN = "plain"
     KALDI = "kaldi"
     TRN = "trn"
@@ -53,42 +56,56 @@ class TranscriptFormat(str, Enum):
 
 
 def read_transcripts(
-    path: Path,
+    given: Path | Source,
     form: TranscriptFormat | None = None,
     read_as: ReadAs = AS_DETECTED,
     use: Use = Use.TEXT,
 ) -> TranscriptFile:
-    """A file in any format, a labelled split, or a folder with a file for each utterance."""
-    if path.is_dir():
-        return read_folder(path)
-    lines = read_all_lines(path)
+    """Read a file in any format, a labelled split, or a folder with a file for each utterance."""
+    source = Source.of(given)
+    if source.path.is_dir():
+        return read_folder(source)
     if form is TranscriptFormat.LABELLED:
-        found = labelled_transcripts(read_file(path, lines)[1].rows)
-        return TranscriptFile(path, None, found, details="labelled utterances")
-    chosen = Format[form.name] if form else format_of(path, lines, read_as)
-    return parse_transcripts(path, lines, chosen, read_as, use, is_guess=form is None)
+        found = labelled_transcripts(read_file(source).rows)
+        return TranscriptFile(source.path, None, found, details="labelled utterances")
+    chosen = Format[form.name] if form else format_of(source, read_as)
+    return parse_transcripts(source, chosen, read_as, use, is_guess=form is None)
 
 
 def stream_transcripts(
     path: Path, read_as: ReadAs = AS_DETECTED, has_tabs: bool = False
 ) -> Iterator[TranscriptFile]:
-    """The file in parts: lines of text or JSON as they arrive, and other formats whole.
+    """Yield a file in parts: lines of text or JSON as they arrive, and other formats whole.
 
     With `has_tabs`, as for a model of sentence pairs, columns with no header are plain lines.
     """
     if path.is_dir():
-        yield announced(read_folder(path))
-        return
-    blocks = read_checked_blocks(path, LONGEST_JSON_LINE)
+        yield announced(read_folder(Source(path)))
+    else:
+        with TextFile(path, LONGEST_JSON_LINE) as file:
+            yield from _stream_file(path, file, read_as, has_tabs)
+
+
+def _stream_file(
+    path: Path, file: TextFile, read_as: ReadAs, has_tabs: bool
+) -> Iterator[TranscriptFile]:
+    blocks = file.blocks()
     head = next(blocks, [])
-    form = format_of(path, head, read_as)
+    form = format_of(Source(path, head), read_as)
     form = Format.PLAIN if has_tabs and form is Format.COLUMNS else form
     sides = _sides_of_json_lines(path, head, read_as) if form is Format.JSON else None
     # Anything but plain text is read whole from a file, so that all of it bears the format out.
     if not (form is Format.PLAIN or (is_pipe(path) and (sides or form in _LINE_BY_LINE))):
-        lines = [*head, *itertools.chain.from_iterable(blocks)]
-        yield announced(parse_transcripts(path, lines, format_of(path, lines, read_as), read_as))
+        whole = Source(path, [*head, *itertools.chain.from_iterable(blocks)])
+        yield announced(parse_transcripts(whole, format_of(whole, read_as), read_as))
         return
+    if not is_pipe(path):
+        # The one text that is decoded twice: a file's bad line is reported before any output, and
+        # the file may not fit in memory. In a pipe, the error comes when the line does.
+        deque(blocks, maxlen=0)
+        file.rewind()
+        blocks = file.blocks()
+        head = next(blocks, [])
     if form is not Format.PLAIN:
         TranscriptFile(path, form, ()).announce()
     done = 0
@@ -99,17 +116,16 @@ def stream_transcripts(
             named = sides if read_as.columns else None
             found = [transcript_of(each, named) for each in records if not is_interim(each)]
         else:
-            found = list(_read_lines(path, numbered, form, True))
+            found = list(_read_lines(path, numbered, form, is_guess=True))
         found = [first_path(path, each) for each in found] if form in OF_SCLITE else found
         yield TranscriptFile(path, form, found)
 
 
-def format_of(
-    path: Path, lines: Sequence[str], read_as: ReadAs, known_ids: Collection[str] = ()
-) -> Format:
+def format_of(source: Source, read_as: ReadAs) -> AnyFormat:
+    """The format to read a source in: the recognised one, unless --plain or --columns decides."""
     if read_as.plain:
         return Format.PLAIN
-    form = detect(path, lines, known_ids)
+    path, lines, form = source.path, source.lines, source.format()
     if not read_as.columns or not any(map(str.strip, lines)):
         return form
     if form in (Format.JSON, Format.CLUE):
@@ -123,16 +139,20 @@ def format_of(
 
 
 def parse_transcripts(
-    path: Path,
-    lines: Sequence[str],
-    form: Format,
+    source: Source,
+    form: AnyFormat,
     read_as: ReadAs = AS_DETECTED,
     use: Use = Use.TEXT,
     is_guess: bool = True,
 ) -> TranscriptFile:
-    """If the format `is_guess`, a line whose first word looks like no id is an error."""
+    """Read a file in a given format. If that `is_guess`, a first word unlike an id is an error."""
+    path, lines = source.path, source.lines
+    if isinstance(form, RegisteredFormat):
+        if form.read_transcripts:
+            return TranscriptFile(path, form, form.read_transcripts(source))
+        return TranscriptFile(path, form, labelled_transcripts(read_file(source, form).rows))
     if form in (Format.CSV, Format.TSV, Format.JSON):
-        return read_record_file(path, lines, form, use, read_as.columns)
+        return read_record_file(source, form, use, read_as.columns)
     if form in (Format.MEDIAWIKI, Format.WIKIEXTRACTOR):
         raise WlmError(f"{path} is {form.value}, which has no utterances. Use `wlm prepare-text`.")
     if form is Format.COLUMNS:
@@ -146,10 +166,8 @@ def parse_transcripts(
         found = [Transcript((cue.text,), line=cue.line) for cue in segments]
     elif form in (Format.STM, Format.CTM):
         found, segments = read_timed(path, lines, form)
-    elif form in LABELLED_FORMATS:
-        found = labelled_transcripts(read_file(path, lines, LABELLED_FORMATS[form])[1].rows)
-    elif form is Format.SIGHAN_ESSAYS:
-        found = [Transcript((noisy,), right) for noisy, right in sighan.read_essays(path, lines)]
+    elif labelled := as_labelled(form):
+        found = labelled_transcripts(read_file(source, labelled).rows)
     elif form is Format.COLUMN:
         found = list(_read_lines(path, single_column(lines), Format.PLAIN, is_guess))
     else:
@@ -166,7 +184,7 @@ def announced(file: TranscriptFile) -> TranscriptFile:
 
 
 def _sides_of_json_lines(path: Path, head: Sequence[str], read_as: ReadAs) -> Sides | None:
-    """None unless each line can be read by itself: a whole object, with no labels to check."""
+    """The fields to read, if each line is a whole object with no labels to check; or None."""
     opening = next(line.strip() for line in head if line.strip())
     if opening[0] + opening[-1] != "{}":
         return None
@@ -176,7 +194,7 @@ def _sides_of_json_lines(path: Path, head: Sequence[str], read_as: ReadAs) -> Si
 
 
 def _read_lines(
-    path: Path, lines: Iterable[tuple[int, str]], form: Format, is_guess: bool
+    path: Path, lines: Iterable[tuple[int, str]], form: AnyFormat, is_guess: bool
 ) -> Iterator[Transcript]:
     for number, given in lines:
         line = given.strip()
@@ -192,8 +210,8 @@ def _read_lines(
                 raise LineError(shown_name(path), number, problem)
             id_, text, *_ = *line.split(maxsplit=1), ""
             id_ = id_ if is_like_id(id_) or not is_guess else ""
-        elif match := (TRN if form is Format.TRN else SIGHAN_INPUT).fullmatch(line):
-            id_, text = match.group(2, 1) if form is Format.TRN else match.groups()
+        elif match := TRN.fullmatch(line):
+            text, id_ = match.groups()
         if not id_:
             problem = "no id, though other lines seem to have one. Add one, or add --plain."
             raise LineError(shown_name(path), number, problem)

@@ -1,4 +1,4 @@
-"""What reading a file of transcripts gives."""
+"""The transcripts of a file, with its format and its timed segments."""
 
 import logging
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from fairseq_wlm.formats.detection import Format
+from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.lines import shown_name
 from fairseq_wlm.text.transcript import Transcript
 
@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 class Use(Enum):
-    """What a file is read for."""
+    """The purpose for which a file is read."""
 
     TEXT = auto()
     ONE_SIDE = auto()  # Of pairs. sclite's markup stays in, to be resolved against the other side.
@@ -33,14 +33,14 @@ class Segment(NamedTuple):
 
 class TranscriptFile(NamedTuple):
     path: Path
-    form: Format | None  # None for a folder.
+    form: AnyFormat | None  # None for a folder.
     transcripts: Sequence[Transcript]
     segments: Sequence[Segment] = ()  # If the file is of whole recordings.
     details: str = ""  # Of how it was read.
 
     @property
     def description(self) -> str:
-        return ", ".join(filter(None, (self.form and self.form.value, self.details)))
+        return ", ".join(filter(None, (self.form and self.form.description, self.details)))
 
     def announce(self) -> None:
         """Say how the file is read, so that a wrong reading is not a silent one."""

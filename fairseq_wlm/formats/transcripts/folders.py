@@ -8,7 +8,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.labelled import read_labelled, seq_folder
 from fairseq_wlm.formats.labelled.rasa.project import nlu_files
-from fairseq_wlm.formats.lines import read_all_lines, read_lines
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts.file import TranscriptFile, Use
 from fairseq_wlm.formats.transcripts.records import labelled_transcripts, read_record_file
 from fairseq_wlm.formats.transcripts.subtitles import read_cues
@@ -20,11 +20,12 @@ _AUDIO = re.compile(r"(?i)(.+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)")
 _SUFFIXES = (".json", ".txt", ".srt", ".vtt")  # Whisper writes each result in all of them.
 
 
-def read_folder(folder: Path) -> TranscriptFile:
+def read_folder(source: Source) -> TranscriptFile:
+    folder = source.path
     if seq_folder.is_split(folder):
-        return _read_split(folder)
-    if nlu_files(folder):
-        found = labelled_transcripts(read_labelled(folder)[1].rows)
+        return _read_split(source)
+    if nlu_files(source):
+        found = labelled_transcripts(read_labelled(source).rows)
         return TranscriptFile(folder, None, found, details="Rasa's examples")
     files: dict[str, dict[str, Path]] = {}
     for file in sorted(folder.iterdir(), key=_natural_order):
@@ -37,37 +38,39 @@ def read_folder(folder: Path) -> TranscriptFile:
                 f"{folder} has {next(iter(kinds.values())).name}, but no {id_}.txt or {id_}.json. "
                 "Name a labelled split, or a folder of one transcript for each utterance."
             )
-        found.append(replace(_read_utterance(kinds[suffix], suffix), id=id_))
+        found.append(replace(_read_utterance(source.related(kinds[suffix]), suffix), id=id_))
     return TranscriptFile(folder, None, found, details="a file for each utterance")
 
 
 def bare_id(id_: object, folders: int = 0) -> str:
-    """An audio file's path stands for its name without the suffix, below that many `folders`."""
+    """An id as it is compared: an audio file's loses its suffix, and all but so many `folders`."""
     audio = _AUDIO.fullmatch(str(id_))
     return composed("/".join(re.split(r"[/\\]", audio[1])[-1 - folders :]) if audio else str(id_))
 
 
-def _read_utterance(file: Path, suffix: str) -> Transcript:
-    texts = read_all_lines(file)
+def _read_utterance(source: Source, suffix: str) -> Transcript:
+    texts = source.lines
     if suffix == ".json":
-        found = read_record_file(file, texts, Format.JSON, Use.TEXT, ()).transcripts
+        found = read_record_file(source, Format.JSON, Use.TEXT, columns=()).transcripts
         if len(found) == 1:
             return found[0]
         texts = [each.best_hypothesis for each in found]
     elif suffix != ".txt":
-        texts = [cue.text for cue in read_cues(file, texts)]
+        texts = [cue.text for cue in read_cues(source.path, texts)]
     return Transcript((" ".join(texts),))
 
 
-def _read_split(folder: Path) -> TranscriptFile:
+def _read_split(source: Source) -> TranscriptFile:
+    folder = source.path
     words, *labels = (seq_folder.find_file(folder, name) for name in seq_folder.FILES)
     if words and not any(labels):
-        found = [Transcript((line,), line=number) for number, line in read_lines(words)]
+        lines = enumerate(source.related(words).lines, 1)
+        found = [Transcript((line,), line=number) for number, line in lines]
     else:
-        found = labelled_transcripts(seq_folder.collect_split(folder).rows)
+        found = labelled_transcripts(source.parsed(seq_folder.collect_split).rows)
     if not (folder / IDS).exists():
         return TranscriptFile(folder, None, found, details="a split")
-    ids = [line.strip() for _, line in read_lines(folder / IDS) if line.strip()]
+    ids = [line.strip() for line in source.related(folder / IDS).lines if line.strip()]
     if len(ids) != len(found):
         raise WlmError(
             f"{folder / IDS} has {len(ids)} ids for {len(found)} utterances. Give each one."

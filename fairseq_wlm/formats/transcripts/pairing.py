@@ -12,6 +12,7 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats import ids as id_rules
 from fairseq_wlm.formats.columns import AS_DETECTED, MissingColumnError, ReadAs
 from fairseq_wlm.formats.detection import Format, detect
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts import (
     OF_SCLITE,
     TranscriptFormat,
@@ -33,8 +34,8 @@ _MOST_FOLDERS = 10  # That may be needed to tell apart audio files with one name
 
 
 def read_pairs(
-    reference: Path,
-    hypotheses: Path,
+    reference: Path | Source,
+    hypotheses: Path | Source,
     reference_format: TranscriptFormat | None = None,
     hypotheses_format: TranscriptFormat | None = None,
     by_order: bool = False,
@@ -47,6 +48,8 @@ def read_pairs(
     They come in the references' order, unless `in_heard_order`. A reference's alternations are
     resolved against its hypothesis, with words compared by their `key`, in any case.
     """
+    reference = Source.of(reference)
+    hypotheses = reference.related(hypotheses)
     of_heard, of_said = (ReadAs(read_as.plain, read_as.columns[n : n + 1]) for n in (0, 1))
     try:
         heard = read_transcripts(hypotheses, hypotheses_format, of_heard, Use.ONE_SIDE)
@@ -60,7 +63,8 @@ def read_pairs(
         said = said if reference_format else _with_ids(said, known)
         heard = heard if hypotheses_format else _with_ids(heard, known)
     for side in (said, heard):
-        side.announce()
+        if side is said or (side.path, side.description) != (said.path, said.description):
+            side.announce()
         if not side.transcripts:
             raise WlmError(f"{side.path} has no utterances. Check that it is the right file.")
     if not heard.transcripts[0].hypotheses:
@@ -78,11 +82,11 @@ def read_pairs(
     pairs = []
     for name, one, other in matched:
         if heard.form in OF_SCLITE and ("{" in other.best_hypothesis or said.form not in OF_SCLITE):
-            other = first_path(hypotheses, other)
+            other = first_path(heard.path, other)
         pair = replace(
             other, reference=one.reference_text, labels=one.labels, id=name, line=one.line
         )
-        pairs.append(best_path(reference, pair, key) if said.form in OF_SCLITE else pair)
+        pairs.append(best_path(said.path, pair, key) if said.form in OF_SCLITE else pair)
     return pairs
 
 
@@ -174,7 +178,7 @@ def _with_ids(side: TranscriptFile, known: Collection[str]) -> TranscriptFile:
     if not (lines := _plain_lines(side)):
         return side
     form = detect(side.path, lines, known)
-    return parse_transcripts(side.path, lines, form, use=Use.ONE_SIDE, is_guess=False)
+    return parse_transcripts(Source(side.path, lines), form, use=Use.ONE_SIDE, is_guess=False)
 
 
 def _without_surplus_blanks(side: TranscriptFile, other: TranscriptFile) -> TranscriptFile:

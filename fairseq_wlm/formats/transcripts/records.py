@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
@@ -12,9 +11,10 @@ from fairseq_wlm.formats.columns import KNOWN_NAMES, LABELS, Column, has_any
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.ids import is_like_id
 from fairseq_wlm.formats.json_lines import parse_json
-from fairseq_wlm.formats.labelled import LABELLED_FORMATS, read_file
+from fairseq_wlm.formats.labelled import as_labelled, read_file
 from fairseq_wlm.formats.labelled.collector import Row
 from fairseq_wlm.formats.records import Record, names_in, read_records
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts.file import Segment, TranscriptFile, Use
 from fairseq_wlm.formats.transcripts.recognisers import is_interim, recording_of
 from fairseq_wlm.formats.transcripts.sides import Sides
@@ -27,8 +27,9 @@ logger = logging.getLogger(__name__)
 
 
 def read_record_file(
-    path: Path, lines: Sequence[str], form: Format, use: Use, columns: Sequence[str]
+    source: Source, form: Format, use: Use, columns: Sequence[str]
 ) -> TranscriptFile:
+    path, lines = source.path, source.lines
     given = read_records(path, lines, form, columns)
     is_one_object = form is Format.JSON and len(given) == 1 and not columns
     if is_one_object and (by_id := _by_id(given[0], lines)):
@@ -39,7 +40,7 @@ def read_record_file(
     rows: Sequence[Row] = ()
     if has_any(names_in(records), LABELS) and (use is Use.ONE_SIDE or not columns):
         try:
-            rows = read_file(path, lines, LABELLED_FORMATS[form])[1].rows
+            rows = read_file(source, as_labelled(form)).rows
         except WlmError as error:
             if not any(sides):
                 raise

@@ -11,10 +11,11 @@ from fairseq_wlm.formats.columns import AS_DETECTED, TEXTS, Column, ReadAs, colu
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.ids import is_like_id
 from fairseq_wlm.formats.labelled import seq_folder
-from fairseq_wlm.formats.lines import read_all_lines
+from fairseq_wlm.formats.registry import RegisteredFormat
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.table import split_tabs
-from fairseq_wlm.formats.transcripts import format_of, parse_transcripts, sighan
+from fairseq_wlm.formats.transcripts import format_of, parse_transcripts
 from fairseq_wlm.formats.transcripts.file import Use
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
 from fairseq_wlm.text.transcript import Transcript
@@ -39,31 +40,45 @@ _NAME_THE_OTHER = (
 
 
 def read_text_pairs(
-    path: Path, reference: Path | None = None, split: str = "test", read_as: ReadAs = AS_DETECTED
+    path: Path | Source,
+    reference: Path | Source | None = None,
+    split: str = "test",
+    read_as: ReadAs = AS_DETECTED,
 ) -> list[Transcript]:
-    """`path` holds both sides; or the noisy one, with the other in `reference` or beside it."""
-    if reference is None and is_prepared(path):
-        return PreparedFolder(path).pairs(split)
-    if seq_folder.is_split(path):
-        hypotheses = seq_folder.find_file(path, seq_folder.HYPOTHESES)
-        path, reference = hypotheses or path / seq_folder.HYPOTHESES, reference or path
+    """Read pairs of noisy and correct text.
+
+    `path` holds both sides; or the noisy one, with the other in `reference` or beside it.
+    """
+    noisy = Source.of(path)
+    correct = None if reference is None else noisy.related(reference)
+    if correct is None and is_prepared(noisy.path):
+        return PreparedFolder(noisy.path).pairs(split)
+    if seq_folder.is_split(folder := noisy.path):
+        hypotheses = seq_folder.find_file(folder, seq_folder.HYPOTHESES)
+        noisy, correct = (
+            noisy.related(hypotheses or folder / seq_folder.HYPOTHESES),
+            correct or noisy,
+        )
+    hashable = ReadAs(read_as.plain, tuple(read_as.columns))  # A caller may give a list.
     pairs = [
         Transcript(tuple(map(tidy, each.hypotheses)), tidy(each.reference_text))
-        for each in _read(path, reference, read_as)
+        for each in noisy.parsed(_read, correct, hashable)
     ]
     if not any(pair.reference_text for pair in pairs):
-        raise WlmError(f"{path} has no pairs. Check that it is the right file.")
+        raise WlmError(f"{noisy} has no pairs. Check that it is the right file.")
     return pairs
 
 
-def _read(path: Path, reference: Path | None, read_as: ReadAs) -> Sequence[Transcript]:
-    lines = [] if path.is_dir() and reference else read_all_lines(path)
-    form = format_of(path, lines, AS_DETECTED if reference and read_as.columns else read_as)
-    if form is Format.SIGHAN_TEST:
-        test = parse_transcripts(path, lines, form).transcripts
-        return sighan.with_answers(path, test, reference or _partner(path))
+def _read(source: Source, reference: Source | None, read_as: ReadAs) -> Sequence[Transcript]:
+    path = source.path
+    if path.is_dir() and reference:
+        return read_pairs(reference, source, read_as=read_as)
+    lines = source.lines
+    form = format_of(source, AS_DETECTED if reference and read_as.columns else read_as)
+    if isinstance(form, RegisteredFormat) and form.read_pairs:
+        return form.read_pairs(source, reference or source.related(_partner(path)))
     if reference is None and form not in (Format.PLAIN, Format.KALDI, Format.COLUMNS):
-        file = parse_transcripts(path, lines, form, read_as, Use.BOTH_SIDES)
+        file = parse_transcripts(source, form, read_as, Use.BOTH_SIDES)
         if any(each.hypotheses and each.reference is not None for each in file.transcripts):
             file.announce()
             for number, each in enumerate(file.transcripts, 1):
@@ -81,17 +96,17 @@ def _read(path: Path, reference: Path | None, read_as: ReadAs) -> Sequence[Trans
         if is_tabbed:
             return _two_columns(path, lines, read_as.plain)
         if form is Format.COLUMNS:
-            raise WlmError(f"{path} has {form.value}. {_NAME_THE_COLUMNS}")
+            raise WlmError(f"{path} has {form.description}. {_NAME_THE_COLUMNS}")
     return read_pairs(
-        reference or _partner(path),
-        path,
+        reference or source.related(_partner(path)),
+        source,
         in_heard_order=form is Format.JSON,
         read_as=read_as,
     )
 
 
 def _two_columns(path: Path, lines: Sequence[str], is_plain: bool) -> list[Transcript]:
-    """Noisy text, a tab and correct text, with no header."""
+    """Read lines of noisy text, a tab and correct text, with no header."""
     rows = [(number, cells) for number, cells in split_tabs(lines) if "".join(cells).strip()]
     for number, cells in rows:
         if len(cells) < 2 or "".join(cells[2:]).strip():
@@ -110,7 +125,7 @@ def _two_columns(path: Path, lines: Sequence[str], is_plain: bool) -> list[Trans
 
 
 def _is_header(first: str, second: str, later: Sequence[str]) -> bool:
-    """The two sides of a pair are alike, and two headings are not."""
+    """Whether two cells are headings. Those differ more than the two sides of a pair do."""
     names = column_name(first), column_name(second)
     if names[0] == names[1]:
         return False

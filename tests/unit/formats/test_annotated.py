@@ -34,8 +34,8 @@ SAVED = {
 
 @st.composite
 def utterances(draw):
-    words, tags = ["to"], ["B-où"]
-    for name in draw(st.lists(st.sampled_from([None, "où", "time.hour"]), max_size=4)):
+    words, tags = ["to"], ["B-durée"]
+    for name in draw(st.lists(st.sampled_from([None, "durée", "time.hour"]), max_size=4)):
         part = draw(st.lists(WORDS, min_size=1, max_size=3))
         words += part
         tags += [f"{'I' if place else 'B'}-{name}" if name else "O" for place in range(len(part))]

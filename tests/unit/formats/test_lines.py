@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 from datetime import time
 from unittest.mock import patch
@@ -49,6 +50,7 @@ def test_a_file_is_recognised_by_its_content(tmp_path, content):
     ("content", "message"),
     [
         ("café\n".encode() * 30_000 + b"caf\xe9\n", "line 30001: byte 0xe9 is not UTF-8"),
+        ("ok\ncafé\n".encode("utf-8-sig") + b"caf\xe9\n", "line 3: byte 0xe9 is not UTF-8"),
         (bytes(range(256)), "holds binary data"),
         (b"PAR1\x15\x04\x15", "a Parquet file"),
         (tarred(tarfile.GNU_FORMAT), "a tar archive"),
@@ -58,7 +60,18 @@ def test_a_file_is_recognised_by_its_content(tmp_path, content):
         (bz2.compress(TEXT.encode())[:-9], "damaged or cut short"),
         (b"PK\x03\x04...", "zip archive"),
     ],
-    ids=["mixed", "binary", "parquet", "tar", "tgz", "long", "cut gzip", "cut bzip2", "zip"],
+    ids=[
+        "mixed",
+        "marked",
+        "binary",
+        "parquet",
+        "tar",
+        "tgz",
+        "long",
+        "cut gzip",
+        "cut bzip2",
+        "zip",
+    ],
 )
 def test_an_unreadable_file_is_refused(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
@@ -67,8 +80,9 @@ def test_an_unreadable_file_is_refused(tmp_path, content, message):
 
 
 def test_windows_1252_is_read_with_a_warning(tmp_path, caplog):
-    (tmp_path / "file").write_bytes("plain\r\n“créée” €5\r\n…".encode("cp1252"))
-    assert [line for _, line in read_lines(tmp_path / "file")] == ["plain", "“créée” €5", "…"]
+    lines = ["plain", "ouvre la liste “créée hier”", "ajoute un café à €5", "…"]
+    (tmp_path / "file").write_bytes("\r\n".join(lines).encode("cp1252"))
+    assert [line for _, line in read_lines(tmp_path / "file")] == lines
     assert "read as Windows-1252: line 2" in caplog.text
 
 
@@ -79,7 +93,7 @@ def test_windows_1252_is_read_with_a_warning(tmp_path, caplog):
         ("gbk", "播放 jazz 音乐\n明天天气怎么样"),
         ("cp1250", "zagraj muzykę\nwłącz światło"),
         ("cp1251", "включи музыку\nкакая завтра погода"),
-        ("cp1252", "a naïve café"),
+        ("cp1252", "où est le café le plus proche\nune question naïve, mais très utile"),
         ("cp1252", "5 €"),
     ],
 )
@@ -87,6 +101,30 @@ def test_windows_1252_is_read_with_a_warning(tmp_path, caplog):
 def test_a_code_page_is_read_wherever_it_first_shows(tmp_path, encoding, text, ascii_lines):
     (tmp_path / "file").write_bytes(("yes\n" * ascii_lines + text).encode(encoding))
     assert [line for _, line in read_lines(tmp_path / "file")][ascii_lines:] == text.split("\n")
+
+
+@pytest.mark.parametrize("text", ["a naïve café", "“créée” €5", 'né;"to to x;y";B-où O O'])
+def test_words_that_fit_several_code_pages_are_shown_as_they_were_read(tmp_path, caplog, text):
+    (tmp_path / "file").write_bytes(text.encode("cp1252"))
+    ((_, line),) = read_lines(tmp_path / "file")
+    (warning,) = caplog.messages
+    encoding, example = re.search(r"read as (\S+): line 1 has '(.+)'\.", warning).groups()
+    assert line == text.encode("cp1252").decode(encoding)
+    assert line.endswith(example)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("ascii_lines", [5, 10_000, 100_000])
+@pytest.mark.parametrize("last", ["é", "GIF89a à", '<meta charset="koi8-r"> 東'])
+def test_unicode_is_read_however_late_it_shows(tmp_path, caplog, encoding, ascii_lines, last):
+    (tmp_path / "file").write_bytes(("yes\n" * ascii_lines + last).encode(encoding))
+    assert list(read_lines(tmp_path / "file"))[-1] == (ascii_lines + 1, last)
+    assert not caplog.messages
+
+
+def test_a_stray_nul_does_not_make_utf8_a_code_page(tmp_path):
+    (tmp_path / "file").write_bytes(("a\0\n" + "yes\n" * 100_000 + "é").encode())
+    assert list(read_lines(tmp_path / "file"))[-1][1] == "é"
 
 
 def test_a_workbook_is_its_one_sheet(tmp_path):

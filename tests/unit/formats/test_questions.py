@@ -7,6 +7,7 @@ from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.labelled import read_questions, read_utterances
 from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.replies import as_submitted, read_replies
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.text.question import Answer, Script
 from support import SHARED, needs_shared
 
@@ -46,7 +47,7 @@ def squad(*asked):
     ],
 )
 def test_each_layout_of_spans_gives_the_same_question(tmp_path, value, start, indent):
-    (question,) = read_questions(write(tmp_path / "file", value, indent=indent))
+    (question,) = read_questions(Source(write(tmp_path / "file", value, indent=indent)))
     assert (question.id, question.text, question.passage) == ("q", "Who left?", CONTEXT)
     assert question.answers == (Answer("Bo", start, start + 2),)
 
@@ -75,7 +76,7 @@ def test_offsets_that_miss_are_repaired_and_counted(tmp_path):
     ],
 )
 def test_each_layout_of_choices_gives_the_same_question(tmp_path, value):
-    (question,) = read_questions(write(tmp_path / "file", value))
+    (question,) = read_questions(Source(write(tmp_path / "file", value)))
     assert (question.id, question.text, question.passage) == ("0", "Who left?", CONTEXT)
     assert (question.choices, question.label) == (("B", "Bo"), 1)
 
@@ -92,14 +93,14 @@ def test_races_own_folders_are_its_splits(tmp_path):
 
 
 def test_each_of_chids_blanks_is_a_question(tmp_path):
-    (one,) = read_questions(write(tmp_path / "few.json", CHID))
+    (one,) = read_questions(Source(write(tmp_path / "few.json", CHID)))
     assert (one.id, one.passage, one.blank, one.label) == ("7", "前后", 1, 1)
     own = {"content": "#idiom#和#idiom#", "candidates": [["一", "二"], ["三", "四"]]}
-    two = read_questions(write(tmp_path / "own.json", own | {"groundTruth": ["二", "三"]}))
+    two = read_questions(Source(write(tmp_path / "own.json", own | {"groundTruth": ["二", "三"]})))
     assert [(q.passage, q.blank, q.label) for q in two] == [("和____", 0, 1), ("____和", 5, 0)]
     write(tmp_path / "dev_answer.json", {"#idiom1#": 1, "#idiom2#": 0})
     clue = {"content": ["前#idiom1#", "#idiom2#后"], "candidates": ["一", "二"]}
-    named = read_questions(write(tmp_path / "dev.json", clue))
+    named = read_questions(Source(write(tmp_path / "dev.json", clue)))
     replies = [{"label": each.label} for each in named]
     assert list(as_submitted(named, replies)) == [{"#idiom1#": 1, "#idiom2#": 0}]
 
@@ -153,13 +154,13 @@ def test_an_utterance_with_such_keys_beside_it_is_no_question(tmp_path, more):
 
 
 def test_predictions_are_matched_by_id(tmp_path, caplog):
-    gold = read_questions(write(tmp_path / "gold", RACE, RACE, RACE))
+    gold = read_questions(Source(write(tmp_path / "gold", RACE, RACE, RACE)))
     path = write(tmp_path / "made", {"id": 2, "label": "1"}, {"id": 0, "label": "a"})
-    assert read_replies(path, gold, "gold") == [{"label": 0}, None, {"label": 1}]
+    assert read_replies(Source(path), gold, "gold") == [{"label": 0}, None, {"label": 1}]
     assert "lacks 1 questions" in caplog.text
     for made, cause in (({"x": 1}, "answers none"), ({"0": 2}, "its number from 0")):
         with pytest.raises(WlmError, match=cause):
-            read_replies(write(path, made), gold, "gold")
+            read_replies(Source(write(path, made)), gold, "gold")
 
 
 def test_wsc_has_its_spans_marked_and_csl_is_a_pair(tmp_path):

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -107,3 +109,14 @@ def test_sighans_test_sets_have_their_known_numbers_of_faulty_sentences(name, fa
         1100,
         faulty,
     )
+
+
+def test_sighans_files_are_recognised_after_a_plain_import(tmp_path):
+    write_files(tmp_path, Input_txt="(pid=A1)\t我门好\n", Truth_txt="A1, 2, 们\n")
+    program = (
+        "import pathlib, sys, fairseq_wlm\n"
+        "assert not {'chardet', 'numpy', 'torch'} & sys.modules.keys()\n"
+        "from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs\n"
+        "assert read_text_pairs(pathlib.Path('Input.txt'))[0].reference == '我们好'"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

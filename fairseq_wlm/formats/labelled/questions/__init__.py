@@ -12,8 +12,8 @@ from fairseq_wlm.formats.json_lines import list_items, read_values
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
 from fairseq_wlm.formats.labelled.questions import choices, spans
 from fairseq_wlm.formats.labelled.questions.fields import of_object
-from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.signatures import has_question_keys
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.text.question import Question
 from fairseq_wlm.text.utterance import questions_of
 
@@ -25,20 +25,21 @@ def read(lines: Sequence[str], collector: Collector) -> None:
     _settle(collector)
 
 
-def race_files(folder: Path) -> list[Path]:
+def race_files(source: Source) -> list[Path]:
     """RACE comes as a file for each article, in the folders high and middle of each split."""
-    levels = (folder, folder / "high", folder / "middle")
+    levels = (source.path, source.path / "high", source.path / "middle")
     files = [file for level in levels for file in sorted(level.glob("*.txt")) if file.is_file()]
     is_race = files and re.fullmatch(r"(high|middle)?\d+", files[0].stem)
-    return files if is_race and has_question_keys(read_all_lines(files[0])) else []
+    return files if is_race and has_question_keys(source.related(files[0]).lines) else []
 
 
-def collect(folder: Path, files: Sequence[Path]) -> Collector:
-    collector = Collector(folder)
-    for file in files:
+def collect(source: Source) -> Collector:
+    """The questions of a folder of RACE's files."""
+    collector = Collector(source.path)
+    for file in race_files(source):
         collector.path = file  # So that an error names it.
-        _add(read_all_lines(file), collector)
-    collector.path = folder
+        _add(source.related(file).lines, collector)
+    collector.path = source.path
     _settle(collector)
     collector.finish()
     return collector

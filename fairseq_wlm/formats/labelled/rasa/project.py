@@ -10,8 +10,8 @@ from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector
 from fairseq_wlm.formats.labelled.rasa import json_data, label_alike, yaml_data
 from fairseq_wlm.formats.labelled.split_paths import named_as_splits
-from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.output import require_whole
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.model_folder import RECORD
 
 logger = logging.getLogger(__name__)
@@ -25,14 +25,19 @@ _MAY_HOLD_EXAMPLES = (".json", ".jsonl", ".md", ".csv", ".tsv", ".xlsx", ".conll
 _BESIDE_NLU = (*_YAML, ".md", ".py", ".txt")  # Stories, notes, actions and lookup tables.
 
 
-def nlu_files(folder: Path) -> list[Path]:
-    """The NLU files to read as one data set. Empty if `folder` holds splits, or is not Rasa's."""
-    if _is_project(folder) and (files := _nlu_files_in(folder / "data")):
+def nlu_files(source: Source) -> list[Path]:
+    """The NLU files to read as one data set. Empty if the folder holds splits, or is not Rasa's."""
+    folder = source.path
+    if _is_project(folder) and (files := _nlu_files_in(source.related(folder / "data"))):
         return files
     named = named_as_splits(folder)
-    if any(_is_other_data(path, split) for split, paths in named.items() for path in paths):
+    if any(
+        _is_other_data(source.related(path), split)
+        for split, paths in named.items()
+        for path in paths
+    ):
         return []
-    files = _nlu_files_in(folder)
+    files = _nlu_files_in(source)
     splits = {
         path: split
         for split, paths in named.items()
@@ -45,12 +50,15 @@ def nlu_files(folder: Path) -> list[Path]:
     return [] if is_divided or is_one_split else files
 
 
-def collect(folder: Path, files: Sequence[Path]) -> Collector:
+def collect(source: Source) -> Collector:
+    """The examples of all the NLU files of a folder."""
+    folder, files = source.path, nlu_files(source)
     require_whole(folder)
-    _report_choice(folder, files)
+    _report_choice(source, files)
     collectors = [Collector(file) for file in files]
     for each in collectors:
-        (yaml_data if is_yaml(each.path) else json_data).read(read_all_lines(each.path), each)
+        reader = yaml_data if is_yaml(each.path) else json_data
+        reader.read(source.related(each.path).lines, each)
     label_alike(collectors)
     joined = Collector(folder)
     for each in collectors:
@@ -62,19 +70,20 @@ def collect(folder: Path, files: Sequence[Path]) -> Collector:
     return joined
 
 
-def warn_of_unread(folder: Path, splits: Sequence[Path]) -> None:
+def warn_of_unread(source: Source, splits: Sequence[Path]) -> None:
     """Name the NLU files that lie in none of a folder's splits."""
-    if any(_nlu_files_in(split) if split.is_dir() else _is_nlu(split) for split in splits):
+    inner = map(source.related, splits)
+    if any(_nlu_files_in(each) if each.path.is_dir() else _is_nlu(each) for each in inner):
         kinds = {split.suffix for split in splits if split.is_file()}
-        for file in _nlu_files_in(folder):
-            is_reported = file.parent == folder and file.suffix in kinds  # By `find_splits`.
+        for file in _nlu_files_in(source):
+            is_reported = file.parent == source.path and file.suffix in kinds  # By `find_splits`.
             if not (is_reported or any(map(file.is_relative_to, splits))):
                 logger.warning("%s is not read as a split. To use it, name it.", file)
 
 
-def is_other_yaml(path: Path) -> bool:
-    """Stories, responses or settings, such as the `nlg_test_data.yml` of `rasa data split nlu`."""
-    return path.is_file() and is_yaml(path) and not _is_nlu(path)
+def is_other_yaml(source: Source) -> bool:
+    """Whether it is YAML with no examples: stories, settings, or a split's `nlg_test_data.yml`."""
+    return source.path.is_file() and is_yaml(source.path) and not _is_nlu(source)
 
 
 def is_yaml(path: Path) -> bool:
@@ -86,15 +95,17 @@ def _is_project(folder: Path) -> bool:
     return any(is_yaml(path) or (path.name == "domain" and path.is_dir()) for path in settings)
 
 
-def _is_other_data(path: Path, split: str) -> bool:
+def _is_other_data(source: Source, split: str) -> bool:
+    path = source.path
     if path.is_dir():
         return seq_folder.is_split(path)
     is_named_exactly = path.name.lower().partition(".")[0] in SPLIT_NAMES[split]
     may_be_data = _suffix(path) not in _BESIDE_NLU or (is_named_exactly and not is_yaml(path))
-    return may_be_data and not _is_nlu(path)
+    return may_be_data and not _is_nlu(source)
 
 
-def _report_choice(folder: Path, files: Sequence[Path]) -> None:
+def _report_choice(source: Source, files: Sequence[Path]) -> None:
+    folder = source.path
     data = folder / "data"
     root = data if _is_project(folder) and files[0].is_relative_to(data) else folder
     unread = [file for file in _walk(root) if file not in files]
@@ -105,22 +116,24 @@ def _report_choice(folder: Path, files: Sequence[Path]) -> None:
             logger.warning("%s is not Rasa's YAML or JSON, and is left out.", file)
     if root != folder:
         beside = [file for name in _TEST_FOLDERS for file in _walk(folder / name)]
-        for file in filter(_is_nlu, [*sorted(filter(Path.is_file, folder.iterdir())), *beside]):
-            logger.warning("%s is outside data/, and is left out. To use it, name it.", file)
+        outside = [*sorted(filter(Path.is_file, folder.iterdir())), *beside]
+        for each in filter(_is_nlu, map(source.related, outside)):
+            logger.warning("%s is outside data/, and is left out. To use it, name it.", each.path)
     named = named_as_splits(root)
     for path in (*named["valid"], *named["test"]):
         if any(file.is_relative_to(path) for file in files):
             logger.warning("%s is read with the other files, as in Rasa, and not as a split.", path)
 
 
-def _nlu_files_in(folder: Path) -> list[Path]:
-    return [file for file in _walk(folder) if _is_nlu(file)]
+def _nlu_files_in(source: Source) -> list[Path]:
+    return [file for file in _walk(source.path) if _is_nlu(source.related(file))]
 
 
-def _is_nlu(file: Path) -> bool:
+def _is_nlu(source: Source) -> bool:
+    file = source.path
     if not is_yaml(file) and _suffix(file) != ".json":
         return False
-    lines = read_all_lines(file)
+    lines = source.lines
     if not is_yaml(file):
         return any(map(_JSON_KEY.search, lines))
     is_settings = file.stem in _SETTINGS and not any("examples:" in line for line in lines)
@@ -128,7 +141,7 @@ def _is_nlu(file: Path) -> bool:
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """In order, without hidden files or `fit`'s output. As in Rasa, links are followed, once."""
+    """Yield the files in order, but not hidden ones or `fit`'s. Each link is followed once."""
     seen: set[Path] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen.add(Path(parent).resolve())
