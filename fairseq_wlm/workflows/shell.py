@@ -18,6 +18,8 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Shell:
+    """A runner of `wlm` subprocesses in one folder, which echoes each command."""
+
     def __init__(self, folder: Path, defaults: Mapping[str, str] | None = None) -> None:
         """`defaults` are environment variables, which the user's own override."""
         self._folder = folder
@@ -33,7 +35,7 @@ class Shell:
     def run(
         self, arguments: str | Sequence[str], shorten: Callable[[str], str | None] | None = None
     ) -> None:
-        """`shorten` gives what to show of each line of the output, if anything."""
+        """Run one command. `shorten` maps each line of its output to what is shown, if anything."""
         words = arguments.split() if isinstance(arguments, str) else arguments
         self.show("wlm", *words)
         with subprocess.Popen(
@@ -57,6 +59,9 @@ class Shell:
 
 
 def _end_with_parent() -> None:
-    """Or a killed workflow's training would go on, and keep its folder from the next run."""
+    """Have Linux kill this process with its parent.
+
+    Otherwise a killed workflow's training would go on, and lock the next run out of its folder.
+    """
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -37,7 +37,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Output:
-    """A path in a cell's folder. With `cell` None, in that of the cell that takes this argument."""
+    """A path in a cell's folder. If `cell` is None, that is the cell whose argument this is."""
 
     cell: "Cell | None"
     name: str
@@ -108,7 +108,7 @@ def _code_fingerprint() -> str:
     """A hash of the package's source, except the experiment and report code, which no cell runs."""
     folders = (*fairseq_wlm.__path__, *fairseq_wlm.preprocess.__path__)
     files = {file for folder in folders for file in Path(folder).resolve().rglob("*.py")}
-    own = ("experiments", "reports")
+    own = ("experiments", "report")
     sources = sorted(file.read_bytes() for file in files if file.parent.name not in own)
     return hashlib.sha256(b"".join(sources)).hexdigest()
 

@@ -32,6 +32,8 @@ class Test:
 
 @dataclass(frozen=True)
 class Run:
+    """One fine-tuning of one system with one seed, and its predictions."""
+
     system: str
     trained_on: str
     tests: list[Test]
@@ -49,6 +51,8 @@ class Evaluation:
 
 
 class Plan:
+    """The dependency graph of an experiment's cells, grouped as the report needs them."""
+
     def __init__(self, settings: Settings, has_gpu: bool = False) -> None:
         self.settings = settings
         self._device = ["--device", "cuda"] if has_gpu else []
@@ -94,7 +98,7 @@ class Plan:
         return {split: Input(found[split]) for split in ("train", "valid", scored)}
 
     def _scored_split(self, labelled: Input) -> list[Argument]:
-        """As `wlm evaluate` takes it, from a folder of splits or from one file with them all."""
+        """The arguments that name the scored split to `wlm evaluate`, in a folder or one file."""
         if labelled.path.is_dir():
             return [self._find_splits(labelled.path)[self.settings.split]]
         return [labelled, "--split", self.settings.split]

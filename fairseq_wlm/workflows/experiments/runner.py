@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 
 class Runner:
+    """A scheduler that runs each cell as a subprocess, once the cells that it needs are done."""
+
     def __init__(self, root: Path, jobs: int | None = None, gpus: Sequence[str] = ()) -> None:
         self._root = root
         self._jobs = jobs or len(gpus) or usable_cores()

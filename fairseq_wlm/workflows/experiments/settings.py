@@ -37,12 +37,12 @@ class System:
     pretrain: Optional[str] = None  # With None, fine-tuning begins at `start`.
     finetune: str = ""
     against: List[str] = field(default_factory=list)  # Systems to report its difference from.
-    most_seeds: Optional[int] = None  # It is fine-tuned with no more than the first so many.
+    most_seeds: Optional[int] = None  # Fine-tune it with only this many of the seeds, the first.
 
 
 @dataclass
 class Task:
-    """More to fine-tune every system on, beside all of `data.labelled`."""
+    """A further data set or training condition on which every system is fine-tuned."""
 
     labelled: Optional[str] = None  # With None, it is data.labelled, and has the same tests.
     train_share: float = 1.0
@@ -129,9 +129,9 @@ def _check(settings: Settings) -> None:
         if system.most_seeds is not None and system.most_seeds < 1:
             raise WlmError(f"systems.{name}.most_seeds is {system.most_seeds}. Give 1 or more.")
         others = [other for other in settings.systems if other != name]
-        if strangers := [other for other in system.against if other not in others]:
+        if unknown := [other for other in system.against if other not in others]:
             raise WlmError(
-                f"systems.{name}.against has {strangers[0]!r}. Choose from {', '.join(others)}."
+                f"systems.{name}.against has {unknown[0]!r}. Choose from {', '.join(others)}."
             )
     _check_data(settings)
     for name, task in settings.tasks.items():

@@ -10,6 +10,8 @@ from fairseq_wlm.recogniser.simulated import ALL_FEATURES
 
 
 class Tuning(NamedTuple):
+    """A default encoder, with the hyperparameters that were tuned for it."""
+
     encoder: str
     tiny_rate: float  # The learning rate for 2 layers of width 128, from which the others follow.
     head_rate: float
@@ -34,7 +36,7 @@ MULTILINGUAL = Tuning(
 )
 
 _TINY_WIDTH = 128
-_SAVES = 8  # In a run, which a kill then sets back by an eighth at most.
+_SAVES = 8  # Checkpoints in a run, so that a kill loses at most an eighth of it.
 
 
 def tuning_for(language: str) -> Tuning:
@@ -49,7 +51,10 @@ def training_options(
     width: int,
     overrides: Mapping[str, str],
 ) -> dict[str, Any]:
-    """For `finetune_robust`. The user's `overrides` win, and the run's length follows them."""
+    """The options for the recipe `finetune_robust`.
+
+    The user's `overrides` win, and the run's length is computed from them.
+    """
     from fairseq_wlm.tasks.run_options import suitable_learning_rate
 
     options: dict[str, Any] = {
@@ -59,8 +64,11 @@ def training_options(
         "dataset.batch_size": 16 if examples < 2000 else 32,
         "optimization.max_epoch": epochs_for(examples, width),
     }
-    if width > _TINY_WIDTH:  # So small an encoder knows too little to keep, and suits the recipe.
-        rate = _rate(overrides) or suitable_learning_rate(layers, width, tuning.tiny_rate)
+    # A tiny encoder has too little knowledge to preserve, and the recipe's defaults suit it.
+    if width > _TINY_WIDTH:
+        rate = _given_learning_rate(overrides) or suitable_learning_rate(
+            layers, width, tuning.tiny_rate
+        )
         options |= {
             "model.pooling": "mean",
             "model.freeze_embeddings": True,
@@ -82,13 +90,16 @@ def training_options(
 
 
 def epochs_for(examples: int, width: int) -> int:
-    """25 for 400 examples, and 6 for 12,000. A tiny encoder needs more, and they cost it little."""
+    """The number of epochs: 25 for 400 examples, and 6 for 12,000.
+
+    A tiny encoder needs more, and they cost it little.
+    """
     epochs = min(25 * (400 / examples) ** 0.42, 60)
     return max(round(epochs * (2.5 if width <= _TINY_WIDTH else 1)), 2)
 
 
-def _rate(overrides: Mapping[str, str]) -> float:
-    """0 if none is given. The trainer explains a wrong one."""
+def _given_learning_rate(overrides: Mapping[str, str]) -> float:
+    """The user's learning rate, or 0 if there is none. The trainer reports an invalid one."""
     with suppress(ValueError):
         return max(0, float(overrides.get("optimization.lr", "0").strip("[]")))
     return 0

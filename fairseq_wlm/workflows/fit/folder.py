@@ -1,4 +1,4 @@
-"""`fit`'s folder, with a record of what it was fitted on and how far."""
+"""`fit`'s output folder, with a record of its inputs and of the steps that are finished."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ _OWN_FILES = (
 def identity_of(
     settings: FitSettings, parts: Sequence[Part], language: str, encoder: str
 ) -> dict[str, Any]:
-    """What the model depends on, by the names that a user knows."""
+    """A fingerprint of all that the model depends on, keyed by the names that a user knows."""
     labelled = [(part.split, part.utterances, part.values) for part in parts]
     heard = settings.heard and [
         (e.reference, e.hypotheses, e.scores) for e in read_heard(settings.heard)
@@ -56,17 +56,21 @@ def _digest(content: bytes) -> str:
 def start_or_resume(
     out: Path, identity: Mapping[str, Any], inputs: Sequence[Path], overwrite: bool
 ) -> None:
-    """Starting anew needs `overwrite` once there was training. The model stays until the next."""
+    """Keep `out` if it was fitted with the same `identity`, or else clear it for a new run.
+
+    Once there was training, clearing needs `overwrite`. The old model stays until a new one
+    replaces it.
+    """
     saved = read_record(out)
-    other = [name for name in identity if saved.get("of", {}).get(name) != identity[name]]
-    if not other and not (overwrite and saved.get("finished")):
+    changed = [name for name in identity if saved.get("of", {}).get(name) != identity[name]]
+    if not changed and not (overwrite and saved.get("finished")):
         return
     has_trained = (
         (out / MODEL).exists() or (out / CHECKPOINT).exists() or any((out / TRAINING).glob("*.pt"))
     )
     if saved and has_trained and not overwrite:
         raise WlmError(
-            f"{out} was fitted with other {' and '.join(other)}. Add --overwrite to replace it, "
+            f"{out} was fitted with other {' and '.join(changed)}. Add --overwrite to replace it, "
             "or name another."
         )
     keeps_encoder = (
@@ -82,7 +86,7 @@ def start_or_resume(
 
 
 def read_record(out: Path) -> dict[str, Any]:
-    """Empty if there is none, or if it is not ours."""
+    """The folder's record, which is empty if the file is missing or is not `fit`'s."""
     with suppress(FileNotFoundError, ValueError):
         record = json.loads((out / RECORD).read_bytes())
         if isinstance(record, dict) and isinstance(record.get("of"), dict):

@@ -13,7 +13,10 @@ _NAMES = {"--values": "the misheard values", "--corrector": "the corrector"}
 
 
 def choose_additions(wlm: Shell, out: Path) -> list[str]:
-    """The flags for `export-onnx`. SLU-F1 settles a tie in requests; and then it takes fewer."""
+    """The flags for `export-onnx` that give the best request accuracy.
+
+    A tie goes to the higher SLU-F1, and then to the fewer additions.
+    """
     from fairseq_wlm.inference.loading import load_corrector, load_labeler
 
     valid, pairs, values = (f"{DATA}/{each}" for each in (heard.VALID, heard.PAIRS, heard.VALUES))

@@ -105,17 +105,21 @@ def _preparation(settings: FitSettings, language: str, start: str) -> list[str]:
 def _train(
     wlm: Shell, out: Path, start: str, tuning: defaults.Tuning, overrides: Mapping[str, str]
 ) -> None:
-    """The options are recorded, so that a run goes on with them on another machine or release."""
+    """Fine-tune, with options that are recorded so that any machine or release resumes alike."""
     record = read_record(out)
     if "training" not in record:
         shape = _read_checkpoint(out / start).cfg.model
         data = PreparedFolder(out / DATA)
         examples, has_slots = data.manifest["splits"]["train"]["lines"], bool(data.labels.tags)
-        size = shape.encoder_layers, shape.encoder_embed_dim
         if (out / DATA / heard.PROFILE).exists() and overrides.get("task.noise") != "0":
             overrides = {"task.noise_profile": f"{DATA}/{heard.PROFILE}", **overrides}
         record["training"] = defaults.training_options(
-            tuning, examples, has_slots, *size, overrides
+            tuning,
+            examples,
+            has_slots,
+            layers=shape.encoder_layers,
+            width=shape.encoder_embed_dim,
+            overrides=overrides,
         )
         update_record(out, training=record["training"])
     places = {"task.data": DATA, "checkpoint.finetune_from_model": start}
@@ -151,7 +155,7 @@ def _progress(wlm: Shell, total: int) -> Iterator[Callable[[str], str | None]]:
 
 
 def _write_checkpoint(trained: Path, out: Path) -> None:
-    """Without the optimizer's state, which only training needs."""
+    """Copy a checkpoint without the optimizer's state, which only training needs."""
     import torch
     from omegaconf import OmegaConf
 

@@ -56,18 +56,18 @@ class FitSettings:
         if profile := overrides.get("task.noise_profile"):  # Training runs in the output folder.
             overrides["task.noise_profile"] = str(Path(profile).expanduser().resolve())
         return cls(
-            Path(data),
-            os.fspath(encoder) if encoder else None,
-            language,
-            [closed] if isinstance(closed, str) else closed,
-            Path(values) if values else None,
-            Path(heard) if heard else None,
-            Precision(precision) if precision else None,
-            overrides,
-            form,
+            data=Path(data),
+            encoder=os.fspath(encoder) if encoder else None,
+            language=language,
+            closed=[closed] if isinstance(closed, str) else closed,
+            values=Path(values) if values else None,
+            heard=Path(heard) if heard else None,
+            precision=Precision(precision) if precision else None,
+            overrides=overrides,
+            form=form,
         )
 
 
 def option_text(value: object) -> str:
-    """As hydra reads it."""
+    """An option's value as hydra reads it on a command line."""
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,4 +1,4 @@
-"""The rows that a run has so far, kept beside its output so that a killed run goes on."""
+"""A journal of finished recordings, kept beside the output so that a killed run can resume."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from fairseq_wlm.errors import WlmError, explain_failed_write
 
 
 class Journal:
-    """Its first line says what the run is of. A last line that was cut short is dropped."""
+    """A JSON Lines file whose first line identifies the run. A truncated last line is dropped."""
 
     def __init__(self, out: Path, identity: Mapping[str, Any], overwrite: bool) -> None:
         self.path = out.with_name(f"{out.name}.unfinished")
@@ -22,7 +22,7 @@ class Journal:
                 f"{self.path} is of a run with other data or options. Give the same ones to go "
                 "on, or add --overwrite to start again."
             )
-        # They may be of a recogniser that went deaf, and has been mended since.
+        # Empty rows at the end are redone: the recogniser may have failed, and been mended since.
         while self.rows and _is_silent(self.rows[-1]):
             self.rows.pop()
         self._head = head

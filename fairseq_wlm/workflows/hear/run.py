@@ -45,14 +45,20 @@ class HearSettings:
 
 
 @dataclass(frozen=True)
-class Studio:
+class SpeechPipeline:
+    """The chain from text to an n-best list: synthesis, noise and recognition."""
+
     settings: HearSettings
     voices: Sequence[Voice]
     noises: Sequence[Audio]
     recognise: Recogniser
 
     def record(self, number: int, sentence: Utterance, take: int) -> dict[str, Any]:
-        """It depends on the seed and its own numbers alone, and so not on threads or on a kill."""
+        """The output record of one take of a sentence.
+
+        Its randomness depends only on the seed, `number` and `take`, so threads and resuming do not
+        change it.
+        """
         rng = np.random.default_rng([self.settings.seed, number, take])
         voice = (number + take) % len(self.voices)
         ranges = SPEEDS, PITCHES, self.settings.snr_db
@@ -105,7 +111,7 @@ def hear(
     journal.path.unlink()
 
 
-def _set_up(settings: HearSettings, noises: Sequence[Audio], language: str) -> Studio:
+def _set_up(settings: HearSettings, noises: Sequence[Audio], language: str) -> SpeechPipeline:
     command = settings.command is not None and Command(settings.command)
     voices = list(map(Voice, settings.voices))
     if len(languages := sorted({voice.language for voice in voices})) > 1:
@@ -116,14 +122,14 @@ def _set_up(settings: HearSettings, noises: Sequence[Audio], language: str) -> S
             "Name another --voice or --language."
         )
     recognise = command or Whisper(settings.recogniser or WHISPER, languages[0], usable_cores())
-    return Studio(settings, voices, noises, recognise)
+    return SpeechPipeline(settings, voices, noises, recognise)
 
 
 def _recordings(
-    studio: Studio, takes: Sequence[tuple[int, Utterance, int]]
+    pipeline: SpeechPipeline, takes: Sequence[tuple[int, Utterance, int]]
 ) -> Generator[dict[str, Any], None, None]:
     pool = ThreadPoolExecutor(usable_cores())
     try:
-        yield from pool.map(lambda take: studio.record(*take), takes)
+        yield from pool.map(lambda take: pipeline.record(*take), takes)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -27,7 +27,10 @@ LONGEST_SENTENCE = 300  # Characters: about the 30 seconds that Whisper hears, w
 def write_script(
     parts: Sequence[Part], values: Path | None, language: str, limit: int, seed: int
 ) -> list[Utterance]:
-    """At most `limit` examples, none of the test split, and as many sentences for values."""
+    """The sentences to speak: at most `limit` examples, and as many more for listed values.
+
+    None is from the test split.
+    """
     if parts[0].metric:
         raise WlmError(
             f"{parts[0].path} is a sentence task. Give utterances with intents or slots."
@@ -69,7 +72,7 @@ def _sample(items: list[Item], limit: int, name: str, rng: random.Random) -> lis
 
 
 def _unsaid(domain: Domain, examples: Sequence[Utterance]) -> Iterator[tuple[str, str]]:
-    """Slots and wordings. A value that several slots list is spoken for one."""
+    """The (slot, wording) of each listed value that no example has, once for all its slots."""
     said = {
         comparable(" ".join(each.words[start:end]))
         for each in examples
@@ -83,6 +86,7 @@ def _unsaid(domain: Domain, examples: Sequence[Utterance]) -> Iterator[tuple[str
 
 
 def _with_value(example: Utterance, span: Span, wording: str) -> Utterance:
+    """A carrier sentence: `example` with `wording` in place of the words of `span`."""
     words, (_, start, end) = wording.split(), span
     origins = [*range(start), *[start] * len(words), *range(end, len(example.words))]
     changed = example.reworded([*example.words[:start], *words, *example.words[end:]], origins)
