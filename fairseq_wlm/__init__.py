@@ -1,13 +1,12 @@
 """Warped language models for fairseq.
 
 Importing this package is cheap: it loads neither torch nor fairseq. Tasks, models and criterions
-are registered if fairseq is already loaded, as it is under `--user-dir`, and otherwise by `load`
-or `import fairseq_wlm.plugin`.
+are registered if fairseq is already loaded, as it is under `--user-dir`, and otherwise when a
+checkpoint is first read, or by `import fairseq_wlm.plugin`.
 """
 
 from __future__ import annotations
 
-import importlib
 import os
 import sys
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.spelling import sighan_formats
+from fairseq_wlm.tasks import components
 from fairseq_wlm.training.repairs import side_effects, startup
 
 if TYPE_CHECKING:
@@ -36,14 +36,11 @@ def load(
     if not isinstance(path, str | os.PathLike) or isinstance(os.fspath(path), bytes):
         raise WlmError(f"path is of type {type(path).__name__}. Give a str or a pathlib.Path.")
     with side_effects.without_import_side_effects():
-        from fairseq_wlm.formats.stored.arpa import is_arpa, read_arpa
-        from fairseq_wlm.inference.loading import load_checkpoint
-        from fairseq_wlm.inference.scoring import NgramScorer
+        import fairseq_wlm.extensions.classic_lm.ngram_scorer  # noqa: F401 (It loads ARPA files.)
+        from fairseq_wlm.inference.loading import load_model
 
-        if is_arpa(Path(path)):
-            return NgramScorer(read_arpa(Path(path)))
         startup.install()  # Again, in case another program's path hook now hides ours.
-        return load_checkpoint(path, device)
+        return load_model(Path(path), device)
 
 
 def fit(
@@ -72,5 +69,6 @@ def fit(
 
 sighan_formats.register()
 startup.install()  # The .pth file may be switched off, or missing from an uninstalled checkout.
+components.add_plugin("fairseq_wlm.plugin")
 if "fairseq" in sys.modules:
-    importlib.import_module("fairseq_wlm.plugin")
+    components.import_plugins()

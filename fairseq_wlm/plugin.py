@@ -5,26 +5,25 @@
 import fairseq_wlm.criterions.correction
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling
-import fairseq_wlm.models.ambert
-import fairseq_wlm.models.classic
-import fairseq_wlm.models.soft_masked
+import fairseq_wlm.extensions.ambert.model
+import fairseq_wlm.extensions.classic_lm.causal_model
+import fairseq_wlm.extensions.classic_lm.neural
+import fairseq_wlm.extensions.classic_lm.stock_task
+import fairseq_wlm.extensions.spelling.confusion
+import fairseq_wlm.extensions.spelling.soft_masked
 import fairseq_wlm.models.wlm
 import fairseq_wlm.tasks.correction
 import fairseq_wlm.tasks.sentence_labeling
 import fairseq_wlm.tasks.warped_lm
 import fairseq_wlm.training.optim.fused_adam
 import fairseq_wlm.training.optim.linear_decay
-from fairseq_wlm.tasks.checkpoint import state_of_data
-from fairseq_wlm.tasks.stock_language_model import start_run
 from fairseq_wlm.training.repairs.checkpoint_copies import copy_checkpoints_atomically
 from fairseq_wlm.training.repairs.divergence import stop_at_divergence
 from fairseq_wlm.training.repairs.gather import replace_all_gather_list
 from fairseq_wlm.training.repairs.quick_updates import quicken_updates
-from fairseq_wlm.training.repairs.stock_task import extend_language_modeling
 from fairseq_wlm.training.stored_config import migrate_checkpoints_on_load
 
 migrate_checkpoints_on_load()
-extend_language_modeling(state_of_data, start_run)
 copy_checkpoints_atomically()
 replace_all_gather_list()
 quicken_updates()

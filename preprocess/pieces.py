@@ -1,4 +1,4 @@
-"""Learn a SentencePiece vocabulary and phrases, or reuse a folder's or checkpoint's vocabulary."""
+"""Learn a SentencePiece vocabulary, or reuse a folder's or checkpoint's vocabulary."""
 
 import io
 import itertools
@@ -12,12 +12,10 @@ from sentencepiece import SentencePieceTrainer
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
-from fairseq_wlm.text.batching import sentences
-from fairseq_wlm.text.phrases import Segmenter, mine_phrases
 from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, TRAILING_SYMBOLS, UNK, Vocabulary
 
-from .cores import chunks, usable_cores
+from .cores import usable_cores
 from .spool import Spool
 
 logger = logging.getLogger(__name__)
@@ -39,7 +37,7 @@ def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
     model = io.BytesIO()
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=_sample(spool),
+            sentence_iterator=training_sample(spool),
             model_writer=model,
             model_type="bpe",
             vocab_size=size - len(TRAILING_SYMBOLS),
@@ -66,22 +64,6 @@ def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
     return vocabulary
 
 
-def learn_phrases(spool: Spool, vocabulary: Vocabulary, most: int) -> list[tuple[int, ...]]:
-    """Mine phrases from the vocabulary's sample, so memory does not grow with the corpus."""
-    parts = chunks(_sample(spool), len, 1 << 20)
-    lines = (line for part in parts for line in vocabulary.encode_lines(part))
-    phrases = mine_phrases(lines, vocabulary, most)
-    if not phrases:
-        raise WlmError("no phrase recurs in this text. Give more, or leave out --phrases.")
-    if len(phrases) < most:
-        logger.warning("the text has only %d phrases that recur.", len(phrases))
-    segment = Segmenter(Vocabulary(vocabulary.entries, vocabulary.tokenizer, phrases))
-    fine = sentences(vocabulary.encode_lines(list(itertools.islice(_sample(spool), 2000))))
-    ratio = (segment(fine).tokens > EOS).sum() / (fine > EOS).sum()
-    logger.info("With %s phrases, text is %.0f%% as long.", f"{len(phrases):,}", 100 * ratio)
-    return phrases
-
-
 def read_vocabulary(source: Path) -> Vocabulary:
     """Read the vocabulary of a prepared folder or a checkpoint."""
     if not source.exists():
@@ -91,8 +73,7 @@ def read_vocabulary(source: Path) -> Vocabulary:
     if source.is_dir() and not any(source.glob("checkpoint*.pt")):
         vocabulary = PreparedFolder(source).vocabulary
     else:
-        import fairseq_wlm.plugin  # noqa: F401 (It loads torch.)
-        from fairseq_wlm.tasks.checkpoint import Checkpoint
+        from fairseq_wlm.tasks.checkpoint import Checkpoint  # It loads torch.
 
         vocabulary = Checkpoint.read(source).task_state.vocabulary
     if vocabulary.tokenizer is None:
@@ -100,7 +81,8 @@ def read_vocabulary(source: Path) -> Vocabulary:
     return vocabulary
 
 
-def _sample(spool: Spool) -> Iterator[str]:
+def training_sample(spool: Spool) -> Iterator[str]:
+    """An even sample of the training split, in short lines, of about `SAMPLE_BYTES` in all."""
     stride = math.ceil(spool.size / SAMPLE_BYTES)
     training = (line for split, lines in spool.read() if split == "train" for line in lines)
     parts = (part for line in training for part in _PART.findall(line))

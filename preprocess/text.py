@@ -6,7 +6,7 @@ pieces from a sample of the training split; encode, dealing documents out to sha
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,10 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 
 from .binarize import PieceFile, summarize
 from .cores import chunks
-from .pieces import learn_phrases, learn_vocabulary, read_vocabulary
+from .pieces import learn_vocabulary, read_vocabulary
 from .spool import Spool
+
+PhraseLearner = Callable[[Spool, Vocabulary], list[tuple[int, ...]]]
 
 DEFAULT_VOCAB_SIZE = 30_000
 _CHUNK_CHARACTERS = 1 << 21
@@ -35,10 +37,13 @@ def prepare_text(
     shards: int = 1,
     cased: bool = False,
     overwrite: bool = False,
-    phrases: int = 0,
+    learn_phrases: PhraseLearner | None = None,
     read_as: ReadAs = AS_DETECTED,
 ) -> dict[str, Any]:
-    """Write `out`, and return the figures that its manifest records."""
+    """Write `out`, and return the figures that its manifest records.
+
+    `learn_phrases` gives the runs of ids that the vocabulary stores as its phrases.
+    """
     if tokenizer is not None and (vocab_size is not None or cased):
         raise WlmError("--tokenizer fixes the vocabulary. Leave out --vocab-size and --cased.")
     files = corpus_files(inputs)
@@ -48,8 +53,8 @@ def prepare_text(
         spool = Spool(spool_path, files, read_as)
         size = DEFAULT_VOCAB_SIZE if vocab_size is None else vocab_size
         vocabulary = given or learn_vocabulary(spool, size, cased)
-        if phrases:
-            vocabulary.phrases = learn_phrases(spool, vocabulary, phrases)
+        if learn_phrases:
+            vocabulary.phrases = learn_phrases(spool, vocabulary)
 
         names = [f"shard{number}" for number in range(shards)] if shards > 1 else []
         for name in names:

@@ -1,6 +1,7 @@
 """`wlm prepare-text`, `prepare-labels` and `prepare-pairs`."""
 
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,10 +46,20 @@ def prepare_text(
 
     INPUT is a MediaWiki XML dump, WikiExtractor output or plain text, compressed or not.
     """
+    from fairseq_wlm.extensions.ambert.preparing import learn_phrases
     from fairseq_wlm.preprocess.text import prepare_text
 
-    settings = vocab_size, tokenizer, shards, cased, overwrite, phrases
-    figures = prepare_text(inputs, out, *settings, ReadAs.of_flags(plain, columns))
+    figures = prepare_text(
+        inputs,
+        out,
+        vocab_size=vocab_size,
+        tokenizer=tokenizer,
+        shards=shards,
+        cased=cased,
+        overwrite=overwrite,
+        learn_phrases=partial(learn_phrases, most=phrases) if phrases else None,
+        read_as=ReadAs.of_flags(plain, columns),
+    )
     _print_splits(figures["splits"])
     for reason, count in figures["left_out"].items():
         print(f"Left out {count:,} {reason}.")

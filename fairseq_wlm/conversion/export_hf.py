@@ -17,11 +17,11 @@ from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portabl
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
-from fairseq_wlm.inference.causal_model import CausalModel
+from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
-from fairseq_wlm.inference.loading import load_checkpoint
+from fairseq_wlm.inference.loading import kind_of, load_checkpoint
 from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.models.wlm import WlmModel
 
@@ -52,8 +52,8 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                 f"{checkpoint} is a corrector, for which transformers has no class. Use "
                 "`wlm export-onnx`."
             )
-        if isinstance(loaded, CausalModel):
-            raise WlmError(f"{checkpoint} is a left-to-right model. Name an encoder's checkpoint.")
+        if not isinstance(loaded, Labeler | Answerer | LanguageModel):
+            raise WlmError(f"{checkpoint} is {kind_of(loaded)}. Name an encoder's checkpoint.")
         model = loaded.model
         require_exportable(model, checkpoint)
         if not isinstance(model, WlmModel):

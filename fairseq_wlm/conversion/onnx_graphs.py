@@ -20,7 +20,7 @@ OPSET = 20  # The first with GELU as one operator.
 
 
 class _Labeling(nn.Module):
-    """Takes the exported tokenizer's ids, and scores tags at every position."""
+    """A labeler that takes the exported tokenizer's ids, and scores tags at every position."""
 
     def __init__(self, model: LabelingModel, our_ids: Sequence[int], gives_embedding: bool) -> None:
         super().__init__()
@@ -46,38 +46,10 @@ class _Correcting(nn.Module):
         return tuple(self.model.guess(tokens, suggestions, writable))
 
 
-class _Gru(nn.Module):
-    """As ONNX's own operator, since the exporter would unroll it to the example's length."""
-
-    def __init__(self, gru: nn.GRU) -> None:
-        super().__init__()
-        self.units = gru.hidden_size
-
-        def stacked(name: str) -> Tensor:
-            """[directions, gates * units, ...], with ONNX's order of the gates."""
-            both = (getattr(gru, f"{name}_l0{way}").detach().chunk(3) for way in ("", "_reverse"))
-            return torch.stack([torch.cat([update, reset, new]) for reset, update, new in both])
-
-        self.of_inputs = nn.Buffer(stacked("weight_ih"))
-        self.of_states = nn.Buffer(stacked("weight_hh"))
-        self.biases = nn.Buffer(torch.cat([stacked("bias_ih"), stacked("bias_hh")], dim=1))
-
-    def forward(self, inputs: Tensor) -> tuple[Tensor]:
-        """[1, length, width] to [1, length, 2 * units]."""
-        states = torch.onnx.ops.symbolic(
-            "GRU",
-            (inputs.transpose(0, 1), self.of_inputs, self.of_states, self.biases),
-            {"hidden_size": self.units, "direction": "bidirectional", "linear_before_reset": 1},
-            dtype=inputs.dtype,
-            shape=(inputs.shape[1], 2, 1, self.units),
-            version=OPSET,
-        )
-        return (states.flatten(1)[None],)
-
-
 def write_labeler_graph(
     path: Path, model: LabelingModel, our_ids: Sequence[int], gives_embedding: bool
 ) -> None:
+    model.prepare_for_onnx(OPSET)
     outputs = {
         graphs.INTENTS: model.labels.intents,
         graphs.SCORE: model.labels.regresses,
@@ -93,8 +65,7 @@ def write_labeler_graph(
 
 
 def write_corrector_graph(path: Path, model: CorrectionModel) -> None:
-    if detector := getattr(model, "detector", None):
-        detector.gru = _Gru(detector.gru)
+    model.prepare_for_onnx(OPSET)
     symbols = model.encoder.tokens.num_embeddings
     examples: Sequence[tuple[Tensor, dict[int, str]]] = (
         (torch.full((1, 5), UNK), {1: "length"}),

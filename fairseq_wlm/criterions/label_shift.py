@@ -9,6 +9,7 @@ from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
 from fairseq_wlm.criterions.summed import SummedCriterion
+from fairseq_wlm.criterions.token_losses import add_token_losses, perplexities
 from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
 from fairseq_wlm.runtime.heads import Sums
 from fairseq_wlm.text.warp import OPERATIONS, Operation, shift_labels
@@ -23,35 +24,25 @@ class LabelShiftCriterion(SummedCriterion):
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         operations = sample["operations"]
-        inputs, size = self._inputs(sample), len(operations)
-        targets = inputs["targets"]
-        if "coarse" in sample:
-            inputs["coarse"] = self._inputs(sample["coarse"])
-        output, extra = model(**inputs)
+        targets = shift_labels(
+            sample["original"], operations, sample["origins"], self.task.vocabulary.insert
+        )
+        output, extra = model(**sample["net_input"], targets=targets)
         # fairseq's RoBERTa ignores the targets, and gives logits.
         loss, nats, correct = loss_of_logits(output, targets) if torch.is_tensor(output) else output
 
-        per_label = torch.stack([torch.ones_like(nats), correct, nats], dim=1)
-        counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(0, operations, per_label)
-        log: dict[str, Any] = {}
-        if "coarse" in extra:
-            coarse_loss, coarse_nats, _ = extra["coarse"]
-            loss, size = loss + coarse_loss, size + len(coarse_nats)
-            log = {"coarse_nats": coarse_loss.detach(), "coarse_labels": len(coarse_nats)}
-        log |= {
+        log = {
             "loss": loss.detach(),
-            "sample_size": size,
+            "sample_size": len(targets),
             "ntokens": sample["ntokens"],
             "nsentences": sample["nsentences"],
         }
+        per_label = torch.stack([torch.ones_like(nats), correct, nats], dim=1)
+        counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(0, operations, per_label)
         for operation in OPERATIONS:
             keys = (count_key(operation, count) for count in COUNTS)
             log.update(zip(keys, counts[operation.value], strict=True))
-        return loss, size, log
-
-    def _inputs(self, grain: Mapping[str, Any]) -> dict[str, Any]:
-        record = grain["original"], grain["operations"], grain["origins"]
-        return {**grain["net_input"], "targets": shift_labels(*record, self.task.vocabulary.insert)}
+        return add_token_losses(loss, log, extra)
 
     @staticmethod
     def derived_metrics(sums: Sums) -> Mapping[str, float | None]:
@@ -60,5 +51,4 @@ class LabelShiftCriterion(SummedCriterion):
         for prefix, operations in groups.items():
             counts = TokenCounts.read(sums, operations)
             found |= {f"{prefix}ppl": counts.perplexity, f"{prefix}accuracy": counts.accuracy}
-        coarse = TokenCounts(sums.get("coarse_labels", 0), 0, sums.get("coarse_nats", 0))
-        return found | {"coarse_ppl": coarse.perplexity}
+        return found | perplexities(sums)

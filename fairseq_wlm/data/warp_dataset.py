@@ -7,7 +7,6 @@ from fairseq_wlm.data.batch_dataset import Batch, BatchDataset, net_input
 from fairseq_wlm.data.blocks import Blocks
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.text.warp import Ints, Warp
-from fairseq_wlm.warping.grained import GrainedWarp
 from fairseq_wlm.warping.row_random import RowRandom
 from fairseq_wlm.warping.warper import Warper
 
@@ -35,13 +34,15 @@ class WarpDataset(BatchDataset):
 
     def batch(self, indices: Ints) -> Batch:
         warp = self.warp(indices)
-        batch = {
+        batch: Batch = {
             "id": torch.from_numpy(indices),
             "nsentences": len(indices),
             "ntokens": int(warp.lengths.sum()),
             **_tensors(warp),
         }
-        return batch | {"coarse": _tensors(warp.coarse)} if isinstance(warp, GrainedWarp) else batch
+        for name, view in self.warper.other_views(warp).items():
+            batch["net_input"][name] = _tensors(view)
+        return batch
 
     def ordered_indices(self) -> Ints:
         """Sorted by length to reduce padding, and shuffled within each length."""

@@ -14,6 +14,8 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 
 
 class Answerer(answerer.Answerer, HasStreams):
+    description = "a model that answers questions"
+
     def __init__(self, model: Any, vocabulary: Vocabulary) -> None:
         super().__init__(model.backend, model.labels, vocabulary)
         self.model = model

@@ -1,23 +1,25 @@
 """Load a checkpoint as a model for inference, on torch."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
 from fairseq import checkpoint_utils
-from fairseq.data import Dictionary
-from fairseq.tasks.language_modeling import LanguageModelingTask
 from torch.overrides import TorchFunctionMode
 
-import fairseq_wlm.plugin  # noqa: F401
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.inference.answerer import Answerer
-from fairseq_wlm.inference.causal_model import CausalModel
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
+from fairseq_wlm.inference.scoring import Scorer
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.tasks.correction import CorrectionTask
+
+CheckpointLoader = Callable[[Checkpoint, str], Any]
+
+_loaders: list[CheckpointLoader] = []
 
 
 class _PrivateGenerator(TorchFunctionMode):
@@ -29,30 +31,40 @@ class _PrivateGenerator(TorchFunctionMode):
         return func(*args, **(kwargs or {}) | own)
 
 
-def load_torch_model(
-    path: Path, device: str = "cpu"
-) -> Labeler | Answerer | LanguageModel | CausalModel | Corrector:
+def register_checkpoint_loader(loader: CheckpointLoader) -> CheckpointLoader:
+    """Add a plugin's function of (checkpoint, device), as a decorator.
+
+    It returns None for a checkpoint that is not its own. Otherwise it calls `restore_model`, and
+    returns the object for the user, whose `description` names it in messages.
+    """
+    _loaders.append(loader)
+    return loader
+
+
+def restore_model(checkpoint: Checkpoint, device: str, task: Any = None) -> tuple[Any, Any]:
+    """The checkpoint's model, ready for inference, and its task, which is built unless given."""
+    with _PrivateGenerator():
+        try:
+            (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
+                [str(checkpoint.path)], task=task, state=checkpoint.contents
+            )
+        except (KeyError, RuntimeError) as error:
+            raise WlmError(
+                f"the weights in {checkpoint.path} do not fit its model. Copy it again."
+            ) from error
+    return model.eval().to(device), task
+
+
+def load_torch_model(path: Path, device: str = "cpu") -> Labeler | Answerer | Corrector | Scorer:
     try:
         torch.empty(0, device=device)
     except (AssertionError, RuntimeError, TypeError) as error:
         raise WlmError(f"the device {device!r} is not available here. Use cpu.") from error
     checkpoint = Checkpoint.read(path)
-    vocabulary, stock_task = checkpoint.task_state.vocabulary, None
-    if checkpoint.cfg.task._name == "language_modeling":
-        dictionary = Dictionary()  # Made here, since fairseq would look for it in the data folder.
-        for entry in vocabulary.entries:
-            dictionary.add_symbol(entry, overwrite=True)
-        stock_task = LanguageModelingTask(checkpoint.cfg.task, dictionary)
-    with _PrivateGenerator():
-        try:
-            (model,), _, task = checkpoint_utils.load_model_ensemble_and_task(
-                [str(checkpoint.path)], task=stock_task, state=checkpoint.contents
-            )
-        except (KeyError, RuntimeError) as error:
-            raise WlmError(f"the weights in {path} do not fit its model. Copy it again.") from error
-    model.eval().to(device)
-    if stock_task:
-        return CausalModel(model, vocabulary, checkpoint.cfg.task)
+    for loader in _loaders:
+        if (loaded := loader(checkpoint, device)) is not None:
+            return loaded
+    model, task = restore_model(checkpoint, device)
     if isinstance(task, CorrectionTask):
         corrector = Corrector.of_model(task.edits_by(model), task.threshold, task.is_simulated)
         corrector.origin = task.task_state.origin

@@ -14,6 +14,8 @@ from fairseq_wlm.text.transcript import Transcript
 
 
 class Corrector(corrector.Corrector):
+    description = "a corrector"
+
     def evaluate(
         self,
         data: str | os.PathLike[str],

@@ -23,13 +23,15 @@ _Path = str | os.PathLike[str]
 
 class HasStreams:
     def use_stream(self: Any, stream: str) -> None:
-        """Have an AMBERT predict from `fine` or `coarse` alone, or again from `both`."""
+        """Choose what to predict from, in a model that reads a text in several streams."""
         if not hasattr(self.model, "use_stream"):
-            raise WlmError("only an AMBERT has streams. Leave out --stream.")
+            raise WlmError("this model has only one stream. Leave out --stream.")
         self.model.use_stream(stream)
 
 
 class Labeler(labeler.Labeler, HasStreams):
+    description = "fine-tuned"
+
     @property
     def model(self) -> Any:
         """The torch model. An export has none."""

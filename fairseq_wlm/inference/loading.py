@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import export_in
@@ -14,22 +14,36 @@ from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.runtime.stored.export import read_export
 
 if TYPE_CHECKING:
-    from fairseq_wlm.inference.causal_model import CausalModel
     from fairseq_wlm.inference.language_model import LanguageModel
+    from fairseq_wlm.inference.scoring import Scorer
 
 _Model = TypeVar("_Model")
-_KINDS = {
-    "Labeler": "fine-tuned",
-    "Answerer": "a model that answers questions",
-    "LanguageModel": "a language model",
-    "Corrector": "a corrector",
-    "CausalModel": "a left-to-right language model",
-}
+FileLoader = Callable[[Path], Any]
+
+_file_loaders: list[FileLoader] = []
+
+
+def register_file_loader(loader: FileLoader) -> FileLoader:
+    """Add a plugin's function of a path to `fairseq_wlm.load`, as a decorator.
+
+    It returns the model in a file of its own format, and None for any other path.
+    """
+    _file_loaders.append(loader)
+    return loader
+
+
+def load_model(path: Path, device: str = "cpu") -> "Labeler | Answerer | Corrector | Scorer":
+    """The model in a file of a plugin's format, or in any that `load_checkpoint` reads."""
+    for loader in _file_loaders:
+        if (loaded := loader(path)) is not None:
+            return loaded
+    return load_checkpoint(path, device)
 
 
 def load_checkpoint(
     path: str | os.PathLike[str], device: str = "cpu"
-) -> "Labeler | Answerer | LanguageModel | CausalModel | Corrector":
+) -> "Labeler | Answerer | Corrector | Scorer":
+    """The model in a checkpoint, an export or a phrase table."""
     if is_phrase_table(Path(path)):
         return Corrector.of_table(*read_phrase_table(Path(path)))
     if folder := export_in(Path(path)):
@@ -47,8 +61,9 @@ def load_export(folder: Path) -> Labeler | Corrector:
     return model
 
 
-def kind_of(model: object) -> str:
-    return _KINDS[type(model).__name__]
+def kind_of(model: Any) -> str:
+    """The words for a loaded model in a message, after "PATH is"."""
+    return model.description
 
 
 def _loader(kind: type[_Model], problem: str, remedy: str) -> Callable[..., _Model]:

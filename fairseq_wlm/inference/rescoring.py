@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.transcripts import announced, read_transcripts
 from fairseq_wlm.inference.scoring import Scorer
 from fairseq_wlm.metrics.word_errors import word_errors
-from fairseq_wlm.ngram.model import Floats
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.text.words import scored_words, tidy
@@ -38,7 +38,9 @@ class Weights(NamedTuple):
 @dataclass(frozen=True)
 class ScoredLists:
     records: Sequence[Transcript]
-    features: Floats  # [lists, hypotheses, 3]. Where a list is short, the recogniser's is -inf.
+    features: NDArray[
+        np.float64
+    ]  # [lists, hypotheses, 3]. Where a list is short, the recogniser's is -inf.
     errors: Ints | None  # [lists, hypotheses], if there are references.
     has_scores: bool
 

@@ -1,4 +1,4 @@
-"""How likely a text is, under any kind of language model. The n-gram model needs no torch."""
+"""The interface that every kind of language model scores text through. It needs no torch."""
 
 import math
 import os
@@ -8,13 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypedDict
 
-import numpy as np
-
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.stored.prepared import is_prepared
-from fairseq_wlm.ngram.model import START, SYMBOLS, UNKNOWN, NgramModel, as_stream
 
 _LINES_AT_A_TIME = 20_000
 _HOPELESS = 1000  # Beyond this many bits, a power of two overflows.
@@ -37,11 +34,12 @@ class Perplexity(TypedDict):
 
 
 class Scorer(ABC):
+    description: ClassVar[str] = "a language model"
     method: ClassVar[str] = "likelihood"
 
     @abstractmethod
     def score(self, lines: Sequence[str]) -> list[LineScore]:
-        """Each line by itself, with no context from the one before."""
+        """The score of each line by itself, with no context from the one before."""
 
     def perplexity(self, text: str | os.PathLike[str], read_as: ReadAs = AS_DETECTED) -> Perplexity:
         """What `wlm perplexity` prints."""
@@ -65,23 +63,3 @@ class Scorer(ABC):
             unknown=unknown,
             characters=characters,
         )
-
-
-class NgramScorer(Scorer):
-    def __init__(self, model: NgramModel) -> None:
-        self.model = model
-
-    def score(self, lines: Sequence[str]) -> list[LineScore]:
-        sentences = [line.split() for line in lines]
-        encoded = list(map(self.model.encode, sentences))
-        stream = as_stream(encoded)
-        starts = np.flatnonzero(stream == START)
-        totals = np.add.reduceat(self.model.log_probabilities(stream), starts)
-        return [
-            LineScore(
-                -math.log(10) * float(total),
-                len(ids) + 1,
-                ids.count(UNKNOWN) - words.count(SYMBOLS[UNKNOWN]),
-            )
-            for total, ids, words in zip(totals, encoded, sentences, strict=True)
-        ]

@@ -2,10 +2,12 @@
 
 # ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any, Optional
 
 from fairseq.dataclass import FairseqDataclass
+from fairseq.models import ARCH_MODEL_NAME_REGISTRY, register_model_architecture
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.families import FAMILIES
@@ -68,40 +70,52 @@ class Shape:
 POOLINGS = ("first", "mean")
 _LEAST = {"max_positions": 3, "position_offset": 0, "token_types": 0}
 
-ARCHITECTURES = {
-    "wlm_tiny": {"encoder_layers": 2, "encoder_embed_dim": 128, "encoder_attention_heads": 2},
-    "wlm_small": {"encoder_layers": 4, "encoder_embed_dim": 256, "encoder_attention_heads": 4},
-    "wlm_paper": {"encoder_layers": 12, "encoder_embed_dim": 512, "encoder_attention_heads": 16},
-}
-AMBERT_ARCHITECTURES = {
-    "ambert": {},
-    "ambert_tiny": ARCHITECTURES["wlm_tiny"],
-    "ambert_base": {"encoder_layers": 12, "encoder_embed_dim": 768, "encoder_attention_heads": 12},
-}
+TINY = {"encoder_layers": 2, "encoder_embed_dim": 128, "encoder_attention_heads": 2}
 
 
-def is_ambert(cfg: Any) -> bool:
-    return getattr(cfg, "_name", None) in AMBERT_ARCHITECTURES
+@dataclass(frozen=True)
+class _Architecture:
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
-def is_wlm(cfg: Any) -> bool:
-    return cfg._name in ("wlm", "soft_masked") or cfg._name in ARCHITECTURES or is_ambert(cfg)
+_ARCHITECTURES: dict[str, _Architecture] = {}
+
+
+def register_architecture(
+    model: str,
+    name: str,
+    *,
+    fixed: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, Any] | None = None,
+) -> None:
+    """Register a named size of `model`, for `--arch` and `model._name`.
+
+    `fixed` and `defaults` hold options of `Shape`. The checkpoint that a run starts from must agree
+    with the former, and overrides the latter. `name` may be the model's own, to give it defaults.
+    """
+    _ARCHITECTURES[name] = _Architecture(fixed=fixed or {}, defaults=defaults or {})
+    if name != model:
+        # shape_of applies the name, since under hydra fairseq would do so too late to be checked.
+        register_model_architecture(model, name)(lambda cfg: None)
+
+
+def _architecture(cfg: Any) -> _Architecture:
+    return _ARCHITECTURES.get(cfg._name, _Architecture())
 
 
 def chosen_options(cfg: Any) -> dict[str, Any]:
     """The shape options that are set, by the architecture's name or explicitly."""
     given = {option.name: getattr(cfg, option.name, None) for option in fields(Shape)}
-    named = (ARCHITECTURES | AMBERT_ARCHITECTURES).get(cfg._name, {})
-    return named | {name: value for name, value in given.items() if value is not None}
+    explicit = {name: value for name, value in given.items() if value is not None}
+    return {**_architecture(cfg).fixed, **explicit}
 
 
 def shape_of(cfg: Any) -> Shape:
     """The validated shape. Unset options default to wlm_tiny's."""
-    options: dict[str, Any] = ARCHITECTURES["wlm_tiny"] | chosen_options(cfg)
+    options: dict[str, Any] = {**TINY, **_architecture(cfg).defaults, **chosen_options(cfg)}
     if (layers := getattr(cfg, "first_layers", None)) is not None:
         options["encoder_layers"] = layers
-    if is_ambert(cfg):
-        options = {"family": "bert", "token_types": 2} | options
     options.setdefault("encoder_ffn_embed_dim", 4 * options["encoder_embed_dim"])
     if (family := FAMILIES.get(options.setdefault("family", "xlm"))) is None:
         raise WlmError(f"family is {options['family']!r}. Choose from {', '.join(FAMILIES)}.")
@@ -112,8 +126,8 @@ def shape_of(cfg: Any) -> Shape:
     shape = Shape(**options)
     if shape.embedding_dim and "embedding_dim" not in family.options:
         raise WlmError(f"{shape.family} has no embedding_dim. Leave it out, or use electra.")
-    if getattr(cfg, "pooling", "first") not in POOLINGS[: 1 if is_ambert(cfg) else None]:
-        raise WlmError(f"pooling is {cfg.pooling!r}. Give first, or mean if this is no AMBERT.")
+    if getattr(cfg, "pooling", "first") not in POOLINGS:
+        raise WlmError(f"pooling is {cfg.pooling!r}. Give first or mean.")
     if shape.encoder_embed_dim % shape.encoder_attention_heads:
         raise WlmError(
             f"encoder_embed_dim {shape.encoder_embed_dim} cannot be divided among "
@@ -141,7 +155,8 @@ def shape_from_checkpoint(cfg: Any, saved_cfg: Any, checkpoint: object) -> Shape
         if value != usable[name]
     ]
     if conflicts:
-        arch, model = ("ambert", "ambert") if is_ambert(cfg) else ("wlm", "auto")
+        arch = ARCH_MODEL_NAME_REGISTRY[cfg._name]
+        model = "auto" if arch == "wlm" else arch
         raise WlmError(
             f"architecture {cfg._name} disagrees with the checkpoint {checkpoint}: "
             f"{'; '.join(conflicts)}. To take the checkpoint's shape, use `--arch {arch}` "

@@ -1,15 +1,15 @@
 """The encoder with the heads that its task needs: one for tokens, or for intents and slots."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import torch
-from fairseq.models import BaseFairseqModel, register_model, register_model_architecture
+from fairseq.models import ARCH_MODEL_REGISTRY, BaseFairseqModel, register_model
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.backend import TorchBackend, to_numpy
-from fairseq_wlm.models.config import ARCHITECTURES, WlmConfig, shape_of
+from fairseq_wlm.models.config import TINY, WlmConfig, register_architecture, shape_of
 from fairseq_wlm.models.crf import Crf
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
@@ -20,11 +20,17 @@ from fairseq_wlm.runtime.windows import scored_positions
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.training.kernels.token_loss import TokenLoss
 
+if TYPE_CHECKING:
+    from fairseq_wlm.formats.stored.prepared import PreparedFolder
+    from fairseq_wlm.tasks.starting_point import StartingPoint
+
 MoreInputs = Callable[[Mapping[str, Tensor]], dict[str, Any]]
 
 
 @register_model("wlm", dataclass=WlmConfig)
 class WlmModel(BaseFairseqModel):
+    """The base of every model on our encoder. `build_model` picks the subclass for the task."""
+
     def __init__(self, cfg: WlmConfig, symbols: int) -> None:
         super().__init__()
         attention_dropout = cfg.dropout if cfg.attention_dropout is None else cfg.attention_dropout
@@ -32,7 +38,7 @@ class WlmModel(BaseFairseqModel):
         self.shape = shape_of(cfg)
         self.encoder = Encoder(self.shape, symbols, *self.dropout_rates)
         self.encoder.tokens.requires_grad_(not cfg.freeze_embeddings)
-        self._heads_to_load: Collection[str] | None = None
+        self._modules_to_load: set[str] | None = None
 
     @classmethod
     def build_model(cls, cfg: WlmConfig, task: Any) -> "WlmModel":
@@ -48,37 +54,68 @@ class WlmModel(BaseFairseqModel):
         if cfg.crf and not (labels and labels.tags):
             raise WlmError("a CRF needs slot tags, and this data has none. Leave the option off.")
 
-    @property
-    def more_inputs(self) -> MoreInputs | None:
-        """What the data loader adds to a batch's inputs, since `forward` would wait for a GPU."""
-        return None
-
     def max_positions(self) -> int:
         return self.shape.max_positions
 
-    def expect_pretrained_weights(self, usable_heads: Collection[str]) -> None:
-        """Have the next load take the encoder and any of `usable_heads`. Others start afresh."""
-        self._heads_to_load = usable_heads
+    # Hooks for a subclass.
+
+    @property
+    def more_inputs(self) -> MoreInputs | None:
+        """A function that derives more inputs from a batch's own, in the data loader.
+
+        Work on the host belongs there, since in `forward` it would wait for the GPU.
+        """
+        return None
+
+    @classmethod
+    def check_start(cls, cfg: Any, start: "StartingPoint", data: "PreparedFolder") -> None:
+        """Refuse a run of `cfg` that cannot begin at `start`, or fill in `cfg` from the checkpoint.
+
+        It is called on the class of the checkpoint's model, and on the run's if that differs.
+        """
+
+    def require_exportable(self, checkpoint: object) -> None:
+        """Raise a `WlmError` if the model cannot go to ONNX or Hugging Face."""
+
+    def prepare_for_onnx(self, opset: int) -> None:
+        """Replace the modules that the ONNX exporter cannot trace."""
+
+    # Loading.
+
+    def expect_pretrained_weights(self, saved_labels: LabelSet | None) -> None:
+        """Have the next load take the modules that this model shares with another's checkpoint.
+
+        The rest start afresh, as do heads that were trained on other labels than this model's.
+        """
+        self._modules_to_load = _modules(self.state_dict()) - self._unfit_heads(saved_labels)
+
+    def _unfit_heads(self, saved_labels: LabelSet | None) -> set[str]:
+        return set()
 
     def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
         positions = "encoder.positions.weight"
         state_dict[positions] = state_dict[positions][: self.encoder.positions.num_embeddings]
-        if self._heads_to_load is None:
+        if self._modules_to_load is None:
             return
-        own = self.state_dict()
-        loaded = (
-            {"encoder", "coarse", "pooler", *self._heads_to_load}
-            & _modules(own)
-            & _modules(state_dict)
-        )
+        own, loaded = self.state_dict(), self._modules_to_load & _modules(state_dict)
         for key in [key for key in state_dict if _module(key) not in loaded or key not in own]:
             del state_dict[key]
         state_dict.update({key: value for key, value in own.items() if _module(key) not in loaded})
-        self._heads_to_load = None
+        self._modules_to_load = None
+
+
+def wlm_class(cfg: Any) -> type[WlmModel] | None:
+    """The registered class of the architecture that `cfg` names, if it is built on our encoder."""
+    registered = ARCH_MODEL_REGISTRY.get(cfg._name, object)
+    return registered if issubclass(registered, WlmModel) else None
 
 
 class WarpedModel(WlmModel):
-    """Called as fairseq's RoBERTa is, so that `label_shift` trains either."""
+    """The model for pre-training. It is called as fairseq's RoBERTa is, so either can be trained.
+
+    A subclass may return more losses in the second output, as `{"token_losses": {name: loss}}`.
+    Their labels count in training as the main ones do, and each is logged as `NAME_ppl`.
+    """
 
     def __init__(self, cfg: WlmConfig, symbols: int) -> None:
         super().__init__(cfg, symbols)
@@ -111,12 +148,16 @@ class LabelLogits(NamedTuple):
 
 
 class LabelingModel(WlmModel):
-    """Reads each word's tag at its first piece, and the intent at `<s>` or from all pieces.
+    """The model for fine-tuning, with a head for the intent and one for each word's tag.
 
+    A tag is read at the word's first piece, and the intent at `<s>` or from all pieces.
     The same two layers score a question's choices, and the ends of its answer.
     """
 
     has_embedding = True
+    # The modules whose outputs stand for the intents, and for the tags.
+    intent_modules: ClassVar[tuple[str, ...]] = ("intent_head",)
+    tag_modules: ClassVar[tuple[str, ...]] = ("slot_head", "crf")
 
     def __init__(self, cfg: WlmConfig, symbols: int, labels: LabelSet) -> None:
         super().__init__(cfg, symbols)
@@ -143,16 +184,34 @@ class LabelingModel(WlmModel):
     ) -> LabelLogits | list[LabelLogits]:
         """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0.
 
-        With `every_stream`, a list of what training applies a loss to. The first is predicted from.
+        A subclass may predict in several streams. With `every_stream`, the result is a list of the
+        logits of each, all of which are trained. The first is the model's answer.
         """
         intents, tags, _ = self.embed(src_tokens, word_positions, real_indices, label_indices)
         if every_stream:
             return [LabelLogits(intents, self.with_crf_weights(tags))]
         return LabelLogits(intents, tags)
 
-    def with_crf_weights(self, tags: Tensor | None) -> Tensor | None:
-        """The same logits. torch's DDP expects a gradient for just the weights behind its outputs.
+    def agreement_losses(
+        self, streams: Sequence[LabelLogits], batch: Mapping[str, Any]
+    ) -> list[Tensor]:
+        """Penalties on the differences between streams, which `agreement_weight` scales."""
+        return []
 
+    def _unfit_heads(self, saved_labels: LabelSet | None) -> set[str]:
+        """The heads that were trained on other labels, even if their sizes match."""
+        saved, own = saved_labels, self.labels
+        same_intents = saved and (saved.intents, saved.regresses) == (own.intents, own.regresses)
+        same_tags = saved and saved.tags == own.tags
+        return {
+            *(() if same_intents else self.intent_modules),
+            *(() if same_tags else self.tag_modules),
+        }
+
+    def with_crf_weights(self, tags: Tensor | None) -> Tensor | None:
+        """The same logits, made to depend on the CRF's weights.
+
+        torch's DDP expects a gradient for just the weights behind its outputs.
         The CRF's loss comes after `forward`, and for one word it needs no transitions.
         """
         if self.crf is None or tags is None:
@@ -211,7 +270,7 @@ class LabelingModel(WlmModel):
 
     @property
     def backend(self) -> TorchBackend:
-        """It gives each sentence's embedding too, where the model has just one."""
+        """The runtime's back end, which also gives sentence embeddings if `has_embedding`."""
         return TorchBackend(self, self.embed if self.has_embedding else None)
 
     def label(
@@ -234,6 +293,8 @@ def _modules(state_dict: dict[str, Tensor]) -> set[str]:
     return set(map(_module, state_dict))
 
 
-for _name in ARCHITECTURES:
-    # shape_of applies the name, since under hydra fairseq would do so too late to be checked.
-    register_model_architecture("wlm", _name)(lambda cfg: None)
+_SMALL = {"encoder_layers": 4, "encoder_embed_dim": 256, "encoder_attention_heads": 4}
+_PAPER = {"encoder_layers": 12, "encoder_embed_dim": 512, "encoder_attention_heads": 16}
+register_architecture("wlm", "wlm_tiny", fixed=TINY)
+register_architecture("wlm", "wlm_small", fixed=_SMALL)
+register_architecture("wlm", "wlm_paper", fixed=_PAPER)

@@ -18,7 +18,6 @@ from omegaconf import II, MISSING, DictConfig, OmegaConf
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, open_shards
-from fairseq_wlm.models.config import is_ambert
 from fairseq_wlm.models.wlm import MoreInputs, WlmModel
 from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.tasks import run_options
@@ -45,7 +44,7 @@ class WlmTaskConfig(FairseqDataclass):
 
 
 class WlmTask(FairseqTask):
-    """Reads its data folder only when it must, so that a loaded checkpoint never does."""
+    """The base of our tasks. It opens the data lazily, so a loaded checkpoint needs none."""
 
     criterion_name: ClassVar[str]
 
@@ -54,7 +53,7 @@ class WlmTask(FairseqTask):
         self._run = whole_config(cfg)
         self._source: object = "the checkpoint"
         self._model_positions: float = math.inf
-        self._model_has_phrases = False
+        self.model_cfg: Any = None  # Until the model is built.
         self._more_inputs: MoreInputs | None = None
         self._inputs: Fingerprints = {}
 
@@ -215,7 +214,7 @@ class WlmTask(FairseqTask):
             self._adopt(start)
         else:
             logger.info("starting from random weights")
-        settle_shape(cfg, start)
+        settle_shape(cfg, start, self.shards[0])
         if self.labels:
             settle_frozen_embeddings(cfg, start, len(self.vocabulary))
         saved_run = start.saved_run if start else None
@@ -224,7 +223,7 @@ class WlmTask(FairseqTask):
         model = self._build_model(cfg, from_checkpoint)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
-            model.expect_pretrained_weights(start.usable_heads(self.labels))
+            model.expect_pretrained_weights(start.checkpoint.task_state.labels)
 
         pretrained = takes_weights or (saved_run is not None and saved_run.began_from_weights)
         run_options.settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))
@@ -252,7 +251,7 @@ class WlmTask(FairseqTask):
         model = super().build_model(cfg, from_checkpoint)
         freeze_dead_weights(model)
         self._model_positions = model.max_positions()
-        self._model_has_phrases = is_ambert(cfg)
+        self.model_cfg = cfg
         self._more_inputs = model.more_inputs if isinstance(model, WlmModel) else None
         return model
 
@@ -260,14 +259,6 @@ class WlmTask(FairseqTask):
         self.task_state = replace(self.task_state, origin=start.checkpoint.task_state.origin)
         saved = start.checkpoint.task_state.vocabulary
         saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
-        if is_ambert(start.checkpoint.cfg.model) and self.vocabulary.phrases not in (
-            [],
-            saved.phrases,
-        ):
-            raise WlmError(
-                f"{self.shards[0].path} has other phrases than {start.checkpoint.path}. Prepare "
-                "the data again, with the latter as --tokenizer."
-            )
         if self.vocabulary.tokenizer is None or (saved.phrases and not self.vocabulary.phrases):
             # The new checkpoint should keep what the data lacks, as a plain fairseq folder does.
             saved.joins_characters = self.vocabulary.joins_characters

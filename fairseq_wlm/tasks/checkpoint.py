@@ -7,21 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from fairseq.models import ARCH_MODEL_NAME_REGISTRY
+from fairseq.tasks import TASK_REGISTRY
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
 from fairseq_wlm.formats.stored.prepared import open_shards
 from fairseq_wlm.runtime.stored.state import TaskState
+from fairseq_wlm.tasks import components
 from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 
-_CAUSAL = ("feed_forward_lm", "rnn_lm", "lstm_lm", "transformer_lm")
-_NUMBERS = re.compile(r"[\d\s,()\[\]]*")
-# For each config group: the second key that may hold its name, and the supported names.
-_SUPPORTED = {
-    "task": ("task", {"warped_lm", "sentence_labeling", "correction", "language_modeling"}),
-    "model": ("arch", {"wlm", "soft_masked", "ambert", "roberta", *_CAUSAL}),
-    "criterion": ("criterion", {"label_shift", "sentence_labeling", "correction", "cross_entropy"}),
+# For each config group, the second key that may hold its name.
+_NAME_KEYS: dict[components.Group, str] = {
+    "task": "task",
+    "model": "arch",
+    "criterion": "criterion",
 }
+# Options that fairseq's own layers pass to `eval`. They may hold only numbers.
+_EVALUATED = ("adaptive_input_cutoff", "adaptive_softmax_cutoff", "character_filters")
+_NUMBERS = re.compile(r"[\d\s,()\[\]]*")
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,12 @@ class Checkpoint:
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
+        components.import_plugins()
         contents = read_fairseq_checkpoint(path := checkpoint_in(path))
         try:
             plain, task = contents.get("task_state") or {}, contents["cfg"].task
-            if "vocabulary" not in plain and task._name == "language_modeling":
-                # It was trained without this plugin.
-                plain = TaskState(open_shards(task.data)[0].vocabulary, None).to_plain()
+            if "vocabulary" not in plain and _is_stock_task(task._name):
+                plain = state_of_data(task.data)  # It was trained without this plugin.
             task_state = TaskState.from_plain(plain, path)
             _require_supported(contents, path)
         except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as error:
@@ -50,25 +53,27 @@ class Checkpoint:
 
 
 def state_of_data(data: str) -> dict[str, Any]:
-    """The task state for a data folder; empty if only fairseq can read the folder."""
-    try:
-        return TaskState(open_shards(data)[0].vocabulary, None).to_plain()
-    except WlmError:
-        return {}
+    """The task state that a data folder implies, for a task of fairseq's own, which keeps none."""
+    return TaskState(open_shards(data)[0].vocabulary, None).to_plain()
+
+
+def _is_stock_task(name: str) -> bool:
+    is_supported = name in components.SUPPORTED["task"]
+    return is_supported and TASK_REGISTRY[name].__module__.startswith("fairseq.")
 
 
 def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
-    """Some fairseq components run `eval` on their options, which safe loading does not cover."""
-    for part, (alias, supported) in _SUPPORTED.items():
+    """Refuse a checkpoint that could have fairseq run code from its options."""
+    for part, alias in _NAME_KEYS.items():
         options = contents["cfg"][part]
         # fairseq looks for the name in either place.
         for name in {options._name, getattr(options, alias, None)}:
             family = ARCH_MODEL_NAME_REGISTRY.get(name, name) if part == "model" else name
-            if family not in supported and (name or not options._name):
+            if family not in components.SUPPORTED[part] and (name or not options._name):
                 raise WlmError(
                     f"{path} names the {part} {name!r}, which fairseq_wlm does not support. "
                     "Use a checkpoint trained with fairseq_wlm, or upgrade it."
                 )
-    for key in ("adaptive_input_cutoff", "adaptive_softmax_cutoff", "character_filters"):
+    for key in _EVALUATED:
         if not _NUMBERS.fullmatch(str(getattr(contents["cfg"].model, key, None) or "")):
             raise WlmError(f"{path} has code for {key}, so it is unsafe to load. Do not use it.")

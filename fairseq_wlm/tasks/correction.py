@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from fairseq.models import MODEL_REGISTRY
 from fairseq.tasks import register_task
 
 from fairseq_wlm.data.batch_dataset import Batch
@@ -84,7 +85,9 @@ class CorrectionTask(WlmTask):
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         model = super()._build_model(cfg, from_checkpoint)
         if not isinstance(model, CorrectionModel):
-            raise WlmError(f"{cfg._name} cannot correct. Use `--arch wlm` or `--arch soft_masked`.")
+            others = (n for n, each in MODEL_REGISTRY.items() if issubclass(each, CorrectionModel))
+            choices = " or ".join(f"`--arch {name}`" for name in ("wlm", *others))
+            raise WlmError(f"{cfg._name} cannot correct. Use {choices}.")
         self._substitutes_only = model.substitutes_only
         return model
 

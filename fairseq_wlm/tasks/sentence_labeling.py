@@ -19,7 +19,7 @@ from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.metrics.answers import choose_threshold
-from fairseq_wlm.models.config import is_ambert, is_wlm
+from fairseq_wlm.models.wlm import wlm_class
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.answerer import Answerer
 from fairseq_wlm.runtime.heads import heads_for
@@ -50,7 +50,7 @@ class SentenceLabelingTask(WlmTask):
         parser.set_defaults(best_checkpoint_metric="joint_accuracy")
 
     def read_labels(self) -> LabelSet:
-        if self._run and not is_wlm(self._run.model):
+        if self._run and wlm_class(self._run.model) is None:
             raise WlmError(
                 f"architecture {self._run.model._name} has no intent and slot heads. "
                 "Use `--arch wlm`."
@@ -58,8 +58,8 @@ class SentenceLabelingTask(WlmTask):
         if len(self.shards) > 1 and "labels" in self.shards[0].manifest:
             raise WlmError(f"{self.cfg.data} names several folders. Prepare the labels as one.")
         labels = self.shards[0].labels
-        if self._run and self.cfg.out_of_scope and (labels.metric or is_ambert(self._run.model)):
-            raise WlmError("out_of_scope is not for sentence tasks or AMBERT. Leave it off.")
+        if self._run and self.cfg.out_of_scope and labels.metric:
+            raise WlmError("out_of_scope is not for sentence tasks. Leave it off.")
         return labels
 
     def read_split(self, folder: PreparedFolder, split: str) -> BatchDataset:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.config import is_ambert, is_wlm, shape_from_checkpoint, shape_of
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.models.config import shape_from_checkpoint, shape_of
+from fairseq_wlm.models.wlm import wlm_class
 from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.tasks.checkpoint import Checkpoint
-from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.training.resuming.change import Change, Reset
 from fairseq_wlm.training.resuming.saved_run import SavedRun, own_checkpoint, restored_checkpoint
 
@@ -60,39 +61,22 @@ class StartingPoint:
             if getattr(saved, name) != getattr(now, name)
         ]
 
-    def usable_heads(self, labels: LabelSet | None) -> list[str]:
-        """The heads to load. One trained on other labels is left out, even if its size matches."""
-        saved = self.checkpoint.task_state.labels
-        heads = ["token_head", "operation_head", "evidence", "gap", "below", "above", "detector"]
-        heads += ["coarse_head"]
-        if (
-            saved
-            and labels
-            and saved.intents == labels.intents
-            and saved.regresses == labels.regresses
-        ):
-            heads += ["intent_head", "coarse_intent_head", "joint_intent_head"]
-        if saved and labels and saved.tags == labels.tags:
-            heads += ["slot_head", "coarse_slot_head", "joint_slot_head", "crf"]
-        return heads
 
-
-def settle_shape(model_cfg: Any, start: StartingPoint | None) -> None:
+def settle_shape(model_cfg: Any, start: StartingPoint | None, data: PreparedFolder) -> None:
     """Write the whole shape into the config, so that the next checkpoint records it."""
     saved: Any = start.checkpoint.cfg.model if start else None
-    if start and is_wlm(saved) != is_wlm(model_cfg):
+    own_class, saved_class = wlm_class(model_cfg), wlm_class(saved) if start else None
+    if start and (own_class is None) != (saved_class is None):
         raise WlmError(
             f"architecture {model_cfg._name} cannot load {start.checkpoint.path}, which is a "
             f"{saved._name}. Use that architecture, or another checkpoint."
         )
-    if not is_wlm(model_cfg):
+    if own_class is None:
         return
-    if start and is_ambert(saved):
-        _settle_variant(model_cfg, saved, start)
-    elif start and start.resumes and is_ambert(model_cfg):
-        raise WlmError(
-            f"{start.checkpoint.path} is not an AMBERT. For a new run, choose another save_dir."
-        )
+    if start and saved_class:
+        saved_class.check_start(model_cfg, start, data)
+        if own_class is not saved_class:
+            own_class.check_start(model_cfg, start, data)
     if start:
         shape = shape_from_checkpoint(model_cfg, saved, start.checkpoint.path)
     else:
@@ -102,7 +86,7 @@ def settle_shape(model_cfg: Any, start: StartingPoint | None) -> None:
 
 
 def settle_frozen_embeddings(model_cfg: Any, start: StartingPoint | None, symbols: int) -> None:
-    """Adam would visit every row of a huge table at each update, to change a few hundred."""
+    """Freeze a huge embedding table: Adam would visit all its rows to change a few hundred."""
     if model_cfg.freeze_embeddings is not None or not start:
         return
     if start.resumes:
@@ -110,14 +94,3 @@ def settle_frozen_embeddings(model_cfg: Any, start: StartingPoint | None, symbol
     elif symbols > _MOST_TRAINED_EMBEDDINGS:
         logger.info("the embeddings of all %s pieces stay as they are", f"{symbols:,}")
         model_cfg.freeze_embeddings = True
-
-
-def _settle_variant(model_cfg: Any, saved: Any, start: StartingPoint) -> None:
-    variant = saved.variant or "shared"
-    if not is_ambert(model_cfg) or model_cfg.variant not in (None, variant):
-        raise WlmError(
-            f"{start.checkpoint.path} is an AMBERT, of the variant {variant}. To go on from it, "
-            "use `--arch ambert` (in a recipe, model=ambert) and no other variant."
-        )
-    model_cfg.variant = variant
-    model_cfg.isolate_grains = model_cfg.isolate_grains or saved.isolate_grains

@@ -1,10 +1,10 @@
 """The pre-training task: predict the original tokens of warped text."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from fairseq.tasks import register_task
 
@@ -17,12 +17,13 @@ from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
 from fairseq_wlm.text.warp import OPERATIONS
 from fairseq_wlm.training.options import option
-from fairseq_wlm.warping.grained import GrainedWarper
 from fairseq_wlm.warping.misheard import MisheardWarper
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.warper import Warper
 
 logger = logging.getLogger(__name__)
+
+WarperFactory = Callable[["WarpedLMTask", WarpRates], Warper | None]
 
 
 @dataclass
@@ -37,14 +38,15 @@ class WarpedLMConfig(NoisyTaskConfig):
     tokens_per_sample: int = option(128, "longest block, with <s>, </s> and insertions")
     pack_lines: bool = option(False, "fill each block with consecutive lines, not one")
     passes: int = option(0, "stop after this many passes over all shards; an epoch is one shard")
-    whole_phrases: bool = option(False, "warp whole phrases, as AMBERT does, in any model")
+    whole_phrases: bool = option(False, "warp the vocabulary's phrases whole, in any model")
 
 
 @register_task("warped_lm", dataclass=WarpedLMConfig)
 class WarpedLMTask(WlmTask):
-    """With no INSERT or DROP this is BERT's masked language model, on the same code."""
+    """The warped language model's task. With no INSERT or DROP, it is BERT's masked one."""
 
     criterion_name = "label_shift"
+    _warper_factories: ClassVar[list[WarperFactory]] = []
 
     def __init__(self, cfg: WarpedLMConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
@@ -54,13 +56,20 @@ class WarpedLMTask(WlmTask):
         if cfg.passes < 0:
             raise WlmError(f"passes is {cfg.passes}. Give 1 or more, or 0 for no limit.")
 
+    @classmethod
+    def register_warper(cls, factory: WarperFactory) -> WarperFactory:
+        """Add a plugin's function of (task, rates) that may supply the warper, as a decorator.
+
+        It decides from `task.cfg` and `task.model_cfg`, and returns None for any other run.
+        """
+        cls._warper_factories.append(factory)
+        return factory
+
     @cached_property
     def warper(self) -> Warper:
         recogniser = build_recogniser(self.cfg, self.vocabulary)
-        if self._warps_phrases:
-            if recogniser or self.cfg.whole_words:
-                raise WlmError("phrases are warped whole. Leave noise and whole_words off.")
-            return self.warper_at(self.rates)
+        if warper := self._plugins_warper(self.rates):
+            return warper
         if recogniser is None:
             return Warper(self.vocabulary, self.rates, self.cfg.whole_words)
         if self.cfg.whole_words:
@@ -68,14 +77,11 @@ class WarpedLMTask(WlmTask):
         return MisheardWarper(self.vocabulary, self.rates, recogniser)
 
     def warper_at(self, rates: WarpRates) -> Warper:
-        """A warper at `rates` with no recogniser noise: on pieces, or on phrases if required."""
-        if self._warps_phrases and not self.vocabulary.phrases:
-            raise WlmError("the data has no phrases. Prepare it with `prepare-text --phrases N`.")
-        return (GrainedWarper if self._warps_phrases else Warper)(self.vocabulary, rates)
+        """A warper at `rates` with no recogniser noise: a plugin's, or else one of pieces."""
+        return self._plugins_warper(rates) or Warper(self.vocabulary, rates)
 
-    @property
-    def _warps_phrases(self) -> bool:
-        return self._model_has_phrases or self.cfg.whole_phrases
+    def _plugins_warper(self, rates: WarpRates) -> Warper | None:
+        return next(filter(None, (build(self, rates) for build in self._warper_factories)), None)
 
     def max_positions(self) -> int:
         return self.cfg.tokens_per_sample

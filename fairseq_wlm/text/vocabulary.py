@@ -57,7 +57,7 @@ class Vocabulary:
     ) -> None:
         self.entries = list(entries)
         self.tokenizer = tokenizer
-        # AMBERT's coarse ids are all of these ids, then one for each phrase of them.
+        # Runs of ids that a model may read as one token. Their own ids follow all the others.
         self.phrases = [tuple(phrase) for phrase in phrases]
         # With `#fairseq:overwrite`, dict.txt may repeat `<s>` or any entry. Each line has an id,
         # but fairseq still pads, begins and ends sentences with the first four.

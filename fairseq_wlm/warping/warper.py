@@ -63,6 +63,13 @@ class Warper:
         kept = (columns < lengths[:, None]) & ~dropped
         return self._apply(original, operations, kept, inserted, random)
 
+    def other_views(self, warp: Warp) -> dict[str, Warp]:
+        """The same warp in other units, for a model that reads a text in more than one way.
+
+        A subclass supplies them. The model gets each as a batch, in the argument of that name.
+        """
+        return {}
+
     def most_insertions(self, length: Ints) -> Ints:
         return self.rates.most_insertions(length)
 

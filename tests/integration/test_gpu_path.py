@@ -23,9 +23,9 @@ from torch.nn.parallel import DistributedDataParallel
 from fairseq_wlm.criterions.correction import CorrectionCriterion
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
-from fairseq_wlm.models.ambert import VARIANTS, AmbertConfig
+from fairseq_wlm.extensions.ambert.model import VARIANTS, AmbertConfig
+from fairseq_wlm.extensions.spelling.soft_masked import SoftMaskedConfig
 from fairseq_wlm.models.config import WlmConfig
-from fairseq_wlm.models.soft_masked import SoftMaskedConfig
 from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.tasks.correction import CorrectionTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig

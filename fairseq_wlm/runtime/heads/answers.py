@@ -102,10 +102,7 @@ class ChoiceHead(Head[Posed]):
         return super().for_batch(gold) | {"choice_rows": _rows_by_choice(gold)}
 
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        return cross_entropy(self._by_choice(logits, batch), batch[self.key])
-
-    def beliefs(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        return self._by_choice(logits, batch).softmax(dim=1)
+        return cross_entropy(self.by_choice(logits, batch), batch[self.key])
 
     def decode(self, logits: Array, examples: Questions) -> list[Posed]:
         rows = _rows_by_choice(examples)
@@ -128,7 +125,7 @@ class ChoiceHead(Head[Posed]):
         return {"accuracy": 100 * sums["correct_choices"] / total} if total else {}
 
     @staticmethod
-    def _by_choice(logits: Any, batch: Mapping[str, Any]) -> Any:
+    def by_choice(logits: Any, batch: Mapping[str, Any]) -> Any:
         rows = batch["choice_rows"]
         return logits[:, 0].float()[rows].masked_fill(rows == _NO_WINDOW, IMPOSSIBLE).amax(dim=2)
 
@@ -160,7 +157,7 @@ def _best_span(logits: Array, offsets: Sequence[Offsets], longest: int) -> tuple
         return -math.inf, 0, 0
     starts, ends = np.where(is_text, logits.T, -math.inf)
     later = sliding_window_view(np.pad(ends, (0, longest - 1), constant_values=-math.inf), longest)
-    # The longest of equals, since a phrase's pieces all have one state in the coarse stream.
+    # The longest of equals, since a model may give all the pieces of a phrase one state.
     scores = starts[:, None] + later[:, ::-1]
     first, shorter_by = divmod(int(scores.argmax()), longest)
     return float(scores.max()), offsets[first][0], offsets[first + longest - 1 - shorter_by][1]

@@ -39,10 +39,6 @@ class Head(ABC, Generic[Example]):
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         """Summed over the batch."""
 
-    def beliefs(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        """What AMBERT's two streams should agree on, as [rows, outcomes]."""
-        return logits.float().softmax(dim=1).flatten(1)
-
     @abstractmethod
     def decode(self, logits: Array, examples: Sequence[Example]) -> list[Example]:
         """`examples`, with this head's likeliest labels."""

@@ -86,9 +86,6 @@ class ScoreHead(Head[Utterance]):
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         return (logits[:, 0].float() - batch[self.key].float()).square().sum()
 
-    def beliefs(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        return logits.float()
-
     def decode(self, logits: Array, examples: Utterances) -> list[Utterance]:
         scored = zip(examples, logits[:, 0].tolist(), strict=True)
         return [replace(each, score=score) for each, score in scored]

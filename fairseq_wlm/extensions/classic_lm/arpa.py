@@ -11,8 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.formats.lines import NumberedLines, read_lines
-from fairseq_wlm.ngram.model import (
+from fairseq_wlm.extensions.classic_lm.ngram import (
     END,
     NOWHERE,
     SYMBOLS,
@@ -22,6 +21,7 @@ from fairseq_wlm.ngram.model import (
     NgramModel,
     Order,
 )
+from fairseq_wlm.formats.lines import NumberedLines, read_lines
 from fairseq_wlm.text.warp import Ints
 
 logger = logging.getLogger(__name__)

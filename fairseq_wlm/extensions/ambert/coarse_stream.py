@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fairseq_wlm.extensions.ambert.phrases import Segmenter
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.initialization import embedding_std
 from fairseq_wlm.models.packing import Packing, true_positions
-from fairseq_wlm.text.phrases import Segmenter
 from fairseq_wlm.text.vocabulary import PAD
 
 

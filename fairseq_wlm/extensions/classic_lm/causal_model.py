@@ -5,16 +5,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from fairseq.data import Dictionary
+from fairseq.tasks.language_modeling import LanguageModelingTask
 from torch.nn.functional import nll_loss
 
 from fairseq_wlm.data.labelled_dataset import pad_rows
+from fairseq_wlm.inference.checkpoints import register_checkpoint_loader, restore_model
 from fairseq_wlm.inference.scoring import LineScore, Scorer
+from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.text.batching import similar_lengths
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, UNK, Vocabulary
 from fairseq_wlm.training.launch.process import MISMATCHED_MASKS
 
 
 class CausalModel(Scorer):
+    description = "a left-to-right language model"
+
     def __init__(self, model: Any, vocabulary: Vocabulary, task_cfg: Any) -> None:
         self.model = model
         self.vocabulary = vocabulary
@@ -44,3 +50,16 @@ class CausalModel(Scorer):
                 nats[line] += loss
         totals = zip(nats, encoded, strict=True)
         return [LineScore(total, len(ids) + 1, ids.count(UNK)) for total, ids in totals]
+
+
+@register_checkpoint_loader
+def load_causal_model(checkpoint: Checkpoint, device: str) -> CausalModel | None:
+    if checkpoint.cfg.task._name != "language_modeling":
+        return None
+    vocabulary = checkpoint.task_state.vocabulary
+    dictionary = Dictionary()  # Made here, since fairseq would look for it in the data folder.
+    for entry in vocabulary.entries:
+        dictionary.add_symbol(entry, overwrite=True)
+    task = LanguageModelingTask(checkpoint.cfg.task, dictionary)
+    model, _ = restore_model(checkpoint, device, task)
+    return CausalModel(model, vocabulary, checkpoint.cfg.task)

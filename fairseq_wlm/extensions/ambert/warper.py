@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairseq_wlm.text.phrases import Segmenter
+from fairseq_wlm.extensions.ambert.phrases import Segmenter
 from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Warp
 from fairseq_wlm.warping.rates import WarpRates
@@ -14,13 +14,16 @@ from fairseq_wlm.warping.warper import DROP, INSERT, MASK, NONE, RAND, Warper, o
 
 @dataclass(frozen=True)
 class GrainedWarp(Warp):
+    """A warp of the pieces, with the same warp of the coarse tokens."""
+
     coarse: Warp
 
 
 class GrainedWarper(Warper):
-    """Samples on coarse tokens, so the rates count those. Each stream has its own random tokens.
+    """A warper of whole phrases. It samples on coarse tokens, so the rates count those.
 
-    A phrase is dropped whole, and its target in the fine stream is its last piece.
+    Each stream has its own random tokens. A phrase is dropped whole, and its target in the fine
+    stream is its last piece.
     """
 
     def __init__(self, vocabulary: Vocabulary, rates: WarpRates) -> None:
@@ -54,7 +57,18 @@ class GrainedWarper(Warper):
         fine = [np.full(shape, padding, np.int64) for padding in (PAD, NONE, NO_ORIGIN)]
         for padded, values in zip(fine, (tokens, operations, origins), strict=True):
             padded[at] = values
-        return GrainedWarp(original, fine[0], fine[1], fine[2], fine_lengths, coarse)
+        return GrainedWarp(
+            original=original,
+            tokens=fine[0],
+            operations=fine[1],
+            origins=fine[2],
+            lengths=fine_lengths,
+            coarse=coarse,
+        )
+
+    def other_views(self, warp: Warp) -> dict[str, Warp]:
+        assert isinstance(warp, GrainedWarp)
+        return {"coarse": warp.coarse}
 
 
 def _count_within(lengths: Ints) -> Ints:

@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fairseq_wlm.extensions.ambert.phrases import Segmenter, mine_phrases
+from fairseq_wlm.extensions.ambert.warper import GrainedWarper
 from fairseq_wlm.text.batching import sentences
-from fairseq_wlm.text.phrases import Segmenter, mine_phrases
 from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 from fairseq_wlm.text.warp import Operation, shift_labels
-from fairseq_wlm.warping.grained import GrainedWarper
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.ngram.model import (
+from fairseq_wlm.extensions.classic_lm.ngram import (
     NOWHERE,
     START,
     SYMBOLS,

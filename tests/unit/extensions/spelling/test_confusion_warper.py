@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from fairseq_wlm.extensions.spelling.confusion import ConfusionWarper
 from fairseq_wlm.text.batching import sentences
 from fairseq_wlm.text.vocabulary import Vocabulary
-from fairseq_wlm.warping.confusion import ConfusionWarper
 from fairseq_wlm.warping.row_random import RowRandom
 
 

@@ -1,10 +1,13 @@
 """Spelling errors: characters replaced by ones that sound or look like them."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.confusion_set import read_confusion_set
+from fairseq_wlm.tasks.correction_options import CorrectionConfig, register_noise
 from fairseq_wlm.text.vocabulary import UNK, Vocabulary
 from fairseq_wlm.text.warp import Ints, Operation, Warp
 from fairseq_wlm.warping.rates import WarpRates
@@ -16,7 +19,7 @@ CONFUSED_SHARE = 0.8
 
 
 class ConfusionWarper(Warper):
-    """Substitutes only among the confusion set's pieces, so punctuation is never touched."""
+    """A warper that substitutes only among the confusion set's pieces, sparing punctuation."""
 
     def __init__(
         self, vocabulary: Vocabulary, rate: float, confusions: Mapping[str, Sequence[str]]
@@ -47,3 +50,13 @@ class ConfusionWarper(Warper):
             if (alike := self._alike.get(original[row, column])) and percent < 100 * CONFUSED_SHARE:
                 warp.tokens[row, column] = alike[choice % len(alike)]
         return warp
+
+
+@register_noise
+def confusion_noise(cfg: CorrectionConfig, vocabulary: Vocabulary) -> ConfusionWarper | None:
+    if not cfg.confusion_set:
+        return None
+    if not 0 < cfg.confusion_rate <= 1:
+        raise WlmError(f"confusion_rate is {cfg.confusion_rate}. Give a fraction above 0.")
+    confusions = read_confusion_set(Path(cfg.confusion_set).expanduser())
+    return ConfusionWarper(vocabulary, cfg.confusion_rate, confusions)

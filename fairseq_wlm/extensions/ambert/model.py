@@ -13,12 +13,21 @@ from functools import partial
 from typing import Any, Optional
 
 import torch
-from fairseq.models import register_model, register_model_architecture
+from fairseq.models import register_model
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.coarse_stream import CoarseTable, coarse_inputs, read_together, with_phrases
-from fairseq_wlm.models.config import AMBERT_ARCHITECTURES, WlmConfig
+from fairseq_wlm.extensions.ambert.agreement import disagreement
+from fairseq_wlm.extensions.ambert.coarse_stream import (
+    CoarseTable,
+    coarse_inputs,
+    read_together,
+    with_phrases,
+)
+from fairseq_wlm.extensions.ambert.phrases import Segmenter
+from fairseq_wlm.extensions.ambert.warper import GrainedWarper
+from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.models.config import TINY, WlmConfig, register_architecture
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
@@ -28,11 +37,16 @@ from fairseq_wlm.models.wlm import (
     MoreInputs,
     WarpedModel,
     WlmModel,
+    wlm_class,
 )
-from fairseq_wlm.text.phrases import Segmenter
+from fairseq_wlm.tasks.components import support
+from fairseq_wlm.tasks.starting_point import StartingPoint
+from fairseq_wlm.tasks.warped_lm import WarpedLMTask
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
+from fairseq_wlm.text.warp import shift_labels
 from fairseq_wlm.training.options import option
+from fairseq_wlm.warping.rates import WarpRates
 
 VARIANTS = ("shared", "combo", "hybrid")
 STREAMS = ("both", "fine", "coarse")
@@ -65,10 +79,42 @@ class Ambert(WlmModel):
             raise WlmError(f"variant is {cfg.variant!r}. Choose from {', '.join(VARIANTS)}.")
         if cfg.isolate_grains and cfg.variant != "hybrid":
             raise WlmError("only a hybrid attends across grains. Leave out isolate_grains.")
+        if cfg.pooling != "first":
+            raise WlmError(f"pooling is {cfg.pooling!r}. Give first, or mean if this is no AMBERT.")
+        if getattr(task.cfg, "out_of_scope", False):
+            raise WlmError("out_of_scope is not for AMBERT. Leave it off.")
         cls.require_tags_for_crf(cfg, task.labels)
         if task.labels:
             return AmbertLabeler(cfg, task.vocabulary, task.labels)
         return WarpedAmbert(cfg, task.vocabulary)
+
+    @classmethod
+    def check_start(cls, cfg: Any, start: StartingPoint, data: PreparedFolder) -> None:
+        """An AMBERT keeps its phrases and variant. A plain model gives only its weights."""
+        path, saved = start.checkpoint.path, start.checkpoint.cfg.model
+        if not is_ambert(saved):
+            if start.resumes:
+                raise WlmError(f"{path} is not an AMBERT. For a new run, choose another save_dir.")
+            return
+        if data.vocabulary.phrases not in ([], start.checkpoint.task_state.vocabulary.phrases):
+            raise WlmError(
+                f"{data.path} has other phrases than {path}. Prepare the data again, with the "
+                "latter as --tokenizer."
+            )
+        variant = saved.variant or "shared"
+        if not is_ambert(cfg) or cfg.variant not in (None, variant):
+            raise WlmError(
+                f"{path} is an AMBERT, of the variant {variant}. To go on from it, "
+                "use `--arch ambert` (in a recipe, model=ambert) and no other variant."
+            )
+        cfg.variant = variant
+        cfg.isolate_grains = cfg.isolate_grains or saved.isolate_grains
+
+    def require_exportable(self, checkpoint: object) -> None:
+        raise WlmError(
+            f"{checkpoint} is an AMBERT, which cannot be exported. Run it with `wlm predict`, or "
+            "fairseq_wlm.load."
+        )
 
     def add_coarse_stream(self, cfg: AmbertConfig, vocabulary: Vocabulary) -> None:
         self.variant, self._isolates = cfg.variant or "shared", cfg.isolate_grains
@@ -119,10 +165,13 @@ class Ambert(WlmModel):
 
 
 class WarpedAmbert(Ambert, WarpedModel):
+    """The model for pre-training, with a token head on each stream."""
+
     def __init__(self, cfg: AmbertConfig, vocabulary: Vocabulary) -> None:
         super().__init__(cfg, len(vocabulary))
         self.add_coarse_stream(cfg, vocabulary)
         self.coarse_head = TokenHead(self.shape, self.coarse.tokens.num_embeddings)
+        self._insert = vocabulary.insert
 
     def forward(  # type: ignore[override]
         self,
@@ -130,28 +179,38 @@ class WarpedAmbert(Ambert, WarpedModel):
         masked_tokens: Tensor,
         targets: Tensor | None = None,
         label_indices: Tensor | None = None,
-        coarse: Mapping[str, Tensor] | None = None,
+        coarse: Mapping[str, Any] | None = None,
         real_indices: Tensor | None = None,
         **unused: Any,
     ) -> tuple[Any, dict[str, Any]]:
-        """`coarse` holds the coarse stream's inputs. Without it, only pieces are predicted."""
+        """`coarse` is the warped batch of coarse tokens. Without it, only pieces are predicted."""
         wanted = true_positions(masked_tokens, label_indices)
-        extra = {}
+        losses = {}
         if coarse is None:
             tokens = [src_tokens, self.segmented(src_tokens)["src_tokens"]]
             states, _ = self.read(tokens, [wanted, wanted[:0]])
         else:
-            tokens = [src_tokens, coarse["src_tokens"]]
-            real = real_indices, coarse.get("real_indices")
-            states, others = self.read(tokens, [wanted, coarse["label_indices"]], real)
-            extra["coarse"] = self.coarse_head(others, self.coarse.tokens.weight, coarse["targets"])
-        return self.token_head(states, self.encoder.tokens.weight, targets), extra
+            inputs = coarse["net_input"]
+            tokens = [src_tokens, inputs["src_tokens"]]
+            real = real_indices, inputs["real_indices"]
+            states, phrases = self.read(tokens, [wanted, inputs["label_indices"]], real)
+            coarse_targets = shift_labels(
+                coarse["original"], coarse["operations"], coarse["origins"], self._insert
+            )
+            losses["coarse"] = self.coarse_head(phrases, self.coarse.tokens.weight, coarse_targets)
+        output = self.token_head(states, self.encoder.tokens.weight, targets)
+        return output, {"token_losses": losses}
 
 
 class AmbertLabeler(Ambert, LabelingModel):
-    """A head on each stream, and one on both. A plain model's heads are the fine stream's."""
+    """The model for fine-tuning, with heads on each stream and on both.
+
+    The fine stream's heads have the names of a plain model's, so that they load from one.
+    """
 
     has_embedding = False
+    intent_modules = (*LabelingModel.intent_modules, "coarse_intent_head", "joint_intent_head")
+    tag_modules = (*LabelingModel.tag_modules, "coarse_slot_head", "joint_slot_head")
 
     def __init__(self, cfg: AmbertConfig, vocabulary: Vocabulary, labels: LabelSet) -> None:
         super().__init__(cfg, len(vocabulary), labels)
@@ -213,6 +272,36 @@ class AmbertLabeler(Ambert, LabelingModel):
         joint = logits("joint_", fine, phrases)
         return [joint, logits("", fine), logits("coarse_", phrases)] if every_stream else joint
 
+    def agreement_losses(
+        self, streams: Sequence[LabelLogits], batch: Mapping[str, Any]
+    ) -> list[Tensor]:
+        _, fine, coarse = streams
+        return [
+            disagreement(head, fine[head.per_word], coarse[head.per_word], batch)
+            for head in self.heads
+            if coarse[head.per_word] is not None
+        ]
 
-for _name in AMBERT_ARCHITECTURES.keys() - {"ambert"}:
-    register_model_architecture("ambert", _name)(lambda cfg: None)
+
+def is_ambert(cfg: Any) -> bool:
+    return cfg is not None and issubclass(wlm_class(cfg) or object, Ambert)
+
+
+@WarpedLMTask.register_warper
+def warper_of_phrases(task: WarpedLMTask, rates: WarpRates) -> GrainedWarper | None:
+    """The warper of an AMBERT, and of any model that is given `whole_phrases`."""
+    if not (task.cfg.whole_phrases or is_ambert(task.model_cfg)):
+        return None
+    if task.cfg.noise or task.cfg.whole_words:
+        raise WlmError("phrases are warped whole. Leave noise and whole_words off.")
+    if not task.vocabulary.phrases:
+        raise WlmError("the data has no phrases. Prepare it with `prepare-text --phrases N`.")
+    return GrainedWarper(task.vocabulary, rates)
+
+
+_AS_BERT = {"family": "bert", "token_types": 2}
+_BASE = {"encoder_layers": 12, "encoder_embed_dim": 768, "encoder_attention_heads": 12}
+register_architecture("ambert", "ambert", defaults=_AS_BERT)
+register_architecture("ambert", "ambert_tiny", fixed=TINY, defaults=_AS_BERT)
+register_architecture("ambert", "ambert_base", fixed=_BASE, defaults=_AS_BERT)
+support("model", "ambert")

@@ -7,7 +7,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
 from fairseq_wlm.data.labelled_dataset import labelled_batch
-from fairseq_wlm.models.ambert import AmbertConfig, AmbertLabeler, WarpedAmbert
+from fairseq_wlm.extensions.ambert.model import AmbertConfig, AmbertLabeler, WarpedAmbert
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
 from fairseq_wlm.runtime.passages import QuestionEncoder
 from fairseq_wlm.text.question import Answer, AnswerKind, Question
@@ -27,7 +27,7 @@ def config(**options):
 
 
 def starting_from(source, model):
-    model.expect_pretrained_weights([name for name, _ in source.named_children()])
+    model.expect_pretrained_weights(getattr(source, "labels", None))
     model.load_state_dict(source.state_dict())
     return model
 
@@ -88,7 +88,7 @@ def test_the_loss_has_three_classifiers_and_their_agreement():
     model = AmbertLabeler(config(), VOCABULARY, LabelSet(("go", "stop"), ()))
     inputs = {"src_tokens": TOKENS, "word_positions": WORDS}
     sample = {"net_input": inputs, "intents": torch.tensor([1, 0]), "nsentences": 2, "ntokens": 13}
-    loss, _, _ = SentenceLabelingCriterion(SimpleNamespace(), 1, 0, 3)(model, sample)
+    loss, _, _ = SentenceLabelingCriterion(SimpleNamespace(), 1, 3)(model, sample)
     both, fine, coarse = (each.intents.softmax(1) for each in model(**inputs, every_stream=True))
     right = (both * fine * coarse)[[0, 1], [1, 0]]
     torch.testing.assert_close(loss, (3 * (fine - coarse).norm(dim=1) - right.log()).sum())
@@ -104,7 +104,7 @@ def test_an_answers_loss_has_three_heads_and_their_agreement(chooses):
     posed = [pose(Question("d", passage, **gold)) for passage in ("a b c d d", "d b")]
     windows = [window for each in posed for window in each.windows]
     sample = labelled_batch(np.arange(2), posed, windows, labels)
-    loss, _, _ = SentenceLabelingCriterion(SimpleNamespace(), 0.15, 0, 3)(model, sample)
+    loss, _, _ = SentenceLabelingCriterion(SimpleNamespace(), 0.15, 3)(model, sample)
     outputs, expected = model(**sample["net_input"], every_stream=True), 0
     for row, pieces in enumerate((5, 2)):
         logits = [

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .vocabulary import EOS, PAD, Vocabulary
-from .warp import Ints
-from .words import CHARACTER
+from fairseq_wlm.text.vocabulary import EOS, PAD, Vocabulary
+from fairseq_wlm.text.warp import Ints
+from fairseq_wlm.text.words import CHARACTER
 
 MOST_WORDS = 4
 LEAST_COUNT = 3

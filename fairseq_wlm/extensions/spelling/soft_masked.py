@@ -15,10 +15,12 @@ from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.spelling.onnx_gru import OnnxGru
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.corrector import CorrectionLosses, CorrectionModel, Guesses
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.models.wlm import MoreInputs
+from fairseq_wlm.tasks.components import support
 from fairseq_wlm.text.vocabulary import EOS, PAD
 from fairseq_wlm.text.warp import Ints, Operation
 from fairseq_wlm.training.options import option
@@ -39,9 +41,11 @@ class SoftMaskedConfig(WlmConfig):
 
 
 class Detector(nn.Module):
+    """A bidirectional GRU that scores how likely each piece is to be wrong."""
+
     def __init__(self, width: int, units: int) -> None:
         super().__init__()
-        self.gru = nn.GRU(width, units, batch_first=True, bidirectional=True)
+        self.gru: Any = nn.GRU(width, units, batch_first=True, bidirectional=True)
         self.output = nn.Linear(2 * units, 1)
         # Few pieces are wrong. Starting at p = 0.5 would half-mask every piece.
         nn.init.constant_(self.output.bias, -3)
@@ -96,6 +100,10 @@ class SoftMaskedBert(CorrectionModel):
     def more_inputs(self) -> MoreInputs:
         return _with_schedule
 
+    def prepare_for_onnx(self, opset: int) -> None:
+        if self.detector is not None:
+            self.detector.gru = OnnxGru(self.detector.gru, opset)
+
     def forward(
         self,
         src_tokens: Tensor,
@@ -146,3 +154,6 @@ class SoftMaskedBert(CorrectionModel):
         mixed = torch.lerp(embedded, masks, errors[:, None].to(embedded.dtype))
         states, rows = self.encoder.transform(mixed, packing, wanted), packing.rows(wanted)
         return states + embedded[rows] if self.has_residual else states, logits[rows]
+
+
+support("model", "soft_masked")

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.stored.arpa import read_arpa, write_arpa
-from fairseq_wlm.inference.scoring import NgramScorer
-from fairseq_wlm.ngram import kneser_ney
-from fairseq_wlm.ngram.kneser_ney import estimate
-from fairseq_wlm.ngram.model import START, as_stream
+from fairseq_wlm.extensions.classic_lm import kneser_ney
+from fairseq_wlm.extensions.classic_lm.arpa import read_arpa, write_arpa
+from fairseq_wlm.extensions.classic_lm.kneser_ney import estimate
+from fairseq_wlm.extensions.classic_lm.ngram import START, as_stream
+from fairseq_wlm.extensions.classic_lm.ngram_scorer import NgramScorer
 
 SENTENCES = st.lists(st.sampled_from(["a", "b", "c", "<unk>", "<s>"]), max_size=6)
 

@@ -1,0 +1,1 @@
+"""Left-to-right language models: n-gram, feed-forward and recurrent, and fairseq's own."""
