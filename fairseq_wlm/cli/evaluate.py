@@ -30,7 +30,7 @@ from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.metrics.answers import score_answers
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import score_requests
-from fairseq_wlm.metrics.spelling import score_spelling
+from fairseq_wlm.metrics.sentence_edits import score_sentence_edits
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.utterance import questions_of
@@ -217,7 +217,7 @@ def score(
 def _score_spelling(gold: Source, predicted: Source) -> Mapping[str, Any]:
     wanted, made = sighan.read_answers(gold), sighan.read_answers(predicted)
     sighan.require_same_ids(wanted, gold, made, predicted)
-    return score_spelling((wanted[id_], made[id_]) for id_ in wanted)
+    return score_sentence_edits((wanted[id_], made[id_]) for id_ in wanted)
 
 
 def _score_requests(

@@ -1,4 +1,4 @@
-"""What correcting did to some texts, and the threshold at which it does best."""
+"""Scores for corrected text, and the choice of a corrector's confidence threshold."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,7 +9,7 @@ from typing import TypedDict
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from fairseq_wlm.metrics.spelling import SpellingCounts, SpellingScores, changes, score_spelling
+from fairseq_wlm.metrics.sentence_edits import EditCounts, EditScores, changes, score_sentence_edits
 from fairseq_wlm.metrics.word_errors import percent, word_errors
 from fairseq_wlm.runtime.heads import Sums
 from fairseq_wlm.text.transcript import Transcript, sides_of
@@ -30,7 +30,7 @@ class TextScores(TypedDict):
 
 
 class _Spelling(TypedDict, total=False):
-    spelling: SpellingScores
+    spelling: EditScores
 
 
 class CorrectionScores(_Spelling):
@@ -47,7 +47,7 @@ def score_corrections(
     pairs: Sequence[Transcript],
     outputs: Sequence[str],
     references_after: Sequence[str],
-    spelling: bool = False,
+    substitutes_only: bool = False,
 ) -> CorrectionScores:
     """`references_after` is what the corrector makes of the correct texts. Case is ignored."""
     from sacrebleu.metrics.bleu import BLEU
@@ -79,9 +79,9 @@ def score_corrections(
         damaged=percent(sum(bool(word_errors(*row)) for row in were_right), len(were_right)),
         reference_words_changed=percent(sum(map(word_errors, correct, references_after)), words),
     )
-    if spelling or by_character:
+    if substitutes_only or by_character:
         made = ((changes(text, gold), changes(text, output)) for text, gold, output in rows)
-        result["spelling"] = score_spelling(made)
+        result["spelling"] = score_sentence_edits(made)
     return result
 
 
@@ -96,16 +96,16 @@ def count_at_thresholds(
     sums: dict[str, float] = {"words": words, "allowed_damage": words * max_damage / 100}
     errors = cache(word_errors)
     for threshold in THRESHOLDS:
-        spelling, counts = SpellingCounts(), Counter(errors=0, damage=0)
+        edits, counts = EditCounts(), Counter(errors=0, damage=0)
         for index, pair in enumerate(pairs):
             text = output(index, threshold)
-            spelling.add(
+            edits.add(
                 changes(pair.best_hypothesis, pair.reference_text),
                 changes(pair.best_hypothesis, text),
             )
             counts["errors"] += errors(pair.reference_text, text)
             counts["damage"] += errors(pair.reference_text, reference_after(index, threshold))
-        sums |= {f"{name}_at_{threshold}": n for name, n in {**counts, **vars(spelling)}.items()}
+        sums |= {f"{name}_at_{threshold}": n for name, n in {**counts, **vars(edits)}.items()}
     return sums
 
 
@@ -120,15 +120,15 @@ def best_by_f1(sums: Sums) -> tuple[float, float]:
     """(Strict sentence-level correction F1, threshold)."""
 
     def f1(threshold: float) -> float:
-        names = (f"{count.name}_at_{threshold}" for count in fields(SpellingCounts))
-        counts = SpellingCounts(*(int(sums[name]) for name in names))
+        names = (f"{count.name}_at_{threshold}" for count in fields(EditCounts))
+        counts = EditCounts(*(int(sums[name]) for name in names))
         return counts.level(counts.corrected, strict=True)["f1"]
 
     return max((f1(threshold), threshold) for threshold in THRESHOLDS)
 
 
 def _is_chinese(texts: Sequence[str]) -> bool:
-    """sacrebleu's tokenizer for it cuts no other script."""
+    """Whether the texts suit sacrebleu's Chinese tokenizer, which cuts no other script."""
     text = "".join(texts)
     return len(regex.findall(r"\p{Han}", text)) > 0.9 * len(CHARACTER.findall(text))
 

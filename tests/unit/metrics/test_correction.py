@@ -2,7 +2,7 @@ import pytest
 import sacrebleu
 
 from fairseq_wlm.metrics.correction import best_by_wer, count_at_thresholds, score_corrections
-from fairseq_wlm.metrics.spelling import score_spelling
+from fairseq_wlm.metrics.sentence_edits import score_sentence_edits
 from fairseq_wlm.text.transcript import Transcript
 
 
@@ -10,7 +10,7 @@ def test_the_two_conventions_differ_in_precision_alone():
     gold = ["", "", "1x 2y", "1x 2y", "1x", "1x", "1x", "1x 2y"]
     system = ["", "1x", "1x 2y", "1x", "1x 2y", "1z", "", "2y 1x"]
     sides = ([{(int(n), to) for n, to in each.split()} for each in side] for side in (gold, system))
-    scores = score_spelling(zip(*sides, strict=True))
+    scores = score_sentence_edits(zip(*sides, strict=True))
     for convention, level, expected in [
         ("official", "detection", [4 / 8, 3 / 4, 3 / 6, 3 / 5]),
         ("strict", "detection", [4 / 8, 3 / 6, 3 / 6, 3 / 6]),

@@ -1,7 +1,8 @@
-"""Sentence-level scores for spelling correction, under both of the conventions in use.
+"""Sentence-level detection and correction scores, under both of the conventions in use.
 
-They differ on a faulty sentence that was edited wrongly. SIGHAN's official tool counts it against
-recall alone; the strict convention, as in Soft-Masked BERT's paper, against precision too.
+A sentence is a hit only if all of its errors are found. The conventions differ on a faulty sentence
+that was edited wrongly: the official one, of SIGHAN's scoring tool, counts it against recall alone,
+and the strict one against precision too.
 """
 
 from collections.abc import Iterable, Set
@@ -29,7 +30,7 @@ class ConventionScores(TypedDict):
     correction: LevelScores
 
 
-class SpellingScores(TypedDict):
+class EditScores(TypedDict):
     official: ConventionScores
     strict: ConventionScores
     false_positive_rate: float
@@ -37,6 +38,7 @@ class SpellingScores(TypedDict):
 
 
 def changes(before: str, after: str) -> Changes:
+    """The edits that turn `before` into `after`, ignoring case."""
     before, after = before.lower(), after.lower()
     if len(before) == len(after):
         return {(n, b) for n, (a, b) in enumerate(zip(before, after, strict=True), 1) if a != b}
@@ -48,7 +50,7 @@ def changes(before: str, after: str) -> Changes:
 
 
 @dataclass
-class SpellingCounts:
+class EditCounts:
     sentences: int = 0
     faulty: int = 0
     edited: int = 0
@@ -75,9 +77,9 @@ class SpellingCounts:
         )
 
 
-def score_spelling(sentences: Iterable[tuple[Changes, Changes]]) -> SpellingScores:
+def score_sentence_edits(sentences: Iterable[tuple[Changes, Changes]]) -> EditScores:
     """Score a (gold changes, system changes) pair for each sentence."""
-    counts = SpellingCounts()
+    counts = EditCounts()
     for gold, made in sentences:
         counts.add(gold, made)
     official, strict = (
@@ -88,6 +90,6 @@ def score_spelling(sentences: Iterable[tuple[Changes, Changes]]) -> SpellingScor
         for is_strict in (False, True)
     )
     rate = percent(counts.false_alarms, counts.sentences - counts.faulty) or 0.0
-    return SpellingScores(
+    return EditScores(
         official=official, strict=strict, false_positive_rate=rate, counts=vars(counts)
     )
