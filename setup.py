@@ -22,7 +22,7 @@ class BuildWithStartupHook(build_py):
 
 
 setup(
-    packages=[*find_packages(include=["fairseq_wlm*"]), *NESTED],
+    packages=[*find_packages(include=["fairseq_wlm*"]), *NESTED, "fairseq_wlm.preprocess.corpora"],
     package_dir={"fairseq_wlm": "fairseq_wlm", **NESTED},
     package_data={"": ["*.yaml", "*/*.yaml", "*.html", "*.jinja", "*.pth", "py.typed"]},
     cmdclass={"build_py": BuildWithStartupHook},

@@ -122,8 +122,8 @@ def trusting(folder):
     """The `setup` that makes a command expect the sums of the files in `folder`."""
     sums = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.iterdir()}
     return (
-        "from fairseq_wlm.preprocess import download as d;"
-        f"sums = {sums}; d.MASSIVE_SHA256 = sums[{MASSIVE!r}];"
-        "d.CLINC150_SHA256 = sums['data_full.json'];"
-        "d.SLURP_SHA256 = {name: sums[name] for name in d.SLURP_SHA256}"
+        "from fairseq_wlm.preprocess.corpora import clinc150, massive, slurp;"
+        f"sums = {sums}; massive.SHA256 = sums[{MASSIVE!r}];"
+        "clinc150.SHA256 = sums['data_full.json'];"
+        "slurp.SHA256 = {name: sums[name] for name in slurp.SHA256}"
     )

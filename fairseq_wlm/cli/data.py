@@ -89,25 +89,25 @@ def download(
     mirror: Annotated[str | None, Option(metavar="URL", help="Another address to use.")] = None,
 ) -> None:
     """Fetch a public corpus, and verify its checksums."""
-    from fairseq_wlm.preprocess import download as corpora
+    from fairseq_wlm.preprocess.corpora import atis, atis_asr, clinc150, massive, slurp, wikipedia
 
     if date and name is not Corpus.WIKIPEDIA:
         raise WlmError("--date chooses a Wikipedia dump. Leave it out.")
     if name is Corpus.WIKIPEDIA:
         if language is None:
             raise WlmError("which Wikipedia? Add --language en (over 20 GB), simple, de, ...")
-        print(corpora.download_wikipedia(out, language, date or "latest", mirror))
+        print(wikipedia.download(out, language, date=date or "latest", mirror=mirror))
     elif name is Corpus.MASSIVE:
         if language is None:
             raise WlmError("which of MASSIVE's languages? Add --language en, de, zh-CN, ...")
-        print(corpora.download_massive(out, language, mirror))
+        print(massive.download(out, language, mirror=mirror))
     elif language:
         raise WlmError(f"{name.value} is in English only. Leave out --language.")
     else:
         in_english = {
-            Corpus.ATIS: corpora.download_atis,
-            Corpus.ATIS_ASR: corpora.download_atis_asr,
-            Corpus.CLINC150: corpora.download_clinc150,
-            Corpus.SLURP: corpora.download_slurp,
+            Corpus.ATIS: atis.download,
+            Corpus.ATIS_ASR: atis_asr.download,
+            Corpus.CLINC150: clinc150.download,
+            Corpus.SLURP: slurp.download,
         }
         print(in_english[name](out, mirror))

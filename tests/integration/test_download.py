@@ -6,7 +6,7 @@ import pytest
 from mirror import CONTENT, DUMP, publish_dump, publish_stand_ins
 from support import contents, refusal, run, write_files
 
-NO_WAITS = "from fairseq_wlm.preprocess import fetching; fetching.FIRST_WAIT_SECONDS = 0"
+NO_WAITS = "from fairseq_wlm.preprocess.corpora import fetching; fetching.FIRST_WAIT_SECONDS = 0"
 
 
 def test_a_dump_is_fetched_once_by_its_own_checksum_file(site, tmp_path):

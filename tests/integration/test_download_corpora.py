@@ -7,7 +7,7 @@ import pytest
 
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.requests import read_requests
-from fairseq_wlm.preprocess import download
+from fairseq_wlm.preprocess.corpora import atis_asr, massive
 from mirror import (
     CITIES,
     MASSIVE,
@@ -45,8 +45,8 @@ def test_the_harsh_set_is_rebuilt_from_an_archive_laid_out_as_its_source(
     assert "does not match its checksum" in refusal(command, tmp_path)
 
     digest = hashlib.sha256((folder / "atis.zip").read_bytes()).hexdigest()
-    monkeypatch.setattr(download, "ATIS_ASR_SHA256", digest)
-    download.download_atis_asr(tmp_path / "out", address)
+    monkeypatch.setattr(atis_asr, "SHA256", digest)
+    atis_asr.download(tmp_path / "out", address)
     for file in harsh.glob("*/*"):
         assert (tmp_path / "out" / file.relative_to(harsh)).read_bytes() == file.read_bytes()
 
@@ -92,7 +92,7 @@ def test_the_other_commands_take_a_download_as_it_is(get, tmp_path, arguments, e
 
 @pytest.mark.parametrize("language", ["de", "DE", "de-DE", "de_de"])
 def test_a_locale_has_several_spellings(language):
-    assert download.massive_locale(language) == "de-DE"
+    assert massive.locale_of(language) == "de-DE"
 
 
 def test_a_complete_download_is_kept_and_no_other_is_replaced(get, site, tmp_path):
