@@ -7,7 +7,7 @@ import logging
 import os
 import sys
 from itertools import chain
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -29,6 +29,7 @@ from fairseq_wlm.cli import (
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.training.kernels.cache import cache_no_kernels
+from fairseq_wlm.version import __version__
 
 JOBS: dict[str, list[Any]] = {
     "Get started": [fit.fit, serve.serve, train.demo, train.warp],
@@ -66,6 +67,24 @@ app = typer.Typer(
 for _command in chain.from_iterable(JOBS.values()):
     _takes_any = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), True)
     app.command(context_settings=_takes_any if _command is train.train else None)(_command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"wlm {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 class _MessageFormatter(logging.Formatter):
