@@ -11,6 +11,7 @@ from typing import Any
 
 from fairseq_wlm.formats.json_lines import read_json
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.significance import TEST, compare, difference
 from fairseq_wlm.metrics.word_errors import count_errors
@@ -44,14 +45,14 @@ class _Condition:
         return [align_words(a.words, b.words) for a, b in zip(said, self.gold, strict=True)]
 
 
-def gather(plan: Plan, root: Path) -> dict[str, Any]:
+def gather(plan: Plan, root: Path, inputs: Source) -> dict[str, Any]:
     def printed(groups: Mapping[str, Mapping[str, Cell]]) -> dict[str, Any]:
         return {
             name: {split: read_json(root / cell.folder / STDOUT) for split, cell in cells.items()}
             for name, cells in groups.items()
         }
 
-    conditions = list(_conditions(plan, root))
+    conditions = list(_conditions(plan, root, inputs))
     noisy = [each for each in conditions if each.said and each.trained_on == TRANSCRIBED]
     finetuning: dict[str, list[Any]] = defaultdict(list)
     for run in plan.runs:
@@ -76,14 +77,14 @@ def gather(plan: Plan, root: Path) -> dict[str, Any]:
     }
 
 
-def _conditions(plan: Plan, root: Path) -> Iterator[_Condition]:
+def _conditions(plan: Plan, root: Path, inputs: Source) -> Iterator[_Condition]:
     normalization = plan.settings.normalization
     for trained_on, group in itertools.groupby(plan.runs, lambda run: run.trained_on):
         runs: list[Run] = list(group)
         unread = [iter(read_utterances(root / run.predictions.folder / STDOUT)) for run in runs]
         for test in runs[0].tests:
-            gold = read_utterances(locate(test.gold, root))
-            said = read_utterances(locate(test.said, root)) if test.said else None
+            gold = read_utterances(inputs.related(locate(test.gold, root)))
+            said = read_utterances(inputs.related(locate(test.said, root))) if test.said else None
             predicted = defaultdict(list)
             for run, lines in zip(runs, unread, strict=True):
                 predicted[run.system].append(list(itertools.islice(lines, len(gold))))

@@ -34,7 +34,8 @@ def _run(settings: Settings, out: Path) -> dict[str, Any]:
     plan = Plan(settings, has_gpu=bool(gpus))
     for name in REPORT_FILES:  # They may come from a run with other settings.
         (out / name).unlink(missing_ok=True)
-    Runner(out, settings.jobs, gpus).run(plan.cells)
-    results = gather(plan, out)
+    runner = Runner(out, settings.jobs, gpus)
+    runner.run(plan.cells)
+    results = gather(plan, out, runner.inputs)
     write_report(results, out)
     return results

@@ -6,6 +6,7 @@ import os
 import shlex
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.workflows.experiments.cells import DONE, STDERR, STDOUT, Cell, locate, with_needs
@@ -26,8 +28,10 @@ class Runner:
 
     def __init__(self, root: Path, jobs: int | None = None, gpus: Sequence[str] = ()) -> None:
         self._root = root
+        self.inputs = Source(root)  # Many cells, and then the results, read the same test sets.
         self._jobs = jobs or len(gpus) or usable_cores()
         self._free_gpus = [gpus_of_job(job, self._jobs, gpus) for job in range(self._jobs)]
+        self._reading = threading.Lock()
         self._processes: list[subprocess.Popen[str]] = []
 
     def run(self, cells: Sequence[Cell]) -> None:
@@ -69,7 +73,9 @@ class Runner:
         return time.monotonic() - started
 
     def _execute(self, cell: Cell, folder: Path, lock: int, gpus: Sequence[str]) -> None:
-        splits = (read_utterances(locate(source, self._root)) for source in cell.piped)
+        paths = (locate(source, self._root) for source in cell.piped)
+        with self._reading:
+            splits = [read_utterances(self.inputs.related(path)) for path in paths]
         text = "".join(" ".join(each.words) + "\n" for split in splits for each in split)
         threads = {"OMP_NUM_THREADS": str(max(usable_cores() // self._jobs, 1))}
         with (folder / STDOUT).open("w") as stdout, (folder / STDERR).open("w") as stderr:
