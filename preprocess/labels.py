@@ -105,7 +105,14 @@ def prepare_labels(
     learned = Heard()
     if heard:
         written = [each for part in parts for each in part.utterances]
-        learned = learn_from_heard(heard, splits, written, normalization, splitter, domain)
+        learned = learn_from_heard(
+            heard,
+            splits=splits,
+            written=written,
+            normalization=normalization,
+            splitter=splitter,
+            domain=domain,
+        )
         splits["train"] += learned.train
         labels = replace(labels, tags=_with_tags_of(learned.train, labels))
 

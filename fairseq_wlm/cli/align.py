@@ -58,12 +58,18 @@ def align(
     """
     normalization = Normalization.of_flags(normalize, normalize_numbers, language)
     pairs = read_pairs(
-        *(reference, hypotheses, reference_format, hypotheses_format, by_order),
+        reference,
+        hypotheses,
+        reference_format=reference_format,
+        hypotheses_format=hypotheses_format,
+        by_order=by_order,
         read_as=ReadAs.of_flags(plain, columns),
         key=lambda word: " ".join(normalization.apply([word]).tokens),
     )
     aligned = align_pairs(pairs, normalization, language)
-    write_aligned(aligned, out, profile, overwrite, [reference, hypotheses])
+    write_aligned(
+        aligned, out=out, profile=profile, overwrite=overwrite, inputs=[reference, hypotheses]
+    )
 
     alignments = [pair.alignment for pair in aligned]
     errors = count_errors(alignments, forgiven=sum(pair.forgiven for pair in pairs))

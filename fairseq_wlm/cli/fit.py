@@ -39,8 +39,18 @@ def fit(
     from fairseq_wlm.workflows.fit.settings import FitSettings
 
     changes = dict(map(_key_and_value, overrides or ()))
-    given = encoder, language, closed or (), values, heard, precision, changes, form
-    fit(FitSettings.of_arguments(data, *given), out, overwrite)
+    settings = FitSettings.of_arguments(
+        data,
+        encoder=encoder,
+        language=language,
+        closed=closed or (),
+        values=values,
+        heard=heard,
+        precision=precision,
+        options=changes,
+        form=form,
+    )
+    fit(settings, out, overwrite=overwrite)
 
 
 def _key_and_value(override: str) -> tuple[str, str]:

@@ -55,7 +55,24 @@ def hear(
 
     from fairseq_wlm.workflows.hear.run import HearSettings, hear
 
-    settings = HearSettings(recogniser, recogniser_command, voice or (), snr, takes, seed)
+    settings = HearSettings(
+        recogniser=recogniser,
+        command=recogniser_command,
+        voices=voice or (),
+        snr_db=snr,
+        takes=takes,
+        seed=seed,
+    )
     disable_progress_bar()
-    hear(data, out, settings, noise or (), limit, values, language, form, overwrite)
+    hear(
+        data,
+        out,
+        settings,
+        noise_files=noise or (),
+        limit=limit,
+        values=values,
+        language=language,
+        form=form,
+        overwrite=overwrite,
+    )
     print(printable(f"Wrote {out}. Train with it: wlm fit {data} --heard {out} --out DIR"))

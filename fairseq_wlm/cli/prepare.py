@@ -106,9 +106,21 @@ def prepare_labels(
     normalization = Normalization.of_flags(
         normalize, normalize_numbers, language or DEFAULT_LANGUAGE
     )
-    settings = normalization, form, seed, metric and metric.value, values, closed or (), language
-    given = source or splits
-    figures = prepare_labels(given, tokenizer, out, overwrite, *settings, heard, train_share)
+    figures = prepare_labels(
+        source or splits,
+        tokenizer=tokenizer,
+        out=out,
+        overwrite=overwrite,
+        normalization=normalization,
+        form=form,
+        seed=seed,
+        metric=metric.value if metric else None,
+        values=values,
+        closed=closed or (),
+        language=language,
+        heard=heard,
+        train_share=train_share,
+    )
     _print_splits(figures["splits"])
     labels = figures["labels"]
     held = f"{len(labels['intents'])} intents and {len(labels['tags'])} slot tags"
@@ -142,10 +154,20 @@ def prepare_pairs(
     from fairseq_wlm.preprocess.pairs import prepare_pairs
 
     sources = {"train": train, "valid": valid or [], "test": test or []}
-    given = train_reference or [], valid_reference or [], test_reference or []
-    references = dict(zip(sources, given, strict=True))
-    read_as = ReadAs.of_flags(plain, columns)
-    figures = prepare_pairs(sources, references, tokenizer, out, overwrite, seed, read_as)
+    references = {
+        "train": train_reference or [],
+        "valid": valid_reference or [],
+        "test": test_reference or [],
+    }
+    figures = prepare_pairs(
+        sources,
+        references,
+        tokenizer=tokenizer,
+        out=out,
+        overwrite=overwrite,
+        seed=seed,
+        read_as=ReadAs.of_flags(plain, columns),
+    )
     _print_splits(figures["splits"])
     print(f"Wrote {out}.")
 

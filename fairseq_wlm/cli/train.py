@@ -93,7 +93,14 @@ def warp(
     columns: Columns = None,
 ) -> None:
     """Show what pre-training does to your words, and what the model must answer."""
-    rates = WarpRates(warp_rate, mask_share, keep_share, rand_share, insert_share, drop_share)
+    rates = WarpRates(
+        warp_rate=warp_rate,
+        mask_share=mask_share,
+        keep_share=keep_share,
+        rand_share=rand_share,
+        insert_share=insert_share,
+        drop_share=drop_share,
+    )
     console = Console()
     parts = stream_transcripts(file, ReadAs.of_flags(plain, columns))
     for index, transcript in enumerate(each for part in parts for each in part.transcripts):
