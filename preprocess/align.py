@@ -29,7 +29,7 @@ def align_pairs(
     normalization: Normalization = Normalization.NONE,
     language: str = DEFAULT_LANGUAGE,
 ) -> list[AlignedPair]:
-    """`language` says which capital belongs to which letter."""
+    """Align each hypothesis with its reference, folding case as in `language`."""
     aligned = []
     for pair in pairs:
         said = normalization.for_scoring(pair.reference_utterance)
@@ -46,7 +46,7 @@ def write_aligned(
     overwrite: bool = False,
     inputs: Sequence[Path] = (),
 ) -> None:
-    """The hypotheses as a labelled split in `out`, and a noise `profile`: both, or neither."""
+    """Write the hypotheses as a labelled split in `out`, and a noise `profile`: both or neither."""
     if profile and not any(pair.alignment.original for pair in aligned):
         raise WlmError("the references have no words to learn a profile from. Check the path.")
     with ExitStack() as outputs:

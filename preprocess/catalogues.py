@@ -25,7 +25,10 @@ ALL = "all"
 def with_declared(
     domain: Domain, parts: Sequence[Part], values: Path | None, closed: Collection[str]
 ) -> Domain:
-    """`closed` names slots, or is `all`. A values file has the last word."""
+    """The domain with the values that the data, the values file and `closed` declare.
+
+    `closed` names slots, or is `all`. The values file overrides the others.
+    """
     slots, given = list(domain.catalogues), SlotValues()
     for part in parts:
         given.update(part.values)
@@ -69,7 +72,7 @@ def _from_data(given: SlotValues, slots: Sequence[str]) -> dict[str, Catalogue]:
 def _synonyms(
     synonyms: Mapping[str, str], catalogues: Mapping[str, Catalogue]
 ) -> dict[str, Catalogue]:
-    """Rasa's synonyms name no slot. Each goes to those with its value or one of its wordings."""
+    """Catalogues of Rasa's synonyms, each for the slots that have its value or a wording of it."""
     groups: dict[str, list[str]] = {}
     for wording, value in synonyms.items():
         groups.setdefault(tidy(value), [tidy(value)]).append(tidy(wording))
@@ -121,7 +124,7 @@ def _warn_of_types(domain: Domain, labelled: Sequence[str], path: Path | None) -
 
 
 def _read_lookup(source: Path, file: str) -> list[str]:
-    """Rasa looks for it from the project's folder, which is the data's or the one above."""
+    """Read a lookup table from the project's folder, which is the data's or the one above."""
     folder = source if source.is_dir() else source.parent
     places = [place / file for place in (Path(), folder, folder.parent)]
     if not (path := next((each for each in places if each.is_file()), None)):

@@ -35,7 +35,7 @@ def chunks(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> It
 
 
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Unlike the standard library's maps, this does not read all of `items` first."""
+    """Map over worker processes. Unlike `Executor.map`, it does not first read all `items`."""
     cores = usable_cores()
     with ProcessPoolExecutor(cores, initializer=_end_with_parent) as pool:
         pending: deque[Future[Result]] = deque()

@@ -64,7 +64,10 @@ def learn_from_heard(
     splitter: WordSplitter,
     domain: Domain,
 ) -> Heard:
-    """`splits` are normalized, and `written` has their sentences as the user wrote them."""
+    """Learn from a recogniser's output for the examples.
+
+    `splits` are normalized, and `written` has their sentences as the user wrote them.
+    """
     spelling = Normalization.of_values(domain.language)
     examples = Examples(splits, written, spelling)
     carry = LabelCarrier(splits["train"], domain)

@@ -17,7 +17,10 @@ _MOST_INSERTED = 2  # Words in a row. More are a loop or an invention.
 
 
 class Examples:
-    """`splits` are normalized, and `written` has their sentences as the user wrote them."""
+    """An index of the labelled examples, in which a transcript's reference is looked up.
+
+    `splits` are normalized, and `written` has their sentences as the user wrote them.
+    """
 
     def __init__(
         self,
@@ -36,7 +39,7 @@ class Examples:
         return self._key(utterance) in self._splits
 
     def find(self, transcript: Transcript) -> tuple[str | None, Utterance | None]:
-        """Its split and its labels.
+        """The split and the labels of a transcript's reference.
 
         A labelled row that is a training example with other values is of the training split. One
         that is such a form of another split's example is of `frames`.
@@ -48,7 +51,7 @@ class Examples:
         return ("train" if "train" in splits else "frames", own) if splits else (None, None)
 
     def _key(self, utterance: Utterance) -> str:
-        """The same wherever a slot's edge has cut a word."""
+        """An utterance's lookup key, which is the same wherever a slot's edge has cut a word."""
         words = self._spelling.for_scoring(Utterance(utterance.words)).words
         return "".join(words).replace("'", "")
 

@@ -32,7 +32,7 @@ class HeardValues:
         self._counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
 
     def add(self, hypotheses: Iterable[tuple[Alignment[str], Sequence[HeardSlot]]]) -> None:
-        """Those of one recording, which counts once for each form."""
+        """Count the misheard values in one recording's hypotheses, once for each form."""
         found = {
             (
                 said.name,
@@ -49,7 +49,7 @@ class HeardValues:
                 self._counts[slot, form][wording] += 1
 
     def by_slot(self) -> dict[str, dict[str, str]]:
-        """For each slot, from a misheard form to the wording that was said."""
+        """A map for each slot, from a misheard form to the wording that was said."""
         taken = {letters for wordings in self._wordings.values() for letters in wordings}
         found: dict[str, dict[str, str]] = defaultdict(dict)
         for (slot, form), counts in sorted(self._counts.items()):

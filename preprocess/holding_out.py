@@ -19,7 +19,7 @@ def hold_out(
     labels_of: Callable[[Item], Iterable[Hashable]] = lambda item: (),
     stratum_of: Callable[[Item], Hashable] = lambda item: None,
 ) -> tuple[list[Item], list[Item]]:
-    """(train, valid), with a tenth of each stratum in valid.
+    """Split into train and valid, with a tenth of each stratum in valid.
 
     Copies of a text stay together, and each label stays in train if it can.
     """

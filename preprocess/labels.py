@@ -167,14 +167,14 @@ def _splitter_for(examples: Sequence[Utterance]) -> WordSplitter:
 
 
 def _with_room_for_lists(labels: LabelSet, domain: Domain) -> LabelSet:
-    """A listed value may have several words, though each example of its slot has one."""
+    """The labels with B- and I- for each listed slot, as a listed value may have several words."""
     listed = (name for name, each in domain.catalogues.items() if each.listed and each.seen)
     more = {f"{place}-{name}" for name in listed for place in "BI"}
     return replace(labels, tags=tuple(sorted({*labels.tags, *more})))
 
 
 def _with_tags_of(heard: Sequence[Utterance], labels: LabelSet) -> tuple[str, ...]:
-    """A slot of one word may be heard as two."""
+    """The tags, with those of the heard utterances, where a slot of one word may be two."""
     return tuple(sorted({*labels.tags, *(tag for each in heard for tag in each.tags or ())}))
 
 

@@ -28,7 +28,9 @@ def find_slots(
     spelling: Normalization,
     carrier_words: Container[str] = (),
 ) -> list[HeardSlot]:
-    """An alignment by words pairs anything with a lost word, and cannot see where words merged.
+    """Find the slots in a hypothesis.
+
+    An alignment by words alone pairs anything with a lost word, and misses merged words.
 
     `carrier_words` are those that training has outside slots. Alone, they are no value.
     """
@@ -61,7 +63,7 @@ def find_slots(
 
 
 def _is_short(word: str) -> bool:
-    """As `an`, `in` and `and` are, which sound like many a name."""
+    """Whether a word is as short as `an`, `in` and `and`, which sound like many a name."""
     return len(word) <= _SHORT and word.isascii() and word.isalpha()
 
 

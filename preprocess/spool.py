@@ -21,7 +21,7 @@ _CHUNK_CHARACTERS = 1 << 18
 
 
 class Spool:
-    """One document on each line: a hash of its text, then its lines, with tabs between.
+    """A corpus on disk, with a document on each line: its hash and its lines, between tabs.
 
     The documents with the lowest hashes are held out. So the splits do not depend on the order of
     the input, and copies of a document fall on the same side.

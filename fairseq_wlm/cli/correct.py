@@ -87,7 +87,7 @@ def phrase_table(
 
 
 def _marked(result: Correction) -> Text:
-    """As `git diff --word-diff` shows it, so that it can be read without colour too."""
+    """The text with its edits marked as by `git diff --word-diff`, which needs no colour."""
     text, marked, done = result["text"], Text(), 0
     for edit in result["edits"]:
         marked.append(printable(text[done : edit["start"]]))

@@ -16,7 +16,7 @@ _CAPITALS = {"f1": "F1", "wer": "WER"}
 
 
 def print_json(*values: Any) -> None:
-    """A line for each."""
+    """Print each value as a line of JSON."""
     for value in values:
         line = json.dumps(value, ensure_ascii=False)
         print(UNPRINTABLE.sub(lambda character: f"\\u{ord(character[0]):04x}", line))
@@ -28,14 +28,14 @@ def with_id(transcript: Transcript, result: Mapping[str, Any]) -> Mapping[str, A
 
 
 def print_lines(texts: Iterable[str]) -> None:
-    """A line for each. Only for a terminal are they changed in any other way."""
+    """Print each text as a line. Control characters are escaped only for a terminal."""
     for text in texts:
         line = text.replace("\r", " ").replace("\n", " ")
         print(printable(line) if sys.stdout.isatty() else line)
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:
-    """The first column holds names, and the others figures."""
+    """Print a table, whose first column holds names and whose others hold figures."""
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for name, *figures in cells:

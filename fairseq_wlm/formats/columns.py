@@ -9,7 +9,7 @@ from fairseq_wlm.errors import WlmError
 
 
 class Column(Enum):
-    """Best first, as `column_name` spells them."""
+    """A kind of column. Its value lists its names, best first, as `column_name` spells them."""
 
     ID = (
         "id utterance_id utt_id uttid key file filename file_name wav_filename audio_filepath "
@@ -69,7 +69,7 @@ COLA_COLUMNS = ["source", "acceptable", "mark", "sentence"]  # Its files have no
 
 
 class ReadAs(NamedTuple):
-    """What the user says of a file of text or recogniser output, so that nothing is guessed."""
+    """The choices of --plain and --columns, which replace the recognition of a file's format."""
 
     plain: bool = False  # Each line is one text, whatever it looks like.
     columns: tuple[str, ...] = ()  # The column of the hypotheses, then any of the references.

@@ -17,7 +17,7 @@ def first_words(lines: Sequence[str]) -> list[str]:
 
 
 def last_ids(lines: Sequence[str]) -> list[str]:
-    """What each line ends with in brackets, as in a trn file; or else an empty string."""
+    """The id in brackets that ends each line, as in a trn file; or else an empty string."""
     matches = (TRN.fullmatch(line) for line in lines if line.strip() and line[:2] != ";;")
     return [match[2] if match else "" for match in matches]
 
@@ -29,7 +29,7 @@ def is_like_id(word: str) -> bool:
 
 
 def are_ids(words: Sequence[str], known_ids: Collection[str] = ()) -> bool:
-    """`words` has one from each line. `known_ids` are those of the file that it is paired with."""
+    """Whether `words`, one from each line, are ids. `known_ids` are those of a paired file."""
     if 2 * sum(word in known_ids for word in words) > len(words):
         return True
     if all(map(str.isdecimal, words)):
@@ -61,6 +61,6 @@ def _stem(id_: str) -> str:
 
 
 def _is_no_word(id_: str) -> bool:
-    """Unlike a flight number, a date or a telephone number, this is an id even on a single line."""
+    """Whether a word is an id even on a single line, as a flight number or a date is not."""
     digits, letters = (sum(map(test, id_)) for test in (str.isdigit, str.isalpha))
     return digits > 0 and ("_" in id_ or (id_.isascii() and digits > 3 and digits + letters > 11))

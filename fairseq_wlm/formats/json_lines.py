@@ -70,7 +70,7 @@ def read_values(path: Path, lines: Sequence[str]) -> Iterator[tuple[int, Any]]:
 
 
 def _object_starts(lines: Sequence[str]) -> list[int]:
-    """Where each begins, if the file is several objects of many lines each, as Vosk prints."""
+    """The index of each object's first line, if there are several of many lines, as Vosk prints."""
     filled = [(place, line.rstrip()) for place, line in enumerate(lines) if line.strip()]
     later = [place for (_, a), (place, b) in pairwise(filled) if a[-1] == "}" and b[0] == "{"]
     is_json_lines = all(line.lstrip()[0] == "{" for _, line in filled)

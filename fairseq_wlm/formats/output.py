@@ -123,7 +123,7 @@ def require_replaceable(
 
 @contextmanager
 def _claimed_for_replacing(out: Path) -> Iterator[None]:
-    """The lock lies beside the output, where a rename leaves it, unless that place is not ours."""
+    """Lock an output: beside it, safe from a rename, unless that place is not ours."""
     target = out.resolve()
     is_inside = target.is_dir() and (target.is_mount() or not os.access(target.parent, os.W_OK))
     file = target / _LOCK if is_inside else target.parent / f".{target.name}{_LOCK}"
@@ -156,7 +156,7 @@ def _locked(file: Path, out: Path) -> Iterator[bool]:
 
 @contextmanager
 def _scratch(target: Path, parent: Path) -> Iterator[Path]:
-    """On the same file system as `target`, so that the last step is a rename."""
+    """A scratch path on the file system of `target`, so that the last step is a rename."""
     try:
         scratch = tempfile.TemporaryDirectory(prefix=f".{target.name}{_SCRATCH}", dir=parent)
     except OSError as error:

@@ -25,7 +25,7 @@ class Record(NamedTuple):
 
     @classmethod
     def of(cls, path: Path, line: int, value: Any) -> "Record":
-        """A bare text or a bare list of hypotheses is a record too."""
+        """The record of a JSON value, which may also be a bare text or list of hypotheses."""
         if isinstance(value, str | list | None):
             value = {"hypotheses" if isinstance(value, list) else "text": value}
         if not isinstance(value, dict):
@@ -47,7 +47,7 @@ class Record(NamedTuple):
 def read_records(
     path: Path, lines: Sequence[str], form: Format, wanted: Collection[str] = ()
 ) -> list[Record]:
-    """`wanted` names columns that the header has, if the user has named some."""
+    """Read a table or JSON as records. `wanted` names columns that the header must have."""
     if form not in (Format.CSV, Format.TSV):
         return [Record.of(path, *each) for each in read_values(path, lines)]
     keyed = keyed_layout(lines)
@@ -63,7 +63,7 @@ def read_records(
 
 
 def _cell_value(name: str, cell: str) -> Any:
-    """In a column of text, `[1]` is text, and only a list of strings is a list."""
+    """A cell's value. In a column of text, `[1]` is text, and only a list of strings is a list."""
     value = listed(cell)
     if isinstance(value, list) and name not in _OF_LISTS:
         return value if value and all(isinstance(each, str | dict) for each in value) else cell

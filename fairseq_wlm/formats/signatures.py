@@ -42,7 +42,7 @@ def has_question_keys(lines: Sequence[str]) -> bool:
 
 
 def _first_keys(start: str) -> set[str]:
-    """The first object's, and its first paragraph's. The `start` of a file does not parse."""
+    """The keys of the first object and its first paragraph, from a `start` that cannot parse."""
     keys, depth = set(), 0
     for token in _JSON_TOKEN.finditer(start):
         depth += {"{": 1, "}": -1}.get(token[0], 0)
@@ -61,7 +61,7 @@ def conll_cells(line: str) -> list[str]:
 
 
 def is_conll_comment(line: str) -> bool:
-    """`#` and `#1` are words too, if they have a tag."""
+    """Whether a line is a comment. `#` and `#1` are words, if they have a tag."""
     if not line.startswith("#"):
         return False
     is_setting = CONLL_SETTING.match(line) or _OTHER_SETTING.match(line)

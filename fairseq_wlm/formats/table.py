@@ -60,7 +60,7 @@ def find_header(
 
 
 def keyed_layout(lines: Sequence[str]) -> tuple[Layout, list[str]] | None:
-    """For a table with no header, whose every row may be an id and a text; and those ids."""
+    """The layout and the ids of a table with no header, if each row may be an id and a text."""
     filled = [line for line in lines if line.strip()]
     starts = [match for line in filled if (match := _ID_THEN_CELL.match(line))]
     if not filled or len(starts) < len(filled):
@@ -81,7 +81,7 @@ def has_several_columns(lines: Sequence[str], delimiters: str = _DELIMITERS) -> 
 
 
 def single_column(lines: Sequence[str]) -> list[tuple[int, str]]:
-    """(Line number, text) for each row of a sheet that has one column and no header."""
+    """The line number and text of each row of a sheet that has one column and no header."""
     rows = split_tabs([line.rstrip("\t") for line in lines])
     return [(number, "\t".join(cells)) for number, cells in rows]
 
@@ -116,7 +116,7 @@ def split_tabs(lines: Sequence[str], first: int = 1) -> Rows:
 
 
 def quoted(cell: str) -> str:
-    """The cell as `split_tabs` must find it, to give it back unchanged."""
+    """A cell with the quotes that `split_tabs` needs to read it back unchanged."""
     return '"{}"'.format(cell.replace('"', '""')) if cell.lstrip().startswith('"') else cell
 
 

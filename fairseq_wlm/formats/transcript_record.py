@@ -7,7 +7,7 @@ from fairseq_wlm.text.transcript import Transcript
 
 
 def as_record(transcript: Transcript) -> dict[str, Any]:
-    """`slots` is for scoring requests, and `words` and `tags` for carrying the labels over."""
+    """A transcript as JSON, with `slots` for scoring, and `words` and `tags` for labels."""
     record = {
         "id": transcript.id,
         "reference": transcript.reference,

@@ -18,7 +18,7 @@ _LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 def parse_yaml(
     path: Path, lines: Sequence[str], as_nodes: bool = False, remedy: str = "Correct it."
 ) -> Any:
-    """Plain values; or nodes, which know their lines and keep `no` and `007` as text."""
+    """Parse YAML into values; or into nodes, which know their lines and keep `no` as text."""
     text = "\n".join(lines)
     try:
         _check_size(path, text)
@@ -37,7 +37,7 @@ def parse_yaml(
 
 
 def _require_distinct_keys(path: Path, node: Any) -> None:
-    """The last would silently win."""
+    """Refuse a repeated key, whose last value would silently win."""
     if isinstance(node, yaml.MappingNode):
         seen = set()
         for key, value in node.value:

@@ -29,7 +29,7 @@ _LOST_CONNECTION = (requests.ConnectionError, requests.Timeout, urllib3.exceptio
 
 
 def user_agent() -> str:
-    """`client/version (contact) library/version`, as Wikimedia's User-Agent policy asks."""
+    """The User-Agent that Wikimedia asks for: `client/version (contact) library/version`."""
     contact = os.environ.get(CONTACT, "").strip()
     if not (contact.isascii() and contact.isprintable()):
         raise WlmError(f"{CONTACT} is not one line of ASCII. Set it to an e-mail address or a URL.")
@@ -38,7 +38,7 @@ def user_agent() -> str:
 
 
 def matches(path: Path, checksum: str) -> bool:
-    """`checksum` is `algorithm:digest`."""
+    """Whether a file has a checksum, which is written `algorithm:digest`."""
     if not path.is_file():
         return False
     algorithm, expected = checksum.split(":")
@@ -50,7 +50,7 @@ def matches(path: Path, checksum: str) -> bool:
 
 
 def fetch(url: str, path: Path, checksum: str | None, show_progress: bool = False) -> Path:
-    """Continue from what `path` holds. What arrived stays there, unless it fails its checksum."""
+    """Fetch `url`, resuming from what `path` holds. That is kept unless it fails its checksum."""
     failures, furthest = 0, _size(path)
     while True:
         try:

@@ -111,7 +111,7 @@ def read_documents(
 
 
 def _texts_of(questions: Iterable[Question]) -> Iterator[str]:
-    """Each passage once, with its questions and their choices. A cloze is cut at its blanks."""
+    """Yield each passage once, with its questions and choices. A cloze is cut at its blanks."""
     for passage, own in itertools.groupby(questions, _passage_as_given):
         asked = (text for each in own for text in (each.text, *each.choices))
         yield "\n".join([*IDIOM.split(passage), *asked])

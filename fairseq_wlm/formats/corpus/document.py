@@ -14,6 +14,6 @@ class Document:
     strip_markup: Callable[[str], str] = str
 
     def lines(self) -> list[str]:
-        """Its lines of text, single-spaced, without the blank ones."""
+        """The document's lines of text, single-spaced, without the blank ones."""
         lines = map(tidy, self.strip_markup(self.source).split("\n"))
         return [line for line in lines if line]

@@ -12,7 +12,7 @@ _SIGNS_OF_REVIEW = {"annotation_id", "answer"}
 
 
 def with_entities(records: Sequence[Record], collector: Collector) -> list[Record]:
-    """Other records pass as they are."""
+    """The records, with an annotation tool's spans as entities. Other records are unchanged."""
     kept = list(_accepted(records, collector))
     names = (n for n in _LIST_NAMES if any(_holds_spans(each.fields.get(n)) for each in kept))
     if name := next(names, None):

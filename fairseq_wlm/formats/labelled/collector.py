@@ -24,7 +24,7 @@ SPLIT_NAMES = {
 
 
 class BadRecordError(Exception):
-    """What is wrong with the utterance being read, and the remedy. The collector knows where."""
+    """A fault in the utterance being read, with its remedy. The collector adds the line."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Collector:
         )
 
     def add_question(self, question: Question, split: object = None) -> None:
-        """One with no id is numbered from 0, as CLUE numbers them."""
+        """Add a question. One with no id is numbered from 0, as CLUE numbers them."""
         question = replace(question, id=question.id or str(len(self.rows)))
         if question.problem:
             raise BadRecordError(f"id {question.id!r:.60}: {question.problem}")
@@ -128,7 +128,7 @@ class Collector:
         self.rows.append(Row(self._line, utterance, question.id, split_name(split)))
 
     def finish(self) -> None:
-        """Every utterance has the same kinds of label, or some would silently go unscored."""
+        """Warn of the repairs, and refuse a file in which only some rows have a kind of label."""
         for lacking, remedy in (
             ([row for row in self.rows if row.utterance.intent is None], "intent"),
             ([row for row in self.rows if row.utterance.tags is None], "slot tags"),
@@ -163,7 +163,7 @@ class Collector:
 
 
 def _one_tag_each(tokens: Sequence[str], tags: Sequence[str]) -> tuple[list[str], list[str]]:
-    """A token such as `new york` is two words, since that is how it would be predicted."""
+    """The words and their tags, with a token such as `new york` split as a model would split it."""
     words, spread = [], []
     for token, tag in zip(tokens, tags, strict=True):
         parts = token.split()

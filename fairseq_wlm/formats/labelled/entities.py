@@ -16,7 +16,10 @@ _NAME_KEYS = ("entity", "name", "type", "label", "labels")
 
 
 def slot_names(record: Mapping[str, Any]) -> list[str]:
-    """Rasa's `city` in the role `from` is the slot `city.from`. Label Studio gives a list."""
+    """An entity's slot names. Rasa's `city` in the role `from` is `city.from`.
+
+    Label Studio gives a list of them.
+    """
     given = next((record[key] for key in _NAME_KEYS if key in record), None)
     names: list[Any] = given if isinstance(given, list) else [given]
     if not names or not all(name and isinstance(name, str) for name in names):
@@ -25,7 +28,7 @@ def slot_names(record: Mapping[str, Any]) -> list[str]:
 
 
 def read_entities(listed: Any, collector: Collector) -> list[Entity]:
-    """From objects, or from lists of start, end, name and perhaps the marked text."""
+    """Read entities from objects, or from lists of start, end, name and perhaps marked text."""
     if not isinstance(listed, list):
         raise BadRecordError('"entities" is not a list. Give an object for each.')
     entities = []
@@ -49,7 +52,7 @@ def _offset(record: Any, key: str) -> int:
 
 
 def tag_entities(text: str, entities: Sequence[Entity], collector: Collector) -> Tagged:
-    """The offsets count characters. Those that cannot be a label are repaired, or refused."""
+    """The words and tags for entities at character offsets. Bad ones are repaired or refused."""
     text = counted_text(text, entities)
     repaired = [placed(text, entity, entities) for entity in entities]
     for given, entity in zip(entities, repaired, strict=True):
@@ -59,7 +62,7 @@ def tag_entities(text: str, entities: Sequence[Entity], collector: Collector) ->
 
 
 def tag_characters(text: str, entities: Sequence[Entity], collector: Collector) -> Tagged:
-    """Punctuation stays on its word, as it does in `wlm predict`."""
+    """The words of a text, with their tags. Punctuation stays on its word, as in `predict`."""
     collector.text = text
     ordered = sorted(_one_on_each_span(entities, collector), key=lambda entity: entity.start)
     for entity in ordered:

@@ -20,14 +20,17 @@ _Labels = list[dict[str, Any]]  # Entities, without their offsets.
 
 
 def read_massive_markup(marked: str, collector: Collector) -> Tagged:
-    """`wake me at [time : five am]`, as in MASSIVE and SLURP."""
+    """Read slots marked as in MASSIVE and SLURP: `wake me at [time : five am]`."""
     if re.search(r"[\[\]]", _MASSIVE.sub("", marked)):
         raise BadRecordError("a bracket is not part of a slot. Write each as [name : value].")
     return _read(marked, _MASSIVE, _named, str.strip, collector)
 
 
 def read_rasa_markup(marked: str, collector: Collector) -> Tagged:
-    """`[NYC](city)`, `[NYC](city:New York)`, `[NYC]{"entity": "city"}`, or a list of objects."""
+    """Read slots marked as in Rasa.
+
+    They are `[NYC](city)`, `[NYC](city:New York)`, `[NYC]{"entity": "city"}`, or a list of objects.
+    """
     if _BROKEN_RASA.search(_RASA.sub("", marked)):
         raise BadRecordError("an entity's brackets do not match. Write it as [value](name).")
     return _read(marked, _RASA, _rasa_labels, str, collector)

@@ -43,7 +43,7 @@ def settled_unit(text: str, entities: Sequence[Entity]) -> Unit | None:
 def in_characters(
     text: str, entities: Sequence[Entity], usual: Unit | None, collector: Collector
 ) -> Sequence[Entity]:
-    """`usual` is the unit of the file's other records, which settles a tie."""
+    """The entities with offsets in characters. The file's `usual` unit settles a tie."""
     converted = _from_utf16(text, entities)
     if unit := settled_unit(text, entities) or usual:
         if unit is Unit.CHARACTERS or converted == entities:
@@ -75,7 +75,7 @@ def is_whole(text: str, entity: Entity) -> bool:
 
 
 def placed(text: str, entity: Entity, others: Collection[Entity]) -> Entity:
-    """`entity`, moved to its words only if its offsets are broken.
+    """The entity, moved to its words only if its offsets are broken.
 
     A value that differs from the text is a synonym, so an entity on whole words never moves.
     """
@@ -111,7 +111,7 @@ def _is_slip(text: str, entity: Entity, start: int, end: int) -> bool:
 
 
 def _from_utf16(text: str, entities: Sequence[Entity]) -> Sequence[Entity]:
-    """An offset beyond the text, or within a character, becomes -1."""
+    """The entities with UTF-16 offsets as characters. One that is at no character becomes -1."""
     if max(text, default="") <= _LAST_OF_ONE_UNIT:
         return entities
     units = accumulate((1 + (character > _LAST_OF_ONE_UNIT) for character in text), initial=0)
@@ -151,7 +151,7 @@ def _trimmed(text: str, entity: Entity) -> tuple[int, int]:
 
 
 def _cuts(text: str, entity: Entity) -> list[str]:
-    """The two characters around each of its ends that falls within a word."""
+    """The two characters around each end of an entity that falls within a word."""
     pairs = (text[edge - 1 : edge + 1] for edge in (entity.start, entity.end) if edge)
     return [pair for pair in pairs if len(pair) == 2 and all(map(_is_of_word, pair))]
 
@@ -162,7 +162,7 @@ def _is_of_word(character: str) -> bool:
 
 
 def _cuts_cased_word(text: str, entity: Entity) -> bool:
-    """Digits count too. Scripts with case all put spaces between words."""
+    """Whether an entity cuts a number, or a word in a script with case and so with spaces."""
     kinds = ({*map(unicodedata.category, pair)} for pair in _cuts(text, entity))
     return any(each <= {"Ll", "Lu", "Lt", "Nd"} for each in kinds)
 

@@ -38,7 +38,7 @@ def read_table(lines: Sequence[str], collector: Collector) -> None:
 
 
 def _by_split(records: Sequence[Record]) -> Iterator[Record]:
-    """CLINC150's file is one object, with a list of [text, intent] for each split."""
+    """Yield the records, unpacking CLINC150's one object of [text, intent] lists by split."""
     for record in records:
         splits = {name: name.removeprefix("oos_") for name in record.fields}
         if not splits or not {*splits.values()} <= {*chain(*SPLIT_NAMES.values())}:
@@ -60,7 +60,7 @@ def _add_all(records: Sequence[Record], collector: Collector) -> None:
 
 
 def _usual_unit(records: Sequence[Record]) -> Unit | None:
-    """What the offsets count, if all the records that show it agree."""
+    """The unit of the offsets, if all the records that show one agree."""
     units = set()
     for record in records:
         text, entities = record.get(Column.TEXT), record.get(Column.ENTITIES)
@@ -152,7 +152,7 @@ def _is_prediction(record: Record) -> bool:
 
 
 def _with_tags_found(records: list[Record]) -> list[Record]:
-    """Tags are known by their look, under any name. `label` is often theirs."""
+    """The records, with any column that looks like tags as "tags". It is often named `label`."""
     sample = records[:100]
     if has_any(names := names_in(sample), (Column.TAGS, Column.MARKED)):
         return records
@@ -181,7 +181,7 @@ def _has_a_word_on_each_row(records: Sequence[Record]) -> bool:
 
 
 def _joined(records: Sequence[Record]) -> Iterator[Record]:
-    """An utterance ends at an empty row, or where another id begins."""
+    """Join rows of one word into utterances, which end at an empty row or at another id."""
     starts = [0]
     for place, (before, record) in enumerate(pairwise(records), 1):
         current = records[starts[-1]].get(Column.ID)

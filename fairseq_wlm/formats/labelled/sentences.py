@@ -20,7 +20,7 @@ _FRACTION = re.compile(r"-?\d*\.0*[1-9]\d*")
 
 
 def read_glue(lines: Sequence[str], collector: Collector) -> None:
-    """Quotes are part of the text."""
+    """Read GLUE's TSV, in which quotes are part of the text."""
     rows = [(number, line.split("\t")) for number, line in enumerate(lines, 1) if line.strip()]
     has_header = not is_cola([row for _, row in rows[:20]])
     header = list(map(column_name, rows.pop(0)[1])) if has_header else COLA_COLUMNS
@@ -59,7 +59,7 @@ def _read(records: Sequence[Record], collector: Collector) -> None:
 
 
 def _as_sentences(fields: Mapping[str, Any]) -> Mapping[str, Any]:
-    """CSL is a pair, of the keywords and the abstract. WSC is a sentence with two spans marked."""
+    """A record's fields as sentences: CSL's as a pair, and WSC's with its two spans marked."""
     if "abst" in fields and "keyword" in fields:
         keywords = fields["keyword"]
         if not isinstance(keywords, list) or not all(isinstance(each, str) for each in keywords):
@@ -71,7 +71,7 @@ def _as_sentences(fields: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _with_marks(text: str, target: Mapping[str, Any]) -> str:
-    """`_noun_` and `[pronoun]`, as in CLUE's baseline."""
+    """The text with WSC's spans marked as `_noun_` and `[pronoun]`, as in CLUE's baseline."""
     marks = []
     for name, (opening, closing) in {"span1": ("_", "_"), "span2": ("[", "]")}.items():
         span, start = target.get(f"{name}_text"), target.get(f"{name}_index", -1)

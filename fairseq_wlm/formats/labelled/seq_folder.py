@@ -65,7 +65,7 @@ def write_split(folder: Path, utterances: Sequence[Utterance]) -> None:
 
 
 def _require_equal_lengths(folder: Path, columns: dict[str, list[str]]) -> None:
-    """Blank lines at the end are no rows, unless another file has something on them."""
+    """Refuse files of unequal length, after dropping the blank lines that end all of them."""
     rows = max(
         next((len(lines) - back for back, line in enumerate(reversed(lines)) if line), 0)
         for lines in columns.values()

@@ -48,7 +48,7 @@ def find_splits(
 
 
 def named_as_splits(source: Path) -> dict[str, list[Path]]:
-    """For each split, the folders that have its name, or else the files with it in theirs."""
+    """The candidates for each split: folders with its name, or else files with it in theirs."""
     children, named = _children(source), {}
     for split, names in SPLIT_NAMES.items():
         folders = [each for each in children if each.is_dir() and each.name.lower() in names]

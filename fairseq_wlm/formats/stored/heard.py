@@ -29,7 +29,7 @@ class Heard:
     profile: NoiseProfile | None = None
 
     def write(self, folder: Path) -> None:
-        """A part that is empty has no file."""
+        """Write a file for each part that is not empty."""
         texts = {
             name: "".join(json.dumps(as_record(e), ensure_ascii=False) + "\n" for e in transcripts)
             for name, transcripts in ((VALID, self.valid), (PAIRS, self.pairs))

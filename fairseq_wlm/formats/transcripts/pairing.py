@@ -182,7 +182,7 @@ def _with_ids(side: TranscriptFile, known: Collection[str]) -> TranscriptFile:
 
 
 def _without_surplus_blanks(side: TranscriptFile, other: TranscriptFile) -> TranscriptFile:
-    """Blank lines at the end of the longer file are no utterances."""
+    """One side, without the blank lines that it has beyond the end of the other."""
     count = len(other.transcripts)
     if any(
         each.id is not None or each.reference_utterance != Utterance(())

@@ -62,7 +62,7 @@ def _deepgram(fields: Any) -> Portions | None:
 
 
 def _google(fields: Any) -> Portions | None:
-    """Also Watson's. A long-running operation wraps the results, and a batch names its file."""
+    """The portions of Google's or Watson's results, which an operation or a batch may wrap."""
     fields = _at(fields, "response") or fields
     results = _at(fields, "results")
     if isinstance(results, dict) and len(results) == 1:
@@ -94,7 +94,7 @@ _SERVICES: Sequence[Callable[[Any], Portions | None]] = (_amazon, _deepgram, _az
 
 
 def _joined(record: Record, portions: Portions) -> Recording:
-    """The n-th hypothesis takes each portion's n-th alternative, or its last."""
+    """A recording of portions. Its n-th hypothesis joins their n-th alternatives, or their last."""
     texts = [list(map(_text, each)) for each in portions if any(map(_text, each))]
     ranks = range(max(map(len, texts), default=1))
     hypotheses = [" ".join(each[min(rank, len(each) - 1)] for each in texts) for rank in ranks]

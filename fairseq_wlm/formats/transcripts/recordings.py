@@ -14,7 +14,7 @@ Sides = tuple[TranscriptFile, TranscriptFile]
 
 
 def cut_alike(said: TranscriptFile, heard: TranscriptFile) -> Sides | None:
-    """Both sides, to be paired in order; or None, if they are files of separate utterances."""
+    """The two sides, cut to be paired in order; or None, if they hold separate utterances."""
     if (said.form, heard.form) == (Format.STM, Format.CTM):
         return said, heard._replace(transcripts=words_by_segment(said, heard))
     sides = said, heard

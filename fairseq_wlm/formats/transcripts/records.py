@@ -61,7 +61,7 @@ def read_record_file(
 
 
 def transcript_of(record: Record, sides: Sides | None = None) -> Transcript:
-    """`sides` are the file's. A record that names both of its own needs none."""
+    """A record's transcript, from the file's `sides`, or else from the two that it names itself."""
     if sides is None:
         record = _with_text(recording_of(record).record)
     if sides is None or sides.heard not in record.fields:
@@ -96,7 +96,7 @@ def transcript_of(record: Record, sides: Sides | None = None) -> Transcript:
 
 
 def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
-    """A pair's sentences get a tab between them, as `wlm predict` takes them."""
+    """A transcript for each row. A pair's sentences get a tab between them, as for `predict`."""
     found = []
     for row in rows:
         text, second = row.utterance.text, row.utterance.second
@@ -106,7 +106,7 @@ def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
 
 
 def _with_labels(transcript: Transcript, row: Row, use: Use) -> Transcript:
-    """The labels may be on other words than the text's, as SLURP's are."""
+    """The transcript with a row's labels, which may be on other words, as SLURP's are."""
     labels, words = row.utterance, transcript.reference_utterance.words
     if labels.text == " ".join(words):
         return replace(transcript, labels=labels)
@@ -116,7 +116,7 @@ def _with_labels(transcript: Transcript, row: Row, use: Use) -> Transcript:
 
 
 def _origins(labels: Utterance, words: Sequence[str]) -> Sequence[int]:
-    """Where slots' edges have only cut `words`, as in `Anna` `'s`, each is of its slot's part."""
+    """The index of the labelled word behind each of `words`: for `Anna's`, the slot's `Anna`."""
     if not labels.tags or "".join(labels.words) != "".join(words):
         return align_words(labels.words, words).origins
     owners = [place for place, word in enumerate(labels.words) for _ in word]
@@ -135,7 +135,7 @@ def _by_id(record: Record, lines: Sequence[str]) -> list[Transcript]:
 
 
 def _with_text(record: Record) -> Record:
-    """A record that has its text only as a list of tokens gets it as "text"."""
+    """The record, with a "text" if it had its text only as a list of tokens."""
     tokens: Any = record.get(Column.TOKENS)
     are_words = isinstance(tokens, list) and {*map(type, tokens)} <= {str}
     if are_words and Sides.of([record]) == (None, None):
@@ -144,7 +144,7 @@ def _with_text(record: Record) -> Record:
 
 
 def _offset(record: Record) -> float | None:
-    """In a NeMo manifest, where in its audio file the utterance starts."""
+    """The time at which an utterance of a NeMo manifest starts in its audio file."""
     try:
         return float(record.fields["offset"])
     except (KeyError, OverflowError, TypeError, ValueError):

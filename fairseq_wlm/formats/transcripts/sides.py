@@ -24,7 +24,10 @@ _OF_WORDS = {"words", "tokens", "word", "token"}
 
 
 class Sides(NamedTuple):
-    """Chosen for the whole file, so that no record can pass its reference off as its hypothesis."""
+    """The names of the fields that hold the hypotheses and the reference.
+
+    They are chosen for the whole file, so that no record's reference is taken for its hypothesis.
+    """
 
     heard: str | None
     said: str | None
@@ -33,7 +36,7 @@ class Sides(NamedTuple):
     def of(
         cls, records: Sequence[Record], wants_pairs: bool = False, named: Sequence[str] = ()
     ) -> "Sides":
-        """Refuses a file whose names leave it open, unless the user has `named` the columns."""
+        """Choose the fields. Ambiguous names are refused, unless the user has `named` them."""
         if named:
             if records and (absent := [name for name in named if name not in names_in(records)]):
                 raise MissingColumnError(

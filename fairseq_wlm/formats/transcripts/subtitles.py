@@ -31,7 +31,7 @@ def read_cues(path: Path, lines: Sequence[str]) -> list[Segment]:
 
 
 def with_whole_words(segments: Sequence[Segment]) -> list[Segment]:
-    """In whisper.cpp's output, a segment with no leading space continues the word before it."""
+    """Join whisper.cpp's segments, where one with no leading space continues the last word."""
     joined: list[Segment] = []
     for each in segments:
         if joined and each.text[:1].strip():

@@ -22,7 +22,7 @@ _FIELDS = {
 def read_timed(
     path: Path, lines: Sequence[str], form: Format
 ) -> tuple[list[Transcript], list[Segment]]:
-    """An STM segment is an utterance, and so are all the words that a CTM has for one channel."""
+    """Read STM or CTM. An utterance is an STM segment, or all a CTM's words for one channel."""
     segments = []
     for number, line in enumerate(map(str.strip, lines), 1):
         if line and not line.startswith(";;"):
@@ -50,7 +50,7 @@ def read_timed(
 
 
 def words_by_segment(stm: TranscriptFile, ctm: TranscriptFile) -> list[Transcript]:
-    """As sclite has it: a word goes to the first segment that ends after its midpoint."""
+    """The words of each segment. As in sclite, each is in the first to end after its midpoint."""
     said = _by_recording(stm.segments, fold_case=True)
     heard = defaultdict(list)
     for name, words in _by_recording(ctm.segments, fold_case=True).items():

@@ -94,7 +94,7 @@ def _line(node: Any) -> int:
 
 
 def _unescaped(escapes: re.Match[str]) -> str:
-    """Rasa reads these anywhere in a file of ASCII. Those that could change the YAML stay."""
+    """The text with its escapes read, as Rasa reads them in ASCII, unless the YAML would change."""
     halves = escapes[0].encode().decode("unicode_escape")
     try:
         text = halves.encode("utf-16", "surrogatepass").decode("utf-16")
