@@ -1,1 +1,5 @@
-"""Files in and out, one module per format. No torch, no fairseq."""
+"""The readers and writers of files. No torch, no fairseq.
+
+`lines` turns bytes into lines, `detection` recognises their format, and a `Source` holds both for
+the readers in `labelled`, `transcripts` and `corpus`. `fairseq_wlm.format_registry` adds formats.
+"""

@@ -8,6 +8,7 @@ from enum import Enum
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.format_registry import RegisteredFormat, registered_formats
 from fairseq_wlm.formats.columns import (
     KNOWN_NAMES,
     LABELS,
@@ -24,7 +25,6 @@ from fairseq_wlm.formats.ids import (
     last_ids,
     share_a_stem,
 )
-from fairseq_wlm.formats.registry import RegisteredFormat, registered_formats
 from fairseq_wlm.formats.signatures import (
     CTM,
     CUE_TIMES,
@@ -52,7 +52,7 @@ _SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".ods"}
 
 
 class Format(Enum):
-    """A built-in format. `registry` has those that extensions add."""
+    """A built-in format. `format_registry` has those that extensions add."""
 
     PLAIN = "plain lines"
     KALDI = "an id and its words on each line"

@@ -7,6 +7,7 @@ import pytest
 
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.requests import read_requests
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.preprocess.corpora import atis_asr, massive
 from mirror import (
     CITIES,
@@ -149,8 +150,8 @@ def test_slurp_is_trained_on_the_intents_that_are_scored(get, site, tmp_path):
     published, ours = site[0] / "test.jsonl", tmp_path / "out" / "test.jsonl"
     published.write_bytes(shared("slurp_asr/dev/gold.jsonl"))
     get("slurp")
-    scored = read_requests(published)
-    assert read_requests(ours) == scored
+    scored = read_requests(Source(published))
+    assert read_requests(Source(ours)) == scored
     intents = [row.request.intent for row in scored]
     assert [each.intent for each in read_utterances(ours)] == intents
     assert [each.intent for each in read_utterances(published)] != intents

@@ -129,7 +129,7 @@ def test_a_files_bad_line_is_reported_before_any_output(tmp_path):
 
 
 CHAT_FORMATS = """
-from fairseq_wlm.formats.registry import RegisteredFormat, register_format
+from fairseq_wlm.format_registry import RegisteredFormat, register_format
 from fairseq_wlm.text.transcript import Transcript
 
 def read_labelled(lines, collector):

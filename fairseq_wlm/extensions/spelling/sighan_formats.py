@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from fairseq_wlm.formats.registry import RegisteredFormat, register_format
+from fairseq_wlm.format_registry import RegisteredFormat, register_format
 
 TEST_LINE = re.compile(r"\((?:pid|NID)=([^)]+)\)\s*(.*)")
 

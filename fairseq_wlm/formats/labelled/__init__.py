@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.format_registry import RegisteredFormat
 from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.labelled import (
     bos_eos,
@@ -21,7 +22,6 @@ from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.lines import STANDARD_INPUT, shown_name
-from fairseq_wlm.formats.registry import RegisteredFormat
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.text.question import Question

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.format_registry import RegisteredFormat
 from fairseq_wlm.formats.labelled import (
     RASA_FORMATS,
     LabelledData,
@@ -21,7 +22,6 @@ from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Row
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.registry import RegisteredFormat
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.text.iob import OUTSIDE, spans, tags_of

@@ -7,6 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.format_registry import RegisteredFormat
 from fairseq_wlm.formats.columns import AS_DETECTED, LABELS, MissingColumnError, ReadAs, has_any
 from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.ids import is_like_id
@@ -19,7 +20,6 @@ from fairseq_wlm.formats.lines import (
     shown_name,
 )
 from fairseq_wlm.formats.records import Record
-from fairseq_wlm.formats.registry import RegisteredFormat
 from fairseq_wlm.formats.signatures import TRN
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.table import find_header, single_column

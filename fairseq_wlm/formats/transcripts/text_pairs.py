@@ -7,11 +7,11 @@ from pathlib import Path
 from rapidfuzz import fuzz
 
 from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.format_registry import RegisteredFormat
 from fairseq_wlm.formats.columns import AS_DETECTED, TEXTS, Column, ReadAs, column_name, has_any
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.ids import is_like_id
 from fairseq_wlm.formats.labelled import seq_folder
-from fairseq_wlm.formats.registry import RegisteredFormat
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.table import split_tabs

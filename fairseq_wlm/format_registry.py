@@ -9,7 +9,8 @@
         )
     )
 
-`import fairseq_wlm` loads this module, so it imports nothing that is slow to load.
+`import fairseq_wlm` loads this module. So it lies outside `formats`, which a program that only
+serves a model never loads, and it imports nothing that is slow.
 """
 
 from __future__ import annotations
