@@ -120,7 +120,7 @@ def evaluate(
         options.refuse(others, f"{checkpoint} answers questions")
         if stream:
             model.use_stream(stream)
-        print_scores(model.evaluate(data, split, form), as_json)
+        print_scores(model.evaluate(data, split=split, form=form), as_json)
     elif isinstance(model, Corrector):
         options.refuse(of_labelers, f"{checkpoint} is a corrector")
         model.changes_quantities = change_quantities

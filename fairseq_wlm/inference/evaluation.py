@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -38,13 +38,13 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TestSet:
-    """The files to score a labeler on, and how to read them."""
+    """The files to score a labeler on, which are read once however many labelers are scored."""
 
     path: Path
-    reference: Path | None  # What was said, if `path` was misheard.
-    split: str
-    form: LabelledFormat | None
-    read_as: ReadAs
+    reference: Path | None = None  # What was said, if `path` was misheard.
+    split: str = "test"
+    form: LabelledFormat | None = None
+    read_as: ReadAs = AS_DETECTED
 
     @cached_property
     def source(self) -> Source:
@@ -54,6 +54,11 @@ class TestSet:
     def labels_source(self) -> Source:
         """The source of what was said: the reference if there is one, or else the data itself."""
         return self.source.related(self.reference or self.path)
+
+    @cached_property
+    def heard(self) -> Sequence[Transcript]:
+        """The data, read as a recogniser's output."""
+        return announced(read_transcripts(self.source, read_as=self.read_as)).transcripts
 
     def __str__(self) -> str:
         name = shown_name(self.path)
@@ -71,11 +76,12 @@ class Scoring:
     """A labeler, with the settings that it is scored under."""
 
     labeler: "Labeler"
-    exact_intents: bool
-    strict: bool
-    language: str | None
-    hypotheses: int | None
-    now: datetime
+    exact_intents: bool = False
+    strict: bool = False
+    language: str | None = None
+    hypotheses: int | None = None
+    now: datetime = field(default_factory=datetime.now)
+    quiet: bool = False  # For a variant of a labeler that was scored, and has had its notices.
 
     def run(self, given: TestSet) -> Outcome:
         if given.split == HEARD_SPLIT and is_prepared(given.path):
@@ -109,8 +115,7 @@ class Scoring:
         return scores
 
     def _on_heard(self, given: TestSet) -> Outcome:
-        heard = announced(read_transcripts(given.source, read_as=given.read_as)).transcripts
-        source = given.labels_source
+        heard, source = given.heard, given.labels_source
         rows = requests.read_requests(source, given.split, self.strict)
         rows = requests.gold_for([each.id for each in heard], given.path, rows, source.path)
         predictions = self.labeler.answers(given.path, heard, self.hypotheses, now=self.now)
@@ -128,9 +133,10 @@ class Scoring:
         if (gold[0].second is not None) != labeler.labels.reads_pairs:
             wanted = "pairs of sentences" if labeler.labels.reads_pairs else "single utterances"
             raise WlmError(f"this model reads {wanted}, and {path} has none. Check the path.")
-        normalized = [" ".join(labeler.normalization.apply(each.words).tokens) for each in gold]
-        encoded = labeler.vocabulary.encode_lines(normalized)
-        warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), path)
+        if not self.quiet:
+            normalized = [" ".join(labeler.normalization.apply(e.words).tokens) for e in gold]
+            encoded = labeler.vocabulary.encode_lines(normalized)
+            warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), path)
         if labeler.labels.metric:
             labelled = [each.labelled for each in labeler.tagger.tag(gold, labeler.normalization)]
             of_sentences = score_utterances(
@@ -164,7 +170,8 @@ class Scoring:
     ) -> Outcome:
         """Score predicted requests. Each of `texts` is what was heard, and what was said."""
         labeler, labelled = self.labeler, {slot.name for each in gold for slot in each.slots or ()}
-        if unscored := sorted(labeler.resolvers.keys() - {*labeler.labels.slots} - labelled):
+        unscored = sorted(labeler.resolvers.keys() - {*labeler.labels.slots} - labelled)
+        if unscored and not self.quiet:
             logger.info("No example labels %s, so that is not scored.", " or ".join(unscored))
         predicted = [
             request_of({**each, "slots": [s for s in each["slots"] if s["name"] not in unscored]})

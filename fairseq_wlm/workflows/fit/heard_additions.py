@@ -17,6 +17,7 @@ def choose_additions(wlm: Shell, out: Path) -> list[str]:
 
     A tie goes to the higher SLU-F1, and then to the fewer additions.
     """
+    from fairseq_wlm.inference.evaluation import Scoring, TestSet
     from fairseq_wlm.inference.loading import load_corrector, load_labeler
 
     valid, pairs, values = (f"{DATA}/{each}" for each in (heard.VALID, heard.PAIRS, heard.VALUES))
@@ -25,7 +26,8 @@ def choose_additions(wlm: Shell, out: Path) -> list[str]:
         splits = ["--train", pairs, "--valid", valid]
         wlm.run(["phrase-table", *splits, "--out", CORRECTOR, "--overwrite"])
         offered["--corrector"] = CORRECTOR
-    scores, now = {}, datetime.now()
+    scores: dict[tuple[str, ...], tuple[float, float]] = {}
+    given, now = TestSet(out / valid), datetime.now()
     for taken in sorted(product((False, True), repeat=len(offered)), key=sum):
         flags = tuple(flag for flag, is_taken in zip(offered, taken, strict=True) if is_taken)
         labeler = load_labeler(out / CHECKPOINT)
@@ -33,7 +35,7 @@ def choose_additions(wlm: Shell, out: Path) -> list[str]:
             labeler.add_values(out / values)
         if "--corrector" in flags:
             labeler.use_corrector(load_corrector(out / CORRECTOR))
-        found = labeler.evaluate(out / valid, now=now)
+        found = Scoring(labeler, now=now, quiet=bool(scores)).run(given).scores
         scores[flags] = found["request_accuracy"], found["slu_f1"] or 0
     best = max(scores, key=scores.__getitem__)
     tried = "; ".join(f"{score:.1f} with {_named(flags)}" for flags, (score, _) in scores.items())
