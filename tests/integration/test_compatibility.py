@@ -3,15 +3,68 @@
 import json
 import shutil
 import subprocess
+import sys
+import tarfile
 
 import pytest
+import torch
 
+import fairseq_wlm
 from support import ROOT, contents, read_checkpoint, refusal, run
 
+FIXTURES = ROOT / "tests/fixtures"
+FIRST = FIXTURES / "format-1"  # It has a layout of its own, and the tests at the end of this file.
+LIST_ARCHITECTURES = """
+from argparse import Namespace
+from fairseq import models, utils
+utils.import_user_module(Namespace(user_dir="fairseq_wlm"))
+for name, model in models.ARCH_MODEL_REGISTRY.items():
+    if model.__module__.startswith("fairseq_wlm."):
+        print(name)
+"""
 
-@pytest.fixture(params=[1])
-def stored(request, tmp_path):
-    return shutil.copytree(ROOT / f"tests/fixtures/format-{request.param}", tmp_path / "stored")
+
+def read_record(archive):
+    """What tests/fixtures/make.py noted of a release."""
+    with tarfile.open(archive) as files:
+        return json.load(files.extractfile(files.next()))
+
+
+RECORDS = {
+    archive.parent.name: read_record(archive)
+    for archive in sorted(FIXTURES.glob("*/everything.tar.xz"))
+    if archive.parent != FIRST
+}
+
+
+def for_each(section):
+    """A test for each entry in that section of each release's record."""
+    cases = [
+        pytest.param(release, name, entry, id=f"{release}/{name}")
+        for release, record in RECORDS.items()
+        for name, entry in record[section].items()
+    ]
+    return pytest.mark.parametrize(("release", "name", "entry"), cases)
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("releases")
+    for release in RECORDS:
+        with tarfile.open(FIXTURES / release / "everything.tar.xz") as files:
+            files.extractall(folder / release, filter="data")
+    return folder
+
+
+@pytest.fixture
+def frozen(unpacked, release):
+    """The release's files. Tests only read them."""
+    return unpacked / release
+
+
+@pytest.fixture
+def copied(frozen, tmp_path):
+    return shutil.copytree(frozen, tmp_path / "copied")
 
 
 def assert_prints(command, folder, printed):
@@ -29,7 +82,67 @@ def without_new_fields(now, then):
 
 
 def approximately(number):
-    return pytest.approx(float(number), rel=1e-3)
+    """Confidences are rounded to four places, so the last of those may differ too."""
+    return pytest.approx(float(number), rel=1e-3, abs=1.5e-4)
+
+
+@for_each("answers")
+def test_a_stored_file_answers_as_it_did(frozen, name, entry):
+    for command, printed in entry.items():
+        assert_prints(command, frozen, printed)
+
+
+@for_each("predictions")
+def test_a_stored_model_predicts_in_python_as_it_did(frozen, name, entry):
+    then = json.loads(json.dumps(entry["outputs"]), parse_float=approximately)
+    now = fairseq_wlm.load(frozen / name).predict(entry["inputs"])
+    assert without_new_fields(now, then) == then
+
+
+@for_each("unfinished")
+def test_a_stored_run_resumes_to_the_same_end(copied, name, entry):
+    log = run(entry["command"], copied).stdout
+    assert f"Loaded checkpoint {name}/checkpoint_last.pt" in log.replace(f"{copied}/", "")
+    assert_prints(entry["question"], copied, entry["printed"])
+
+
+@for_each("starts")
+def test_training_on_stored_data_starts_from_stored_weights(frozen, name, entry, tmp_path):
+    still = "optimization.lr=0 optimization.max_update=1 dataset.disable_validation=true"
+    places = f"checkpoint.finetune_from_model={name} checkpoint.save_dir={tmp_path}"
+    run(f"wlm train {entry} {still} {places}", frozen)
+    then, now = (
+        {key: value for key, value in weights.items() if key.startswith("encoder.")}
+        for weights in (
+            read_checkpoint(path)["model"]
+            for path in (frozen / name, tmp_path / "checkpoint_last.pt")
+        )
+    )
+    assert then
+    torch.testing.assert_close(now, then, atol=0, rtol=0)
+
+
+@for_each("fits")
+def test_a_stored_fit_is_known_to_be_finished(copied, name, entry):
+    before = contents(copied / name)
+    shown = run(entry, copied).stdout.splitlines()
+    assert [line.split()[2] for line in shown if line.startswith("$ wlm")] == ["evaluate", "serve"]
+    after = contents(copied / name)
+    assert {file for file in before if after[file] != before[file]} <= {"report.html", "fit.json"}
+
+
+def test_every_registered_architecture_has_a_fixture(tmp_path):
+    """A new one needs a line in tests/fixtures/makers/architectures.py, and a new folder."""
+    command = [sys.executable, "-c", LIST_ARCHITECTURES]
+    registered = set(subprocess.check_output(command, cwd=tmp_path, text=True).split())
+    assert {"wlm_tiny", "ambert_base", "soft_masked", "rnn_lm"} <= registered
+    stored = {name for record in RECORDS.values() for name in record["architectures"].values()}
+    assert registered <= stored
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(FIRST, tmp_path / "stored")
 
 
 def test_stored_checkpoints_and_folders_give_what_they_gave(stored):
@@ -62,7 +175,7 @@ def test_a_newer_folder_is_refused_by_name(stored):
 
 @pytest.fixture
 def everything(stored):
-    """With one of each kind of file that the release wrote: see tests/fixtures/make.py."""
+    """With one of each kind of file that the first release wrote."""
     subprocess.run(["tar", "-xf", "everything.tar.xz"], cwd=stored, check=True)
     return json.loads((stored / "answers.json").read_text())
 
