@@ -42,8 +42,9 @@ def bare_graph(export: Path, texts: Sequence[str], tick: Tick) -> None:
     labeler = load_labeler(export)
     words = (labeler.normalization.apply(labeler.splitter(text)).tokens for text in texts)
     pieces = (chain(*labeler.vocabulary.encode_words(each)) for each in words)
-    inputs = [labeler.tagger.backend.inputs(np.array([[BOS, *each, EOS]])) for each in pieces]
-    _one_by_one(partial(labeler.tagger.backend.session.run, None), inputs, tick)
+    graph: Any = labeler.tagger.backend
+    inputs = [graph.inputs(np.array([[BOS, *each, EOS]])) for each in pieces]
+    _one_by_one(partial(graph.session.run, None), inputs, tick)
 
 
 def two_pipelines(encoder: str, export: Path, texts: Sequence[str], tick: Tick) -> None:

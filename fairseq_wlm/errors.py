@@ -20,6 +20,10 @@ class LineError(WlmError):
         return "{}, line {}: {}".format(*self.args)
 
 
+class OverLimitError(WlmError):
+    """A request that is too large, or takes too long. The server answers it with 413."""
+
+
 class NewerFormatError(WlmError):
     """Stored work that only a later release can read."""
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,15 @@ import yaml
 from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.yaml_file import parse_yaml
-from fairseq_wlm.runtime.values.catalogue import BadValuesError, Catalogue, Place, parse_values
+from fairseq_wlm.runtime.values.catalogue import Catalogue
 
 _PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
 def read_values_file(path: Path, slots: Collection[str]) -> dict[str, Catalogue]:
-    """`slots` are those that examples have. Any other needs a type."""
+    """The catalogues in a file. `slots` are those that examples have. Any other needs a type."""
+    from fairseq_wlm.runtime.schema.values import BadValuesError, parse_values  # Slow to import.
+
     # YAML reads all of JSON, but for the pairs of escapes that stand for an emoji.
     lines = [
         _PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), each) for each in read_all_lines(path)
@@ -45,7 +47,8 @@ def _plain(node: Any, path: Path) -> Any:
     return re.sub("^[\u201c\u2018\u201e](.*)[\u201d\u2019\u201c]$", r"\1", node.value)
 
 
-def _line_of(node: Any, place: Place) -> int:
+def _line_of(node: Any, place: Sequence[str | int]) -> int:
+    """The line of the node that these keys and positions lead to, or of the nearest above it."""
     mark = node.start_mark
     for step in place:
         if isinstance(step, int):

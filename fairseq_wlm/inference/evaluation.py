@@ -22,7 +22,7 @@ from fairseq_wlm.metrics.data_faults import find_faults
 from fairseq_wlm.metrics.diagnosis import Case, diagnose
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import request_of, score_requests, with_resolved
-from fairseq_wlm.runtime.predictions import Prediction
+from fairseq_wlm.runtime.schema.answer import Prediction
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.transcript import Transcript

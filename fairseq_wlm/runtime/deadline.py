@@ -5,18 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from ..errors import WlmError
+from ..errors import OverLimitError
 
 _END: ContextVar[float | None] = ContextVar("end", default=None)
 
 
-class OutOfTimeError(WlmError):
-    pass
-
-
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """It counts this thread's own time, so a busy machine refuses nothing."""
+    """Limit the block, in processor time of this thread, so that a busy machine refuses nothing."""
     before = _END.set(time.thread_time() + seconds)
     try:
         yield
@@ -26,4 +22,4 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 def check_time() -> None:
     if (end := _END.get()) is not None and time.thread_time() > end:
-        raise OutOfTimeError("the request takes too long. Send less text, or fewer values.")
+        raise OverLimitError("the request takes too long. Send less text, or fewer values.")

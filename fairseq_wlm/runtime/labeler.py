@@ -29,7 +29,7 @@ from .arguments import (
 from .backend import Backend
 from .corrector import Corrector
 from .decoding import calibration
-from .decoding.candidates import Candidate, SpanFinder
+from .decoding.candidates import SlotCandidate, SpanFinder
 from .decoding.choosing import Choice, choose
 from .decoding.hypotheses import (
     Hypothesis,
@@ -40,10 +40,11 @@ from .decoding.hypotheses import (
 )
 from .decoding.rejection import is_out_of_scope
 from .heads import Heads
-from .predictions import Prediction, describe, describe_request
+from .predictions import describe, describe_request
+from .schema.answer import Prediction
 from .stored.state import TaskState
 from .tagger import Tagger
-from .values.catalogue import Catalogue, parse_values
+from .values.catalogue import Catalogue
 from .values.compounds import CompoundSplitter
 from .values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
 from .values.sounds import key_of
@@ -154,6 +155,8 @@ class Labeler:
             self.corrector.language = self.domain.language
 
     def parse_values(self, values: Values) -> dict[str, Catalogue]:
+        from .schema.values import parse_values  # Slow to import.
+
         if self.labels.metric:
             raise WlmError("this model classifies sentences, and has no slots. Give no values.")
         return parse_values(values, {*self.labels.slots, *self.resolvers})
@@ -184,8 +187,8 @@ class Labeler:
                 continue
             results = self.tagger.tag([Utterance(each.texts) for each in group], normalization)
             for each, result in zip(group, results, strict=True):
-                each.tagged, each.read_by = result, normalization
-                each.is_unknown = [
+                each.tagged, each.tagged_under = result, normalization
+                each.is_oov = [
                     self.domain.lacks(tokens) and not (has_types and quantities(word, language))
                     for word, tokens in zip(each.texts, result.tokens, strict=True)
                 ]
@@ -286,7 +289,7 @@ class Labeler:
         for span in spans(labelled.tags or ()):
             resolver, phrase = resolvers.get(span.name), each.phrase(span.start, span.end)
             meaning = resolver.meanings([phrase], now)[0][0] if resolver else UNMATCHED
-            slots.append((Candidate(span, meaning, 0), min(sure[span.start : span.end + 1])))
+            slots.append((SlotCandidate(span, meaning, 0), min(sure[span.start : span.end + 1])))
         return Choice(each, intents, slots, math.prod(sure))
 
     def _classify(self, texts: Sequence[str]) -> list[Prediction]:

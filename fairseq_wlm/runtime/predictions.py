@@ -1,7 +1,7 @@
-"""A labeler's answer, as `wlm predict` writes it: the intent, and slots with their values."""
+"""Build the answer from the decoder's choice: the intent, and slots with their values."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any
 
 from ..text.iob import Span, spans, tags_of
 from ..text.normalization import Normalization
@@ -15,47 +15,10 @@ from ..text.words import (
     strip_punctuation,
 )
 from .decoding.choosing import Choice
+from .schema.answer import Prediction, RankedIntent, Slot
 
 MOST_RANKED = 10
 _DIGITS = 4
-
-
-class _Resolution(TypedDict, total=False):
-    resolved: Any  # The listed or typed value, or else the words.
-    match: str  # exact, synonym, sound, type, pattern or none.
-    confidence: float
-    hypothesis: int  # Which the offsets are in, from 0.
-
-
-class Slot(_Resolution):
-    name: str
-    value: str
-    start: int
-    end: int  # text[start:end] is the value.
-
-
-class RankedIntent(TypedDict):
-    name: str
-    confidence: float
-
-
-class _ByTask(TypedDict, total=False):
-    second: list[str]  # The words of a pair's other sentence.
-    score: float
-    label: str | None  # A sentence task's class, under the name that CLUE's submissions give it.
-    intent_ranking: list[RankedIntent]
-    request_confidence: float
-    out_of_scope: bool  # It is none of the known requests. The other fields give the nearest.
-    hypothesis: int  # Which of several `text` is, from 0.
-
-
-class Prediction(_ByTask):
-    text: str
-    intent: str | None
-    confidence: float | None  # The intent's.
-    words: list[str]
-    tags: list[str] | None
-    slots: list[Slot]
 
 
 def describe(
@@ -89,7 +52,11 @@ def describe_request(
     normalization: Normalization | None,
     splitter: WordSplitter,
 ) -> Prediction:
-    """With a `normalization`, the tags are the model's own, and the values are trimmed by that."""
+    """The answer for the request that the decoder chose.
+
+    Pass the model's `normalization` if the slots are simply its tags' spans. Those tags are then
+    shown as they are, and each value is trimmed as that normalization trims it.
+    """
     each, slots = choice.hypothesis, []
     trim = normalization.trim if normalization else core_span
     for (span, meaning, _), probability in choice.slots:
@@ -134,7 +101,7 @@ def _slot(text: str, words: Sequence[Word], span: Span, trim: Any) -> Slot:
 
 
 def _tags_at(words: Sequence[Word], slots: Sequence[Slot]) -> tuple[str, ...]:
-    """By their offsets, since a corrector may have changed the words."""
+    """The words' IOB tags, by the slots' offsets, since a corrector may have changed the words."""
     found, place = [], 0
     for slot in slots:
         while place < len(words) and words[place].end <= slot["start"]:

@@ -97,7 +97,7 @@ class Reading:
         return cls(
             by_character=state["by_character"],
             marked_words=frozenset(state["marked_words"]),
-            cuts_every_script=state.get("cuts_every_script", False),
+            cuts_every_script=state["cuts_every_script"],
         )
 
 

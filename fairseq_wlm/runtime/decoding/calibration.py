@@ -23,7 +23,7 @@ def features(choice: Choice, domain: Domain) -> list[float]:
         1,
         math.log(probability / (1 - probability)),
         math.log1p(differing),  # The edit distance from the words to their values.
-        math.log1p(sum(choice.hypothesis.is_unknown)),
+        math.log1p(sum(choice.hypothesis.is_oov)),
         choice.rejected,
         choice.shape_penalty,
     ]

@@ -34,7 +34,7 @@ class TagPenalties:
     joining = 0.1  # The share of a B- tag's probability that counts as I-, and the reverse.
 
 
-class Candidate(NamedTuple):
+class SlotCandidate(NamedTuple):
     """An arc of the lattice: a span of words, as one value of one slot."""
 
     span: Span
@@ -65,7 +65,7 @@ class SpanFinder:
 
     def find(
         self, hypotheses: Sequence[Hypothesis], now: datetime
-    ) -> list[tuple[list[float], list[Candidate]]]:
+    ) -> list[tuple[list[float], list[SlotCandidate]]]:
         """Each hypothesis's lattice: every word's score as outside any slot, and the candidates."""
         tagged = [self._tag_scores(each, now) for each in hypotheses]
         # Grouped by slot and then by words, so that each distinct phrase is resolved once.
@@ -74,7 +74,7 @@ class SpanFinder:
             for span, score in scores.items():
                 words = hypotheses[place].texts[span.start : span.end]
                 by_slot[span.name][words].append((place, span, score))
-        found: list[list[Candidate]] = [[] for _ in hypotheses]
+        found: list[list[SlotCandidate]] = [[] for _ in hypotheses]
         for name, uses in by_slot.items():
             firsts = (each[0] for each in uses.values())
             phrases = [hypotheses[place].phrase(*span[1:]) for place, span, _ in firsts]
@@ -95,9 +95,13 @@ class SpanFinder:
                         if resolver and resolver.is_closed
                         else 0
                     )
-                    found[place] += [Candidate(span, m, score + gain + m.evidence) for m in options]
+                    found[place] += [
+                        SlotCandidate(span, m, score + gain + m.evidence) for m in options
+                    ]
                     if may_reject and not (options and options[0].match != "sound"):
-                        found[place].append(Candidate(span, None, score - TagPenalties.rejection))
+                        found[place].append(
+                            SlotCandidate(span, None, score - TagPenalties.rejection)
+                        )
         return [(outside, each) for (outside, _), each in zip(tagged, found, strict=True)]
 
     def _tag_scores(self, each: Hypothesis, now: datetime) -> tuple[list[float], dict[Span, float]]:
@@ -172,7 +176,7 @@ def _suits_context(
     if not (resolver.is_closed or resolver.settings.type):  # Mary Ann Lee is not Ann Lee.
         tags = (*(each.tagged.labelled.tags or ()), OUTSIDE)
         joins = [(start, start - 1), (end, end)] if len(tags) > 1 else []
-        return not any(at and tags[at] == f"I-{name}" and each.is_unknown[by] for at, by in joins)
+        return not any(at and tags[at] == f"I-{name}" and each.is_oov[by] for at, by in joins)
     language = each.spelling.language or "en"
     if not types.quantities(str(meaning.value), language):
         return True

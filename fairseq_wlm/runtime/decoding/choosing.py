@@ -17,7 +17,7 @@ import numpy as np
 from ..backend import Array
 from ..deadline import check_time
 from ..heads import softmax
-from .candidates import Candidate
+from .candidates import SlotCandidate
 from .domain import MOST_COUNTED, Domain
 from .hypotheses import Hypothesis
 
@@ -43,10 +43,10 @@ class LatticePath(NamedTuple):
     """A path through a lattice, as a linked list of its candidates from last to first."""
 
     score: float
-    last: Candidate | None = None
+    last: SlotCandidate | None = None
     before: "LatticePath | None" = None
 
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[SlotCandidate]:
         found, path = [], self
         while path.before is not None:
             found += [path.last] if path.last else []
@@ -63,7 +63,7 @@ class Choice(NamedTuple):
 
     hypothesis: Hypothesis
     intents: Array  # Their probabilities.
-    slots: Sequence[tuple[Candidate, float]]  # Each with its probability.
+    slots: Sequence[tuple[SlotCandidate, float]]  # Each with its probability.
     probability: float  # Of all the slots together.
     rejected: int = 0  # Spans that could not be their slots.
     shape_penalty: float = 0  # In nats: see `VoteWeights.unseen_shape`.
@@ -72,7 +72,7 @@ class Choice(NamedTuple):
 
 def choose(
     hypotheses: Sequence[Hypothesis],
-    found: Sequence[tuple[Sequence[float], Sequence[Candidate]]],
+    found: Sequence[tuple[Sequence[float], Sequence[SlotCandidate]]],
     intents: Sequence[str],
     domain: Domain,
 ) -> Choice:
@@ -87,7 +87,7 @@ def choose(
         [
             each.weight
             + VoteWeights.evidence * best.evidence()
-            - VoteWeights.oov_word * sum(each.is_unknown)
+            - VoteWeights.oov_word * sum(each.is_oov)
             for each, (best, *_) in zip(hypotheses, path_lists, strict=True)
         ]
     )
@@ -98,7 +98,7 @@ def choose(
 
     requests: dict[tuple[_Value, ...], float] = defaultdict(float)
     # For each request, its likeliest path: that path's share, hypothesis, candidates and penalty.
-    best: dict[tuple[_Value, ...], tuple[float, Hypothesis, list[Candidate], float]] = {}
+    best: dict[tuple[_Value, ...], tuple[float, Hypothesis, list[SlotCandidate], float]] = {}
     for each, weight, paths in zip(hypotheses, weights.tolist(), path_lists, strict=True):
         odds = [math.exp(path.score - paths[0].score) for path in paths]
         for path, path_odds in zip(paths, odds, strict=True):
@@ -127,7 +127,7 @@ def choose(
 
 
 def _best_paths(
-    hypothesis: Hypothesis, outside: Sequence[float], candidates: Sequence[Candidate]
+    hypothesis: Hypothesis, outside: Sequence[float], candidates: Sequence[SlotCandidate]
 ) -> list[LatticePath]:
     """A beam search of the lattice, which keeps the best path to each set of slot values."""
     ending = defaultdict(list)
@@ -166,7 +166,7 @@ def _splits_separate_values(split: Hypothesis, best: LatticePath) -> bool:
     return all(word.start in uncut or place in between for place, word in enumerate(split.words))
 
 
-def _value(hypothesis: Hypothesis, candidate: Candidate) -> _Value:
+def _value(hypothesis: Hypothesis, candidate: SlotCandidate) -> _Value:
     """A candidate's identity across hypotheses: its slot, and its value or else its spelling."""
     name, start, end = candidate.span
     if candidate.meaning and candidate.meaning.value is not None:

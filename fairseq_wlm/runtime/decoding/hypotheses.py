@@ -35,8 +35,8 @@ class Hypothesis:
     split_from: "Hypothesis | None" = None
     tagged: Tagged = field(init=False)
     # The normalization under which it was tagged.
-    read_by: Normalization | None = field(init=False, default=None)
-    is_unknown: Sequence[bool] = field(init=False)  # For each word: is it out of vocabulary?
+    tagged_under: Normalization | None = field(init=False, default=None)
+    is_oov: Sequence[bool] = field(init=False)  # For each word: is it out of vocabulary?
     _phrases: dict[tuple[int, int], Phrase] = field(init=False, default_factory=dict)
 
     @cached_property
@@ -46,15 +46,15 @@ class Hypothesis:
     @cached_property
     def keys(self) -> list[Key]:
         """The spelling and pronunciation of each word."""
-        if self.read_by is self.spelling:  # Normalizing numbers is slow, and was done already.
+        if self.tagged_under is self.spelling:  # Normalizing numbers is slow, and was done already.
             return keys_of_tokens(self.tagged.tokens, self.spelling)
         return word_keys(self.texts, self.spelling)
 
     @cached_property
     def oov_code_lengths(self) -> list[int]:
         """For each word, the length of its `Key.code` if it is out of vocabulary, or else 0."""
-        pairs = zip(self.keys, self.is_unknown, strict=True)
-        return [len(key.code) if is_unknown else 0 for key, is_unknown in pairs]
+        pairs = zip(self.keys, self.is_oov, strict=True)
+        return [len(key.code) if is_oov else 0 for key, is_oov in pairs]
 
     @cached_property
     def longest_span(self) -> int:

@@ -14,22 +14,19 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from ...errors import WlmError
-from ..deadline import OutOfTimeError, time_limit
+from ...errors import OverLimitError, WlmError
+from ..deadline import time_limit
 from ..labeler import Labeler
-from ..predictions import Prediction
-from .bodies import (
-    MOST_SECONDS,
-    Query,
-    query_of,
-    rasa_query_of,
-    read_object,
-)
+from ..schema.answer import Prediction
+from ..schema.request import Heard, parse_body
+from ..schema.service import Failure, Health
+from .bodies import read_object
 from .openapi import describe_service
-from .rasa import as_rasa
+from .rasa import as_rasa, heard_in_message
 
 logger = logging.getLogger(__name__)
 
+MOST_SECONDS = 3  # Of processor time. A long run of numbers is slow to search for typed values.
 _PAGE = Path(__file__).with_name("page.html")
 _PAGE_POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
@@ -51,28 +48,30 @@ def create_app(
     # One thread, since a labeler's caches have no locks. `/health` still answers meanwhile.
     worker = ThreadPoolExecutor(1)
 
-    def understand(query: Query) -> Prediction:
+    def understand(heard: Heard) -> Prediction:
         with time_limit(MOST_SECONDS):
-            answer = labeler.predict(query.heard, reject_below, query.values, query.now)
+            answer = labeler.predict(
+                heard.transcript(), reject_below=reject_below, values=heard.values, now=heard.now
+            )
         if logs_utterances:
-            logger.info("%s", json.dumps({"heard": query.heard.hypotheses, "answer": answer}))
+            logger.info("%s", json.dumps({"heard": heard.texts, "answer": answer}))
         return answer
 
-    async def in_turn(query: Query) -> Prediction:
-        return await asyncio.get_running_loop().run_in_executor(worker, understand, query)
+    async def in_turn(heard: Heard) -> Prediction:
+        return await asyncio.get_running_loop().run_in_executor(worker, understand, heard)
 
     async def predict(request: Request) -> Response:
         _require_token(request, token)
-        return JSONResponse(await in_turn(query_of(await read_object(request))))
+        return JSONResponse(await in_turn(parse_body(await read_object(request))))
 
     async def parse(request: Request) -> Response:
         body = await read_object(request)
         _require_token(request, token, body.get("token"))
-        answer = await in_turn(rasa_query_of(body))
+        answer = await in_turn(heard_in_message(body))
         return JSONResponse(as_rasa(answer, types, reject_below))
 
     async def health(request: Request) -> Response:
-        return JSONResponse({"status": "ok"})
+        return JSONResponse(Health(status="ok"))
 
     async def openapi(request: Request) -> Response:
         return JSONResponse(describe_service(needs_token=token is not None))
@@ -92,7 +91,7 @@ def create_app(
 
 
 def _require_token(request: Request, token: str | None, in_body: object = None) -> None:
-    """Rasa's clients send it as `?token=`, and Rasa's own HTTP interpreter in the body."""
+    """Check the token. Rasa's clients send it as `?token=`, and its interpreter in the body."""
     scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
     as_rasa_does = request.query_params.get("token", in_body if isinstance(in_body, str) else "")
     given = bearer if scheme.lower() == "bearer" else as_rasa_does
@@ -102,14 +101,14 @@ def _require_token(request: Request, token: str | None, in_body: object = None) 
 
 
 async def _failure(request: Request, error: Exception) -> Response:
-    """In Rasa's shape, on every route."""
+    """The response to any error, on any route."""
     code, message, headers = 500, "the server failed. Its log has the cause.", None
     if isinstance(error, HTTPException):
         code, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, WlmError):
-        code, message = 413 if isinstance(error, OutOfTimeError) else 422, str(error)
+        code, message = 413 if isinstance(error, OverLimitError) else 422, str(error)
     elif isinstance(error, ClientDisconnect):
         code, message = 400, "the body ended early."
     reason = HTTPStatus(code).phrase.replace(" ", "")
-    body = {"status": "failure", "reason": reason, "message": message, "code": code}
+    body = Failure(status="failure", reason=reason, message=message, code=code)
     return JSONResponse(body, code, headers)

@@ -1,4 +1,4 @@
-"""Listen until told to stop. This is also `wlm-serve`, the command that an export installs."""
+"""Listen until told to stop. This is also `wlm-serve`, the command of the wlm-runtime wheel."""
 
 import argparse
 import ipaddress
@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from ...errors import WlmError
+from ...version import __version__
 
 if TYPE_CHECKING:
     from ..labeler import Labeler
@@ -75,6 +76,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def main() -> None:
     parser = argparse.ArgumentParser("wlm-serve", description="Answer requests over HTTP.")
     parser.add_argument("folder", metavar="MODEL", help="The export's folder.")
+    parser.add_argument("--version", action="version", version=f"wlm-runtime {__version__}")
     parser.add_argument("--host", default=HOST, help=f"{HELP['host']} Default: {HOST}.")
     parser.add_argument("--port", type=int, default=PORT, help=f"{HELP['port']} Default: {PORT}.")
     parser.add_argument("--token", help=HELP["token"])

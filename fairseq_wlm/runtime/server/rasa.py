@@ -1,36 +1,52 @@
-"""An answer in the shape of Rasa 3's `POST /model/parse`."""
+"""Rasa 3's `POST /model/parse`: its message as our request, and our answer in its shape."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from ...errors import WlmError
 from ...text.request import means_out_of_scope
-from ..predictions import MOST_RANKED, Prediction, Slot
+from ..predictions import MOST_RANKED
+from ..schema.answer import Prediction, Slot
+from ..schema.request import Heard, parse_body
+from ..schema.service import RasaAnswer, RasaEntity
 
 FALLBACK = "nlu_fallback"
 _EXTRACTOR = "wlm"
 _UNITS = {"duration": "second"}
 
 
-def as_rasa(answer: Prediction, types: dict[str, str | None], threshold: float) -> dict[str, Any]:
-    """`types` are the slots'. As in Rasa, a fallback's confidence is the `threshold`."""
+def heard_in_message(message: Mapping[str, Any]) -> Heard:
+    if not isinstance(message.get("text"), str):
+        raise WlmError('"text" is missing, or is not a string. Send {"text": "..."}.')
+    return parse_body({"text": message["text"]})
+
+
+def as_rasa(answer: Prediction, types: dict[str, str | None], threshold: float) -> RasaAnswer:
+    """The answer in Rasa's shape, given each slot's type.
+
+    As in Rasa, the confidence of a fallback is the `threshold`.
+    """
     ranking: list[Any] = list(answer.get("intent_ranking", ()))
     if not ranking and answer["intent"]:
         ranking = [{"name": answer["intent"], "confidence": answer["confidence"]}]
     # A project's own intent for "none of these" has rules that wait for its name.
-    is_strange = answer.get("out_of_scope") and not means_out_of_scope(answer["intent"])
-    if is_strange or (answer["confidence"] is not None and answer["intent"] is None):
+    is_rejected = answer.get("out_of_scope") and not means_out_of_scope(answer["intent"])
+    if is_rejected or (answer["confidence"] is not None and answer["intent"] is None):
         ranking = [{"name": FALLBACK, "confidence": threshold}, *ranking][:MOST_RANKED]
-    intents, selectors = _part_retrieval_intents(ranking)
-    return {
-        "text": answer["text"],
-        "intent": intents[0] if intents else {"name": None, "confidence": 0.0},
-        "intent_ranking": intents,
-        "entities": [_entity(slot, types.get(slot["name"])) for slot in answer["slots"]],
-        **({"response_selector": selectors} if selectors else {}),
-    }
+    intents, selectors = _split_retrieval_intents(ranking)
+    parsed = RasaAnswer(
+        text=answer["text"],
+        intent=intents[0] if intents else {"name": None, "confidence": 0.0},
+        intent_ranking=intents,
+        entities=[_entity(slot, types.get(slot["name"])) for slot in answer["slots"]],
+    )
+    if selectors:
+        parsed["response_selector"] = selectors
+    return parsed
 
 
-def _part_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, Any]]:
-    """For `faq/hours`, Rasa's rules wait for `faq`, and its response selector has the rest."""
+def _split_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+    """The intents and the response selectors. For `faq/hours`, Rasa's rules wait for `faq`."""
     intents: dict[str, Any] = {}
     selectors: dict[str, Any] = {}
     for each in ranking:
@@ -44,23 +60,29 @@ def _part_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, An
     return list(intents.values()), selectors
 
 
-def _entity(slot: Slot, kind: str | None) -> dict[str, Any]:
+def _entity(slot: Slot, kind: str | None) -> RasaEntity:
     name, _, role = slot["name"].partition(".")
-    value = slot["resolved"]
-    entity = {
-        "entity": name,
-        "start": slot["start"],
-        "end": slot["end"],
-        "value": value,
-        "confidence_entity": slot["confidence"],
-        "extractor": _EXTRACTOR,
-        **({"role": role} if role else {}),
-    }
+    value: Any = slot["resolved"]
+    entity = RasaEntity(
+        entity=name,
+        start=slot["start"],
+        end=slot["end"],
+        value=value,
+        confidence_entity=slot["confidence"],
+        extractor=_EXTRACTOR,
+    )
+    if role:
+        entity["role"] = role
     if slot["match"] == "type":  # As Duckling gives it.
-        amount, unit = (
-            value.values() if isinstance(value, dict) else (value, _UNITS.get(kind or ""))
-        )
-        details = {"type": "value", "value": amount, **({"unit": unit} if unit else {})}
-        own = {"text": slot["value"], "confidence": slot["confidence"], "additional_info": details}
-        return entity | own | {"value": amount}
-    return entity | ({"processors": [slot["match"]]} if value != slot["value"] else {})
+        unit = _UNITS.get(kind or "")
+        if isinstance(value, dict):
+            value, unit = value.values()
+        entity["value"] = value
+        entity["text"] = slot["value"]
+        entity["confidence"] = slot["confidence"]
+        entity["additional_info"] = {"type": "value", "value": value}
+        if unit:
+            entity["additional_info"]["unit"] = unit
+    elif value != slot["value"]:
+        entity["processors"] = [slot["match"]]
+    return entity

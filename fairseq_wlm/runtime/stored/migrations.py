@@ -52,7 +52,7 @@ def migrate_task_state(state: Mapping[str, Any], source: object) -> Plain:
     """Migrate what a checkpoint or an export stores beside its weights."""
     if format_of(state, source) == FORMAT_VERSION:
         return dict(state)
-    absent = {
+    absent: Plain = {
         "normalization": "none",
         "splitter": {},  # At white space alone.
         "origin": None,

@@ -13,6 +13,7 @@ from ...text.normalization import Normalization
 from ...text.words import comparable, join_words, strip_punctuation
 from ..deadline import check_time
 from . import types
+from ..schema.answer import MatchKind
 from .catalogue import PATTERN, Catalogue
 from .index import Entry, Match, ValueIndex
 from .patterns import match_pattern
@@ -46,7 +47,7 @@ class Meaning(NamedTuple):
     """One value that a span may have, and how it was matched."""
 
     value: Any  # None for the words themselves.
-    match: str  # exact, synonym, sound, type, pattern or none.
+    match: MatchKind
     evidence: float  # In nats.
     differing: float = 0  # The edit distance from the span to the value.
     # The part of `evidence` that favours a longer span. It does not count between hypotheses.

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fairseq_wlm.runtime.decoding.candidates import Candidate
+from fairseq_wlm.runtime.decoding.candidates import SlotCandidate
 from fairseq_wlm.runtime.decoding.choosing import choose
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.decoding.hypotheses import Hypothesis
@@ -16,9 +16,9 @@ def test_two_values_with_their_roles_swapped_are_another_request():
     for number in range(50):
         text = f"oslo{number} bergen{number}"
         heard = Hypothesis(0, text, at_spaces.with_offsets(text), 0, Normalization.NONE)
-        heard.tagged, heard.is_unknown = Tagged(None, np.zeros(0), None, (), ()), ()
+        heard.tagged, heard.is_oov = Tagged(None, np.zeros(0), None, (), ()), ()
         candidates = [
-            Candidate(Span(role, place, place + 1), Meaning(city, "exact", 0), 0)
+            SlotCandidate(Span(role, place, place + 1), Meaning(city, "exact", 0), 0)
             for place, city in enumerate(text.split())
             for role in ("from", "to")
         ]

@@ -1,6 +1,6 @@
 import pytest
 
-from fairseq_wlm.runtime.values.catalogue import parse_values
+from fairseq_wlm.runtime.schema.values import parse_values
 from fairseq_wlm.runtime.values.compounds import CompoundSplitter
 from fairseq_wlm.runtime.values.resolver import resolvers_for
 from fairseq_wlm.text.normalization import Normalization

@@ -7,7 +7,7 @@ import pytest
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.runtime.decoding.domain import Domain
-from fairseq_wlm.runtime.values.catalogue import parse_values
+from fairseq_wlm.runtime.schema.values import parse_values
 from fairseq_wlm.runtime.values.resolver import Phrase, Resolver
 from fairseq_wlm.runtime.values.sounds import key_of
 from fairseq_wlm.text.normalization import Normalization

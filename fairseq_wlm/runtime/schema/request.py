@@ -1,0 +1,144 @@
+"""What a recogniser heard of one utterance, as a Python program or an HTTP client gives it."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StrictStr,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
+
+from ...errors import OverLimitError, WlmError
+from ...text.transcript import MOST_HYPOTHESES, Transcript
+from ..values.catalogue import PATTERN
+from .checking import Fault, RuleError, checked
+from .values import ValuesBySlot, values_error
+
+# The server's limits, which keep one request from holding up the others.
+LONGEST_TEXT = 2_000  # In characters, for each hypothesis.
+LONGEST_LIST = 20_000  # In characters, for all the hypotheses.
+MOST_SERVED_HYPOTHESES = 100
+MOST_SLOTS = 100  # In one request's values.
+
+_BAD_SCORES = "some hypothesis lacks a finite score. Give one for each hypothesis, or give none."
+_PROBLEMS = {
+    "text": '"text" is not a string. Give several as "hypotheses".',
+    "hypotheses": '"hypotheses" is not a list of strings. Give their texts, the best first.',
+    "scores": _BAD_SCORES,
+    "values": '"values" is not an object. Send {"slot": ["one value", "another"]}.',
+}
+
+
+def _time(given: Any) -> datetime:
+    try:
+        return datetime.fromisoformat(given.replace("Z", "+00:00"))
+    except (AttributeError, ValueError) as error:
+        raise RuleError('"now" is not a time. Write it as "2026-03-01T09:30".') from error
+
+
+Score = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+ServedText = Annotated[StrictStr, Field(max_length=LONGEST_TEXT)]
+Time = Annotated[datetime, PlainValidator(_time, json_schema_input_type=str)]
+
+
+class NBestList(BaseModel):
+    """One text, or a recogniser's hypotheses with any scores."""
+
+    text: StrictStr | None = None
+    hypotheses: list[StrictStr] | None = Field(None, max_length=MOST_HYPOTHESES)
+    scores: list[Score] | None = Field(
+        None, description="One for each hypothesis. Higher is better."
+    )
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text or ""] if self.hypotheses is None else self.hypotheses
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> "NBestList":
+        if self.text is None and self.hypotheses is None:
+            raise RuleError('give either "text" or "hypotheses".')
+        if self.scores is not None and len(self.scores) != len(self.texts):
+            raise RuleError(_BAD_SCORES)
+        return self
+
+    def transcript(self) -> Transcript:
+        """With at least one hypothesis. The score of an only hypothesis decides nothing."""
+        scores = self.scores if len(self.texts) > 1 else None
+        return Transcript(tuple(self.texts) or ("",), scores=scores)
+
+
+class Heard(NBestList):
+    """One utterance: either a text or hypotheses. A null stands for a key that is left out."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    text: ServedText | None = None
+    hypotheses: list[ServedText] | None = Field(
+        None, max_length=MOST_SERVED_HYPOTHESES, description="The best first."
+    )
+    values: ValuesBySlot | None = Field(
+        None, max_length=MOST_SLOTS, description="More values by slot, for this request alone."
+    )
+    now: Time | None = Field(None, description="What dates and times count from, in ISO 8601.")
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _has_no_pattern(cls, values: Any) -> Any:
+        """A regular expression can take hours to match."""
+        declared = values.values() if isinstance(values, dict) else ()
+        if any(isinstance(each, dict) and PATTERN in each for each in declared):
+            remedy = "Export the model with it, by --values."
+            raise RuleError(f"a request may not bring a pattern. {remedy}")
+        return values
+
+    @model_validator(mode="after")
+    def _is_one_short_list(self) -> "Heard":
+        if self.text is not None and self.hypotheses is not None:
+            raise RuleError('give either "text" or "hypotheses".')
+        if sum(map(len, self.texts)) > LONGEST_LIST:
+            raise _over_limit(LONGEST_LIST, "characters in all the hypotheses")
+        return self
+
+
+_N_BEST_LIST, _HEARD = TypeAdapter(NBestList), TypeAdapter(Heard)
+
+
+def parse_n_best_list(given: Mapping[str, Any]) -> Transcript:
+    """Check a Python program's record. Keys that are not ours, such as an id, are ignored."""
+    return checked(_N_BEST_LIST, given, _request_error).transcript()
+
+
+def parse_body(given: Mapping[str, Any]) -> Heard:
+    """Check the body of `POST /predict`."""
+    return checked(_HEARD, given, _request_error)
+
+
+def _request_error(fault: Fault) -> WlmError:
+    key, *within = fault.place or ("",)
+    if key == "values" and within:
+        return values_error(fault._replace(place=tuple(within)))
+    if fault.problem:
+        return WlmError(fault.problem)
+    if fault.kind == "extra_forbidden":
+        return WlmError(f"unknown key {key!r:.60}. Use {', '.join(Heard.model_fields)}.")
+    if fault.kind == "string_too_long":
+        return _over_limit(fault.context["max_length"], "characters in a text")
+    if fault.kind == "too_long":
+        unit = "hypotheses" if key == "hypotheses" else 'slots in "values"'
+        return _over_limit(fault.context["max_length"], unit)
+    if key == "hypotheses" and within:
+        item = f"hypothesis {int(within[0]) + 1}, {fault.given!r:.60},"
+        return WlmError(f"{item} is not text. Give each as a string.")
+    return WlmError(_PROBLEMS[str(key)])
+
+
+def _over_limit(limit: int, unit: str) -> OverLimitError:
+    return OverLimitError(f"the input is over the limit of {limit:,} {unit}. Give fewer.")
