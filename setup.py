@@ -24,6 +24,6 @@ class BuildWithStartupHook(build_py):
 setup(
     packages=[*find_packages(include=["fairseq_wlm*"]), *NESTED, "fairseq_wlm.preprocess.corpora"],
     package_dir={"fairseq_wlm": "fairseq_wlm", **NESTED},
-    package_data={"": ["*.yaml", "*/*.yaml", "*.html", "*.jinja", "*.pth", "py.typed"]},
+    package_data={"": ["*.yaml", "*/*.yaml", "*.html", "*.jinja", "*.pth", "*.toml", "py.typed"]},
     cmdclass={"build_py": BuildWithStartupHook},
 )

@@ -16,6 +16,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.spelling import sighan_formats
 from fairseq_wlm.tasks import components
 from fairseq_wlm.training.repairs import side_effects, startup
+from fairseq_wlm.version import __version__
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from fairseq_wlm.inference.language_model import LanguageModel
     from fairseq_wlm.inference.scoring import Scorer
 
-__all__ = ["WlmError", "fit", "load"]
+__all__ = ["WlmError", "__version__", "fit", "load"]
 
 
 def load(

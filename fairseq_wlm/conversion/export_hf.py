@@ -13,6 +13,7 @@ from transformers import AutoConfig
 from fairseq_wlm.conversion import model_card
 from fairseq_wlm.conversion.exportable import require_exportable
 from fairseq_wlm.conversion.key_table import Weights, to_theirs
+from fairseq_wlm.conversion.origins import LICENCE_FILE
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
@@ -25,7 +26,7 @@ from fairseq_wlm.inference.loading import kind_of, load_checkpoint
 from fairseq_wlm.models.families import FAMILIES
 from fairseq_wlm.models.wlm import WlmModel
 
-_FILES = ("README.md", "config.json", "model.safetensors", "tokenizer*.json")
+_FILES = ("README.md", "config.json", "model.safetensors", "tokenizer*.json", LICENCE_FILE)
 _OWN_FILES = [folder + name for folder in ("", "intent/", "slots/") for name in _FILES]
 _MEAN = (
     "This model reads its intent from the mean of all positions, and stock classes from the first. "

@@ -1,15 +1,14 @@
-"""The whole pipeline as a folder that runs on onnxruntime: graphs, catalogues and the runtime."""
+"""`wlm export-onnx`: the whole pipeline as data for onnxruntime, with a wheel that runs it."""
 
-import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fairseq_wlm.conversion import model_card, runtime_package
+from fairseq_wlm.conversion import model_card, origins, runtime_wheel
 from fairseq_wlm.conversion.exportable import require_exportable
 from fairseq_wlm.conversion.onnx_graphs import (
     round_to_int8,
@@ -21,26 +20,23 @@ from fairseq_wlm.conversion.precision import MOST_LOST, Precision
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
-from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
+from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import kind_of, load_checkpoint, load_corrector, load_labeler
 from fairseq_wlm.runtime.corrector import ModelEdits, TableEdits
-from fairseq_wlm.runtime.stored.export import (
-    CORRECTOR_GRAPH,
-    GRAPH,
-    LABELS,
-    PIPELINE,
-    TOKENIZER,
-    write_pipeline,
-)
+from fairseq_wlm.runtime.stored import export
+from fairseq_wlm.runtime.stored.migrations import RETIRED_EXPORT_FILES
 from fairseq_wlm.runtime.stored.state import TaskState
 
 logger = logging.getLogger(__name__)
 
 _OWN_FILES = (
-    *("README.md", GRAPH, LABELS, TOKENIZER, PIPELINE, CORRECTOR_GRAPH),
-    *runtime_package.FILES,
+    "README.md",
+    origins.LICENCE_FILE,
+    *export.DATA_FILES,
+    *runtime_wheel.EXPORT_FILES,
+    *RETIRED_EXPORT_FILES,
 )
 
 
@@ -61,19 +57,16 @@ def export_onnx(
     inputs = [checkpoint, *filter(None, (values, corrector, valid))]
     with staged_folder(out, overwrite, _OWN_FILES, inputs) as folder:
         loaded = load_checkpoint(checkpoint_in(checkpoint))
-        pipeline: dict[str, Any] = {"labeler": None}
+        require_exportable(getattr(loaded, "model", None), checkpoint)
         notes: list[str] = []
-        if isinstance(loaded, Labeler | Answerer):
-            require_exportable(loaded.model, checkpoint)
         if isinstance(loaded, Labeler):
             if values:
                 loaded.add_values(values)
-            first = corrector and load_corrector(checkpoint_in(corrector))
-            if first:
-                loaded.use_corrector(first)  # Refuses a model that can have none.
-            pipeline["labeler"], notes = _write_labeler(folder, loaded)
-            pipeline["corrector"] = first and _write_corrector(folder, first)
-            choice = _set_precision(folder, pipeline, valid, precision)
+            if corrector:
+                loaded.use_corrector(load_corrector(checkpoint_in(corrector)))
+            stored_labeler, notes = _write_labeler(folder, loaded)
+            parts = _parts(folder, loaded, stored_labeler, loaded.corrector)
+            choice = _set_precision(folder, parts, valid, precision)
         elif not isinstance(loaded, Corrector):
             raise WlmError(
                 f"{checkpoint} is {kind_of(loaded)}, with no intents or slots. Fine-tune it first, "
@@ -83,16 +76,28 @@ def export_onnx(
             flags = "--values, --corrector, --valid and --precision"
             raise WlmError(f"{checkpoint} is a corrector. Leave out {flags}.")
         else:
-            pipeline["corrector"] = _write_corrector(folder, loaded)
-            write_pipeline(folder, pipeline)
+            export.write_pipeline(folder, _parts(folder, loaded, None, loaded))
             choice = "A corrector is exported in fp32."
-        runtime_package.write(folder, pipeline)
+        runtime_wheel.add_to_export(folder)
         model_card.write_onnx_card(folder, loaded, choice, notes)
     announce(choice)
     return notes
 
 
+def _parts(
+    folder: Path, model: Labeler | Corrector, labeler: dict[str, Any] | None, corrector: Any
+) -> dict[str, Any]:
+    """The contents of `pipeline.json`, given the stored labeler. This writes any corrector."""
+    encoders = origins.origins_of(model)
+    return {
+        "encoders": [{"name": each.name, "licence": each.licence} for each in encoders],
+        "labeler": labeler,
+        "corrector": corrector and _write_corrector(folder, corrector),
+    }
+
+
 def _write_labeler(folder: Path, labeler: Labeler) -> tuple[dict[str, Any], list[str]]:
+    """Return its part of the pipeline, and the limits of its graph and tokenizer used alone."""
     tokenizer = portable_tokenizer(labeler.vocabulary)
     tokenizer.normalize_first(labeler.normalization)
     tokenizer.split_as(labeler.splitter)
@@ -100,20 +105,26 @@ def _write_labeler(folder: Path, labeler: Labeler) -> tuple[dict[str, Any], list
         tokenizer.join_pairs()
     tokenizer.notes += model_card.notes_on_scope(labeler)
     has_scope = labeler.domain.scope is not None
-    write_labeler_graph(folder / GRAPH, labeler.model, tokenizer.our_ids, has_scope)
-    tokenizer.tokenizer.save(str(folder / TOKENIZER))
-    settings = json.dumps(_settings(labeler, tokenizer), ensure_ascii=False)
-    (folder / LABELS).write_text(settings + "\n", encoding="utf-8")
-    reading = labeler.normalization, labeler.splitter, labeler.domain
+    write_labeler_graph(folder / export.GRAPH, labeler.model, tokenizer.our_ids, has_scope)
+    tokenizer.tokenizer.save(str(folder / export.TOKENIZER), pretty=False)
+    export.write_json(folder / export.LABELS, _settings(labeler, tokenizer))
+    state = TaskState(
+        vocabulary=labeler.vocabulary,
+        labels=labeler.labels,
+        normalization=labeler.normalization,
+        splitter=labeler.splitter,
+        domain=labeler.domain,
+    )
     stored = {
         "precision": Precision.FP32,
         "graph_ids": np.unique(tokenizer.our_ids, return_index=True)[1].tolist(),
-        "state": TaskState(labeler.vocabulary, labeler.labels, *reading).to_plain(),
+        "state": state.to_plain(),
     }
     return stored, tokenizer.notes
 
 
 def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:
+    """The contents of `labels.json`: what a program needs to use the graph without the runtime."""
     model, ids = labeler.model, tokenizer.special_ids()
     crf = model.crf and {name: value.tolist() for name, value in model.crf.state_dict().items()}
     return {
@@ -128,12 +139,13 @@ def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:
 
 
 def _write_corrector(folder: Path, corrector: Corrector) -> dict[str, Any]:
+    """Write the graph of a corrector that is a model. Return its part of the pipeline."""
     edits, settings = corrector.propose, {"threshold": corrector.threshold}
     if isinstance(edits, TableEdits):
         return {**settings, "table": edits.table.state()}
     assert isinstance(edits, ModelEdits)
     backend: Any = edits.backend
-    write_corrector_graph(folder / CORRECTOR_GRAPH, backend.model)
+    write_corrector_graph(folder / export.CORRECTOR_GRAPH, backend.model)
     return {
         **settings,
         "is_cautious": corrector.is_cautious,
@@ -147,24 +159,24 @@ def _write_corrector(folder: Path, corrector: Corrector) -> dict[str, Any]:
 
 
 def _set_precision(
-    folder: Path, pipeline: dict[str, Any], valid: Path | None, asked: Precision | None
+    folder: Path, parts: dict[str, Any], valid: Path | None, asked: Precision | None
 ) -> str:
     """Finish the pipeline, whose graph is in fp32. Return what was chosen, and why."""
-    exact, now = folder / f"fp32-{GRAPH}", datetime.now()
+    graph, fp32_graph, now = folder / export.GRAPH, folder / f"fp32-{export.GRAPH}", datetime.now()
 
     def use(precision: Precision) -> None:
         if precision is Precision.INT8:
-            round_to_int8((folder / GRAPH).rename(exact), folder / GRAPH)
-        elif exact.exists():
-            exact.replace(folder / GRAPH)
-        pipeline["labeler"]["precision"] = precision
-        write_pipeline(folder, pipeline)
+            round_to_int8(graph.rename(fp32_graph), graph)
+        elif fp32_graph.exists():
+            fp32_graph.replace(graph)
+        parts["labeler"]["precision"] = precision
+        export.write_pipeline(folder, parts)
 
-    def score(precision: Precision, data: Path) -> tuple[str, Mapping[str, Any]]:
+    def score(precision: Precision, data: TestSet) -> tuple[str, dict[str, Any]]:
         use(precision)
         labeler = load_labeler(folder)
-        metric = labeler.labels.metric or "request_accuracy"
-        return metric, labeler.evaluate(data, split="valid", now=now)
+        scoring = Scoring(labeler, now=now, quiet=precision is Precision.INT8)
+        return labeler.labels.metric or "request_accuracy", scoring.run(data).scores
 
     if asked and valid:
         logger.warning("--valid is not read, since --precision makes the choice.")
@@ -172,17 +184,16 @@ def _set_precision(
         use(chosen := asked or Precision.FP32)
         reason = "as was asked" if asked else "since no --valid data was given to try int8 on"
     else:
-        (metric, exact_scores), (_, scores) = (
-            score(Precision.FP32, valid),
-            score(Precision.INT8, valid),
-        )
-        before, after = exact_scores[metric], scores[metric]
+        data = TestSet(valid, split="valid")
+        metric, fp32_scores = score(Precision.FP32, data)
+        _, int8_scores = score(Precision.INT8, data)
+        before, after = fp32_scores[metric], int8_scores[metric]
         chosen = Precision.INT8 if before - after <= MOST_LOST + 1e-9 else Precision.FP32
         reason = (
             f"since {metric.replace('_', ' ')} is {after:.2f} in int8 and {before:.2f} in fp32, "
-            f"on {scores['utterances']:,} validation utterances"
+            f"on {int8_scores['utterances']:,} validation utterances"
         )
         if chosen is Precision.FP32:
             use(chosen)
-    exact.unlink(missing_ok=True)
+    fp32_graph.unlink(missing_ok=True)
     return f"The labeler is in {chosen.value}, {reason}."

@@ -14,6 +14,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.stored.prepared import read_dictionary
 from fairseq_wlm.models.config import WlmConfig
+from fairseq_wlm.runtime.stored.state import Origin
 from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, SentencePieceTokenizer, Tokenizer
 from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, PAD, Vocabulary
 from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
@@ -58,7 +59,8 @@ def import_fairseq(
         weights = convert_weights(theirs, FAIRSEQ_ROBERTA, cfg, symbols, rows, checkpoint)
         task = contents["cfg"].task
         rates = WarpRates.of_options(task) if task._name == "warped_lm" else MLM
-        write_checkpoint(path, weights, cfg, vocabulary, rates)
+        origin = Origin(name=checkpoint.name)  # A checkpoint does not say what its licence is.
+        write_checkpoint(path, weights, cfg, vocabulary, origin=origin, rates=rates)
 
 
 def _read_tokenizer(spm: Path | None, gpt2_bpe: Path | None) -> Tokenizer:

@@ -12,6 +12,7 @@ from fairseq_wlm import hub
 from fairseq_wlm.conversion.hub_weights import read_weights
 from fairseq_wlm.conversion.importing import convert_weights, take_tied_copy, write_checkpoint
 from fairseq_wlm.conversion.key_table import Weights, to_theirs
+from fairseq_wlm.conversion.origins import read_origin
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.models.config import WlmConfig, shape_of
@@ -55,7 +56,7 @@ def import_hf(name: str, out: Path, overwrite: bool = False) -> None:
             theirs |= _missing_heads(theirs, cfg, config.vocab_size)
         vocabulary, rows = _order_rows(tokenizer, config.vocab_size)
         weights = convert_weights(theirs, names, cfg, config.vocab_size, rows, name, labels)
-        write_checkpoint(path, weights, cfg, vocabulary, labels=labels)
+        write_checkpoint(path, weights, cfg, vocabulary, origin=read_origin(name), labels=labels)
 
 
 def _read_config(name: str) -> Any:

@@ -12,7 +12,7 @@ from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights, their_keys, to_
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.families import Names
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
-from fairseq_wlm.runtime.stored.state import TaskState
+from fairseq_wlm.runtime.stored.state import Origin, TaskState
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingConfig
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig
 from fairseq_wlm.text.utterance import LabelSet
@@ -56,6 +56,7 @@ def write_checkpoint(
     weights: Weights,
     model: WlmConfig,
     vocabulary: Vocabulary,
+    origin: Origin,
     rates: WarpRates = MLM,
     labels: LabelSet | None = None,
 ) -> None:
@@ -78,7 +79,7 @@ def write_checkpoint(
         "cfg": cfg,
         "model": weights,
         "optimizer_history": [history],
-        "task_state": TaskState(vocabulary, labels).to_plain(),
+        "task_state": TaskState(vocabulary, labels, origin=origin).to_plain(),
         "extra_state": {"train_iterator": {"epoch": 1, "iterations_in_epoch": 0}},
     }
     with path.open("wb") as file:

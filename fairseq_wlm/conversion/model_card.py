@@ -3,14 +3,24 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fairseq_wlm.conversion.origins import origins_of, write_licences
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
+from fairseq_wlm.runtime.stored.export import RUNTIME_RANGE
+from fairseq_wlm.version import __version__
 
-_LICENCES = (
-    "Exported by fairseq_wlm. The licences of its training data, and of any model that it started "
-    "from, apply."
+_TRAINING_DATA = "Exported by fairseq_wlm {}. The licence of its training data applies too."
+_HOLDS_VALUES = (
+    "**It holds its training data's values.** `pipeline.json` has, as plain text, every slot value "
+    "and every word of the training examples, and any lists and corrections that were given. If "
+    "those are private, such as people's names, so is this folder."
 )
+_HOLDS_WORDS = (
+    "**It holds words of its training data**, as plain text in `pipeline.json`. If those are "
+    "private, so is this folder."
+)
+_READ_BY = "It runs on wlm-runtime{}. The wheel in this folder is one such, and pip installs that:"
 _RUNTIME = """\
 ```sh
 pip install "./THIS_FOLDER[serve]"{}
@@ -100,11 +110,22 @@ def write_onnx_card(
     folder: Path, loaded: Labeler | Corrector, precision: str, notes: Sequence[str]
 ) -> None:
     header = "library_name: onnx\n"
+    read_by = _READ_BY.format(RUNTIME_RANGE)
     if isinstance(loaded, Corrector):
-        _write_blocks(folder, header, ["# Corrector", _LICENCES, _RUNTIME.format("", "correct")])
+        usage = _RUNTIME.format("", "correct")
+        blocks = ["# Corrector", _licences(folder, loaded), _HOLDS_WORDS, read_by, usage]
+        _write_blocks(folder, header, blocks)
         return
     usage = _RUNTIME.format("\nwlm-serve ./THIS_FOLDER", "predict")
-    _write(folder, header, loaded, [precision, usage, _BARE_GRAPH, _FIRST_PIECES], notes)
+    holds = _HOLDS_VALUES if loaded.domain.words or loaded.domain.catalogues else ""
+    paragraphs = [holds, precision, read_by, usage, _BARE_GRAPH, _FIRST_PIECES]
+    _write(folder, header, loaded, paragraphs, notes)
+
+
+def _licences(folder: Path, loaded: Labeler | LanguageModel | Corrector) -> str:
+    """Write the licence of the model's encoder beside its card. Return the card's paragraph."""
+    encoders = write_licences(folder, origins_of(loaded))
+    return f"{encoders} {_TRAINING_DATA.format(__version__)}"
 
 
 def _write(
@@ -118,13 +139,15 @@ def _write(
     title = "Intent and slot model" if isinstance(loaded, Labeler) else "Warped language model"
     summary = (
         f"{shape.encoder_layers} layers of width {shape.encoder_embed_dim}, laid out as "
-        f"{shape.family}, for up to {shape.max_positions} pieces. {_LICENCES}"
+        f"{shape.family}, for up to {shape.max_positions} pieces."
     )
     if isinstance(loaded, Labeler) and loaded.normalization.rules:
         but = ", within the limits below" if loaded.normalization.export_limits else ""
         paragraphs = [*paragraphs, _NORMALIZED.format(loaded.normalization.value, but)]
     limits = ["### Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
-    _write_blocks(folder, header, [f"# {title}", summary, *paragraphs, *limits])
+    _write_blocks(
+        folder, header, [f"# {title}", summary, _licences(folder, loaded), *paragraphs, *limits]
+    )
 
 
 def _write_blocks(folder: Path, header: str, blocks: Sequence[str]) -> None:

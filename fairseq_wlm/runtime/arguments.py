@@ -37,6 +37,7 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     """The transcript of a `Heard`: at least one hypothesis, and a finite score for each or none."""
     if isinstance(given, str):
         return Transcript((given,))
+    hypotheses: Any
     if isinstance(given, Transcript):
         hypotheses, scores = given.hypotheses or (given.best_hypothesis,), given.scores
     elif is_one_utterance(given):

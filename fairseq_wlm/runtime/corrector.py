@@ -52,8 +52,9 @@ class ModelEdits:
 
 
 class Corrector:
-    """`propose` takes n-best lists and a threshold, and gives the edits that are more confident.
+    """A model or phrase table that edits transcripts.
 
+    `propose` takes n-best lists and a threshold, and gives the edits that are more confident.
     One that `is_cautious` makes only sure edits that sound alike, unless it is given a threshold.
     """
 

@@ -139,7 +139,7 @@ class Labeler:
             yield from self.predict(chunk, reject_below)
 
     def add_values(self, values: Values) -> None:
-        """For every later call, as in `{"payee": ["Katy Parrow"], "amount": {"type": "money"}}`."""
+        """Add values for every later call, as in `{"amount": {"type": "money"}}`."""
         catalogues = self.parse_values(values)
         self.domain = self.domain.with_values(catalogues)
         joined = {name: self.domain.catalogues[name] for name in catalogues}
@@ -147,7 +147,7 @@ class Labeler:
         vars(self).pop("_finder", None)
 
     def use_corrector(self, corrector: Corrector | None) -> None:
-        """Read each hypothesis as it corrects it, too. Offsets stay those of what was heard."""
+        """Also decode each hypothesis as `corrector` mends it. Offsets stay the original's."""
         if self.labels.metric or not isinstance(corrector, Corrector | None):
             raise WlmError("a corrector goes before a model of intents and slots. Check both.")
         self.corrector = copy.copy(corrector)
@@ -167,6 +167,7 @@ class Labeler:
         resolvers: Mapping[str, Resolver] | None = None,
         now: datetime | None = None,
     ) -> list[Choice]:
+        """Decode each n-best list: tag its hypotheses, propose spans, and choose a request."""
         resolvers, now = resolvers or self.resolvers, now or datetime.now()
         finder = (
             self._finder if resolvers is self.resolvers else SpanFinder(self.labels.tags, resolvers)
@@ -174,10 +175,10 @@ class Labeler:
         lists = self._hypotheses(heard)
         are_plain = self._are_plain(heard, resolvers)
         if not all(are_plain):
-            part = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
-            lists = [with_split_compounds(listed, part) for listed in lists]
+            compounds = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
+            lists = [with_split_compounds(listed, compounds) for listed in lists]
         style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
-        # To a typed slot, no number is strange.
+        # Where a slot has a type, a number does not count as out of vocabulary.
         has_types = not all(are_plain) and any(r.settings.type for r in resolvers.values())
         language = self.domain.language
         for is_plain, normalization in ((True, self.normalization), (False, style)):
@@ -205,6 +206,7 @@ class Labeler:
         choices: Sequence[Choice],
         resolvers: Mapping[str, Resolver] | None = None,
     ) -> list[Prediction]:
+        """The answer for each of `choices`, with its confidence and whether it is in scope."""
         predictions = []
         are_plain = self._are_plain(heard, resolvers or self.resolvers)
         for each, choice, is_plain in zip(heard, choices, are_plain, strict=True):
@@ -232,7 +234,7 @@ class Labeler:
         return SpanFinder(self.labels.tags, self.resolvers)
 
     def _warn_of_uncut_text(self, heard: Sequence[Transcript]) -> None:
-        """A model from an earlier release splits at spaces, and takes a sentence for a word."""
+        """Warn once if the model splits only at spaces, and some text is written without them."""
         if self.splitter.by_character or not self.labels.tags or self._has_warned:
             return
         words = (
@@ -248,12 +250,12 @@ class Labeler:
     def _are_plain(
         self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver]
     ) -> list[bool]:
-        """With one text, and nothing declared of any slot, nothing can overrule the tags."""
+        """Whether the tags alone decide each list: it has one text, and no slot is declared."""
         is_declared = any(map(attrgetter("is_declared"), resolvers.values()))
         return [len(each.hypotheses) == 1 and not (is_declared or self.corrector) for each in heard]
 
     def _hypotheses(self, heard: Sequence[Transcript]) -> list[list[Hypothesis]]:
-        """Copies of a hypothesis are read once, with their weights added."""
+        """The distinct hypotheses of each list, with the weights of any copies added up."""
         lists = []
         for each in heard:
             by_text: dict[str, Hypothesis] = {}
@@ -283,14 +285,17 @@ class Labeler:
     def _as_tagged(
         self, each: Hypothesis, resolvers: Mapping[str, Resolver], now: datetime
     ) -> Choice:
+        """The request whose slots are just the spans of the likeliest tags."""
         labelled, intents, tags, *_ = each.tagged
-        sure = tags.max(axis=1).tolist() if self.labels.tags else []
+        best_tags = tags.max(axis=1).tolist() if self.labels.tags else []
         slots = []
         for span in spans(labelled.tags or ()):
             resolver, phrase = resolvers.get(span.name), each.phrase(span.start, span.end)
             meaning = resolver.meanings([phrase], now)[0][0] if resolver else UNMATCHED
-            slots.append((SlotCandidate(span, meaning, 0), min(sure[span.start : span.end + 1])))
-        return Choice(each, intents, slots, math.prod(sure))
+            slots.append(
+                (SlotCandidate(span, meaning, 0), min(best_tags[span.start : span.end + 1]))
+            )
+        return Choice(each, intents, slots, math.prod(best_tags))
 
     def _classify(self, texts: Sequence[str]) -> list[Prediction]:
         results = self.tagger.tag(list(map(self._split, texts)), self.normalization)

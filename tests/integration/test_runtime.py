@@ -12,11 +12,9 @@ import torch
 
 import fairseq_wlm
 from fairseq_wlm.conversion import export_onnx
-from fairseq_wlm.inference.labeler import Labeler
+from fairseq_wlm.inference.evaluation import Outcome, Scoring
 from fairseq_wlm.text.batching import sentences
 from support import ROOT, assert_same_answers, refusal, run
-
-NOT_INSTALLED = "torch fairseq fairseq_wlm transformers pocketsphinx scipy yaml rich typer onnx"
 
 
 @pytest.fixture(scope="module")
@@ -31,20 +29,6 @@ def stored(tmp_path_factory):
 @pytest.fixture
 def lines(stored):
     return (stored / "lines.txt").read_text().splitlines()
-
-
-def test_the_copied_runtime_answers_as_the_toolkit_without_it(exported, lines):
-    heard = [*lines, "plait some bebop for $5.50 in two hours", "", ["play jas", "play jazz"]]
-    program = f"""
-import json, sys
-sys.modules.update(dict.fromkeys({NOT_INSTALLED!r}.split()))
-import wlm_runtime
-print(json.dumps(wlm_runtime.load(".").predict(json.load(sys.stdin))))
-"""
-    printed = subprocess.check_output(
-        [sys.executable, "-B", "-c", program], input=json.dumps(heard), cwd=exported, text=True
-    )
-    assert json.loads(printed) == fairseq_wlm.load(exported).predict(heard)
 
 
 def test_it_holds_the_values_and_the_corrector(project, exported):
@@ -73,12 +57,12 @@ def test_in_int8_an_answer_does_not_depend_on_its_neighbours(project, exported):
 def test_int8_may_cost_three_tenths_of_a_point(exported, tmp_path, monkeypatch, in_int8, chosen):
     folder, scores = shutil.copytree(exported, tmp_path / "out"), iter([90.0, in_int8])
     monkeypatch.setattr(
-        Labeler, "evaluate", lambda *_, **__: {"request_accuracy": next(scores), "utterances": 9}
+        Scoring, "run", lambda *_: Outcome({"request_accuracy": next(scores), "utterances": 9})
     )
     monkeypatch.setattr(
         export_onnx, "round_to_int8", lambda old, new: shutil.copy(old, new).chmod(0o600)
     )
-    pipeline = {"format_version": 1, "corrector": None}
+    pipeline = {"encoders": [], "corrector": None}
     pipeline["labeler"] = json.loads((folder / "pipeline.json").read_text())["labeler"]
     said = export_onnx._set_precision(folder, pipeline, tmp_path, None)
     assert said.startswith(f"The labeler is in {chosen}, since")
@@ -138,15 +122,27 @@ def test_no_code_is_run_from_the_folder_and_no_torch_is_loaded(exported, tmp_pat
     assert not (tmp_path / "ran").exists()
 
 
+def with_a_hole(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes(1000) + content[middle + 1000 :]
+
+
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("pipeline.json", lambda b: b.replace(b'version": 1', b'version": 9', 1), "version 9"),
+        ("pipeline.json", lambda b: b.replace(b'version": 2', b'version": 9', 1), "version 9"),
+        ("pipeline.json", lambda b: b.replace(b'">=0.2.0"', b'">=7"'), "needs wlm-runtime>=7"),
+        ("pipeline.json", lambda b: b.replace(b'version": 2', b'version": 1', 1), "its checksum"),
+        ("pipeline.json", lambda b: b.replace(b"bebop", b"bebpo"), "pipeline.json is damaged"),
         ("pipeline.json", lambda b: b[:100], "pipeline.json is missing or damaged"),
         ("pipeline.json", None, "pipeline.json is missing or damaged"),
         ("pipeline.json", lambda b: b"[]", "is damaged"),
-        ("model.onnx", lambda b: b[:1000], "model.onnx is missing or damaged"),
-        ("labels.json", lambda b: b.replace(b'"O"', b'"O", "B-x"'), "the graph has other labels"),
+        ("model.onnx", with_a_hole, "model.onnx is damaged or was edited"),
+        ("model.onnx", None, "model.onnx is missing or damaged"),
+        ("labels.json", lambda b: b.replace(b'"O"', b'"O", "B-x"'), "labels.json is damaged"),
+        ("tokenizer.json", lambda b: b[:-1], "tokenizer.json is damaged"),
+        ("SHA256SUMS", None, "SHA256SUMS is missing or damaged"),
+        ("SHA256SUMS", lambda b: b.splitlines()[0], "SHA256SUMS is missing or damaged"),
     ],
 )
 def test_a_damaged_or_newer_export_is_refused(exported, tmp_path, name, change, message):
@@ -154,6 +150,72 @@ def test_a_damaged_or_newer_export_is_refused(exported, tmp_path, name, change, 
     file.write_bytes(change(file.read_bytes())) if change else file.unlink()
     with pytest.raises(fairseq_wlm.WlmError, match=re.escape(message)):
         fairseq_wlm.load(tmp_path / "model")
+
+
+def test_the_checksums_are_sha256sums_and_survive_other_line_endings(exported, tmp_path):
+    folder = shutil.copytree(exported, tmp_path / "model")
+    checked = subprocess.check_output(["sha256sum", "--check", "SHA256SUMS"], cwd=folder, text=True)
+    assert checked.count(": OK") == 4
+    for file in (*folder.glob("*.json"), folder / "SHA256SUMS"):  # As git does on Windows.
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert fairseq_wlm.load(folder).predict("play some jazz")["intent"] == "play_music"
+
+
+@pytest.fixture
+def old_export(tmp_path):
+    """An export of format 1 with a pipeline, which has no checksums."""
+    archive = ROOT / "tests/fixtures/format-1-pipeline/everything.tar.xz"
+    subprocess.run(["tar", "-xf", archive, "bot"], cwd=tmp_path, check=True)
+    return tmp_path / "bot/model"
+
+
+def test_an_old_export_that_has_lost_its_pipeline_or_has_other_labels_is_refused(old_export):
+    labels = old_export / "labels.json"
+    labels.write_bytes(labels.read_bytes().replace(b'"O"', b'"O", "B-x"'))
+    assert "the graph has other labels" in refusal("wlm predict .", old_export)
+    (old_export / "pipeline.json").unlink()
+    shutil.rmtree(old_export / "wlm_runtime")
+    assert "pipeline.json is missing" in refusal("wlm predict .", old_export)
+
+
+def test_an_old_export_is_replaced_and_says_that_its_encoder_is_not_recorded(old_export):
+    run("wlm export-onnx checkpoint.pt --out model --overwrite", old_export.parent)
+    assert not (old_export / "wlm_runtime").exists()
+    assert "records no imported encoder" in (old_export / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("card", "licence", "said", "carried"),
+    [
+        ("license: apache-2.0", None, "`apache-2.0`, applies and is in", "Apache License"),
+        ("license: other\nlicense_name: ours", "Only on Sundays.", "`ours`, applies", "Sundays"),
+        ("tags: []", None, "licence is not recorded", None),
+    ],
+)
+def test_an_export_names_its_encoder_and_carries_its_licence(
+    stored, tmp_path, card, licence, said, carried
+):
+    encoder = shutil.copytree(stored / "hf", tmp_path / "some-bert")
+    (encoder / "README.md").write_text(f"---\n{card}\n---\n")
+    if licence:
+        (encoder / "LICENSE").write_text(licence)
+    run(f"wlm import-hf {encoder} --out encoder.pt", tmp_path)
+    run(
+        f"wlm prepare-labels {ROOT}/examples/cafe/nlu.yml --tokenizer encoder.pt --out data",
+        tmp_path,
+    )
+    train = "wlm train finetune task.data=data checkpoint.save_dir=run optimization.max_update="
+    run(f"{train}1 checkpoint.finetune_from_model=encoder.pt", tmp_path)
+    run(f"{train}2", tmp_path)  # A resumed run must not forget it.
+    run("wlm export-onnx run/checkpoint_last.pt --out model", tmp_path)
+
+    readme, copy = (tmp_path / "model/README.md").read_text(), tmp_path / "model/LICENSE-encoder"
+    assert "from the encoder `some-bert`" in readme and said in readme
+    assert "It holds its training data's values" in readme
+    assert carried in copy.read_text() if carried else not copy.exists()
+    pipeline = (tmp_path / "model/pipeline.json").read_text()
+    assert [each["name"] for each in json.loads(pipeline)["encoders"]] == ["some-bert"]
+    assert str(tmp_path) not in readme + pipeline
 
 
 def test_what_needs_a_checkpoint_says_so(exported, tmp_path):

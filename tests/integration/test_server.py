@@ -81,7 +81,36 @@ def test_it_answers_as_predict_does_and_as_it_describes(server, exported):
     ):
         assert server.checked("/predict", heard) == (200, model.predict(heard))
     assert server.ask("/health") == (200, {"status": "ok"})
-    openapi_spec_validator.validate(server.ask("/openapi.json")[1])
+    _, described = server.ask("/openapi.json")
+    openapi_spec_validator.validate(described)
+    fields = described["components"]["schemas"]["Prediction"]["properties"]
+    assert {*model.predict(heard), "label"} <= {*fields}
+    assert "intent and all the values" in fields["request_confidence"]["description"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"text": "a", "values": {"genre": ["x", 7, {"value": "y", "synonyms": ["z"]}]}},
+        {"text": "a", "values": {"genre": {"closed": True, "values": ["x"], "heard": {"z": "x"}}}},
+        {"text": "a", "values": {"day": {"type": "date"}}, "now": "2026-03-04T10:00"},
+        {"text": None, "hypotheses": ["a", "b"], "scores": [0, -1.5]},
+        {"text": "a", "values": {"genre": {"close": True}}},
+        {"text": "a", "values": {"genre": [{"synonyms": []}]}},
+        {"text": "a", "values": {"day": {"type": "fortnight"}}},
+        {"text": "a", "values": {"genre": "jazz"}},
+        {"hypotheses": ["a", "b"], "scores": [True, False]},
+        {"hypotheses": ["a"] * 101},
+        {"text": "a" * 2001},
+        {"txt": "a"},
+    ],
+    ids=lambda body: repr(body)[:80],
+)
+def test_it_takes_just_the_bodies_that_it_describes(server, body):
+    _, described = server.ask("/openapi.json")
+    takes = described["paths"]["/predict"]["post"]["requestBody"]["content"]["application/json"]
+    is_described = jsonschema.Draft202012Validator(described | takes["schema"]).is_valid(body)
+    assert is_described == (server.ask("/predict", body)[0] == 200)
 
 
 def test_many_clients_get_the_serial_answers_and_only_their_own_values(server):

@@ -29,6 +29,8 @@ _INITIALS = re.compile(r"\b\w\. ?\w\.$")
 
 @dataclass(frozen=True)
 class Domain:
+    """The catalogues, the language and all that was learned from the examples but weights."""
+
     catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
     words: frozenset[str] = frozenset()  # The words of the training examples.
     # For each intent and slot: how many training requests have it never, once, and more often.
@@ -49,7 +51,7 @@ class Domain:
         language: str | None = None,
         splitter: WordSplitter = at_spaces,
     ) -> "Domain":
-        """From `examples` as the user wrote them, for a model that reads by `normalization`."""
+        """The domain of `examples` as the user wrote them, for a model with `normalization`."""
         # A normalization is English by default, which says nothing of the text.
         named = normalization.language not in (None, DEFAULT_LANGUAGE) and normalization.language
         language = language or named or language_of_examples(examples)
@@ -75,10 +77,17 @@ class Domain:
         )
         shapes = {intent: _shape(requests) for intent, requests in counts.items()}
         sizes = {intent: len(requests) for intent, requests in counts.items() if intent}
-        return cls(catalogues, words, shapes, style, language, examples=sizes)
+        return cls(
+            catalogues=catalogues,
+            words=words,
+            shapes=shapes,
+            style=style,
+            language=language,
+            examples=sizes,
+        )
 
     def lacks(self, tokens: Sequence[str]) -> bool:
-        """Whether training never had one of them. A checkpoint with no list of words cannot say."""
+        """Whether any token is out of vocabulary. With no stored words, none is."""
         return bool(self.words) and not self.words.issuperset(map(comparable, tokens))
 
     def with_values(self, more: Mapping[str, Catalogue]) -> "Domain":
@@ -112,13 +121,13 @@ class Domain:
 
 
 def language_of_examples(examples: Sequence[Utterance]) -> str:
-    """English or unknown: no other language is guessed."""
+    """The examples' language: English, or else unknown, since no other is guessed."""
     words = (word for each in examples for word in scored_words(each.text))
     return DEFAULT_LANGUAGE if is_english_text(words) else UNKNOWN_LANGUAGE
 
 
 def _by_commonest(wordings: Counter[str]) -> dict[str, int]:
-    """Wordings that differ only in case are counted as the commonest of them."""
+    """The count of each wording. Those that differ only in case count as the commonest."""
     commonest: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for wording, count in wordings.most_common():
@@ -128,8 +137,9 @@ def _by_commonest(wordings: Counter[str]) -> dict[str, int]:
 
 
 def _with_other_roles(name: str, seen: Mapping[str, Mapping[str, int]]) -> dict[str, int]:
-    """A city that examples only leave from is one to go to, too, though with a count of 0.
+    """A slot's counted wordings, with those of its other roles at a count of 0.
 
+    A city that examples only leave from is one to go to, too.
     Roles have one part of a dotted name in common, and most of one's values are the other's.
     """
     own = seen[name]

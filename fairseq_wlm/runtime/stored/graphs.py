@@ -40,7 +40,10 @@ class StoredCrf:
 
 
 class LabelerGraph:
-    """`settings` is labels.json, and `graph_ids` has the graph's id for each of ours."""
+    """A labeler's back end on onnxruntime.
+
+    `settings` is labels.json, and `graph_ids` has the graph's id for each of ours.
+    """
 
     def __init__(
         self, session: Any, settings: Mapping[str, Any], graph_ids: Sequence[int], is_int8: bool
@@ -83,7 +86,7 @@ class LabelerGraph:
 
 
 class CorrectorGraph:
-    """The graph reads one text at a time, with no padding."""
+    """A corrector's back end on onnxruntime. Its graph reads one text at a time, unpadded."""
 
     def __init__(self, session: Any, max_positions: int) -> None:
         self.max_positions = max_positions

@@ -25,6 +25,8 @@ from ...version import __version__
 FORMAT_VERSION = 2
 # The options that no longer exist, each with the value at which it did nothing.
 RETIRED_OPTIONS = {"criterion.consistency_weight": 0}
+# What an export of format 1 held beside its data: a copy of the runtime's source.
+RETIRED_EXPORT_FILES = ("wlm_runtime/*",)
 
 Plain = dict[str, Any]
 

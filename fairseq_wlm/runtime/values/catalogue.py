@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Final
 
-PATTERN = "pattern"
+PATTERN: Final = "pattern"
 LONGEST_VALUE = 200  # Characters.
 
 

@@ -73,7 +73,7 @@ def as_spelled(word: str) -> str:
 
 
 def dictionary_file() -> Path:
-    """An export carries a copy. PocketSphinx ships the original, and is never imported."""
+    """The wheel of the runtime has a copy. PocketSphinx has the original, and is not imported."""
     copy = Path(__file__).with_name(DICTIONARY_NAME)
     if copy.exists():
         return copy

@@ -12,8 +12,8 @@ from ...errors import WlmError
 from ...text.normalization import Normalization
 from ...text.words import comparable, join_words, strip_punctuation
 from ..deadline import check_time
-from . import types
 from ..schema.answer import MatchKind
+from . import types
 from .catalogue import PATTERN, Catalogue
 from .index import Entry, Match, ValueIndex
 from .patterns import match_pattern
@@ -143,8 +143,8 @@ class Resolver:
             typed = self._parse_type(entry.value, now)
             value = entry.value if typed is None else typed
             evidence = self._evidence(Match(entry, common=len(entry.code), differing=0))
-            match = "synonym" if is_synonym else "exact" if typed is None else "type"
-            return Meaning(value, match, evidence)
+            match: MatchKind = "exact" if typed is None else "type"
+            return Meaning(value, "synonym" if is_synonym else match, evidence)
         length = MatchWeights.common * len(phrase.key.letters)  # So that the whole beats a part.
         patterns = self.settings.patterns if not self.is_closed else ()
         if patterns and (value := match_pattern(patterns, phrase.words, self._language)):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from fairseq.tasks import TASK_REGISTRY
 from fairseq.utils import split_paths
 
 from fairseq_wlm.errors import WlmError
@@ -84,7 +85,8 @@ def _files_of(name: str, run: Any) -> list[Path]:
 
 
 def _data_files(name: str, run: Any) -> list[Path]:
-    if run.task._name == "language_modeling":  # It takes folders that only fairseq can read.
+    # One of fairseq's own tasks takes folders that only fairseq can read.
+    if TASK_REGISTRY[run.task._name].__module__.startswith("fairseq."):
         folders = [Path(part) for part in split_paths(run.task.data)]
     else:
         folders = [shard.path for shard in open_shards(run.task.data)]
