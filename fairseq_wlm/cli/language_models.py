@@ -77,7 +77,7 @@ def rescore(
     read_as = ReadAs.of_flags(plain, columns)
     lists = ScoredLists.read(nbest, scorer, read_as)
     if tune:
-        dev = ScoredLists.read(tune, scorer, read_as)
+        dev = lists if tune == nbest else ScoredLists.read(tune, scorer, read_as)
         if dev.has_scores != lists.has_scores:
             raise WlmError(f"only one of {tune} and {nbest} has scores. Make them alike.")
         weights = dev.tune()

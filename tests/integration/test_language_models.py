@@ -80,6 +80,11 @@ def test_rescoring_with_tuned_weights_finds_the_better_hypotheses(here):
     assert scores == run("wlm perplexity model.arpa corpus/labelled/test --json", here).json()
 
 
+def test_lists_that_also_tune_the_weights_are_read_once(here):
+    (here / "lists.json").write_text('[{"hypotheses": ["play", "stop"], "reference": "play"}]')
+    assert run("wlm rescore lm.pt lists.json --tune lists.json", here).stderr.count("Reading") == 1
+
+
 def test_options_that_fairseq_would_run_as_code_are_refused(here):
     checkpoint = torch.load(here / "lm.pt")
     checkpoint["cfg"]["model"]["adaptive_softmax_cutoff"] = "__import__('os').mkdir('proof')"
