@@ -24,6 +24,8 @@ def test_documents_are_held_out_whole_and_shards_lose_nothing(here):
     assert sorted(found) == sorted(documents)
     assert len({(shard / "dict.txt").read_text() for shard in shards}) == 1
     assert json.loads((here / "out" / "manifest.json").read_text())["symbols"] == 64
+    for folder in ("out", "out/shard1"):
+        assert "has no labels" in refusal(f"wlm inspect {folder}", here)
 
 
 def test_copies_of_a_line_stay_on_one_side(project):
