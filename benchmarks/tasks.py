@@ -17,12 +17,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fairseq_wlm.extensions.questions.question import Question, Reply, Script, questions_of
+from fairseq_wlm.extensions.questions.scoring import score_answers
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.lines import read_all_lines
-from fairseq_wlm.metrics.answers import score_answers
 from fairseq_wlm.preprocess.cores import usable_cores
-from fairseq_wlm.text.question import Question, Reply, Script
-from fairseq_wlm.text.utterance import questions_of
 from fairseq_wlm.text.words import scored_words
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"

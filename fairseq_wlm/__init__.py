@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.questions import registration as questions
 from fairseq_wlm.extensions.spelling import sighan_formats
 from fairseq_wlm.tasks import components
 from fairseq_wlm.training.repairs import side_effects, startup
@@ -69,6 +70,7 @@ def fit(
 
 
 sighan_formats.register()
+questions.register()
 startup.install()  # The .pth file may be switched off, or missing from an uninstalled checkout.
 components.add_plugin("fairseq_wlm.plugin")
 if "fairseq" in sys.modules:

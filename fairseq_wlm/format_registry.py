@@ -15,7 +15,7 @@ serves a model never loads, and it imports nothing that is slow.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,6 +49,15 @@ class RegisteredFormat(NamedTuple):
     read_pairs: Callable[[Source, Source], Sequence[Transcript]] | None = None
     """The reader of a corrector's pairs, given a noisy file in this format and its references."""
 
+    read_documents: Callable[[Source], Iterable[str]] | None = None
+    """The reader of text to pre-train on, if that differs from the file's transcripts."""
+
+    recognises_folder: Callable[[Source], bool] | None = None
+    """The test of a folder whose files together are one labelled split."""
+
+    read_folder: Callable[[Source], Collector] | None = None
+    """The reader of such a folder, which returns a finished collector."""
+
 
 _FORMATS: dict[str, RegisteredFormat] = {}
 
@@ -57,6 +66,8 @@ def register_format(form: RegisteredFormat) -> None:
     """Have every command recognise and read a format. It replaces any of the same name."""
     if not (form.read_transcripts or form.read_labelled):
         raise ValueError(f"the format {form.name!r} needs read_transcripts or read_labelled")
+    if bool(form.recognises_folder) != bool(form.read_folder):
+        raise ValueError(f"the format {form.name!r} needs recognises_folder with read_folder")
     _FORMATS[form.name] = form
 
 

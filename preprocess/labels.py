@@ -18,6 +18,7 @@ from fairseq_wlm.formats.stored.heard import Heard
 from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.text.affixes import cut_words, with_affixes
+from fairseq_wlm.text.label_kinds import label_kind
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import (
     UNSEEN,
@@ -25,7 +26,7 @@ from fairseq_wlm.text.utterance import (
     Utterance,
     intent_key,
     kinds_of_label,
-    questions_of,
+    second_of,
 )
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, WordSplitter, at_spaces, scored_words
@@ -34,7 +35,6 @@ from .binarize import PieceFile, summarize
 from .catalogues import with_declared
 from .heard import learn_from_heard
 from .pieces import read_vocabulary
-from .questions import hold_out_articles, pieces_of, with_answers
 
 logger = logging.getLogger(__name__)
 
@@ -65,13 +65,15 @@ def prepare_labels(
     training = [part for part in parts if part.split in ("train", WHOLE)]
     examples = [each for part in training for each in part.utterances]
     # A sentence task has no tags, so its tokenizer may cut the text as it likes.
-    splitter = at_spaces if metric or parts[0].metric else _splitter_for(examples)
+    splitter = at_spaces if metric or parts[0].is_sentence_task else _splitter_for(examples)
     has_slots = parts[0].utterances[0].tags is not None
     if metric and (has_slots or (metric == "pearson") != (parts[0].metric == "pearson")):
         raise WlmError(f"{metric} does not suit the labels of {parts[0].path}. Leave out --metric.")
-    has_questions = parts[0].utterances[0].question is not None
-    if has_questions and (metric or normalization is not Normalization.NONE):
-        raise WlmError(f"{parts[0].path} has questions. Leave out --metric and --normalize.")
+    kind = label_kind(parts[0].utterances[0])
+    if kind and (metric or normalization is not Normalization.NONE):
+        raise WlmError(
+            f"{parts[0].path} has {kind.example_name}s. Leave out --metric and --normalize."
+        )
     splits: dict[str, list[Utterance]] = {}
     for part in parts:
         if _kinds(part.utterances) != _kinds(parts[0].utterances):
@@ -84,17 +86,16 @@ def prepare_labels(
     if "train" not in splits:
         raise WlmError(f"there is no train split beside {parts[0].path}. Add --train SPLIT.")
     if "valid" not in splits:
-        train, valid = (hold_out_articles if has_questions else _hold_out)(
-            splits.pop("train"), seed
-        )
+        train, valid = (kind.hold_out if kind else _hold_out)(splits.pop("train"), seed)
         splits = {"train": train, "valid": valid, **splits}
     labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
         raise WlmError("f1 is for the classes 0 and 1. Give --metric accuracy or matthews.")
-    if labels.metric and (values or closed or heard):
+    if labels.is_sentence_task and (values or closed or heard):
         flags = "--values and --closed" if values or closed else "--heard"
         raise WlmError(f"{parts[0].path} is a sentence task. Leave out {flags}.")
-    domain = Domain.learn([] if labels.metric else examples, normalization, language, splitter)
+    requests = [] if labels.is_sentence_task else examples
+    domain = Domain.learn(requests, normalization, language, splitter)
     if domain.language == UNKNOWN_LANGUAGE and not language:
         logger.info("The text is not English. To have its numbers read, name its --language.")
     domain = with_declared(domain, training, values, closed)
@@ -118,8 +119,8 @@ def prepare_labels(
 
     vocabulary = read_vocabulary(tokenizer)
     vocabulary.joins_characters = splitter.by_character
-    if has_questions:
-        labels = with_answers(labels, questions_of(splits["train"]), vocabulary)
+    if kind:
+        labels = kind.learn_labels(splits["train"], vocabulary)
     with staged_folder(
         out,
         overwrite,
@@ -181,12 +182,7 @@ def _with_tags_of(heard: Sequence[Utterance], labels: LabelSet) -> tuple[str, ..
 def _write(
     folder: Path, split: str, utterances: Sequence[Utterance], vocabulary: Vocabulary
 ) -> PieceFile:
-    encoded = [
-        pieces_of(each.question, vocabulary)
-        if each.question
-        else vocabulary.encode_utterance(each.words, each.second)
-        for each in utterances
-    ]
+    encoded = [_encode(each, vocabulary) for each in utterances]
     piece_counts = ([len(word) for word in words] for words in encoded)
     prepared.write_labelled_rows(folder, split, map(prepared.LabelledRow, utterances, piece_counts))
     file = PieceFile(folder, split, vocabulary)
@@ -195,8 +191,14 @@ def _write(
     return file
 
 
+def _encode(example: Utterance, vocabulary: Vocabulary) -> list[list[int]]:
+    if kind := label_kind(example):
+        return kind.encode(example, vocabulary)
+    return vocabulary.encode_utterance(example.words, second_of(example))
+
+
 def _kinds(utterances: Sequence[Utterance]) -> tuple[set[str], bool]:
-    return kinds_of_label(utterances), utterances[0].second is None
+    return kinds_of_label(utterances), second_of(utterances[0]) is None
 
 
 def _hold_out(given: Sequence[Utterance], seed: int) -> tuple[list[Utterance], list[Utterance]]:

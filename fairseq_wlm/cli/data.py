@@ -54,8 +54,8 @@ def inspect(source: _Source, form: Format = None, as_json: AsJson = False) -> No
 def _show(report: dict[str, Any]) -> None:
     splits = report["splits"].values()
     rows = [["", *report["splits"]]]
-    of_questions = filter(report.get, ("passages", "choices", "unanswerable"))
-    for name in ("format", "utterances", "distinct", "words", *of_questions):
+    counts = (name for name, value in report.items() if isinstance(value, int) and value)
+    for name in dict.fromkeys(["format", "utterances", "distinct", "words", *counts]):
         rows.append([name, *(each.get(name) for each in splits)])
     for name in report["lengths"]:
         rows.append([f"{name} length", *(each["lengths"][name] for each in splits)])

@@ -11,12 +11,15 @@ import fairseq_wlm
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.questions.formats import holds_questions
+from fairseq_wlm.extensions.questions.question import questions_of
+from fairseq_wlm.extensions.questions.replies import read_replies
+from fairseq_wlm.extensions.questions.scoring import score_answers
 from fairseq_wlm.extensions.spelling import sighan
 from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.labelled import (
     LabelledFormat,
-    holds_questions,
     read_labelled,
     read_reference,
     read_utterances,
@@ -24,16 +27,13 @@ from fairseq_wlm.formats.labelled import (
     rows_of_split,
 )
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
-from fairseq_wlm.formats.replies import read_replies
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import is_prepared
-from fairseq_wlm.metrics.answers import score_answers
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import score_requests
 from fairseq_wlm.metrics.sentence_edits import score_sentence_edits
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
-from fairseq_wlm.text.utterance import questions_of
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 
@@ -250,9 +250,9 @@ def _score_labelled(
         guesses,
         exact_intents=exact_intents,
         strict=strict,
-        is_sentence_task=bool(read.metric),
+        is_sentence_task=read.is_sentence_task,
     )
-    if read.metric:
+    if read.is_sentence_task:
         return scores
     if reference:
         truth = read_reference(reference, "test", truth, gold.path)

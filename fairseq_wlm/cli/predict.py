@@ -18,10 +18,10 @@ from fairseq_wlm.cli.options import (
     Stream,
 )
 from fairseq_wlm.cli.printing import print_json, print_table, with_id
+from fairseq_wlm.extensions.questions.formats import read_questions
+from fairseq_wlm.extensions.questions.replies import as_submitted
 from fairseq_wlm.formats.columns import ReadAs
-from fairseq_wlm.formats.labelled import read_questions
 from fairseq_wlm.formats.lines import STANDARD_INPUT
-from fairseq_wlm.formats.replies import as_submitted
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
@@ -49,13 +49,13 @@ def predict(
     For a sentence task, FILE may also be GLUE's or CLUE's. A pair has a tab between its sentences.
     Answers to questions are printed as the task's official script takes them.
     """
-    from fairseq_wlm.inference.answerer import Answerer
+    from fairseq_wlm.extensions.questions.answerer import QuestionAnswerer
     from fairseq_wlm.inference.loading import load_checkpoint, load_corrector, load_labeler
     from fairseq_wlm.runtime.labeler import CHUNK_SIZE
 
     read_as = ReadAs.of_flags(plain, columns)
     model = load_checkpoint(checkpoint, device)
-    if isinstance(model, Answerer):
+    if isinstance(model, QuestionAnswerer):
         flags = {"--plain": plain, "--columns": columns, "--values": values, "--now": now}
         others = {"--corrector": corrector, "--hypotheses": hypotheses}
         options.refuse({**flags, **others}, f"{checkpoint} answers questions")

@@ -18,7 +18,6 @@ from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portabl
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
-from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
@@ -53,10 +52,10 @@ def export_hf(checkpoint: Path, out: Path, overwrite: bool = False) -> list[str]
                 f"{checkpoint} is a corrector, for which transformers has no class. Use "
                 "`wlm export-onnx`."
             )
-        if not isinstance(loaded, Labeler | Answerer | LanguageModel):
+        require_exportable(getattr(loaded, "model", None), checkpoint)
+        if not isinstance(loaded, Labeler | LanguageModel):
             raise WlmError(f"{checkpoint} is {kind_of(loaded)}. Name an encoder's checkpoint.")
         model = loaded.model
-        require_exportable(model, checkpoint)
         if not isinstance(model, WlmModel):
             raise WlmError(
                 f"{checkpoint} is fairseq's RoBERTa. Convert it with `wlm import-fairseq`."

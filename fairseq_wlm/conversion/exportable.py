@@ -2,12 +2,13 @@
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.wlm import LabelingModel, WlmModel
+from fairseq_wlm.text.label_kinds import label_kind
 
 
 def require_exportable(model: object, checkpoint: object) -> None:
-    if isinstance(model, LabelingModel) and model.labels.answers:
+    if isinstance(model, LabelingModel) and (kind := label_kind(model.labels)):
         raise WlmError(
-            f"{checkpoint} is a model that answers questions, which cannot be exported. Run it "
+            f"{checkpoint} is {kind.model_description}, which cannot be exported. Run it "
             "with `wlm predict`, or fairseq_wlm.load."
         )
     if isinstance(model, WlmModel):

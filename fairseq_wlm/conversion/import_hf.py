@@ -1,4 +1,4 @@
-"""Import an encoder from Hugging Face: a pre-trained one, or one that answers questions."""
+"""Import an encoder from Hugging Face, with any head that a plugin keeps."""
 
 import logging
 import re
@@ -10,6 +10,7 @@ from transformers import AutoConfig, AutoTokenizer
 
 from fairseq_wlm import hub
 from fairseq_wlm.conversion.hub_weights import read_weights
+from fairseq_wlm.conversion.imported_heads import imported_heads
 from fairseq_wlm.conversion.importing import convert_weights, take_tied_copy, write_checkpoint
 from fairseq_wlm.conversion.key_table import Weights, to_theirs
 from fairseq_wlm.conversion.origins import read_origin
@@ -18,16 +19,12 @@ from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.models.config import WlmConfig, shape_of
 from fairseq_wlm.models.families import FAMILIES, Family
 from fairseq_wlm.models.heads import Pooler, TokenHead
-from fairseq_wlm.text.question import AnswerKind
 from fairseq_wlm.text.tokenizers import HuggingFaceTokenizer
-from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
 _IMPORTED = [name for name in FAMILIES if name != "xlm"]
-_SPAN_HEAD = "qa_outputs"
-_SPANS = LabelSet((), (), "f1", reads_pairs=True, answers=AnswerKind())
 _REQUIRED = {"position_embedding_type": "absolute", "is_decoder": False}
 # No state or masked-word logit depends on these: next-sentence prediction, ELECTRA's detection of
 # replaced tokens, a pooler that RoBERTa never trained, and a buffer of 0, 1, 2, ...
@@ -48,10 +45,11 @@ def import_hf(name: str, out: Path, overwrite: bool = False) -> None:
         has_own_output = take_tied_copy(theirs, family.names)
         cfg.untie_output = has_own_output or not config.tie_word_embeddings
         names, labels = family.names, None
-        if f"{_SPAN_HEAD}.weight" in theirs:
-            names, labels = {**names, "slot_head.output": _SPAN_HEAD}, _SPANS
+        kept = (head for head in imported_heads() if f"{head.their_module}.weight" in theirs)
+        if head := next(kept, None):
+            names, labels = {**names, head.our_module: head.their_module}, head.labels
             theirs = {key: each for key, each in theirs.items() if ".pooler." not in key}
-            logger.info("The model has a question-answering head, which is kept.")
+            logger.info("The model has a head for %s, which is kept.", head.task)
         else:
             theirs |= _missing_heads(theirs, cfg, config.vocab_size)
         vocabulary, rows = _order_rows(tokenizer, config.vocab_size)

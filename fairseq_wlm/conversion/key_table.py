@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import torch
 from torch import Tensor
 
+from fairseq_wlm.conversion.imported_heads import imported_heads
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.families import Names
 
@@ -66,9 +67,10 @@ def to_ours(theirs: Weights, wanted: Mapping[str, Tensor], names: Names, source:
         "wrongly shaped": misshapen,
     }
     if found := [f"{kind} weights: {_some(keys)}" for kind, keys in problems.items() if keys]:
+        others = "".join(f", or one for {head.task}" for head in imported_heads())
         raise WlmError(
             f"{source} has {'; and '.join(found)}. Name a whole encoder, with no head "
-            "but the one that it was pre-trained with, or one for question answering."
+            f"but the one that it was pre-trained with{others}."
         )
     return {
         key: torch.cat([theirs[part] for part in their_keys(key, names)]).float() for key in wanted

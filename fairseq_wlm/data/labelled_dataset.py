@@ -15,7 +15,6 @@ from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.runtime.windows import (
     Window,
     pad_windows,
-    scored_positions,
     warn_of_long_pairs,
     whole_window,
 )
@@ -50,7 +49,7 @@ class LabelledDataset(BatchDataset):
         if labels.reads_pairs:
             warn_of_long_pairs(int((sizes >= max_positions).sum()), max_positions)
             sizes = np.minimum(sizes + 1, max_positions)
-        elif labels.metric and (long := int((sizes > max_positions).sum())):
+        elif labels.is_sentence_task and (long := int((sizes > max_positions).sum())):
             message = "training reads only the first %d positions of longer texts (%d)."
             logger.warning(message, max_positions, long)
             sizes = np.minimum(sizes, max_positions)
@@ -78,9 +77,9 @@ class LabelledDataset(BatchDataset):
 def labelled_batch(
     indices: Ints, gold: Sequence[Any], windows: Sequence[Window], labels: LabelSet
 ) -> Batch:
-    """`gold` has utterances, each with one window; or posed questions, with one or more."""
+    """A training batch. `gold` has what the heads label, each with one or more of `windows`."""
     tokens, positions = pad_windows(windows)
-    inputs = net_input(tokens, scored_positions(positions, labels))
+    inputs = net_input(tokens, labels.scored_positions(positions))
     of_heads = (entry for head in heads_for(labels) for entry in head.for_batch(gold).items())
     return {
         "id": torch.from_numpy(indices),

@@ -29,11 +29,11 @@ from fairseq_wlm.formats.signatures import (
     CTM,
     CUE_TIMES,
     DOC_START,
+    JSON_START,
     PRINTED_CUE,
     STM,
     VOSK_LOG,
     conll_cells,
-    has_question_keys,
     is_cola,
     is_conll_comment,
     looks_like_tag,
@@ -46,8 +46,6 @@ from fairseq_wlm.formats.table import (
     read_rows,
 )
 
-# Not `[noise]`, `{cough}`, `[[a link]]` or `["Stop"] he said`.
-_JSON = re.compile(r'\{\s*("[^"]*"\s*(:|$)|\}?$)|\[[\s\[]*(\{\s*("|\}|$)|".*[\],"]$|\]*$|\],)')
 _SHEET_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".ods"}
 
 
@@ -71,7 +69,6 @@ class Format(Enum):
     RASA_YAML = "Rasa's YAML"
     GLUE = "GLUE's TSV"
     CLUE = "CLUE's JSON Lines"
-    QUESTIONS = "questions on passages"
     MEDIAWIKI = "a MediaWiki dump"
     WIKIEXTRACTOR = "WikiExtractor's output"
 
@@ -108,11 +105,9 @@ def detect(
         return Format.JSON
     if _are_subtitles(filled):
         return Format.SUBTITLES
-    if _JSON.match(opening) or opening.startswith('"common_examples"'):
+    if JSON_START.match(opening) or opening.startswith('"common_examples"'):
         if any('"common_examples"' in line for line in filled):
             return Format.RASA_JSON
-        if has_question_keys(filled):
-            return Format.QUESTIONS
         return Format.CLUE if _is_clue(opening) else Format.JSON
     if any(re.match(r'"?nlu"? *:\s*(#|&\w|\[|$)', line) for line in lines) and (
         not may_be_plain or any(line.startswith("- ") for line in filled)

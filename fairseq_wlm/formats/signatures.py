@@ -1,9 +1,6 @@
 """The patterns of the line-based formats, which `detect` and their readers share."""
 
 import re
-from collections.abc import Sequence
-
-from fairseq_wlm.formats.columns import TEXTS, Column, column_name, has_any, task_columns
 
 TRN = re.compile(r"(.*)\(([^\s()]+)(?: -?\d+)?\)\s*")  # Sphinx adds a score.
 DOC_START = re.compile(r'<doc(\s+\w+=".*)?>\s*$')  # WikiExtractor's.
@@ -20,39 +17,9 @@ CONLL_SETTING = re.compile(
     r"#\s*(intent(?:_label)?|label|id|sent_id)(?:\s*[=:]|(?<!#id)(?<!#label)\s|$)(.*)",
     re.IGNORECASE,
 )
-_JSON_TOKEN = re.compile(r'[{}]|"(?P<text>[^"\\]*(?:\\.[^"\\]*)*)"(?P<colon>\s*:\s*(?P<list>\[)?)?')
-_LONGEST_RECORD = 700_000  # The longest passage, with each character escaped.
-# SQuAD's and CMRC's, Hugging Face's rows of SQuAD, RACE's two, C3's and ChID's.
-_QUESTION_KEYS = (
-    *({"qas"}, {"context", "question"}),
-    *({"article", "options"}, {"article", "choices"}, {"choice", "question"}),
-    {"candidates", "content"},
-)
+# Not `[noise]`, `{cough}`, `[[a link]]` or `["Stop"] he said`.
+JSON_START = re.compile(r'\{\s*("[^"]*"\s*(:|$)|\}?$)|\[[\s\[]*(\{\s*("|\}|$)|".*[\],"]$|\]*$|\],)')
 _OTHER_SETTING = re.compile(r"#\s+[\w.-]+\s?[=:]\s")
-
-
-def has_question_keys(lines: Sequence[str]) -> bool:
-    """Whether some JSON's first record is of a passage, and has no utterance of its own."""
-    keys = _first_keys("".join(line[:_LONGEST_RECORD] for line in lines[:500]))
-    keys.discard("groundtruth")  # ChID's answers, though it also names a reference.
-    has_utterance = (
-        has_any(keys, {*TEXTS, Column.TARGET} - {Column.SOURCE}) or task_columns(keys)[0]
-    )
-    return any(map(keys.issuperset, _QUESTION_KEYS)) and not has_utterance
-
-
-def _first_keys(start: str) -> set[str]:
-    """The keys of the first object and its first paragraph, from a `start` that cannot parse."""
-    keys, depth = set(), 0
-    for token in _JSON_TOKEN.finditer(start):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if token[0] == "}" and depth <= 0:
-            break
-        if token["colon"] and depth == 1:
-            keys.add(name := column_name(token["text"]))
-            if name in ("data", "paragraphs") and token["list"]:
-                depth = 0
-    return keys
 
 
 def conll_cells(line: str) -> list[str]:

@@ -15,7 +15,7 @@ _Parsed = TypeVar("_Parsed")
 class Source:
     """A file, a pipe or a folder, with all that has been read from it.
 
-    A command makes one for each input, and gives it to every reader and every question about that
+    A command makes one for each input, and gives it to every reader and every check of that
     input. So a pipe serves as well as a file, and no warning comes twice. It holds the whole
     text: input that may not fit in memory is streamed from a `TextFile` instead.
     """

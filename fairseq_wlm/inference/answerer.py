@@ -1,30 +1,34 @@
-"""The runtime's answerer, on a checkpoint, which can also score files."""
+"""The public interface of a model that answers questions. An extension implements it."""
 
 import os
-from pathlib import Path
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, overload
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled import LabelledFormat, read_utterances
+from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.inference.labeler import HasStreams
-from fairseq_wlm.metrics.answers import score_answers
-from fairseq_wlm.runtime import answerer
-from fairseq_wlm.text.utterance import questions_of
-from fairseq_wlm.text.vocabulary import Vocabulary
+
+_Record = Mapping[str, Any]
 
 
-class Answerer(answerer.Answerer, HasStreams):
-    description = "a model that answers questions"
+class Answerer(HasStreams, ABC):
+    """A model that finds a span of a passage, or picks one of several choices."""
 
-    def __init__(self, model: Any, vocabulary: Vocabulary) -> None:
-        super().__init__(model.backend, model.labels, vocabulary)
-        self.model = model
+    @overload
+    def predict(self, asked: _Record, reject_below: float | None = None) -> _Record: ...
+    @overload
+    def predict(
+        self, asked: Iterable[_Record], reject_below: float | None = None
+    ) -> list[_Record]: ...
+    @abstractmethod
+    def predict(self, asked: Any, reject_below: float | None = None) -> Any:
+        """Answer `{"question": ..., "context": ..., "choices": [...]}`, or each of several.
 
+        `reject_below` replaces the model's own threshold for "no answer".
+        """
+
+    @abstractmethod
     def evaluate(
         self, data: str | os.PathLike[str], split: str = "test", form: LabelledFormat | None = None
     ) -> dict[str, Any]:
         """What `wlm evaluate` prints for a file of questions, or for a prepared folder's split."""
-        gold = questions_of(read_utterances(Path(data), split, form))
-        if not gold:
-            raise WlmError(f"this model answers questions, and {data} has none. Check the path.")
-        return score_answers(gold, list(self.replies(gold)))

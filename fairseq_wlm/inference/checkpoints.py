@@ -9,13 +9,12 @@ from fairseq import checkpoint_utils
 from torch.overrides import TorchFunctionMode
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
-from fairseq_wlm.inference.scoring import Scorer
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.tasks.correction import CorrectionTask
+from fairseq_wlm.text.label_kinds import label_kind
 
 CheckpointLoader = Callable[[Checkpoint, str], Any]
 
@@ -35,7 +34,8 @@ def register_checkpoint_loader(loader: CheckpointLoader) -> CheckpointLoader:
     """Add a plugin's function of (checkpoint, device), as a decorator.
 
     It returns None for a checkpoint that is not its own. Otherwise it calls `restore_model`, and
-    returns the object for the user, whose `description` names it in messages.
+    returns the object for the user, whose `description` names it in messages. If it has a
+    `usage`, that sentence is the remedy when a command cannot use it.
     """
     _loaders.append(loader)
     return loader
@@ -55,7 +55,8 @@ def restore_model(checkpoint: Checkpoint, device: str, task: Any = None) -> tupl
     return model.eval().to(device), task
 
 
-def load_torch_model(path: Path, device: str = "cpu") -> Labeler | Answerer | Corrector | Scorer:
+def load_torch_model(path: Path, device: str = "cpu") -> Any:
+    """The model in a checkpoint: a plugin's own, a corrector, a labeler or a language model."""
     try:
         torch.empty(0, device=device)
     except (AssertionError, RuntimeError, TypeError) as error:
@@ -64,13 +65,16 @@ def load_torch_model(path: Path, device: str = "cpu") -> Labeler | Answerer | Co
     for loader in _loaders:
         if (loaded := loader(checkpoint, device)) is not None:
             return loaded
+    if (labels := checkpoint.task_state.labels) and (kind := label_kind(labels)):
+        raise WlmError(
+            f"{path} is {kind.model_description}, which no plugin loads. Add a loader for it with "
+            "`register_checkpoint_loader`."
+        )
     model, task = restore_model(checkpoint, device)
     if isinstance(task, CorrectionTask):
         corrector = Corrector.of_model(task.edits_by(model), task.threshold, task.is_simulated)
         corrector.origin = task.task_state.origin
         return corrector
-    if task.labels and task.labels.answers:
-        return Answerer(model, task.vocabulary)
     if task.labels:
         return Labeler(model.backend, model.heads, task.task_state)
     return LanguageModel(model, task)

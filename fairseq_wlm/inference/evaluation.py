@@ -26,7 +26,7 @@ from fairseq_wlm.runtime.schema.answer import Prediction
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import Utterance, second_of
 from fairseq_wlm.text.vocabulary import UNK, warn_of_unknown
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
@@ -88,7 +88,7 @@ class Scoring:
             given = replace(given, path=PreparedFolder(given.path).heard_file())
         source, path, reference, split = given.source, given.path, given.reference, given.split
         is_heard = requests.holds_values(source) or (reference and requests.is_unlabelled(source))
-        if is_heard and not given.form and not self.labeler.labels.metric:
+        if is_heard and not given.form and not self.labeler.labels.is_sentence_task:
             return self._on_heard(given)
         if self.hypotheses or given.read_as != AS_DETECTED:
             flags = "--hypotheses, --plain and --columns"
@@ -102,7 +102,7 @@ class Scoring:
             evaluation_page,  # matplotlib is slow to import.
         )
 
-        if self.labeler.labels.metric:
+        if self.labeler.labels.is_sentence_task:
             raise WlmError("a report is of requests, and this is a sentence task. Leave it out.")
         inputs = [given.path, *filter(None, [given.reference])]
         with evaluation_page(page, str(given), inputs) as write:
@@ -130,14 +130,14 @@ class Scoring:
         self, path: Path, gold: Sequence[Utterance], said: Sequence[Utterance] | None
     ) -> Outcome:
         labeler, exact, strict = self.labeler, self.exact_intents, self.strict
-        if (gold[0].second is not None) != labeler.labels.reads_pairs:
+        if (second_of(gold[0]) is not None) != labeler.labels.reads_pairs:
             wanted = "pairs of sentences" if labeler.labels.reads_pairs else "single utterances"
             raise WlmError(f"this model reads {wanted}, and {path} has none. Check the path.")
         if not self.quiet:
             normalized = [" ".join(labeler.normalization.apply(e.words).tokens) for e in gold]
             encoded = labeler.vocabulary.encode_lines(normalized)
             warn_of_unknown(sum(ids.count(UNK) for ids in encoded), sum(map(len, encoded)), path)
-        if labeler.labels.metric:
+        if labeler.labels.is_sentence_task:
             labelled = [each.labelled for each in labeler.tagger.tag(gold, labeler.normalization)]
             of_sentences = score_utterances(
                 gold, labelled, exact_intents=exact, strict=strict, is_sentence_task=True

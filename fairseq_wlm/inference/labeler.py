@@ -39,7 +39,7 @@ class Labeler(labeler.Labeler, HasStreams):
 
     def parse_values(self, values: labeler.Values) -> dict[str, Catalogue]:
         """Here they may also be a values file."""
-        if isinstance(values, str | os.PathLike) and not self.labels.metric:
+        if isinstance(values, str | os.PathLike) and not self.labels.is_sentence_task:
             return read_values_file(Path(values), {*self.labels.slots, *self.resolvers})
         return super().parse_values(values)
 

@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import export_in
 from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase_table
-from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.runtime.stored.export import read_export
 
 if TYPE_CHECKING:
     from fairseq_wlm.inference.language_model import LanguageModel
-    from fairseq_wlm.inference.scoring import Scorer
 
 _Model = TypeVar("_Model")
 FileLoader = Callable[[Path], Any]
@@ -32,7 +30,7 @@ def register_file_loader(loader: FileLoader) -> FileLoader:
     return loader
 
 
-def load_model(path: Path, device: str = "cpu") -> "Labeler | Answerer | Corrector | Scorer":
+def load_model(path: Path, device: str = "cpu") -> Any:
     """The model in a file of a plugin's format, or in any that `load_checkpoint` reads."""
     for loader in _file_loaders:
         if (loaded := loader(path)) is not None:
@@ -40,9 +38,7 @@ def load_model(path: Path, device: str = "cpu") -> "Labeler | Answerer | Correct
     return load_checkpoint(path, device)
 
 
-def load_checkpoint(
-    path: str | os.PathLike[str], device: str = "cpu"
-) -> "Labeler | Answerer | Corrector | Scorer":
+def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Any:
     """The model in a checkpoint, an export or a phrase table."""
     if is_phrase_table(Path(path)):
         return Corrector.of_table(*read_phrase_table(Path(path)))
@@ -71,9 +67,9 @@ def _loader(kind: type[_Model], problem: str, remedy: str) -> Callable[..., _Mod
         loaded = loaded or load_checkpoint(path, device)
         if isinstance(inner := getattr(loaded, "corrector", None), kind):  # An export has both.
             return inner
-        if isinstance(loaded, Answerer):
-            raise WlmError(f"{path} is {kind_of(loaded)}. Use `wlm predict` or `wlm evaluate`.")
         if not isinstance(loaded, kind):
+            if usage := getattr(loaded, "usage", None):
+                raise WlmError(f"{path} is {kind_of(loaded)}. {usage}")
             raise WlmError(f"{path} is {kind_of(loaded)}, {problem}. {remedy}.")
         return loaded
 

@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import Any
 
 from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.question import Question
-from fairseq_wlm.text.utterance import Utterance, questions_of
+from fairseq_wlm.text.label_kinds import label_kind
+from fairseq_wlm.text.utterance import Utterance
 
 
 def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
@@ -16,6 +16,7 @@ def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
     lengths = [len(each.words) for each in utterances]
     intents = Counter(each.intent for each in utterances if each.intent is not None)
     slots = Counter(span.name for each in utterances for span in spans(each.tags or ()))
+    kind = label_kind(utterances[0])
     return {
         "utterances": len(utterances),
         "distinct": len({each.folded for each in utterances}),
@@ -28,17 +29,8 @@ def describe_utterances(utterances: Sequence[Utterance]) -> dict[str, Any]:
         },
         "intents": dict(intents.most_common()),
         "slots": dict(slots.most_common()),
-        **_of_questions(questions_of(utterances)),
+        **(kind.statistics(utterances) if kind else {}),
     }
-
-
-def _of_questions(questions: Sequence[Question]) -> dict[str, int]:
-    counts = {
-        "passages": len({each.passage for each in questions}),
-        "choices": sum(len(each.choices) for each in questions),
-        "unanswerable": sum(each.answers == () for each in questions),
-    }
-    return counts if questions else {}
 
 
 def overlap(splits: Mapping[str, Sequence[Utterance]]) -> dict[str, int]:

@@ -8,8 +8,15 @@ from typing import Any, TypedDict
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.heads import ClassHead, ScoreHead, TagHead, count_labels, label_metrics
 from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.label_kinds import label_kind
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.utterance import LabelSet, Utterance, kinds_of_label
+from fairseq_wlm.text.utterance import (
+    LabelSet,
+    SentenceExample,
+    Utterance,
+    kinds_of_label,
+    score_of,
+)
 from fairseq_wlm.text.words import comparable
 
 logger = logging.getLogger(__name__)
@@ -48,6 +55,11 @@ def score_utterances(
             f"the gold data has {' and '.join(sorted(wanted)) or 'no labels'} and the predictions "
             f"have {' and '.join(sorted(given)) or 'no labels'}. Give both the same kind of label."
         )
+    if registered := label_kind(gold[0]):
+        raise WlmError(
+            f"the gold data has {registered.example_name}s, and no intents, slots or scores. Score "
+            "it with `wlm score`, or with the model's `evaluate`."
+        )
     for kind in wanted - given:
         logger.warning("the predictions have no %s, so joint accuracy leaves them out.", kind)
     if strict and any(spans(each.tags) != spans(each.tags, True) for each in gold if each.tags):
@@ -85,8 +97,8 @@ def score_sentences(gold: Sequence[Utterance], predicted: Sequence[Utterance]) -
 def _ranked(utterances: Sequence[Utterance]) -> list[Utterance]:
     from scipy.stats import rankdata
 
-    ranks = rankdata([each.score or 0 for each in utterances])
-    return [Utterance((), score=float(rank)) for rank in ranks]
+    ranks = rankdata([score_of(each) or 0 for each in utterances])
+    return [SentenceExample((), score=float(rank)) for rank in ranks]
 
 
 def slot_value_f1(

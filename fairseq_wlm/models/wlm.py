@@ -15,8 +15,7 @@ from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, Pooler, TokenHead
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.runtime.heads import Heads, decode, heads_for
-from fairseq_wlm.runtime.heads.base import IMPOSSIBLE, Example
-from fairseq_wlm.runtime.windows import scored_positions
+from fairseq_wlm.runtime.heads.base import Example
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.training.kernels.token_loss import TokenLoss
 
@@ -143,15 +142,15 @@ class WarpedModel(WlmModel):
 class LabelLogits(NamedTuple):
     """Either kind is None if the data had no such labels."""
 
-    intents: Tensor | None  # [batch, intents]; for a score or a choice, [batch, 1]
-    tags: Tensor | None  # [batch, words, tags]; for a span, [batch, pieces, start and end]
+    intents: Tensor | None  # [batch, intents]; for a score, [batch, 1]
+    tags: Tensor | None  # [batch, words, tags]
 
 
 class LabelingModel(WlmModel):
     """The model for fine-tuning, with a head for the intent and one for each word's tag.
 
     A tag is read at the word's first piece, and the intent at `<s>` or from all pieces.
-    The same two layers score a question's choices, and the ends of its answer.
+    A registered `LabelKind` uses the same two layers, with the sizes that its labels give.
     """
 
     has_embedding = True
@@ -200,7 +199,8 @@ class LabelingModel(WlmModel):
 
     def _unfit_heads(self, saved_labels: LabelSet | None) -> set[str]:
         """The heads that were trained on other labels, even if their sizes match."""
-        saved, own = saved_labels, self.labels
+        own = self.labels
+        saved = saved_labels if saved_labels and saved_labels.kind_name == own.kind_name else None
         same_intents = saved and (saved.intents, saved.regresses) == (own.intents, own.regresses)
         same_tags = saved and saved.tags == own.tags
         return {
@@ -244,7 +244,7 @@ class LabelingModel(WlmModel):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Each `<s>` in `tokens`; and the words to tag, in `word_positions` and in `tokens`."""
         firsts = torch.arange(len(tokens), device=tokens.device) * tokens.shape[1]
-        words = true_positions(scored_positions(word_positions, self.labels), known)
+        words = true_positions(self.labels.scored_positions(word_positions), known)
         if self.slot_head is None:
             words = words[:0]
         return firsts, words, (firsts[:, None] + word_positions).flatten()[words]
@@ -253,8 +253,7 @@ class LabelingModel(WlmModel):
         """Logits for `words`, as [batch, words, tags]."""
         if packed is None:
             return None
-        padding = IMPOSSIBLE if self.labels.finds_spans else 0  # A span's softmax is over words.
-        tags = packed.new_full((positions.numel(), packed.shape[1]), padding)
+        tags = packed.new_full((positions.numel(), packed.shape[1]), self.labels.padding_logit)
         return tags.index_copy_(0, words, packed).view(*positions.shape, packed.shape[1])
 
     def score_intents(self, states: Tensor) -> Tensor:

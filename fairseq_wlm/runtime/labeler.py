@@ -17,7 +17,7 @@ from ..errors import WlmError
 from ..text.iob import spans
 from ..text.normalization import Normalization
 from ..text.transcript import Transcript
-from ..text.utterance import LabelSet, Utterance
+from ..text.utterance import LabelSet, SentenceExample, Utterance
 from ..text.words import scored_words
 from .arguments import (
     Heard,
@@ -118,7 +118,7 @@ class Labeler:
         resolvers = self.resolvers
         if values is not None:
             resolvers = resolvers_for(self.parse_values(values), self._spelling, resolvers)
-        if self.labels.metric:
+        if self.labels.is_sentence_task:
             predictions = self._classify([each.best_hypothesis for each in heard])
         else:
             self._warn_of_uncut_text(heard)
@@ -126,7 +126,7 @@ class Labeler:
         for prediction in predictions:
             if (prediction["confidence"] or 0) < reject_below:
                 prediction["intent"] = None
-            if self.labels.metric and self.labels.intents:
+            if self.labels.is_sentence_task and self.labels.intents:
                 prediction["label"] = prediction["intent"]
         return predictions
 
@@ -148,7 +148,7 @@ class Labeler:
 
     def use_corrector(self, corrector: Corrector | None) -> None:
         """Also decode each hypothesis as `corrector` mends it. Offsets stay the original's."""
-        if self.labels.metric or not isinstance(corrector, Corrector | None):
+        if self.labels.is_sentence_task or not isinstance(corrector, Corrector | None):
             raise WlmError("a corrector goes before a model of intents and slots. Check both.")
         self.corrector = copy.copy(corrector)
         if self.corrector:
@@ -157,7 +157,7 @@ class Labeler:
     def parse_values(self, values: Values) -> dict[str, Catalogue]:
         from .schema.values import parse_values  # Slow to import.
 
-        if self.labels.metric:
+        if self.labels.is_sentence_task:
             raise WlmError("this model classifies sentences, and has no slots. Give no values.")
         return parse_values(values, {*self.labels.slots, *self.resolvers})
 
@@ -310,4 +310,4 @@ class Labeler:
         first, *rest = text.split("\t")
         if len(rest) != 1 and text.strip():
             raise WlmError(f"{text[:80]!r} is not a pair. Put one tab between its two sentences.")
-        return Utterance(self.splitter(first), second=self.splitter("".join(rest)))
+        return SentenceExample(self.splitter(first), second=self.splitter("".join(rest)))

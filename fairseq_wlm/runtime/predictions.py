@@ -5,7 +5,7 @@ from typing import Any
 
 from ..text.iob import Span, spans, tags_of
 from ..text.normalization import Normalization
-from ..text.utterance import LabelSet, Utterance
+from ..text.utterance import LabelSet, Utterance, score_of, second_of
 from ..text.words import (
     Word,
     WordSplitter,
@@ -38,10 +38,10 @@ def describe(
         tags=None if labelled.tags is None else list(labelled.tags),
         slots=[_slot(text, words, span, normalization.trim) for span in spans(labelled.tags or ())],
     )
-    if labelled.second is not None:
-        prediction["second"] = list(labelled.second)
-    if labelled.score is not None:
-        prediction["score"] = labelled.score
+    if (second := second_of(labelled)) is not None:
+        prediction["second"] = list(second)
+    if (score := score_of(labelled)) is not None:
+        prediction["score"] = score
     return prediction
 
 

@@ -1,7 +1,7 @@
 """The model's own view of some words: normalize, encode, score and decode them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..text.batching import similar_lengths
 from ..text.normalization import Normalization
-from ..text.utterance import LabelSet, Utterance
+from ..text.utterance import LabelSet, Utterance, second_of, with_second
 from ..text.vocabulary import Vocabulary
 from ..text.warp import NO_ORIGIN
 from ..text.words import composed
@@ -49,21 +49,19 @@ class Tagger:
         if normalization is Normalization.NONE and not self.labels.reads_pairs:
             return self._tag_as_given(given)
         aligned = [normalization.apply(each.words) for each in given]
+        seconds = list(map(second_of, given))
         normalized = [
-            Utterance(
-                tuple(words.tokens),
-                second=each.second and tuple(normalization.apply(each.second).tokens),
+            with_second(
+                Utterance(tuple(words.tokens)), second and normalization.apply(second).tokens
             )
-            for each, words in zip(given, aligned, strict=True)
+            for words, second in zip(aligned, seconds, strict=True)
         ]
         distinct = list(dict.fromkeys(normalized))
         by_words = dict(zip(distinct, self._tag_as_given(distinct), strict=True))
         results = []
         for each, words, read in zip(given, aligned, normalized, strict=True):
             own, origins = by_words[read], words.reversed().origins
-            labelled = own.labelled.reworded(each.words, origins)
-            if each.second is not None:
-                labelled = replace(labelled, second=each.second)
+            labelled = with_second(own.labelled.reworded(each.words, origins), second_of(each))
             tags = (
                 own.tags[list(origins)]
                 if len(own.tags)
@@ -98,9 +96,11 @@ class Tagger:
         return [results[index] for index in range(len(given))]
 
     def _windows(self, utterance: Utterance) -> list[Window]:
-        limit, second = self.backend.max_positions, list(map(composed, utterance.second or ()))
-        words = self.vocabulary.encode_utterance(list(map(composed, utterance.words)), second)
-        if utterance.second is None:
+        limit, second = self.backend.max_positions, second_of(utterance)
+        words = self.vocabulary.encode_utterance(
+            list(map(composed, utterance.words)), list(map(composed, second or ()))
+        )
+        if second is None:
             return list(windows(words, limit))
         warn_of_long_pairs(sum(map(len, words)) + 3 > limit, limit)
         return [whole_window(utterance, list(chain(*words)), list(map(len, words)), limit)]

@@ -4,10 +4,10 @@ import logging
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..text.batching import pad
-from ..text.utterance import LabelSet, Utterance
+from ..text.utterance import Utterance, second_of
 from ..text.vocabulary import BOS, EOS, PAD
 from ..text.warp import Ints
 
@@ -45,7 +45,7 @@ def whole_window(
     So is a single sentence that has no tags.
     """
     counts = counts[: len(utterance.words)]
-    if utterance.second is not None:
+    if second_of(utterance) is not None:
         first, second, room = pieces[: sum(counts)], pieces[sum(counts) :], max(limit - 3, 0)
         first = first[: max(room - len(second), (room + 1) // 2)]
         pieces = [*first, EOS, *second[: room - len(first)]]
@@ -59,15 +59,6 @@ def pad_windows(batch: Sequence[Window]) -> tuple[Ints, Ints]:
     return pad([each.tokens for each in batch], PAD), pad(
         [each.word_positions for each in batch], 0
     )
-
-
-def scored_positions(word_positions: Any, labels: LabelSet) -> Any:
-    """Which of them, in an array or a tensor, are no padding. A span's first is `<s>`, at 0."""
-    if not labels.finds_spans:
-        return word_positions
-    is_scored = word_positions > 0
-    is_scored[:, 0] = True
-    return is_scored
 
 
 def first_pieces(piece_counts: Sequence[int]) -> list[int]:

@@ -1,11 +1,13 @@
-"""Fine-tuning: an intent, class or score for each utterance, a tag for each word, or answers."""
+"""Fine-tuning: an intent, class or score for each utterance, and a tag for each word.
 
-import logging
+A plugin adds other kinds of label through `text.label_kinds`.
+"""
+
 import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from fairseq.tasks import register_task
@@ -14,25 +16,20 @@ from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.data.labelled_dataset import LabelledDataset
 from fairseq_wlm.data.listed_values_dataset import ListedValuesDataset
 from fairseq_wlm.data.noisy_labelled_dataset import NoisyLabelledDataset
-from fairseq_wlm.data.question_dataset import QuestionDataset
 from fairseq_wlm.data.token_lines import BinarizedLines
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
-from fairseq_wlm.metrics.answers import choose_threshold
 from fairseq_wlm.models.wlm import wlm_class
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
-from fairseq_wlm.runtime.answerer import Answerer
 from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.runtime.labeler import Labeler
-from fairseq_wlm.runtime.passages import QuestionEncoder
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.utterance import LabelSet, Utterance, questions_of
+from fairseq_wlm.text.label_kinds import label_kind
+from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.training.calibrating import calibrate_on
 from fairseq_wlm.training.options import option
 from fairseq_wlm.training.scoping import learn_scope
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -58,7 +55,7 @@ class SentenceLabelingTask(WlmTask):
         if len(self.shards) > 1 and "labels" in self.shards[0].manifest:
             raise WlmError(f"{self.cfg.data} names several folders. Prepare the labels as one.")
         labels = self.shards[0].labels
-        if self._run and self.cfg.out_of_scope and labels.metric:
+        if self._run and self.cfg.out_of_scope and labels.is_sentence_task:
             raise WlmError("out_of_scope is not for sentence tasks. Leave it off.")
         return labels
 
@@ -74,9 +71,10 @@ class SentenceLabelingTask(WlmTask):
         positions = int(min(self._model_positions, sys.maxsize))
         if self.labels.reads_pairs and self.cfg.noise:
             raise WlmError("noise is for single utterances, and these are pairs. Set it to 0.")
-        if self.labels.answers:
-            pose = QuestionEncoder(self.vocabulary, positions)
-            return QuestionDataset(rows, self.labels, pose, self.cfg.seed)
+        if kind := label_kind(self.labels):
+            return kind.dataset(
+                rows, self.labels, self.vocabulary, max_positions=positions, seed=self.cfg.seed
+            )
         clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed, positions)
         normalization, catalogues = self.task_state.normalization, self.task_state.domain.catalogues
         lists = {n: [*each.listed] for n, each in catalogues.items() if each.listed and each.seen}
@@ -102,25 +100,19 @@ class SentenceLabelingTask(WlmTask):
 
     def begin_valid_epoch(self, epoch: int, model: Any) -> None:
         """Set the confidence and the thresholds of the checkpoint that follows this validation."""
-        labels = self.labels
-        if not self._run or not labels or (labels.metric and not labels.finds_spans):
+        if not self._run or not self.labels:
             return
-        valid = self._utterances(self._run.dataset.valid_subset.split(",")[0])
+        read_valid = partial(self._utterances, self._run.dataset.valid_subset.split(",")[0])
         was_training = model.training
         model.eval()
-        (self._settle_no_answer if labels.finds_spans else self._settle_requests)(model, valid)
+        if kind := label_kind(self.labels):
+            model.labels = kind.tune(model, self.vocabulary, read_valid)
+            self.task_state = replace(self.task_state, labels=model.labels)
+        elif not self.labels.is_sentence_task:
+            self._calibrate(model, read_valid())
         model.train(was_training)
 
-    def _settle_no_answer(self, model: Any, valid: Sequence[Utterance]) -> None:
-        questions = questions_of(valid)
-        if not all(each.answers for each in questions):
-            answerer = Answerer(model.backend, model.labels, self.vocabulary)
-            threshold = choose_threshold(answerer, questions)
-            logger.info("no answer where its probability is under %.4f", threshold)
-            model.labels = model.labels.with_threshold(threshold)
-            self.task_state = replace(self.task_state, labels=model.labels)
-
-    def _settle_requests(self, model: Any, valid: Sequence[Utterance]) -> None:
+    def _calibrate(self, model: Any, valid: Sequence[Utterance]) -> None:
         assert self._run is not None
         state, labeler = self.task_state, self._labeler(model)
         domain = replace(state.domain, calibration=calibrate_on(labeler, valid, self.recogniser))
@@ -139,7 +131,7 @@ class SentenceLabelingTask(WlmTask):
         return self._kept_labeler
 
     def tiny_learning_rate(self, from_pretrained: bool) -> float:
-        if self.labels and self.labels.metric and from_pretrained:
+        if self.labels and self.labels.is_sentence_task and from_pretrained:
             return 3e-4
         return 2e-3 if self.cfg.noise else 1e-3
 

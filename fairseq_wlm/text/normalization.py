@@ -17,7 +17,7 @@ from .numbers.reading import is_number_word
 from .numbers.spoken import may_reword, reword_numbers
 from .numbers.tracing import Traced
 from .numbers.written import DIGIT, spell_digits
-from .utterance import Utterance
+from .utterance import Utterance, second_of, with_second
 from .warp import NO_ORIGIN
 from .words import (
     DEFAULT_LANGUAGE,
@@ -146,8 +146,9 @@ class Normalization(str, Enum):
         if self is Normalization.NONE:
             return utterance
         normalized = self.apply(utterance.words)
-        second = utterance.second and tuple(self.apply(utterance.second).tokens)
-        return replace(utterance.reworded(normalized.tokens, normalized.origins), second=second)
+        reworded = utterance.reworded(normalized.tokens, normalized.origins)
+        second = second_of(utterance)
+        return with_second(reworded, second and self.apply(second).tokens)
 
     def for_scoring(self, utterance: Utterance) -> Utterance:
         """The normalized utterance in an error rate's words, where a Chinese character is one."""

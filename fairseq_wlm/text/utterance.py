@@ -1,38 +1,33 @@
-"""A labelled sentence, and the labels that a model can give one."""
+"""A labelled sentence or pair, and the labels that a model can give one."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, ClassVar
 
+from ..errors import WlmError
 from .iob import OUTSIDE, carry_tags
-from .question import AnswerKind, Question
-from .words import WordSplitter, composed, split_words, tidy
+from .label_kinds import label_kind, stored_label_kind
+from .words import WordSplitter, composed, tidy
 
 # The target of a label that training never saw: torch's cross-entropy ignores it.
 UNSEEN = -100
 
-_passage_words = lru_cache(maxsize=1)(split_words)  # So that its questions share one copy.
-
 
 @dataclass(frozen=True)
 class Utterance:
+    """A sentence's words, with any slot tags and intent."""
+
     words: tuple[str, ...]
     tags: tuple[str, ...] | None = None  # One for each word.
     intent: str | None = None  # Or the class, in a sentence task.
-    second: tuple[str, ...] | None = None  # The other sentence of a pair.
-    score: float | None = None  # The target of a regression.
     # As it was written, if that has other spaces: a slot's edge cuts a word, and gives no space.
-    written: str | None = field(default=None, compare=False, repr=False)
-    question: Question | None = None  # With one, the pair is of the question and its passage.
+    written: str | None = field(default=None, compare=False, repr=False, kw_only=True)
 
-    @classmethod
-    def of_question(cls, question: Question) -> "Utterance":
-        passage = _passage_words(question.passage)
-        return cls(split_words(question.text), second=passage, question=question)
+    kind_name: ClassVar[str | None] = None  # Set by the subclass for a registered `LabelKind`.
 
     @property
     def text(self) -> str:
@@ -41,7 +36,8 @@ class Utterance:
 
     @property
     def all_words(self) -> tuple[str, ...]:
-        return self.words + (self.second or ())
+        """The words of every sentence in the example."""
+        return self.words
 
     @property
     def folded(self) -> str:
@@ -83,17 +79,56 @@ class Utterance:
         return replace(self, words=words, tags=tags, intent=self.intent and tidy(self.intent))
 
 
-def questions_of(utterances: Sequence[Utterance]) -> list[Question]:
-    return [each.question for each in utterances if each.question]
+@dataclass(frozen=True)
+class SentenceExample(Utterance):
+    """An example of a sentence task that is a pair, or has a score, or both, as in GLUE.
+
+    `words` are the first sentence's. A single sentence with a class is a plain `Utterance`.
+    """
+
+    second: tuple[str, ...] | None = None  # The other sentence of a pair.
+    score: float | None = None  # The target of a regression.
+
+    @property
+    def all_words(self) -> tuple[str, ...]:
+        return self.words + (self.second or ())
+
+
+def second_of(example: Utterance) -> tuple[str, ...] | None:
+    """The second sentence of a pair, or None for any other example."""
+    return example.second if isinstance(example, SentenceExample) else None
+
+
+def score_of(example: Utterance) -> float | None:
+    """The score of an example, or None if it has none."""
+    return example.score if isinstance(example, SentenceExample) else None
+
+
+def with_second(example: Utterance, second: Sequence[str] | None) -> Utterance:
+    """The example as the first of a pair, or unchanged if `second` is None."""
+    return example if second is None else _sentence_example(example, second=tuple(second))
+
+
+def with_score(example: Utterance, score: float | None) -> Utterance:
+    """The example with a score, or unchanged if `score` is None."""
+    return example if score is None else _sentence_example(example, score=score)
+
+
+def _sentence_example(example: Utterance, **changes: Any) -> SentenceExample:
+    if isinstance(example, SentenceExample):
+        return replace(example, **changes)
+    return SentenceExample(
+        example.words, example.tags, example.intent, written=example.written, **changes
+    )
 
 
 def kinds_of_label(utterances: Sequence[Utterance]) -> set[str]:
-    questions = questions_of(utterances)
+    """Plural names for the labels that the examples have, such as "intents" and "slots"."""
+    if utterances and (registered := label_kind(utterances[0])):
+        return registered.labels_in(utterances)
     present = {
-        "answer spans": any(each.answers is not None for each in questions),
-        "choices": any(each.label is not None for each in questions),
         "intents": any(each.intent is not None for each in utterances),
-        "scores": any(each.score is not None for each in utterances),
+        "scores": any(score_of(each) is not None for each in utterances),
         "slots": any(each.tags is not None for each in utterances),
     }
     return {kind for kind, found in present.items() if found}
@@ -112,7 +147,14 @@ class LabelSet:
     tags: tuple[str, ...]
     metric: str | None = None  # That of a sentence task: accuracy, f1, matthews or pearson.
     reads_pairs: bool = False
-    answers: AnswerKind | None = None  # If it answers questions. It then has no intents or tags.
+
+    kind_name: ClassVar[str | None] = None  # Set by the subclass for a registered `LabelKind`.
+    padding_logit: ClassVar[float] = 0  # The word outputs' value beyond the end of a text.
+
+    @property
+    def is_sentence_task(self) -> bool:
+        """Whether it is a task with a metric of its own, as GLUE's are, and not one of requests."""
+        return self.metric is not None
 
     @property
     def regresses(self) -> bool:
@@ -124,18 +166,17 @@ class LabelSet:
 
     @property
     def sentence_outputs(self) -> int:
-        return 1 if self.regresses or (self.answers and self.answers.chooses) else len(self.intents)
-
-    @property
-    def finds_spans(self) -> bool:
-        return self.answers is not None and not self.answers.chooses
+        """The number of logits for a whole text."""
+        return 1 if self.regresses else len(self.intents)
 
     @property
     def word_outputs(self) -> int:
-        return 2 if self.finds_spans else len(self.tags)
+        """The number of logits at each scored position."""
+        return len(self.tags)
 
-    def with_threshold(self, threshold: float) -> "LabelSet":
-        return replace(self, answers=self.answers and replace(self.answers, threshold=threshold))
+    def scored_positions(self, word_positions: Any) -> Any:
+        """An array or tensor that is non-zero where `word_positions` is no padding."""
+        return word_positions
 
     @classmethod
     def of_utterances(
@@ -146,7 +187,7 @@ class LabelSet:
         for intent, _ in spellings.most_common():
             commonest.setdefault(intent_key(intent), intent)
         tags = {tag for each in utterances for tag in each.tags or ()}
-        reads_pairs = any(each.second is not None for each in utterances)
+        reads_pairs = any(second_of(each) is not None for each in utterances)
         return cls(tuple(sorted(commonest.values())), tuple(sorted(tags)), metric, reads_pairs)
 
     def intent_id(self, intent: str | None) -> int:
@@ -156,15 +197,27 @@ class LabelSet:
         return self._tag_ids.get(tag, UNSEEN)
 
     def state(self) -> dict[str, Any]:
-        task = {"metric": self.metric, "reads_pairs": self.reads_pairs} if self.metric else {}
-        answers = {"answers": {**vars(self.answers)}} if self.answers else {}
-        return {"intents": list(self.intents), "tags": list(self.tags), **task, **answers}
+        state = {"intents": list(self.intents), "tags": list(self.tags)}
+        task = {"metric": self.metric, "reads_pairs": self.reads_pairs}
+        return {**state, **task} if self.is_sentence_task else state
 
-    @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> "LabelSet":
-        task = state.get("metric"), state.get("reads_pairs", False)
-        answers = AnswerKind(**state["answers"]) if "answers" in state else None
-        return cls(tuple(state["intents"]), tuple(state["tags"]), *task, answers)
+    @staticmethod
+    def from_state(state: Mapping[str, Any]) -> "LabelSet":
+        if kind := stored_label_kind(state):
+            return kind.read_labels(state)
+        labels = LabelSet(
+            intents=tuple(state["intents"]),
+            tags=tuple(state["tags"]),
+            metric=state.get("metric"),
+            reads_pairs=state.get("reads_pairs", False),
+        )
+        unknown = sorted(state.keys() - labels.state().keys())
+        if unknown and not (labels.sentence_outputs or labels.word_outputs):
+            raise WlmError(
+                f"the labels are of an unknown kind ({', '.join(unknown)}). Import the plugin that "
+                "registers it."
+            )
+        return labels
 
     @cached_property
     def _intent_ids(self) -> dict[frozenset[str], int]:

@@ -7,8 +7,9 @@ import torch
 from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer, RobertaTokenizer
 
 import fairseq_wlm
-from fairseq_wlm.formats.labelled import read_questions
+from fairseq_wlm.extensions.questions.formats import read_questions
 from fairseq_wlm.formats.source import Source
+from fairseq_wlm.inference.answerer import Answerer
 from hugging_face import TINY_BERT, varied_sentences
 from support import SHARED, needs_shared, read_checkpoint, refusal, run
 
@@ -54,6 +55,7 @@ def test_questions_train_and_each_command_counts_alike(here, phrases, write, met
     run(f"wlm prepare-labels given.json --tokenizer {phrases / 'phrases'} --out data", here)
     run(f"{TRAIN} model={model}", here)
     answerer, saved = fairseq_wlm.load(here / BEST), read_checkpoint(here / BEST)
+    assert isinstance(answerer, Answerer)
     valid = answerer.evaluate(here / "data", "valid")[metric]
     assert 90 < valid == pytest.approx(saved["extra_state"]["best"], abs=0.01)
 
@@ -79,6 +81,30 @@ def test_questions_train_and_each_command_counts_alike(here, phrases, write, met
     )
     assert valid
     assert valid.isdisjoint(train)
+
+
+WITHOUT_NLTK = """
+import sys
+
+from fairseq_wlm.extensions.questions.answerer import QuestionAnswerer
+
+sys.modules["nltk"] = None
+QuestionAnswerer.replies = None  # The refusal must come before any question is answered.
+"""
+
+
+def test_cmrc_without_its_extra_is_refused_before_any_long_work(here):
+    rows = ({"question": "谁", "context": "甲乙丙" + "丁" * n, "answer": "乙"} for n in range(20))
+    (here / "given.json").write_text("\n".join(map(json.dumps, rows)))
+    (here / "replies.json").write_text('{"0": "乙"}', encoding="utf-8")
+    run("wlm prepare-labels given.json --tokenizer lm.pt --out data", here, setup=WITHOUT_NLTK)
+    train = f"{TRAIN} optimization.max_update=1"
+    assert "[cmrc]" in refusal(train, here, setup=WITHOUT_NLTK)
+    assert not list(here.glob("out/*.pt"))
+    run(train, here)
+    for command in (f"evaluate {BEST} given.json", "score given.json replies.json"):
+        assert "[cmrc]" in refusal(f"wlm {command}", here, setup=WITHOUT_NLTK)
+    run(f"wlm predict {BEST} given.json", here, setup="import sys; sys.modules['nltk'] = None")
 
 
 @torch.no_grad()
@@ -136,6 +162,8 @@ def test_an_imported_head_answers_as_in_transformers(here, tiny_bert, byte_piece
     if family == "roberta":
         return
     assert "cannot be exported" in refusal("wlm export-onnx qa.pt --out onnx", here)
+    assert "cannot be exported" in refusal("wlm export-hf qa.pt --out exported", here)
+    assert "Use `wlm predict`" in refusal("wlm fill qa.pt <mask>", here)
     assert "has no questions" in refusal("wlm predict qa.pt", here, "play some jazz")
     answerer = fairseq_wlm.load(here / "qa.pt")
     with pytest.raises(fairseq_wlm.WlmError, match="without choices"):

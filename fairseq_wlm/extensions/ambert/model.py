@@ -221,7 +221,7 @@ class AmbertLabeler(Ambert, LabelingModel):
             self.joint_intent_head = LabelHead(self.shape, outputs, cfg.dropout, streams=2)
         if outputs := labels.word_outputs:
             self.joint_slot_head = LabelHead(self.shape, outputs, cfg.dropout, streams=2)
-        if labels.finds_spans:  # Not for tags, since one phrase may hold several.
+        if outputs and not labels.tags:  # Not for tags, since one phrase may hold several.
             self.coarse_slot_head = LabelHead(self.shape, outputs, cfg.dropout)
 
     @property

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.format_registry import RegisteredFormat
 from fairseq_wlm.formats.columns import AS_DETECTED, LABELS, Column, ReadAs, has_any
 from fairseq_wlm.formats.corpus import mediawiki, wikiextractor
 from fairseq_wlm.formats.corpus.document import Document
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.json_lines import read_objects
-from fairseq_wlm.formats.labelled import LabelledFormat, read_file, seq_folder
-from fairseq_wlm.formats.labelled.questions.choices import IDIOM
+from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.labelled.rasa.project import nlu_files
 from fairseq_wlm.formats.lines import LONGEST_JSON_LINE, read_lines
 from fairseq_wlm.formats.records import Record
@@ -22,8 +22,6 @@ from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.formats.transcripts import announced, format_of, parse_transcripts
 from fairseq_wlm.formats.transcripts.sides import Sides
 from fairseq_wlm.progress import Advance
-from fairseq_wlm.text.question import Question
-from fairseq_wlm.text.utterance import questions_of
 
 _HEAD_LINES = 200
 
@@ -88,9 +86,8 @@ def read_documents(
         yield from wikiextractor.read_doc_elements(path, lines)
     elif form in (Format.JSON, Format.CLUE) and _holds_documents(path, head, read_as):
         yield from wikiextractor.read_json(path, lines)
-    elif form is Format.QUESTIONS:
-        rows = read_file(Source(path, [line for _, line in lines]), LabelledFormat.QUESTIONS).rows
-        yield from map(Document, _texts_of(questions_of([row.utterance for row in rows])))
+    elif isinstance(form, RegisteredFormat) and form.read_documents:
+        yield from map(Document, form.read_documents(Source(path, [line for _, line in lines])))
     elif form is Format.PLAIN:
         yield from (Document(line) for _, line in lines if line.strip())
     else:
@@ -108,17 +105,6 @@ def read_documents(
             for e in found
             if e.reference_text.strip()
         )
-
-
-def _texts_of(questions: Iterable[Question]) -> Iterator[str]:
-    """Yield each passage once, with its questions and choices. A cloze is cut at its blanks."""
-    for passage, own in itertools.groupby(questions, _passage_as_given):
-        asked = (text for each in own for text in (each.text, *each.choices))
-        yield "\n".join([*IDIOM.split(passage), *asked])
-
-
-def _passage_as_given(question: Question) -> str:
-    return question.passage if question.blank is None else question.article
 
 
 def _holds_documents(path: Path, head: Sequence[str], read_as: ReadAs) -> bool:

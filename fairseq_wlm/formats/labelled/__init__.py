@@ -7,29 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.format_registry import RegisteredFormat
+from fairseq_wlm.format_registry import RegisteredFormat, registered_formats
 from fairseq_wlm.formats.detection import AnyFormat, Format
-from fairseq_wlm.formats.labelled import (
-    bos_eos,
-    conll,
-    questions,
-    rasa,
-    records,
-    sentences,
-    seq_folder,
-)
+from fairseq_wlm.formats.labelled import bos_eos, conll, rasa, records, sentences, seq_folder
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.split_paths import find_splits
-from fairseq_wlm.formats.lines import STANDARD_INPUT, shown_name
+from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
-from fairseq_wlm.text.question import Question
-from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label, questions_of
+from fairseq_wlm.text.label_kinds import label_kind
+from fairseq_wlm.text.utterance import Utterance, intent_key, kinds_of_label
 
 
 class LabelledFormat(str, Enum):
-    """A choice of --format."""
+    """A choice of --format. One without a built-in reader names a registered format."""
 
     SEQ = "seq"
     IOB = "iob"
@@ -59,7 +51,6 @@ _Reader = Callable[[Sequence[str], Collector], None]
 _READERS: dict[LabelledFormat, _Reader] = {
     LabelledFormat.RASA_JSON: rasa.read_json,
     LabelledFormat.CLUE: sentences.read_clue,
-    LabelledFormat.QUESTIONS: questions.read,
     LabelledFormat.JSONL: records.read_json,
     LabelledFormat.RASA_YAML: rasa.read_yaml,
     LabelledFormat.IOB: bos_eos.read,
@@ -82,30 +73,25 @@ def as_labelled(form: AnyFormat) -> LabelledFormat | RegisteredFormat | None:
 def read_utterances(
     path: Path | Source, split: str = "test", form: LabelledFormat | None = None
 ) -> list[Utterance]:
-    """Read labelled utterances. `split` chooses within a prepared folder, or a file of several."""
+    """Read labelled utterances. `split` chooses within a prepared folder, or a file of several.
+
+    Pairs and scored sentences come as `SentenceExample`s, and the examples of a registered kind of
+    label as its own subclass of `Utterance`.
+    """
     source = Source.of(path)
     rows = read_labelled(source, split, form).rows
     return [row.utterance for row in rows_of_split(rows, split, source.path)]
 
 
-def holds_questions(source: Source) -> bool:
-    if not source.path.is_dir():
-        return source.format(may_be_plain=False) is Format.QUESTIONS
-    if is_prepared(source.path):
-        return "answers" in source.parsed(_prepared_folder).manifest.get("labels", {})
-    return bool(questions.race_files(source))
+def prepared_folder(source: Source) -> PreparedFolder:
+    """The prepared folder that a source names, whose manifest is read once."""
+    return source.parsed(_prepared_folder)
 
 
-def read_questions(source: Source) -> list[Question]:
-    """Read questions, with their answers or without."""
-    if not holds_questions(source):
-        raise WlmError(
-            f"{shown_name(source.path)} has no questions. Give a file like SQuAD's or RACE's, or "
-            'lines of JSON with "question", "context" and any "choices".'
-        )
-    if source.path.is_dir():
-        return questions_of(read_utterances(source))
-    return questions_of([row.utterance for row in read_file(source).rows])
+def registered_folder_format(source: Source) -> RegisteredFormat | None:
+    """The registered format that reads a folder as one split, if there is one."""
+    formats = registered_formats()
+    return next((f for f in formats if f.recognises_folder and f.recognises_folder(source)), None)
 
 
 def rows_of_split(rows: Sequence[Row], split: str, path: Path) -> Sequence[Row]:
@@ -136,10 +122,13 @@ def read_labelled(
         raise WlmError(f"{path} has no utterances. Check that it is the right one.")
     if not kinds_of_label([row.utterance for row in collector.rows]):
         remedy = 'Give each utterance an "intent", "tags" or both.'
-        if collector.metric:
+        if collector.is_sentence_task:
             remedy = "Name the splits that have them, as in --train train.tsv --test dev.tsv."
-        if collector.rows[0].utterance.question:
-            remedy = 'Give each question its "answer", or name a split that has them.'
+        if kind := label_kind(collector.rows[0].utterance):
+            remedy = (
+                f'Give each {kind.example_name} its "{kind.label_name}", or name a split that '
+                "has them."
+            )
         raise WlmError(f"{path} has no labels. {remedy}")
     return data
 
@@ -157,12 +146,15 @@ def read_file(
     form = form or as_labelled(source.format(may_be_plain=False))
     if form is None:
         rasa.refuse_markdown(path, lines)
+        choices = ", ".join(each for each in LabelledFormat if each is not LabelledFormat.SEQ)
         raise LineError(
             path,
             first,
             "not labelled utterances in a format that we know. A table needs a header such as "
-            f"text,tags,intent. Or name the --format: {', '.join(_READERS)}.",
+            f"text,tags,intent. Or name the --format: {choices}.",
         )
+    if isinstance(form, LabelledFormat) and form not in _READERS:
+        form = {each.name: each for each in registered_formats()}[form.value]
     reader = form.read_labelled if isinstance(form, RegisteredFormat) else _READERS[form]
     return LabelledData(form, source.parsed(_collect, reader))
 
@@ -188,7 +180,7 @@ def _prepared_folder(source: Source) -> PreparedFolder:
 
 
 def _collect_prepared(source: Source, split: str) -> Collector:
-    folder = source.parsed(_prepared_folder)
+    folder = prepared_folder(source)
     stored = enumerate(folder.labelled_rows(split), 1)
     rows = [Row(number, row.utterance.composed()) for number, row in stored]
     return Collector(source.path, rows, metric=folder.labels.metric)
@@ -201,8 +193,9 @@ def _read_folder(source: Source, split: str, form: LabelledFormat | None) -> Lab
         has_yaml = any(map(project.is_yaml, files))
         form = LabelledFormat.RASA_YAML if has_yaml else LabelledFormat.RASA_JSON
         return LabelledData(form, source.parsed(project.collect))
-    if form in (None, LabelledFormat.QUESTIONS) and questions.race_files(source):
-        return LabelledData(LabelledFormat.QUESTIONS, source.parsed(questions.collect))
+    registered = registered_folder_format(source)
+    if registered and registered.read_folder and (form is None or form.value == registered.name):
+        return LabelledData(registered, source.parsed(registered.read_folder))
     if form not in (None, LabelledFormat.SEQ):
         raise WlmError(f"{path} is a folder, and --format names a kind of file. Name the file.")
     if seq_folder.is_split(path):

@@ -10,8 +10,8 @@ from pathlib import Path
 from fairseq_wlm.errors import LineError
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.text.iob import OUTSIDE, from_bioes, is_tag
-from fairseq_wlm.text.question import Question
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.label_kinds import label_kind
+from fairseq_wlm.text.utterance import Utterance, score_of, second_of, with_score, with_second
 from fairseq_wlm.text.words import composed, split_words, tidy
 
 logger = logging.getLogger(__name__)
@@ -48,6 +48,10 @@ class Collector:
     _first_repairs: dict[str, int] = field(default_factory=dict)
     _line: int = 0
 
+    @property
+    def is_sentence_task(self) -> bool:
+        return self.metric is not None
+
     def at(self, line: int) -> "Collector":
         self._line, self.text = line, ""
         return self
@@ -57,9 +61,10 @@ class Collector:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, BadRecordError):
-            shares_line = self.rows and self.rows[-1].line == self._line
-            kind = "question" if shares_line and self.rows[-1].utterance.question else "utterance"
-            which = f"{kind} {len(self.rows) + 1}: " if shares_line else ""
+            which = ""
+            if self.rows and self.rows[-1].line == self._line:
+                kind = label_kind(self.rows[-1].utterance)
+                which = f"{kind.example_name if kind else 'utterance'} {len(self.rows) + 1}: "
             raise LineError(self.path, self._line, f"{which}{error}") from None
 
     def repaired(self, what: str) -> None:
@@ -87,8 +92,7 @@ class Collector:
             None if intent is None else tidy(intent),
             written=" ".join(written) if is_cut else None,
         )
-        name = None if id_ is None else str(id_)
-        self.rows.append(Row(self._line, utterance, name, split_name(split)))
+        self.add_example(utterance, id_, split)
 
     def add_sentences(
         self,
@@ -99,46 +103,43 @@ class Collector:
         split: object = None,
     ) -> None:
         """Add a sentence or a pair, with its class or score. `label` is None in a test file."""
-        utterance = Utterance(
-            split_words(first), second=None if second is None else split_words(second)
-        )
+        utterance = Utterance(split_words(first))
+        utterance = with_second(utterance, None if second is None else split_words(second))
         if label is not None and self.metric == "pearson":
             try:
-                utterance = replace(utterance, score=float(str(label)))
+                score = float(str(label))
             except ValueError:
-                utterance = replace(utterance, score=math.nan)
-            if not math.isfinite(utterance.score or 0):
+                score = math.nan
+            if not math.isfinite(score):
                 raise BadRecordError(f"the score is {label!r}. Give a number, such as 3.5.")
+            utterance = with_score(utterance, score)
         elif label is not None:
             if not tidy(str(label)):
                 raise BadRecordError("no label. Give each row one, or remove the row.")
             utterance = replace(utterance, intent=tidy(str(label)))
-        self.rows.append(
-            Row(self._line, utterance, None if id_ is None else str(id_), split_name(split))
-        )
+        self.add_example(utterance, id_, split)
 
-    def add_question(self, question: Question, split: object = None) -> None:
-        """Add a question. One with no id is numbered from 0, as CLUE numbers them."""
-        question = replace(question, id=question.id or str(len(self.rows)))
-        if question.problem:
-            raise BadRecordError(f"id {question.id!r:.60}: {question.problem}")
-        if not question.text.strip() and question.blank is None:  # CMRC has one.
-            self.repaired("empty questions, kept as they are")
-        utterance = Utterance.of_question(question)
-        self.rows.append(Row(self._line, utterance, question.id, split_name(split)))
+    def add_example(self, example: Utterance, id_: object = None, split: object = None) -> None:
+        """Add an example as it is, such as one of a registered kind of label."""
+        name = None if id_ is None else str(id_)
+        self.rows.append(Row(self._line, example, name, split_name(split)))
 
     def finish(self) -> None:
         """Warn of the repairs, and refuse a file in which only some rows have a kind of label."""
-        for lacking, remedy in (
-            ([row for row in self.rows if row.utterance.intent is None], "intent"),
-            ([row for row in self.rows if row.utterance.tags is None], "slot tags"),
-            ([row for row in self.rows if row.utterance.second is None], "second sentence"),
-            ([row for row in self.rows if row.utterance.score is None], "score"),
-            ([row for row in self.rows if row.split is None], "split"),
-            ([r for r in self.rows if (q := r.utterance.question) and not q.is_labelled], "answer"),
-        ):
+        rows = self.rows
+        lacking_by_field = {
+            "intent": [row for row in rows if row.utterance.intent is None],
+            "slot tags": [row for row in rows if row.utterance.tags is None],
+            "second sentence": [row for row in rows if second_of(row.utterance) is None],
+            "score": [row for row in rows if score_of(row.utterance) is None],
+            "split": [row for row in rows if row.split is None],
+        }
+        if rows and (kind := label_kind(rows[0].utterance)):
+            unlabelled = [row for row in rows if not kind.labels_in([row.utterance])]
+            lacking_by_field[kind.label_name] = unlabelled
+        for name, lacking in lacking_by_field.items():
             if 0 < len(lacking) < len(self.rows):
-                problem = f"no {remedy}, unlike other utterances. Label all of them alike."
+                problem = f"no {name}, unlike other utterances. Label all of them alike."
                 raise LineError(self.path, lacking[0].line, problem)
         for what, line in self._first_repairs.items():
             count = self.repairs[what]

@@ -12,8 +12,8 @@ from fairseq_wlm.formats.labelled import (
     RASA_FORMATS,
     LabelledData,
     LabelledFormat,
-    questions,
     read_labelled,
+    registered_folder_format,
     rows_of_split,
     seq_folder,
     splits_in,
@@ -25,7 +25,7 @@ from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.text.iob import OUTSIDE, spans, tags_of
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import SentenceExample, Utterance
 
 logger = logging.getLogger(__name__)
 
@@ -44,6 +44,10 @@ class Part:
     repairs: Counter[str]
     metric: str | None = None
     values: SlotValues = field(default_factory=SlotValues)
+
+    @property
+    def is_sentence_task(self) -> bool:
+        return self.metric is not None
 
     @property
     def format_name(self) -> str:
@@ -73,7 +77,7 @@ def read_dataset(
 
 def write_dataset(parts: Sequence[Part], out: Path, overwrite: bool = False) -> None:
     """Write the parts as a `seq.in` folder, or as one for each split."""
-    if any(each.second is not None or each.score is not None for each in parts[0].utterances):
+    if any(isinstance(each, SentenceExample) for each in parts[0].utterances):
         raise WlmError(
             f"{parts[0].path} has pairs or scores, which seq.in cannot hold. Give it to "
             "prepare-labels as it is."
@@ -94,7 +98,7 @@ def _paths_by_split(source: Source) -> Mapping[str, Sequence[Path]]:
         return {split: [path] for split in SPLIT_NAMES if folder.has_split(split)}
     if not path.is_dir() or seq_folder.is_split(path):
         return {}
-    if project.nlu_files(source) or questions.race_files(source):
+    if project.nlu_files(source) or registered_folder_format(source):
         return {}
     found = source.parsed(splits_in)
     project.warn_of_unread(source, list(found.values()))

@@ -15,11 +15,18 @@ from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.stored.migrations import migrate_domain, migrate_manifest, version_stamp
+from fairseq_wlm.text.label_kinds import label_kind
 from fairseq_wlm.text.normalization import Normalization
-from fairseq_wlm.text.question import Question
 from fairseq_wlm.text.tokenizers import TOKENIZERS, tokenizer_class
 from fairseq_wlm.text.transcript import Transcript
-from fairseq_wlm.text.utterance import LabelSet, Utterance
+from fairseq_wlm.text.utterance import (
+    LabelSet,
+    Utterance,
+    score_of,
+    second_of,
+    with_score,
+    with_second,
+)
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import WordSplitter
 
@@ -51,7 +58,7 @@ class LabelledRow:
     """What a binarized line of pieces lacks: its labels, and which pieces make each word."""
 
     utterance: Utterance
-    piece_counts: Sequence[int]  # For a question: with each choice, and then its passage.
+    piece_counts: Sequence[int]  # For a registered kind of label, of the groups that it encodes.
 
 
 def is_prepared(folder: Path) -> bool:
@@ -109,7 +116,7 @@ class PreparedFolder:
     @cached_property
     def domain(self) -> Domain:
         """The stored domain. A folder without one has it learned from the training rows."""
-        if self.labels.metric or not self.has_split("train"):
+        if self.labels.is_sentence_task or not self.has_split("train"):
             return Domain()
         if not self.manifest["domain"]:
             rows = self.labelled_rows("train")
@@ -146,23 +153,11 @@ class PreparedFolder:
         return index
 
     def labelled_rows(self, split: str) -> list[LabelledRow]:
-        self._require_labels()
+        kind = label_kind(self.labels)
 
         def parse(row: dict[str, Any]) -> LabelledRow:
-            if "question" in row:
-                question = Question.from_state(row["question"])
-                return LabelledRow(Utterance.of_question(question), row["pieces"])
-            tags = None if row["tags"] is None else tuple(row["tags"])
-            second = tuple(row["second"]) if "second" in row else None
-            utterance = Utterance(
-                tuple(row["words"]),
-                tags,
-                row["intent"],
-                second,
-                row.get("score"),
-                row.get("written"),
-            )
-            return LabelledRow(utterance, row["pieces"])
+            example = kind.read_example(row[kind.example_name]) if kind else _read_utterance(row)
+            return LabelledRow(example, row["pieces"])
 
         return self._rows(_labels_file(self.path, self.index_file(split).stem), split, parse)
 
@@ -270,12 +265,7 @@ def write_domain(folder: Path, domain: Domain) -> None:
 def write_labelled_rows(folder: Path, split: str, rows: Iterable[LabelledRow]) -> None:
     with _labels_file(folder, split).open("w", encoding="utf-8") as file:
         for row in rows:
-            record = {**vars(row.utterance), "pieces": row.piece_counts}
-            for optional in ("second", "score", "written", "question"):
-                if record[optional] is None:
-                    del record[optional]
-            if row.utterance.question:
-                record = {"question": row.utterance.question.state(), "pieces": row.piece_counts}
+            record = {**_example_state(row.utterance), "pieces": row.piece_counts}
             print(json.dumps(record, ensure_ascii=False), file=file)
 
 
@@ -284,6 +274,24 @@ def write_pairs(folder: Path, split: str, pairs: Iterable[Transcript]) -> None:
         for pair in pairs:
             record = {"hypotheses": pair.hypotheses, "correct": pair.reference_text}
             print(json.dumps(record, ensure_ascii=False), file=file)
+
+
+def _example_state(example: Utterance) -> dict[str, Any]:
+    if kind := label_kind(example):
+        return {kind.example_name: kind.example_state(example)}
+    state = {"words": example.words, "tags": example.tags, "intent": example.intent}
+    optional = {
+        "second": second_of(example),
+        "score": score_of(example),
+        "written": example.written,
+    }
+    return {**state, **{key: value for key, value in optional.items() if value is not None}}
+
+
+def _read_utterance(row: dict[str, Any]) -> Utterance:
+    tags = None if row["tags"] is None else tuple(row["tags"])
+    utterance = Utterance(tuple(row["words"]), tags, row["intent"], written=row.get("written"))
+    return with_score(with_second(utterance, row.get("second")), row.get("score"))
 
 
 def _labels_file(folder: Path, split: str) -> Path:

@@ -21,7 +21,7 @@ from fairseq_wlm.formats.transcripts.sides import Sides
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.iob import OUTSIDE
 from fairseq_wlm.text.transcript import MOST_HYPOTHESES, Transcript
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import Utterance, second_of
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ def labelled_transcripts(rows: Sequence[Row]) -> list[Transcript]:
     """A transcript for each row. A pair's sentences get a tab between them, as for `predict`."""
     found = []
     for row in rows:
-        text, second = row.utterance.text, row.utterance.second
+        text, second = row.utterance.text, second_of(row.utterance)
         text += "" if second is None else "\t" + " ".join(second)
         found.append(Transcript((text,), id=row.id, labels=row.utterance, line=row.line))
     return found

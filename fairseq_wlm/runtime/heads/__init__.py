@@ -5,22 +5,31 @@ counts, which add up across batches and workers.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
+from ...text.label_kinds import label_kind
 from ...text.utterance import LabelSet
 from ..crf import ConditionalRandomField
-from .answers import ChoiceHead, SpanHead
 from .base import Example, Head, Sums, softmax
 from .labels import ClassHead, ScoreHead, TagHead
 
-__all__ = ["ChoiceHead", "ClassHead", "Head", "ScoreHead", "SpanHead", "Sums", "TagHead", "softmax"]
+__all__ = ["ClassHead", "Head", "ScoreHead", "Sums", "TagHead", "softmax"]
 
 Heads = Sequence[Head[Any]]
+_HeadClass = TypeVar("_HeadClass", bound=type[Head[Any]])
+
+_head_classes: list[type[Head[Any]]] = [ClassHead, TagHead, ScoreHead]
+
+
+def register_head(head: _HeadClass) -> _HeadClass:
+    """Have validation log the metrics of a plugin's head, as a class decorator."""
+    _head_classes.append(head)
+    return head
 
 
 def heads_for(labels: LabelSet, crf: ConditionalRandomField | None = None) -> list[Head[Any]]:
-    if labels.answers:
-        return [ChoiceHead(labels) if labels.answers.chooses else SpanHead(labels)]
+    if kind := label_kind(labels):
+        return list(kind.heads(labels))
     sentence = ScoreHead(labels) if labels.regresses else labels.intents and ClassHead(labels)
     return [head for head in (sentence, labels.tags and TagHead(labels, crf)) if head]
 
@@ -41,8 +50,7 @@ def count_labels(heads: Heads, gold: Sequence[Example], predicted: Sequence[Exam
 
 def label_metrics(sums: Sums) -> dict[str, float]:
     """Every head's metrics; and joint accuracy, the share of utterances that are wholly right."""
-    kinds = ClassHead, TagHead, ScoreHead, SpanHead, ChoiceHead
-    scores = {name: value for kind in kinds for name, value in kind.metrics(sums).items()}
+    scores = {name: value for head in _head_classes for name, value in head.metrics(sums).items()}
     if total := sums.get("utterances"):
         scores["joint_accuracy"] = 100 * sums["wholly_correct"] / total
     return scores

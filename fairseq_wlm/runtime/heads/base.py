@@ -10,7 +10,7 @@ import numpy as np
 from ...text.utterance import UNSEEN, LabelSet
 from ..backend import Array
 
-Example = TypeVar("Example")  # An utterance, or a posed question.
+Example = TypeVar("Example")  # An utterance, or what a plugin's head labels.
 Sums = Mapping[str, float]
 
 # A logit that no softmax picks. Unlike minus infinity, it makes no NaN, and fp16 holds it.
@@ -38,6 +38,10 @@ class Head(ABC, Generic[Example]):
     @abstractmethod
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         """Summed over the batch."""
+
+    def predictions(self, logits: Any, batch: Mapping[str, Any]) -> Any:
+        """A differentiable tensor [rows, outcomes] of probabilities or scores, for comparisons."""
+        return logits.float().softmax(dim=1).flatten(1)
 
     @abstractmethod
     def decode(self, logits: Array, examples: Sequence[Example]) -> list[Example]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...text.batching import pad
 from ...text.iob import spans
-from ...text.utterance import UNSEEN, Utterance, intent_key
+from ...text.utterance import UNSEEN, Utterance, intent_key, score_of, with_score
 from ..backend import Array
 from ..crf import ConditionalRandomField
 from .base import Head, Sums, cross_entropy, softmax
@@ -48,7 +48,7 @@ class ClassHead(Head[Utterance]):
         key = str if self.exact else intent_key
         right = [guess is not None and key(guess) == key(truth or "") for truth, guess in pairs]
         counts = {"with_intent": len(pairs), "correct_intents": sum(right)}
-        for name in self.labels.intents if self.labels.metric else ():
+        for name in self.labels.intents if self.labels.is_sentence_task else ():
             counts[f"gold:{name}"] = sum(truth == name for truth, _ in pairs)
             counts[f"predicted:{name}"] = sum(guess == name for _, guess in pairs)
             counts[f"correct:{name}"] = pairs.count((name, name))
@@ -81,18 +81,23 @@ class ScoreHead(Head[Utterance]):
         return ["pearson"]
 
     def targets(self, gold: Utterances) -> Array:
-        return np.array([each.score or 0 for each in gold], np.float32)
+        return np.array([score_of(each) or 0 for each in gold], np.float32)
 
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         return (logits[:, 0].float() - batch[self.key].float()).square().sum()
 
+    def predictions(self, logits: Any, batch: Mapping[str, Any]) -> Any:
+        return logits.float()
+
     def decode(self, logits: Array, examples: Utterances) -> list[Utterance]:
         scored = zip(examples, logits[:, 0].tolist(), strict=True)
-        return [replace(each, score=score) for each, score in scored]
+        return [with_score(each, score) for each, score in scored]
 
     def count(self, gold: Utterances, predicted: Utterances) -> tuple[list[bool], Sums]:
         """A score is never just right or wrong."""
-        values = [(a.score or 0, b.score or 0) for a, b in zip(gold, predicted, strict=True)]
+        values = [
+            (score_of(a) or 0, score_of(b) or 0) for a, b in zip(gold, predicted, strict=True)
+        ]
         powers = (0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)
         return [], {f"moment:{m}{n}": sum(x**m * y**n for x, y in values) for m, n in powers}
 

@@ -10,10 +10,12 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.dataset import Part
+from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.output import require_replaceable, staged_file
 from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, RECORD
 from fairseq_wlm.preprocess.heard import read_heard
+from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.workflows.fit.settings import FitSettings
 
 ENCODER, DATA, TRAINING, REPORT = "encoder.pt", "data", "training", "report.html"
@@ -29,12 +31,11 @@ def identity_of(
     settings: FitSettings, parts: Sequence[Part], language: str, encoder: str
 ) -> dict[str, Any]:
     """A fingerprint of all that the model depends on, keyed by the names that a user knows."""
-    labelled = [(part.split, part.utterances, part.values) for part in parts]
     heard = settings.heard and [
         (e.reference, e.hypotheses, e.scores) for e in read_heard(settings.heard)
     ]
     return {
-        "data": _digest(json.dumps(labelled, default=_plain).encode()),
+        "data": data_digest(parts),
         "--encoder": _digest(Path(encoder).read_bytes()) if Path(encoder).is_file() else encoder,
         "--language": language,
         "--closed": sorted(settings.closed),
@@ -45,8 +46,39 @@ def identity_of(
     }
 
 
-def _plain(value: Any) -> Any:
-    return sorted(value) if isinstance(value, set | frozenset) else vars(value)
+def data_digest(parts: Sequence[Part]) -> str:
+    """The digest of labelled data that a record stores.
+
+    Stored folders are recognised by it, so the keys below and their order must never change. That
+    goes for the keys that are always None too.
+    """
+    labelled = [
+        (part.split, list(map(_utterance_fields, part.utterances)), _values_fields(part.values))
+        for part in parts
+    ]
+    return _digest(json.dumps(labelled).encode())
+
+
+def _utterance_fields(utterance: Utterance) -> dict[str, Any]:
+    return {
+        "words": utterance.words,
+        "tags": utterance.tags,
+        "intent": utterance.intent,
+        "second": None,
+        "score": None,
+        "written": utterance.written,
+        "question": None,
+    }
+
+
+def _values_fields(values: SlotValues) -> dict[str, Any]:
+    return {
+        "lookups": values.lookups,
+        "lookup_files": values.lookup_files,
+        "regexes": values.regexes,
+        "synonyms": values.synonyms,
+        "inline": values.inline,
+    }
 
 
 def _digest(content: bytes) -> str:

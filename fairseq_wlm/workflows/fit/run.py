@@ -50,7 +50,7 @@ _LOGGED_WARNING = re.compile(r"\[WARNING\] - (.*)")
 
 def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
     parts = read_dataset(settings.data, settings.form)
-    if parts[0].metric:
+    if parts[0].is_sentence_task:
         raise WlmError(f"{settings.data} is a sentence task. Use `wlm train finetune_sentences`.")
     examples = [
         each for part in parts if part.split in ("train", WHOLE) for each in part.utterances

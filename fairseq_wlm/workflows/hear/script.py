@@ -31,7 +31,7 @@ def write_script(
 
     None is from the test split.
     """
-    if parts[0].metric:
+    if parts[0].is_sentence_task:
         raise WlmError(
             f"{parts[0].path} is a sentence task. Give utterances with intents or slots."
         )

@@ -13,7 +13,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.transcripts.pairing import read_pairs
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import SentenceExample, Utterance
 from support import ROOT, SHARED, needs_shared
 from writers import WRITERS, chunks
 
@@ -195,9 +195,9 @@ def test_tags_are_found_wherever_they_stand(tmp_path, content):
         ('{"text": "hi", "label": "go", "keywords": ""}', Utterance(("hi",), intent="go")),
         (
             '{"text_a": "a", "text_b": "b", "label": 0.5}',
-            Utterance(("a",), second=("b",), score=0.5),
+            SentenceExample(("a",), second=("b",), score=0.5),
         ),
-        ("text_a\ttext_b\tlabel\nx\ty\t-\na\tb\tno\n", Utterance(("a",), None, "no", ("b",))),
+        ("text_a\ttext_b\tlabel\nx\ty\t-\na\tb\tno\n", SentenceExample(("a",), None, "no", ("b",))),
     ],
 )
 def test_an_assistants_data_is_told_from_a_sentence_task(tmp_path, content, expected):

@@ -5,7 +5,7 @@ from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef
 
 from fairseq_wlm.metrics.labeling import score_sentences
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.utterance import SentenceExample, Utterance
 
 
 @pytest.mark.parametrize("classes", ["01", "abc"])
@@ -27,6 +27,8 @@ def test_correlations_are_scipys_ties_included():
     rng = random.Random(0)
     gold = [rng.randrange(6) for _ in range(200)]
     guesses = [(truth + rng.random() * 3) ** 2 for truth in gold]
-    scores = score_sentences(*([Utterance((), score=x) for x in side] for side in (gold, guesses)))
+    scores = score_sentences(
+        *([SentenceExample((), score=x) for x in side] for side in (gold, guesses))
+    )
     expected = {"pearson": pearsonr(gold, guesses)[0], "spearman": spearmanr(gold, guesses)[0]}
     assert {name: score / 100 for name, score in scores.items()} == pytest.approx(expected)

@@ -8,9 +8,10 @@ from torch.utils.flop_counter import FlopCounterMode
 from fairseq_wlm.criterions.sentence_labeling import SentenceLabelingCriterion
 from fairseq_wlm.data.labelled_dataset import labelled_batch
 from fairseq_wlm.extensions.ambert.model import AmbertConfig, AmbertLabeler, WarpedAmbert
+from fairseq_wlm.extensions.questions.labels import AnswerLabels, AnswerSettings
+from fairseq_wlm.extensions.questions.passages import QuestionEncoder
+from fairseq_wlm.extensions.questions.question import Answer, Question
 from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
-from fairseq_wlm.runtime.passages import QuestionEncoder
-from fairseq_wlm.text.question import Answer, AnswerKind, Question
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, Vocabulary
 
@@ -98,7 +99,7 @@ def test_the_loss_has_three_classifiers_and_their_agreement():
 
 @pytest.mark.parametrize("chooses", [False, True])
 def test_an_answers_loss_has_three_heads_and_their_agreement(chooses):
-    labels = LabelSet((), (), "f1", True, AnswerKind(chooses))
+    labels = AnswerLabels.of(AnswerSettings(chooses))
     model, pose = AmbertLabeler(config(), VOCABULARY, labels), QuestionEncoder(VOCABULARY, 64)
     gold = {"choices": ("c", "d"), "label": 1} if chooses else {"answers": (Answer("b", 2, 3),)}
     posed = [pose(Question("d", passage, **gold)) for passage in ("a b c d d", "d b")]

@@ -1,13 +1,19 @@
 """A question on a passage. Its answer is a span of the passage, or one of its choices."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple, TypedDict
+
+from fairseq_wlm.extensions.questions.registration import KIND_NAME
+from fairseq_wlm.text.utterance import SentenceExample, Utterance
+from fairseq_wlm.text.words import split_words
 
 LONGEST_PASSAGE = 100_000  # In characters.
 MOST_CHOICES = 26
-USUAL_LONGEST_ANSWER = 30  # In pieces, as in BERT's own script for SQuAD.
+
+_passage_words = lru_cache(maxsize=1)(split_words)  # So that its questions share one copy.
 
 
 class Script(str, Enum):
@@ -28,6 +34,8 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
+    """A question with its passage, and any right answers or choices."""
+
     text: str
     passage: str
     id: str = ""
@@ -37,10 +45,6 @@ class Question:
     choices: tuple[str, ...] = ()
     label: int | None = None  # The right choice, from 0.
     blank: int | None = None  # In a cloze test, the offset in the passage where the choice goes.
-
-    @property
-    def is_labelled(self) -> bool:
-        return self.answers is not None or self.label is not None
 
     @property
     def located(self) -> tuple[int, int] | None:
@@ -73,6 +77,25 @@ class Question:
         return cls(**{**state, **typed})
 
 
+@dataclass(frozen=True)
+class QuestionExample(SentenceExample):
+    """A question as a row of labelled data. As text, it is a pair of itself and its passage."""
+
+    question: Question = field(kw_only=True)
+
+    kind_name = KIND_NAME
+
+    @classmethod
+    def of(cls, question: Question) -> "QuestionExample":
+        passage = _passage_words(question.passage)
+        return cls(split_words(question.text), second=passage, question=question)
+
+
+def questions_of(examples: Iterable[Utterance]) -> list[Question]:
+    """The question of each example that has one."""
+    return [each.question for each in examples if isinstance(each, QuestionExample)]
+
+
 class Reply(TypedDict, total=False):
     """A model's answer to a question."""
 
@@ -82,13 +105,3 @@ class Reply(TypedDict, total=False):
     has_answer: float  # The probability that the passage has one.
     label: int  # Which choice, from 0.
     confidence: float  # That choice's probability.
-
-
-@dataclass(frozen=True)
-class AnswerKind:
-    """How a model answers questions."""
-
-    chooses: bool = False  # Otherwise it finds a span.
-    longest: int = USUAL_LONGEST_ANSWER
-    # There is no answer where `has_answer` is lower. Each validation chooses it again.
-    threshold: float = field(default=0.0, compare=False)

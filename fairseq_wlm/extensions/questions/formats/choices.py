@@ -7,9 +7,7 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, Literal
 
-from fairseq_wlm.formats.json_lines import read_json
-from fairseq_wlm.formats.labelled.collector import BadRecordError
-from fairseq_wlm.formats.labelled.questions.fields import (
+from fairseq_wlm.extensions.questions.formats.fields import (
     Fields,
     as_text,
     id_in,
@@ -17,7 +15,9 @@ from fairseq_wlm.formats.labelled.questions.fields import (
     of_object,
     text_in,
 )
-from fairseq_wlm.text.question import Question
+from fairseq_wlm.extensions.questions.question import Question
+from fairseq_wlm.formats.json_lines import read_json
+from fairseq_wlm.formats.labelled.collector import BadRecordError
 
 IDIOM = re.compile(r"#idiom\d*#")
 _OTHER_BLANK = "____"

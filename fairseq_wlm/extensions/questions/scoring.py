@@ -5,34 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from fairseq_wlm.runtime.answerer import Answerer
-from fairseq_wlm.runtime.heads import ChoiceHead, SpanHead
-from fairseq_wlm.runtime.passages import Posed
-from fairseq_wlm.text.answer_overlap import compare_answer
-from fairseq_wlm.text.question import Question, Reply
-from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.extensions.questions.answer_overlap import require_scorer
+from fairseq_wlm.extensions.questions.heads import ChoiceHead, SpanHead
+from fairseq_wlm.extensions.questions.labels import AnswerLabels, AnswerSettings
+from fairseq_wlm.extensions.questions.passages import EncodedQuestion
+from fairseq_wlm.extensions.questions.question import Question, Reply
 
 
 def score_answers(gold: Sequence[Question], replies: Sequence[Reply | None]) -> dict[str, Any]:
     """In percent. A question whose reply is None is wrong."""
-    head = (ChoiceHead if gold[0].choices else SpanHead)(LabelSet((), ()))
-    posed = [Posed(each, reply=reply) for each, reply in zip(gold, replies, strict=True)]
-    _, sums = head.count(posed, posed)
+    require_scorer(gold)
+    labels = AnswerLabels.of(AnswerSettings(chooses=bool(gold[0].choices)))
+    head = SpanHead(labels) if labels.finds_spans else ChoiceHead(labels)
+    answered = [
+        EncodedQuestion(each, reply=reply) for each, reply in zip(gold, replies, strict=True)
+    ]
+    _, sums = head.count(answered, answered)
     scores: dict[str, Any] = {**head.metrics(sums), "questions": len(gold)}
     if sums.get("has:questions") and sums.get("no:questions"):
         for name, key in (("exact_match", "exact"), ("f1", "f1")):
             scores[f"answerable_{name}"] = 100 * sums[f"has:{key}"] / sums["has:questions"]
         scores["unanswerable_exact_match"] = 100 * sums["no:exact"] / sums["no:questions"]
     return scores if gold[0].choices else scores | {"counted_as": gold[0].script.value}
-
-
-def choose_threshold(answerer: Answerer, valid: Sequence[Question]) -> float:
-    replies = list(answerer.replies(valid, reject_below=0))
-    gains = [
-        compare_answer(each, reply["answer"])[1] - compare_answer(each, "")[1]
-        for each, reply in zip(valid, replies, strict=True)
-    ]
-    return best_threshold([reply["has_answer"] for reply in replies], gains)
 
 
 def best_threshold(probabilities: Sequence[float], gains: Sequence[float]) -> float:

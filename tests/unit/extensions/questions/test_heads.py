@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from fairseq_wlm.runtime.heads import ChoiceHead, SpanHead
-from fairseq_wlm.runtime.passages import QuestionEncoder, encode_question
-from fairseq_wlm.text.question import Answer, AnswerKind, Question
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet
+from fairseq_wlm.extensions.questions.heads import ChoiceHead, SpanHead
+from fairseq_wlm.extensions.questions.labels import AnswerLabels, AnswerSettings
+from fairseq_wlm.extensions.questions.passages import QuestionEncoder, encode_question
+from fairseq_wlm.extensions.questions.question import Answer, Question
+from fairseq_wlm.text.utterance import UNSEEN
 from fairseq_wlm.text.vocabulary import BOS, EOS, Vocabulary
 
 WORDS = [f"w{n}" for n in range(60)]
 VOCABULARY = Vocabulary(WORDS)
-LABELS = LabelSet((), (), "f1", True, AnswerKind())
+LABELS = AnswerLabels.of(AnswerSettings())
 
 
 def test_logits_that_peak_at_the_targets_decode_to_the_answer():

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..text.question import Question, Reply
-from ..text.tokenizers import Offsets
-from ..text.vocabulary import BOS, EOS, Vocabulary
-from .windows import Window
+from fairseq_wlm.extensions.questions.question import Question, Reply
+from fairseq_wlm.runtime.windows import Window
+from fairseq_wlm.text.tokenizers import Offsets
+from fairseq_wlm.text.vocabulary import BOS, EOS, Vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Pieces(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Posed:
+class EncodedQuestion:
     """A question as a model reads it."""
 
     question: Question
@@ -60,7 +60,7 @@ class QuestionEncoder:
         self._room = self._length - 2 - len(self._between)
         self.longest_lead = self._room // 2
 
-    def __call__(self, question: Question) -> Posed:
+    def __call__(self, question: Question) -> EncodedQuestion:
         leads, passage, offsets = encode_question(question, self._vocabulary)
         longest = max(map(len, leads))
         parts = self._parts(longest, len(passage))
@@ -75,7 +75,7 @@ class QuestionEncoder:
                 scored = [] if question.choices else [0, *range(len(opening), len(tokens) - 1)]
                 windows.append(Window(tokens, scored))
         is_cut = longest > self.longest_lead
-        return Posed(question, windows, [offsets[part] for part in parts], is_cut=is_cut)
+        return EncodedQuestion(question, windows, [offsets[part] for part in parts], is_cut=is_cut)
 
     def bounds(self, leads: Sequence[int], passage: int) -> tuple[int, int]:
         """The most windows, and the most positions in one, given the counts of pieces."""

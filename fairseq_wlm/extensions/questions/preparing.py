@@ -1,19 +1,17 @@
-"""What preparing questions adds to preparing labels."""
+"""The steps of `wlm prepare-labels` that differ for questions."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.runtime.heads.answers import pieces_within
-from fairseq_wlm.runtime.passages import encode_question
-from fairseq_wlm.text.question import USUAL_LONGEST_ANSWER, AnswerKind, Question
-from fairseq_wlm.text.utterance import LabelSet, Utterance, questions_of
+from fairseq_wlm.extensions.questions.heads import pieces_within
+from fairseq_wlm.extensions.questions.labels import USUAL_LONGEST_ANSWER, AnswerSettings
+from fairseq_wlm.extensions.questions.passages import encode_question
+from fairseq_wlm.extensions.questions.question import Question, QuestionExample, questions_of
+from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.text.vocabulary import Vocabulary
-
-from .holding_out import hold_out
 
 logger = logging.getLogger(__name__)
 
@@ -22,9 +20,9 @@ _MEASURED_ANSWERS = 5000
 
 
 def hold_out_articles(
-    given: Sequence[Utterance], seed: int
-) -> tuple[list[Utterance], list[Utterance]]:
-    """(train, valid). Questions on one article share facts, so they stay together."""
+    given: Sequence[QuestionExample], seed: int
+) -> tuple[list[QuestionExample], list[QuestionExample]]:
+    """A training and a validation split. Questions on an article share facts, so stay together."""
     questions = questions_of(given)
     by_article = len({each.article for each in questions}) >= _LEAST_ARTICLES
     groups = [(by_article and each.article) or each.passage for each in questions]
@@ -35,9 +33,10 @@ def hold_out_articles(
     return train, valid
 
 
-def with_answers(labels: LabelSet, train: Sequence[Question], vocabulary: Vocabulary) -> LabelSet:
+def learn_settings(train: Sequence[Question], vocabulary: Vocabulary) -> AnswerSettings:
+    """The way to answer that suits the training questions, with the longest span to look for."""
     if train[0].choices:
-        return replace(labels, answers=AnswerKind(chooses=True))
+        return AnswerSettings(chooses=True)
     located = [(each.passage, each.located) for each in train if each.located]
     if not located:
         raise WlmError("no training question has its answer in its passage. Check the files.")
@@ -49,10 +48,10 @@ def with_answers(labels: LabelSet, train: Sequence[Question], vocabulary: Vocabu
     ]
     longest = max(USUAL_LONGEST_ANSWER, int(np.quantile(lengths, 0.99, method="higher")))
     threshold = 0.0 if all(each.answers for each in train) else 0.5
-    return replace(labels, answers=AnswerKind(False, longest, threshold))
+    return AnswerSettings(longest=longest, threshold=threshold)
 
 
 def pieces_of(question: Question, vocabulary: Vocabulary) -> list[list[int]]:
-    """Those of the question with each choice, then of the passage. dict.txt has no `<mask>`."""
+    """The pieces of the question with each choice, then of the passage without its `<mask>`."""
     leads, passage, _ = encode_question(question, vocabulary)
     return [*leads, [id_ for id_ in passage if id_ != vocabulary.mask]]

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_wlm.errors import LineError, WlmError
+from fairseq_wlm.extensions.questions.formats.choices import IDIOM, choice_numbered
+from fairseq_wlm.extensions.questions.question import Question, Reply
 from fairseq_wlm.formats.json_lines import read_values
-from fairseq_wlm.formats.labelled.questions.choices import IDIOM, choice_numbered
 from fairseq_wlm.formats.lines import shown_name
 from fairseq_wlm.formats.source import Source
-from fairseq_wlm.text.question import Question, Reply
 
 logger = logging.getLogger(__name__)
 

@@ -12,20 +12,23 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...text.answer_overlap import compare_answer
-from ...text.question import Reply
-from ...text.tokenizers import Offsets
-from ...text.utterance import UNSEEN
-from ..backend import Array
-from ..passages import Posed
-from .base import IMPOSSIBLE, Head, Sums, cross_entropy, softmax
+from fairseq_wlm.extensions.questions.answer_overlap import compare_answer
+from fairseq_wlm.extensions.questions.labels import AnswerLabels
+from fairseq_wlm.extensions.questions.passages import EncodedQuestion
+from fairseq_wlm.extensions.questions.question import Reply
+from fairseq_wlm.runtime.backend import Array
+from fairseq_wlm.runtime.heads import register_head
+from fairseq_wlm.runtime.heads.base import IMPOSSIBLE, Head, Sums, cross_entropy, softmax
+from fairseq_wlm.text.tokenizers import Offsets
+from fairseq_wlm.text.utterance import UNSEEN
 
-Questions = Sequence[Posed]
+Questions = Sequence[EncodedQuestion]
 
 _NO_WINDOW = -1
 
 
-class SpanHead(Head[Posed]):
+@register_head
+class SpanHead(Head[EncodedQuestion]):
     """A start and an end logit for `<s>`, which means no answer, and for each piece of a window."""
 
     key = "spans"
@@ -41,7 +44,7 @@ class SpanHead(Head[Posed]):
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         return cross_entropy(logits.transpose(1, 2), batch[self.key]) / 2
 
-    def decode(self, logits: Array, examples: Questions) -> list[Posed]:
+    def decode(self, logits: Array, examples: Questions) -> list[EncodedQuestion]:
         rows = zip(examples, _first_rows(examples), strict=False)
         return [
             replace(each, reply=self._reply(each, logits[row : row + len(each.windows)]))
@@ -70,23 +73,24 @@ class SpanHead(Head[Posed]):
             for name, key in (("exact_match", "exact"), ("f1", "f1"))
         }
 
-    def _reply(self, posed: Posed, logits: Array) -> Reply:
+    def _reply(self, encoded: EncodedQuestion, logits: Array) -> Reply:
         """The best span of any window, against the least score of "no answer" in any."""
-        assert self.labels.answers is not None
+        assert isinstance(self.labels, AnswerLabels)
         longest = self.labels.answers.longest
         spans = (
             _best_span(own[1 : len(offsets) + 1], offsets, longest)
-            for own, offsets in zip(logits, posed.offsets, strict=True)
+            for own, offsets in zip(logits, encoded.offsets, strict=True)
         )
         score, start, end = max(spans, key=lambda span: span[0])
         has_answer = float(softmax(np.array([score, logits[:, 0].sum(axis=1).min()]))[0])
         if start == end or has_answer < self.labels.answers.threshold:
             return Reply(answer="", start=None, end=None, has_answer=has_answer)
-        answer = posed.question.passage[start:end]
+        answer = encoded.question.passage[start:end]
         return Reply(answer=answer, start=start, end=end, has_answer=has_answer)
 
 
-class ChoiceHead(Head[Posed]):
+@register_head
+class ChoiceHead(Head[EncodedQuestion]):
     """One logit for each window. A choice's score is that of its best window."""
 
     key = "choices"
@@ -102,9 +106,12 @@ class ChoiceHead(Head[Posed]):
         return super().for_batch(gold) | {"choice_rows": _rows_by_choice(gold)}
 
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
-        return cross_entropy(self.by_choice(logits, batch), batch[self.key])
+        return cross_entropy(self._by_choice(logits, batch), batch[self.key])
 
-    def decode(self, logits: Array, examples: Questions) -> list[Posed]:
+    def predictions(self, logits: Any, batch: Mapping[str, Any]) -> Any:
+        return self._by_choice(logits, batch).softmax(dim=1)
+
+    def decode(self, logits: Array, examples: Questions) -> list[EncodedQuestion]:
         rows = _rows_by_choice(examples)
         scores = np.where(rows == _NO_WINDOW, IMPOSSIBLE, logits[rows, 0]).max(axis=2)
         decoded = []
@@ -125,7 +132,7 @@ class ChoiceHead(Head[Posed]):
         return {"accuracy": 100 * sums["correct_choices"] / total} if total else {}
 
     @staticmethod
-    def by_choice(logits: Any, batch: Mapping[str, Any]) -> Any:
+    def _by_choice(logits: Any, batch: Mapping[str, Any]) -> Any:
         rows = batch["choice_rows"]
         return logits[:, 0].float()[rows].masked_fill(rows == _NO_WINDOW, IMPOSSIBLE).amax(dim=2)
 
@@ -135,11 +142,11 @@ def pieces_within(offsets: Sequence[Offsets], start: int, end: int) -> list[int]
     return [n for n, (first, last) in enumerate(offsets) if max(first, start) < min(last, end)]
 
 
-def _targets(posed: Posed) -> list[tuple[int, int]]:
+def _targets(encoded: EncodedQuestion) -> list[tuple[int, int]]:
     """An answer that no window holds is not learned, since it is not "no answer" either."""
-    located = posed.question.located
-    rows = [_ends(offsets, *located) if located else (0, 0) for offsets in posed.offsets]
-    is_lost = posed.question.answers and not any(map(any, rows))
+    located = encoded.question.located
+    rows = [_ends(offsets, *located) if located else (0, 0) for offsets in encoded.offsets]
+    is_lost = encoded.question.answers and not any(map(any, rows))
     return [(UNSEEN, UNSEEN)] * len(rows) if is_lost else rows
 
 

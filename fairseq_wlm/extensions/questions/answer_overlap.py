@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from .question import Question, Script
+from fairseq_wlm.extensions.questions.question import Question, Script
+from fairseq_wlm.extras import require_extra
 
 _NO_ASCII_MARKS = str.maketrans("", "", string.punctuation)
 _ARTICLES = re.compile(r"\b(?:a|an|the)\b")
@@ -18,6 +19,12 @@ _NO_CMRC_MARKS = str.maketrans(
     "\uff01\uff08\uff09\uff0c\uff0d\uff1a\uff1b\uff1f\uff5e",
 )
 _HAN = re.compile("([\u4e00-\u9fa5])")
+
+
+def require_scorer(questions: Sequence[Question]) -> None:
+    """Refuse questions that cannot be scored here. Call it before any long work on them."""
+    if any(each.script is Script.CMRC and each.answers for each in questions):
+        require_extra("cmrc")
 
 
 def compare_answer(question: Question, given: str) -> tuple[bool, float]:

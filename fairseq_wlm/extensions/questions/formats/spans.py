@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
-from fairseq_wlm.formats.labelled.questions.fields import (
+from fairseq_wlm.extensions.questions.formats.fields import (
     Fields,
     as_text,
     id_in,
@@ -15,7 +14,8 @@ from fairseq_wlm.formats.labelled.questions.fields import (
     of_object,
     text_in,
 )
-from fairseq_wlm.text.question import Answer, Question, Script
+from fairseq_wlm.extensions.questions.question import Answer, Question, Script
+from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
 from fairseq_wlm.text.words import is_unspaced, strip_punctuation
 
 _SAMPLED_PASSAGES = 50

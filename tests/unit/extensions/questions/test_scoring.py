@@ -2,9 +2,11 @@ import random
 
 import pytest
 
-from fairseq_wlm.metrics.answers import best_threshold, score_answers
-from fairseq_wlm.text.answer_overlap import compare_answer
-from fairseq_wlm.text.question import Answer, Question, Script
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.questions.answer_overlap import compare_answer
+from fairseq_wlm.extensions.questions.question import Answer, Question, QuestionExample, Script
+from fairseq_wlm.extensions.questions.scoring import best_threshold, score_answers
+from fairseq_wlm.metrics.labeling import score_utterances
 
 
 def question(right, script):
@@ -51,6 +53,12 @@ def test_cmrc_counts_characters_and_latin_words(right, given, exact, f1):
         exact,
         pytest.approx(f1),
     )
+
+
+def test_score_utterances_refuses_questions():
+    examples = [QuestionExample.of(question(["cat"], Script.SQUAD_1))]
+    with pytest.raises(WlmError, match="has questions"):
+        score_utterances(examples, examples)
 
 
 def test_no_threshold_is_better_than_the_chosen_one():

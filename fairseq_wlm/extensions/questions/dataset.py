@@ -1,4 +1,4 @@
-"""Questions on passages."""
+"""The training batches of questions on passages."""
 
 import logging
 from collections.abc import Sequence
@@ -7,10 +7,13 @@ import numpy as np
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.data.labelled_dataset import labelled_batch
+from fairseq_wlm.extensions.questions.answer_overlap import require_scorer
+from fairseq_wlm.extensions.questions.heads import SpanHead
+from fairseq_wlm.extensions.questions.labels import AnswerLabels
+from fairseq_wlm.extensions.questions.passages import QuestionEncoder
+from fairseq_wlm.extensions.questions.question import questions_of
 from fairseq_wlm.formats.stored.prepared import LabelledRow
-from fairseq_wlm.runtime.heads import SpanHead
-from fairseq_wlm.runtime.passages import QuestionEncoder
-from fairseq_wlm.text.utterance import UNSEEN, LabelSet, questions_of
+from fairseq_wlm.text.utterance import UNSEEN
 from fairseq_wlm.text.warp import Ints
 
 logger = logging.getLogger(__name__)
@@ -23,15 +26,16 @@ class QuestionDataset(BatchDataset):
     """
 
     def __init__(
-        self, rows: Sequence[LabelledRow], labels: LabelSet, pose: QuestionEncoder, seed: int
+        self, rows: Sequence[LabelledRow], labels: AnswerLabels, encoder: QuestionEncoder, seed: int
     ) -> None:
         counts = [row.piece_counts for row in rows]
-        bounds = np.array([pose.bounds(each[:-1], each[-1]) for each in counts], np.int64)
+        bounds = np.array([encoder.bounds(each[:-1], each[-1]) for each in counts], np.int64)
         self._windows, sizes = bounds.reshape(-1, 2).T
         super().__init__(sizes, seed)
-        pose.warn_of_cut(sum(max(each[:-1]) > pose.longest_lead for each in counts))
+        encoder.warn_of_cut(sum(max(each[:-1]) > encoder.longest_lead for each in counts))
         self._questions = questions_of([row.utterance for row in rows])
-        self._labels, self._pose = labels, pose
+        require_scorer(self._questions)  # Or the first validation would fail, after an epoch.
+        self._labels, self._encoder = labels, encoder
         if labels.finds_spans:
             self._warn_of_split_answers()
 
@@ -40,11 +44,11 @@ class QuestionDataset(BatchDataset):
 
     def _warn_of_split_answers(self) -> None:
         long = (self._questions[index] for index in np.flatnonzero(self._windows > 1))
-        targets = (SpanHead(self._labels).targets([self._pose(q)]) for q in long if q.located)
+        targets = (SpanHead(self._labels).targets([self._encoder(q)]) for q in long if q.located)
         if count := sum(each[0, 0] == UNSEEN for each in targets):
             logger.warning("answers too long for any one window are not learned (%d).", count)
 
     def batch(self, indices: Ints) -> Batch:
-        posed = [self._pose(self._questions[index]) for index in indices]
-        windows = [window for each in posed for window in each.windows]
-        return labelled_batch(indices, posed, windows, self._labels)
+        encoded = [self._encoder(self._questions[index]) for index in indices]
+        windows = [window for each in encoded for window in each.windows]
+        return labelled_batch(indices, encoded, windows, self._labels)

@@ -3,12 +3,14 @@ import json
 import pytest
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.extensions.questions.formats import read_questions
+from fairseq_wlm.extensions.questions.question import Answer, Script
+from fairseq_wlm.extensions.questions.replies import as_submitted, read_replies
 from fairseq_wlm.formats.corpus import read_sentences
-from fairseq_wlm.formats.labelled import read_questions, read_utterances
+from fairseq_wlm.formats.labelled import LabelledFormat, read_utterances
 from fairseq_wlm.formats.labelled.dataset import read_dataset
-from fairseq_wlm.formats.replies import as_submitted, read_replies
 from fairseq_wlm.formats.source import Source
-from fairseq_wlm.text.question import Answer, Script
+from fairseq_wlm.text.utterance import Utterance
 from support import SHARED, needs_shared
 
 CONTEXT = "Ann met Bo. Bo left."
@@ -150,7 +152,13 @@ def test_an_answer_with_no_offset_is_a_whole_word_and_a_row_keeps_its_split(tmp_
 @pytest.mark.parametrize("more", [{"meta": ROW}, {"question": "a", "context": "b"}])
 def test_an_utterance_with_such_keys_beside_it_is_no_question(tmp_path, more):
     (read,) = read_utterances(write(tmp_path / "file", more | {"text": "hi", "label": "greet"}))
-    assert (read.text, read.intent, read.question) == ("hi", "greet", None)
+    assert read == Utterance(("hi",), intent="greet")
+
+
+def test_the_format_flag_reads_a_file_that_is_not_recognised(tmp_path):
+    path = write(tmp_path / "file", ROW | {"text": "hi"})
+    (example,) = read_utterances(path, form=LabelledFormat.QUESTIONS)
+    assert example.question.passage == CONTEXT
 
 
 def test_predictions_are_matched_by_id(tmp_path, caplog):
@@ -161,17 +169,6 @@ def test_predictions_are_matched_by_id(tmp_path, caplog):
     for made, cause in (({"x": 1}, "answers none"), ({"0": 2}, "its number from 0")):
         with pytest.raises(WlmError, match=cause):
             read_replies(Source(write(path, made)), gold, "gold")
-
-
-def test_wsc_has_its_spans_marked_and_csl_is_a_pair(tmp_path):
-    target = {"span1_index": 2, "span1_text": "舌头", "span2_index": 0, "span2_text": "它"}
-    wsc = {"target": target, "label": "true", "text": "它是舌头。"}
-    assert read_utterances(write(tmp_path / "wsc", wsc))[0].text == "[它]是_舌头_。"
-    with pytest.raises(WlmError, match="line 1: span1_text is '舌头', which is not at"):
-        read_utterances(write(tmp_path / "wsc", wsc | {"text": "它不是舌头。"}))
-    csl = {"abst": "摘要", "keyword": ["甲", "乙"], "label": "1"}
-    (pair,) = read_utterances(write(tmp_path / "csl", csl))
-    assert (pair.text, pair.second, pair.intent) == ("甲; 乙", ("摘要",), "1")
 
 
 @needs_shared
