@@ -49,9 +49,10 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
 
     # Files often have a score for an only hypothesis, or a column of empty ones.
     scores = list(scores) if isinstance(scores, Iterable) else [scores]
-    is_one_text = isinstance(hypotheses, list | tuple) and list(map(type, hypotheses)) == [str]
-    if is_one_text and len(scores) == 1:
-        return Transcript(tuple(hypotheses))
+    if isinstance(hypotheses, list | tuple) and len(hypotheses) <= 1 and len(scores) == 1:
+        (text,) = hypotheses or ("",)
+        if isinstance(text, str):
+            return Transcript((text,))
     if all(score is None for score in scores):
         scores = None
 

@@ -39,7 +39,9 @@ def checked(
     try:
         return schema.validate_python(given)
     except ValidationError as error:
-        first = error.errors(include_url=False)[0]
+        found = error.errors(include_url=False)
+        # A misspelled key is also a missing one, and the misspelling is the cause.
+        first = next((each for each in found if each["type"] == "extra_forbidden"), found[0])
         context = first.get("ctx", {})
         ours = context.get("error")
         steps = (*first["loc"], *getattr(ours, "below", ()))

@@ -98,6 +98,8 @@ def test_the_roles_of_an_entity_share_their_values_and_other_slots_do_not():
     [
         ("drink: [tea]\ndrnk: [milk]\n", 2, "Did you mean 'drink'"),
         ("drink:\n  values: [tea]\n  close: true\n", 3, "unknown key 'close'"),
+        ("drink:\n  - tea\n  - {valeu: chai}\n", 3, "unknown key 'valeu'"),
+        ("drink:\n  - value: tea\n    synonyms:\n      - chai\n      -\n", 5, "no value"),
         ("drink: [tea]\nsum:\n  type: cash\n", 3, "no type 'cash'"),
         ("drink:\n  pattern: '('\n", 2, "not a regular expression"),
         ("drink:\n  - tea\n  - {value: chai, synonyms: [tea]}\n", 3, "stands for both"),
