@@ -6,18 +6,22 @@ PYTHON ?= $(shell for name in python3 python3.12 python3.11 python3.10; do \
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --use-pep517 --constraint constraints.txt
+# In the order of their names, the short unit tests come last, and keep every worker busy.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 TEXT ?= data/wikipedia
 ATIS ?= data/atis
 
-.PHONY: demo test lint bench install
+.PHONY: demo test check lint bench wheels install
 
 demo: install
 	$(BIN)/wlm demo --out runs/demo --overwrite
 
-# In the order of their names, the short unit tests come last, and keep every worker busy.
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+check: lint
+	$(PYTEST) -m 'not slow'
 
 # mypy and import-linter get the tree as it is installed, with preprocess inside the package.
 lint: $(VENV)/.dev
@@ -31,9 +35,15 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks --text "$(TEXT)" --atis "$(ATIS)" --out runs/bench
 
+# By way of an sdist, so that no stale file in build/ gets into the toolkit's wheel.
+wheels: $(VENV)/.dev
+	$(BIN)/python -m build --outdir dist
+	$(BIN)/python -m fairseq_wlm.conversion.runtime_wheel dist
+
 install: $(VENV)/.installed
 
-$(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/training/repairs/fairseq_wlm.pth
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt fairseq_wlm/version.py \
+		fairseq_wlm/training/repairs/fairseq_wlm.pth
 	@$(PYTHON) -c '$(SUPPORTED)' 2>/dev/null || { echo "Install Python 3.10, 3.11 or 3.12" \
 		"(and name it, as in make PYTHON=python3.11): fairseq runs on no other." >&2; exit 1; }
 	@command -v $(firstword $(CXX)) >/dev/null || { echo "Install a C++ compiler (apt install g++," \
