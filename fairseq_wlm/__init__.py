@@ -64,8 +64,17 @@ def fit(
         from fairseq_wlm.workflows.fit.run import fit
         from fairseq_wlm.workflows.fit.settings import FitSettings
 
-        given = encoder, language, closed, values, heard, precision, options or {}
-        fit(FitSettings.of_arguments(data, *given), Path(out), overwrite)
+        settings = FitSettings.of_arguments(
+            data,
+            encoder=encoder,
+            language=language,
+            closed=closed,
+            values=values,
+            heard=heard,
+            precision=precision,
+            options=options or {},
+        )
+        fit(settings, Path(out), overwrite)
         return load_labeler(Path(out))
 
 

@@ -1,6 +1,7 @@
 import os
 import sys
 
+import pytest
 from hypothesis import settings
 
 # The models are too small to gain from threads, and some tests run two processes.
@@ -11,3 +12,11 @@ os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    """A test that needs the trained project is slow, since each worker must first train it."""
+    for item in items:
+        if "project" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)

@@ -22,7 +22,7 @@ from fairseq_wlm.metrics.data_faults import find_faults
 from fairseq_wlm.metrics.diagnosis import Case, diagnose
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import request_of, score_requests, with_resolved
-from fairseq_wlm.runtime.schema.answer import Prediction
+from fairseq_wlm.runtime.schema.answer import Answer
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.transcript import Transcript
@@ -165,7 +165,7 @@ class Scoring:
     def _on_requests(
         self,
         gold: Sequence[Request],
-        predictions: Sequence[Prediction],
+        predictions: Sequence[Answer],
         texts: Sequence[tuple[str, str | None]],
     ) -> Outcome:
         """Score predicted requests. Each of `texts` is what was heard, and what was said."""

@@ -38,15 +38,15 @@ class Filling(TypedDict):
 
 
 @dataclass(frozen=True)
-class Part:
+class MaskOrWord:
     """A mask, or text up to the next mask or space."""
 
     match: re.Match[str]
     ids: list[int]
 
 
-def cut_around_masks(text: str, vocabulary: Vocabulary) -> list[Part]:
-    parts: list[Part] = []
+def cut_around_masks(text: str, vocabulary: Vocabulary) -> list[MaskOrWord]:
+    parts: list[MaskOrWord] = []
     for match in _PART.finditer(text):
         if match["mask"]:
             ids = [vocabulary.mask]
@@ -54,12 +54,12 @@ def cut_around_masks(text: str, vocabulary: Vocabulary) -> list[Part]:
             ids = vocabulary.encode_word(composed(match[0]), "joined")
         else:
             ids = vocabulary.encode_word(composed(match[0]), "later" if parts else "first")
-        parts.append(Part(match, ids))
+        parts.append(MaskOrWord(match, ids))
     return parts
 
 
 def describe_filling(
-    text: str, parts: list[Part], probabilities: Tensor, vocabulary: Vocabulary, top: int
+    text: str, parts: list[MaskOrWord], probabilities: Tensor, vocabulary: Vocabulary, top: int
 ) -> Filling:
     """The result, from `probabilities` [pieces, symbols]. An insertion needs P(<insert>) > 0.5."""
     filling = Filling(text=text, masks=[], insertions=[])

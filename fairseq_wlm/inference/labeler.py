@@ -14,7 +14,7 @@ from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.runtime import labeler
 from fairseq_wlm.runtime.arguments import require_transcript
-from fairseq_wlm.runtime.schema.answer import Prediction
+from fairseq_wlm.runtime.schema.answer import Answer
 from fairseq_wlm.runtime.values.catalogue import Catalogue
 from fairseq_wlm.text.transcript import Transcript
 
@@ -70,7 +70,7 @@ class Labeler(labeler.Labeler, HasStreams):
 
     def answers(
         self, path: Path, heard: Sequence[Transcript], hypotheses: int | None = None, **options: Any
-    ) -> list[Prediction]:
+    ) -> list[Answer]:
         """`predict`, for the transcripts of a file, with at most that many `hypotheses` of each."""
         checked = []
         for each in heard:

@@ -41,7 +41,7 @@ from .decoding.hypotheses import (
 from .decoding.rejection import is_out_of_scope
 from .heads import Heads
 from .predictions import describe, describe_request
-from .schema.answer import Prediction
+from .schema.answer import Answer
 from .stored.state import TaskState
 from .tagger import Tagger
 from .values.catalogue import Catalogue
@@ -84,7 +84,7 @@ class Labeler:
         reject_below: float = 0,
         values: Values | None = None,
         now: datetime | None = None,
-    ) -> Prediction: ...
+    ) -> Answer: ...
     @overload
     def predict(
         self,
@@ -92,14 +92,14 @@ class Labeler:
         reject_below: float = 0,
         values: Values | None = None,
         now: datetime | None = None,
-    ) -> list[Prediction]: ...
+    ) -> list[Answer]: ...
     def predict(
         self,
         text: Any,
         reject_below: float = 0,
         values: Values | None = None,
         now: datetime | None = None,
-    ) -> Prediction | list[Prediction]:
+    ) -> Answer | list[Answer]:
         """What `wlm predict` prints, for one utterance or for each of several.
 
         An utterance is a text, or `{"hypotheses": [...], "scores": [...]}`; among several, it may
@@ -132,7 +132,7 @@ class Labeler:
 
     def stream(
         self, texts: Iterable[Heard], chunk_size: int = CHUNK_SIZE, reject_below: float = 0
-    ) -> Iterator[Prediction]:
+    ) -> Iterator[Answer]:
         """Predict in order, holding `chunk_size` utterances at a time."""
         remaining = iter(require_iterable(texts))
         while chunk := list(islice(remaining, chunk_size)):
@@ -205,7 +205,7 @@ class Labeler:
         heard: Sequence[Transcript],
         choices: Sequence[Choice],
         resolvers: Mapping[str, Resolver] | None = None,
-    ) -> list[Prediction]:
+    ) -> list[Answer]:
         """The answer for each of `choices`, with its confidence and whether it is in scope."""
         predictions = []
         are_plain = self._are_plain(heard, resolvers or self.resolvers)
@@ -297,7 +297,7 @@ class Labeler:
             )
         return Choice(each, intents, slots, math.prod(best_tags))
 
-    def _classify(self, texts: Sequence[str]) -> list[Prediction]:
+    def _classify(self, texts: Sequence[str]) -> list[Answer]:
         results = self.tagger.tag(list(map(self._split, texts)), self.normalization)
         return [
             describe(text, labelled, float(intents.max()) if len(intents) else None)

@@ -15,7 +15,7 @@ from ..text.words import (
     strip_punctuation,
 )
 from .decoding.choosing import Choice
-from .schema.answer import Prediction, RankedIntent, Slot
+from .schema.answer import Answer, RankedIntent, Slot
 
 MOST_RANKED = 10
 _DIGITS = 4
@@ -27,10 +27,10 @@ def describe(
     confidence: float | None,
     normalization: Normalization = Normalization.NONE,
     splitter: WordSplitter = at_spaces,
-) -> Prediction:
+) -> Answer:
     """The prediction for `text`, whose words `labelled` holds, with no values resolved."""
     words = splitter.with_offsets(text)
-    prediction = Prediction(
+    prediction = Answer(
         text=text,
         intent=labelled.intent,
         confidence=confidence,
@@ -51,7 +51,7 @@ def describe_request(
     labels: LabelSet,
     normalization: Normalization | None,
     splitter: WordSplitter,
-) -> Prediction:
+) -> Answer:
     """The answer for the request that the decoder chose.
 
     Pass the model's `normalization` if the slots are simply its tags' spans. Those tags are then
@@ -79,7 +79,7 @@ def describe_request(
         tags = _tags_at(heard, [slot for slot in slots if f"B-{slot['name']}" in labels.tags])
     ranked = (-choice.intents).argsort(kind="stable")[:MOST_RANKED].tolist()
     shares = choice.intents.tolist()
-    return Prediction(
+    return Answer(
         text=each.text,
         intent=labels.intents[ranked[0]] if ranked else None,
         confidence=shares[ranked[0]] if ranked else None,

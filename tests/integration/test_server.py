@@ -83,7 +83,7 @@ def test_it_answers_as_predict_does_and_as_it_describes(server, exported):
     assert server.ask("/health") == (200, {"status": "ok"})
     _, described = server.ask("/openapi.json")
     openapi_spec_validator.validate(described)
-    fields = described["components"]["schemas"]["Prediction"]["properties"]
+    fields = described["components"]["schemas"]["Answer"]["properties"]
     assert {*model.predict(heard), "label"} <= {*fields}
     assert "intent and all the values" in fields["request_confidence"]["description"]
 

@@ -33,7 +33,7 @@ class RankedIntent(TypedDict):
     confidence: float
 
 
-class Prediction(TypedDict):
+class Answer(TypedDict):
     """What was understood."""
 
     text: str

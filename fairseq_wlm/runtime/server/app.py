@@ -17,7 +17,7 @@ from starlette.routing import Route
 from ...errors import OverLimitError, WlmError
 from ..deadline import time_limit
 from ..labeler import Labeler
-from ..schema.answer import Prediction
+from ..schema.answer import Answer
 from ..schema.request import Heard, parse_body
 from ..schema.service import Failure, Health
 from .bodies import read_object
@@ -48,7 +48,7 @@ def create_app(
     # One thread, since a labeler's caches have no locks. `/health` still answers meanwhile.
     worker = ThreadPoolExecutor(1)
 
-    def understand(heard: Heard) -> Prediction:
+    def understand(heard: Heard) -> Answer:
         with time_limit(MOST_SECONDS):
             answer = labeler.predict(
                 heard.transcript(), reject_below=reject_below, values=heard.values, now=heard.now
@@ -57,7 +57,7 @@ def create_app(
             logger.info("%s", json.dumps({"heard": heard.texts, "answer": answer}))
         return answer
 
-    async def in_turn(heard: Heard) -> Prediction:
+    async def in_turn(heard: Heard) -> Answer:
         return await asyncio.get_running_loop().run_in_executor(worker, understand, heard)
 
     async def predict(request: Request) -> Response:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from ...version import __version__
-from ..schema.answer import Prediction
+from ..schema.answer import Answer
 from ..schema.request import Heard
 from ..schema.service import Failure, Health, RasaAnswer, RasaMessage
 from .bodies import LARGEST_BODY
@@ -42,7 +42,7 @@ def describe_service(needs_token: bool) -> Json:
         "openapi": "3.1.0",
         "info": {"title": "wlm", "version": __version__},
         "paths": {
-            "/predict": post("predict", "From what was heard to a request", Heard, Prediction),
+            "/predict": post("predict", "From what was heard to a request", Heard, Answer),
             "/model/parse": post("parse", "The same, as Rasa has it", RasaMessage, RasaAnswer),
             "/health": {"get": health},
         },
@@ -58,7 +58,7 @@ def describe_service(needs_token: bool) -> Json:
 
 def _schemas() -> Json:
     bodies: TypeAdapter[Any] = TypeAdapter(
-        tuple[Heard, Prediction, RasaMessage, RasaAnswer, Health, Failure],
+        tuple[Heard, Answer, RasaMessage, RasaAnswer, Health, Failure],
         config=ConfigDict(use_attribute_docstrings=True),
     )
     return bodies.json_schema(ref_template=_REFERENCE)["$defs"]

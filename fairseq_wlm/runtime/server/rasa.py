@@ -6,7 +6,7 @@ from typing import Any
 from ...errors import WlmError
 from ...text.request import means_out_of_scope
 from ..predictions import MOST_RANKED
-from ..schema.answer import Prediction, Slot
+from ..schema.answer import Answer, Slot
 from ..schema.request import Heard, parse_body
 from ..schema.service import RasaAnswer, RasaEntity
 
@@ -21,7 +21,7 @@ def heard_in_message(message: Mapping[str, Any]) -> Heard:
     return parse_body({"text": message["text"]})
 
 
-def as_rasa(answer: Prediction, types: dict[str, str | None], threshold: float) -> RasaAnswer:
+def as_rasa(answer: Answer, types: dict[str, str | None], threshold: float) -> RasaAnswer:
     """The answer in Rasa's shape, given each slot's type.
 
     As in Rasa, the confidence of a fallback is the `threshold`.

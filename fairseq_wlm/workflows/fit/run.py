@@ -198,7 +198,6 @@ def _report(wlm: Shell, out: Path, validation: Sequence[Transcript]) -> None:
 
 
 def _read_checkpoint(path: Path) -> "Checkpoint":
-    import fairseq_wlm.plugin  # noqa: F401
     from fairseq_wlm.tasks.checkpoint import Checkpoint
 
     return Checkpoint.read(path)
