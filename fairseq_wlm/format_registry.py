@@ -63,7 +63,7 @@ _FORMATS: dict[str, RegisteredFormat] = {}
 
 
 def register_format(form: RegisteredFormat) -> None:
-    """Have every command recognise and read a format. It replaces any of the same name."""
+    """Have this program's readers recognise a format. It replaces any of the same name."""
     if not (form.read_transcripts or form.read_labelled):
         raise ValueError(f"the format {form.name!r} needs read_transcripts or read_labelled")
     if bool(form.recognises_folder) != bool(form.read_folder):

@@ -93,7 +93,10 @@ def _trace(
     inputs: Mapping[str, tuple[Tensor, Mapping[int, str]]],
     outputs: Sequence[str],
 ) -> None:
-    """Each input has an example and its free axes, whose sizes must differ and be over 1."""
+    """Export `module` to ONNX, given an example of each input and its free axes.
+
+    In the examples, the sizes of those axes must differ and be over 1.
+    """
     with _quietly("torch.onnx", "onnx_ir", "onnxscript"):
         program: Any = torch.onnx.export(
             module.eval(),

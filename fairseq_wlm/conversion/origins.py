@@ -1,7 +1,8 @@
 """The encoder that a model started from: record its name and licence, and pass them to exports."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,7 @@ def read_origin(name: str) -> Origin:
     try:
         card = hub.find_file(name, "README.md")
         fields = (card and metadata_load(card)) or {}
-        files = [path for each in _LICENCE_FILES if (path := hub.find_file(name, each))]
-        text = "\n\n".join(path.read_text(encoding="utf-8") for path in files)
+        text = "\n\n".join(path.read_text(encoding="utf-8") for path in _licence_files(name))
     except (hub.UnreachableError, ValueError, yaml.YAMLError):
         logger.warning("cannot read the licence of %s, so exports will only name the model.", name)
         return Origin(shown)
@@ -42,6 +42,14 @@ def read_origin(name: str) -> Origin:
     if isinstance(licence, list):
         licence = " and ".join(map(str, licence))
     return Origin(name=shown, licence=licence and str(licence), licence_text=text or None)
+
+
+def _licence_files(name: str) -> Iterator[Path]:
+    for file in _LICENCE_FILES:
+        # Offline, or through a mirror, a file that the model lacks also counts as unreachable.
+        with suppress(hub.UnreachableError):
+            if path := hub.find_file(name, file):
+                yield path
 
 
 def origins_of(model: Any) -> list[Origin]:
@@ -61,7 +69,8 @@ def write_licences(folder: Path, origins: Sequence[Origin]) -> str:
         terms = "whose licence is not recorded: look it up before you share this model"
         if each.licence or each in texts:
             terms = f"whose licence, {_code(each.licence)}," if each.licence else "whose licence"
-            terms += f" applies and is in `{LICENCE_FILE}`" if each in texts else " applies"
+            where = f"in `{LICENCE_FILE}`" if each in texts else "on that model's page"
+            terms += f" applies and is {where}"
         sentences.append(f"It started from the encoder {_code(each.name)}, {terms}.")
     return " ".join(sentences) or _UNKNOWN
 

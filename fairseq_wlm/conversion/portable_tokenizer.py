@@ -86,7 +86,7 @@ class PortableTokenizer:
         )
 
     def join_pairs(self) -> None:
-        """With one `</s>` between the sentences, as in training. RoBERTa's own has two."""
+        """Join a pair with one `</s>`, as training does. RoBERTa's own tokenizer has two."""
         ids = self.special_ids()
         bos, eos = (self.tokenizer.id_to_token(ids[name]) for name in ("bos", "eos"))
         self.tokenizer.post_processor = processors.TemplateProcessing(

@@ -13,8 +13,7 @@ from flit_core.wheel import make_wheel_in
 
 from fairseq_wlm.runtime.values.pronouncing import DICTIONARY_NAME, dictionary_file
 
-# What `add_to_export` writes, and what pip leaves behind when it runs that.
-EXPORT_FILES = ("wlm_runtime-*.whl", "pyproject.toml", "install_wheel.py", "__pycache__/*")
+EXPORT_FILES = ("wlm_runtime-*.whl", "pyproject.toml", "install_wheel.py")
 
 _TOOLKIT = Path(__file__).parents[1]
 _WHEEL_FILES = Path(__file__).with_name("wheel_files")

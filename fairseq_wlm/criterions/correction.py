@@ -44,7 +44,7 @@ class CorrectionCriterion(SummedCriterion):
 
     @staticmethod
     def derived_metrics(sums: Sums) -> Mapping[str, float]:
-        """From the counts that the task adds in validation."""
+        """The corrector's metrics, from the counts that the task adds in validation."""
         names = "wer", "wer_threshold", "correction_f1", "correction_f1_threshold"
         values = (*best_by_wer(sums), *best_by_f1(sums)) if "words" in sums else ()
         return dict(zip(names, values, strict=False))

@@ -22,7 +22,7 @@ _MORE_PIECES = 16  # The room that a batch keeps for an utterance's longer value
 
 
 class ListedValuesDataset(LabelledDataset):
-    """In each epoch, half of the slots that have a list get a value drawn from it."""
+    """Labelled utterances in which, each epoch, half of the listed slots get a random value."""
 
     def __init__(
         self,

@@ -189,11 +189,15 @@ def _encoding_of(content: bytes, name: str, first_line: int) -> str:
 
 
 def _after_ascii_lines(content: bytes) -> bytes:
-    """The block from where its ASCII lines end, so that it does not matter where it began."""
+    """The block from the line break before its first line beyond ASCII.
+
+    So it does not matter where the block began, and chardet takes no first word, such as `OTTO`,
+    for the signature of a binary format.
+    """
     first = _BEYOND_ASCII.search(content)
-    if not first or b"\0" in content:  # In UTF-16, no line is ASCII.
+    if not first or first.start() == 0 or b"\0" in content:  # In UTF-16, no line is ASCII.
         return content
-    return content[max(content.rfind(b"\n", 0, first.start()), 0) :]
+    return b"\n" + content[content.rfind(b"\n", 0, first.start()) + 1 :]
 
 
 def _open(path: Path) -> io.BufferedReader:

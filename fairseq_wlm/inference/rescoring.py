@@ -29,7 +29,7 @@ _NATS_PER_WORD = sorted(np.linspace(-4, 8, 25), key=abs)
 
 
 class Weights(NamedTuple):
-    """For the model's log-probability in nats, and for each word. The recogniser's weight is 1."""
+    """The weights of the model's log-probability and of each word. The recogniser's is 1."""
 
     model: float
     length: float

@@ -21,7 +21,7 @@ MAX_DAMAGE = 0.3  # Percent of the words of correct text.
 
 
 class TextScores(TypedDict):
-    """In percent. A rate is None if the references are empty."""
+    """The scores of some texts, in percent. A rate is None if the references are empty."""
 
     wer: float | None
     cer: float | None

@@ -33,7 +33,7 @@ class _ValueScores(TypedDict, total=False):
 
 
 class LabelingScores(_ValueScores):
-    """In percent. A score is None where there is nothing of its kind to compare."""
+    """Intent and slot scores, in percent. One is None if there are no such labels."""
 
     intent_accuracy: float | None
     slot_f1: float | None

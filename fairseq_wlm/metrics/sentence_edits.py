@@ -17,7 +17,7 @@ Changes = Set[tuple[int, str]]  # (1-based position, correct character) pairs.
 
 
 class LevelScores(TypedDict):
-    """In percent."""
+    """The scores of detection or of correction, in percent."""
 
     accuracy: float
     precision: float

@@ -242,7 +242,7 @@ class LabelingModel(WlmModel):
     def places(
         self, tokens: Tensor, word_positions: Tensor, known: Tensor | None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each `<s>` in `tokens`; and the words to tag, in `word_positions` and in `tokens`."""
+        """Flat indices: of each `<s>`, and of the words to tag in each of the two inputs."""
         firsts = torch.arange(len(tokens), device=tokens.device) * tokens.shape[1]
         words = true_positions(self.labels.scored_positions(word_positions), known)
         if self.slot_head is None:

@@ -8,7 +8,7 @@ from ..errors import WlmError
 from ..text.transcript import Transcript
 
 # A text, an n-best list, or a mapping with "text" or "hypotheses", and any "scores".
-Heard = str | Sequence[str] | Mapping[str, Any] | Transcript
+RecogniserOutput = str | Sequence[str] | Mapping[str, Any] | Transcript
 
 
 def require_iterable(items: Any) -> Iterable[Any]:
@@ -34,7 +34,7 @@ def is_one_utterance(given: Any) -> bool:
 
 
 def require_transcript(given: Any, number: int = 1) -> Transcript:
-    """The transcript of a `Heard`: at least one hypothesis, and a finite score for each or none."""
+    """A checked transcript: at least one hypothesis, and a finite score for each or for none."""
     if isinstance(given, str):
         return Transcript((given,))
     hypotheses: Any

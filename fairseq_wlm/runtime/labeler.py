@@ -20,7 +20,7 @@ from ..text.transcript import Transcript
 from ..text.utterance import LabelSet, SentenceExample, Utterance
 from ..text.words import scored_words
 from .arguments import (
-    Heard,
+    RecogniserOutput,
     is_one_utterance,
     require_iterable,
     require_probability,
@@ -88,7 +88,7 @@ class Labeler:
     @overload
     def predict(
         self,
-        text: Iterable[Heard],
+        text: Iterable[RecogniserOutput],
         reject_below: float = 0,
         values: Values | None = None,
         now: datetime | None = None,
@@ -131,7 +131,10 @@ class Labeler:
         return predictions
 
     def stream(
-        self, texts: Iterable[Heard], chunk_size: int = CHUNK_SIZE, reject_below: float = 0
+        self,
+        texts: Iterable[RecogniserOutput],
+        chunk_size: int = CHUNK_SIZE,
+        reject_below: float = 0,
     ) -> Iterator[Answer]:
         """Predict in order, holding `chunk_size` utterances at a time."""
         remaining = iter(require_iterable(texts))

@@ -39,7 +39,7 @@ def windows(words: Sequence[Sequence[int]], max_positions: int) -> Iterator[Wind
 def whole_window(
     utterance: Utterance, pieces: list[int], counts: Sequence[int], limit: int
 ) -> Window:
-    """All of an utterance's `pieces`, of which each word has `counts`.
+    """One window with all of an utterance's `pieces`. `counts` has each word's number of them.
 
     A pair has `</s>` between its sentences. As in BERT, the longer is truncated to fit `limit`.
     So is a single sentence that has no tags.

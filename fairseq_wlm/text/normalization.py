@@ -125,7 +125,7 @@ class Normalization(str, Enum):
             f"The exported tokenizer normalizes numbers otherwise than training did "
             f"(`{self.value}`), so answers for text with numbers may change. {differs} For the "
             f'same answers, first pass the words through `Normalization("{self.value}").apply`, '
-            "from `fairseq_wlm.text.normalization`, which imports no torch."
+            "from `text.normalization` in `wlm_runtime` or `fairseq_wlm`, which needs no torch."
         ]
 
     @property

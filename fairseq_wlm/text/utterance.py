@@ -31,7 +31,7 @@ class Utterance:
 
     @property
     def text(self) -> str:
-        """What a model is given to label, which shows nothing of the labels."""
+        """The text that a model is given. Unlike `words`, it is not cut at the slots' edges."""
         return self.written or " ".join(self.words)
 
     @property
@@ -41,7 +41,7 @@ class Utterance:
 
     @property
     def folded(self) -> str:
-        """The same for two copies of a sentence."""
+        """The sentence in folded case, as a key for finding duplicates."""
         return " ".join(self.all_words).casefold()
 
     def reworded(self, words: Sequence[str], origins: Sequence[int]) -> "Utterance":
@@ -50,7 +50,7 @@ class Utterance:
         return replace(self, words=tuple(words), tags=tags, written=None)
 
     def split(self, splitter: WordSplitter) -> "Utterance":
-        """With each word cut further. The parts of a word stay in its slot."""
+        """A copy in which `splitter` has cut each word. The parts of a word stay in its slot."""
         parts = [(part, place) for place, word in enumerate(self.words) for part in splitter(word)]
         if len(parts) == len(self.words):
             return self
@@ -61,7 +61,7 @@ class Utterance:
         return self.cut_like(Utterance(splitter(self.text)))
 
     def cut_like(self, other: "Utterance") -> "Utterance":
-        """Also cut wherever `other` is, if the two differ only in that."""
+        """A copy that also has the word boundaries of `other`, if the two have the same letters."""
         letters = "".join(self.words)
         if self.words == other.words or letters != "".join(other.words):
             return self
@@ -71,7 +71,7 @@ class Utterance:
         return self.reworded([letters[start:end] for start, end in edges], origins)
 
     def composed(self) -> "Utterance":
-        """With its words and labels in Unicode's NFC."""
+        """A copy with its words and labels in Unicode's NFC."""
         words, tags = (
             tuple(map(composed, self.words)),
             self.tags and tuple(map(composed, self.tags)),

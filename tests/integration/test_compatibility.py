@@ -100,6 +100,7 @@ def test_a_stored_model_predicts_in_python_as_it_did(frozen, name, entry):
 
 
 @for_each("unfinished")
+@pytest.mark.slow
 def test_a_stored_run_resumes_to_the_same_end(copied, name, entry):
     log = run(entry["command"], copied).stdout
     assert f"Loaded checkpoint {name}/checkpoint_last.pt" in log.replace(f"{copied}/", "")
@@ -107,6 +108,7 @@ def test_a_stored_run_resumes_to_the_same_end(copied, name, entry):
 
 
 @for_each("starts")
+@pytest.mark.slow
 def test_training_on_stored_data_starts_from_stored_weights(frozen, name, entry, tmp_path):
     still = "optimization.lr=0 optimization.max_update=1 dataset.disable_validation=true"
     places = f"checkpoint.finetune_from_model={name} checkpoint.save_dir={tmp_path}"
@@ -150,6 +152,7 @@ def test_stored_checkpoints_and_folders_give_what_they_gave(stored):
         assert_prints(command, stored, printed)
 
 
+@pytest.mark.slow
 def test_a_stored_run_resumes_and_stored_data_trains(stored):
     (stored / "run").mkdir()
     shutil.copy(stored / "lm.pt", stored / "run/checkpoint_last.pt")
@@ -194,6 +197,7 @@ def test_an_old_checkpoint_exports_the_normalization_that_it_had(stored, everyth
     assert now == then
 
 
+@pytest.mark.slow
 def test_an_unfinished_run_ends_as_it_would_have(stored, everything):
     changed = refusal(f"{everything['resume']} task.data=numbers optimization.lr=1", stored)
     assert "other normalization than this data" in changed
@@ -204,6 +208,7 @@ def test_an_unfinished_run_ends_as_it_would_have(stored, everything):
     assert_prints(predict, stored, everything["finished"])
 
 
+@pytest.mark.slow
 def test_stored_pairs_train_and_a_stored_export_imports(stored, everything):
     start = "checkpoint.finetune_from_model=corrector.pt optimization.max_update=1"
     run(f"wlm train correct task.data=pairs checkpoint.save_dir=tuned {start}", stored)

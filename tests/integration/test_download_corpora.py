@@ -18,6 +18,8 @@ from mirror import (
 )
 from support import ROOT, SHARED, contents, needs_shared, refusal, run
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
 
 

@@ -20,6 +20,8 @@ from fairseq_wlm.workflows.experiments.runner import Runner
 from fairseq_wlm.workflows.experiments.settings import CONFIGS, read_settings
 from support import BIN, refusal, run
 
+pytestmark = pytest.mark.slow
+
 SMOKE = "wlm experiment smoke --out out"
 TASKS = """
 data: {labelled: labelled}

@@ -152,4 +152,4 @@ def test_mean_pooling_goes_to_onnx_and_not_to_stock_classes(here, tokenizers):
     expected = torch.tensor(logits).softmax(-1).max(-1).values.tolist()
     answers = fairseq_wlm.load(here / trained).predict(SENTENCES)
     assert [each["confidence"] for each in answers] == pytest.approx(expected, abs=1e-5)
-    assert "Give first, or mean" in refusal(f"{FINETUNE}2 model.pooling=max", here)
+    assert "Give first or mean" in refusal(f"{FINETUNE}2 model.pooling=max", here)

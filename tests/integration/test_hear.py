@@ -14,6 +14,8 @@ from scipy.io import wavfile
 
 from support import BIN, refusal, run, write_files
 
+pytestmark = pytest.mark.slow
+
 NLU = """\
 nlu:
 - intent: play_music

@@ -8,6 +8,8 @@ import pytest
 
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = ROOT / "tests/fixtures/format-1"
 HYDRA_IS_REPAIRED = """
 import hydra.conf, hydra.core.plugins, pkgutil

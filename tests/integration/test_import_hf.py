@@ -58,6 +58,11 @@ def assert_round_trip(source, checkpoint, here):
     assert after["<insert>"] == exported.config.vocab_size - 1
 
 
+def test_a_hub_models_licence_is_recorded_though_it_has_no_licence_file(tiny_bert):
+    origin = fairseq_wlm.load(tiny_bert).origin
+    assert (origin.name, origin.licence) == (TINY_BERT, "apache-2.0")
+
+
 def test_the_tiny_bert_goes_in_and_out_unchanged(here, tiny_bert):
     assert_round_trip(TINY_BERT, tiny_bert, here)
 

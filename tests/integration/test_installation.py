@@ -8,6 +8,8 @@ import pytest
 
 from support import BIN, PRETRAIN, ROOT, run
 
+pytestmark = pytest.mark.slow
+
 
 def python(code, cwd, *options):
     done = subprocess.run(

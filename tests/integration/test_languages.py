@@ -13,10 +13,13 @@ from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.correction.edits import apply_edits
 from fairseq_wlm.runtime.correction.phrase_table import PhraseTable
 from fairseq_wlm.runtime.correction.reading import Reading
+from fairseq_wlm.runtime.stored.migrations import migrate_phrase_table
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import BOS, EOS
 from fairseq_wlm.text.words import join_words, scored_words
 from support import ROOT, run, write_files
+
+pytestmark = pytest.mark.slow
 
 PATTERNS = {
     "weather": [
@@ -154,7 +157,8 @@ def test_affixes_are_learned_from_slots_and_one_slip_cuts_nothing(here):
 
 def test_thai_is_corrected_by_character_and_by_word_in_format_1():
     pairs = [Transcript(("อยากไปตลก",), "อยากไปตลาด")] * 3
-    old = Reading.from_state({"by_character": False, "marked_words": []})
+    stored = {"format_version": 1, "by_character": False, "marked_words": []}
+    old = Reading.from_state(migrate_phrase_table(stored, "table.json"))
     table = PhraseTable(old, {("ตลก",): (("ตลาด", "นัด"), 1.0)})
     assert apply_edits("ไปตลก", PhraseTable.learn(pairs).propose("ไปตลก", 0.4)) == "ไปตลาด"
     assert apply_edits("ไป ตลก นะ", table.propose("ไป ตลก นะ", 0.5)) == "ไป ตลาด นัด นะ"

@@ -16,6 +16,8 @@ from fairseq_wlm.inference.evaluation import Outcome, Scoring
 from fairseq_wlm.text.batching import sentences
 from support import ROOT, assert_same_answers, refusal, run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):

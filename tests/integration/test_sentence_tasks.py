@@ -10,6 +10,8 @@ from fairseq_wlm.formats.labelled.dataset import read_dataset
 from hugging_face import TINY_BERT
 from support import SHARED, needs_shared, read_checkpoint, refusal, run
 
+pytestmark = pytest.mark.slow
+
 TRAIN = "wlm train finetune_sentences task.data=data checkpoint.save_dir=out"
 # A header, a row, and the metric. Only the last sentence tells the label.
 TASKS = {

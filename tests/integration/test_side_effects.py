@@ -9,6 +9,8 @@ import pytest
 
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 FIXTURES = ROOT / "tests/fixtures/format-1"
 
 

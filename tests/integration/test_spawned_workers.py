@@ -20,7 +20,10 @@ TRAIN = (
     "dataset.max_tokens=8192 checkpoint.save_dir=out"
 )
 
-pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="the GPUs are made up")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(torch.cuda.is_available(), reason="the GPUs are made up"),
+]
 
 
 def test_they_end_quietly_and_their_loaders_start_no_new_python(here):

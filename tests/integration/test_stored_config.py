@@ -66,6 +66,9 @@ def test_a_run_that_used_a_retired_option_opens_but_resumes_only_when_named(here
     validate = "fairseq-validate labels --user-dir fairseq_wlm --task sentence_labeling"
     assert "joint_accuracy" in run(f"{validate} --path {last} --batch-size 64", here).stdout
     train += " optimization.max_update=2"
-    assert "consistency_weight 1.0, an option that this release lacks" in refusal(train, here)
+    assert "no longer exists" in refusal(f"{train} criterion.consistency_weight=1", here)
+    refused = refusal(train, here)
+    assert "consistency_weight 1.0, an option that this release lacks" in refused
+    assert "give checkpoint.restore_file=" in refused
     run(f"{train} checkpoint.restore_file=out/checkpoint_last.pt", here)
     assert read_checkpoint(last)["optimizer_history"][-1]["num_updates"] == 2

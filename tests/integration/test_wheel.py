@@ -73,6 +73,7 @@ def test_pip_installs_it_from_an_export_and_it_answers_as_the_toolkit_does(expor
     folder = shutil.copytree(exported, tmp_path / "model")
     installed = pip_install(folder, tmp_path / "site")
     assert f"installed wlm-runtime-{fairseq_wlm.__version__}" in installed.stdout, installed.stderr
+    assert {each.name for each in folder.iterdir()} == {each.name for each in exported.iterdir()}
 
     heard = ["plait some bebop for $5.50 in two hours", "", ["play jas", "play jazz"]]
     program = f"""

@@ -3,6 +3,9 @@
 import shutil
 from pathlib import Path
 
+# Python has just cached this module in the export, with the folder's path in it.
+shutil.rmtree(Path(__file__).with_name("__pycache__"), ignore_errors=True)
+
 
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None

@@ -46,7 +46,7 @@ def _squad_words(text: str) -> list[str]:
 
 
 def _as_cmrc(right: Sequence[str], given: str) -> tuple[bool, float]:
-    """Its F1 counts the longest run of words that the two have in common."""
+    """CMRC's exact match and F1. The F1 counts the longest run of words in common."""
     bare, *wanted = (text.lower().strip().translate(_NO_CMRC_MARKS) for text in (given, *right))
     found, scores = _cmrc_words(bare), []
     for words in map(_cmrc_words, wanted):

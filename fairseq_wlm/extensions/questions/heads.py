@@ -158,7 +158,7 @@ def _ends(offsets: Sequence[Offsets], start: int, end: int) -> tuple[int, int]:
 
 
 def _best_span(logits: Array, offsets: Sequence[Offsets], longest: int) -> tuple[float, int, int]:
-    """Its score, and its offsets in the passage."""
+    """The best span's score, and its offsets in the passage."""
     is_text = np.array([start < end for start, end in offsets], bool)
     if not is_text.any():
         return -math.inf, 0, 0

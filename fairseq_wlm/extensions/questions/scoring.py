@@ -13,7 +13,7 @@ from fairseq_wlm.extensions.questions.question import Question, Reply
 
 
 def score_answers(gold: Sequence[Question], replies: Sequence[Reply | None]) -> dict[str, Any]:
-    """In percent. A question whose reply is None is wrong."""
+    """The scores of the replies, in percent. A question whose reply is None is wrong."""
     require_scorer(gold)
     labels = AnswerLabels.of(AnswerSettings(chooses=bool(gold[0].choices)))
     head = SpanHead(labels) if labels.finds_spans else ChoiceHead(labels)

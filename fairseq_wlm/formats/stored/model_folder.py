@@ -14,7 +14,7 @@ def export_in(path: Path) -> Path | None:
 
 
 def checkpoint_in(path: Path) -> Path:
-    """For training and converting, which an export cannot serve. Any other path stays as it is."""
+    """The checkpoint of a `fit` folder, or else the path itself. An export is refused."""
     places = [path / CHECKPOINT]
     if path.name == MODEL and (path.parent / RECORD).is_file():
         places.append(path.parent / CHECKPOINT)

@@ -32,7 +32,7 @@ class Head(ABC, Generic[Example]):
     def targets(self, gold: Sequence[Example]) -> Array: ...
 
     def for_batch(self, gold: Sequence[Example]) -> dict[str, Array]:
-        """All that its loss reads from a training batch, beside the model's inputs."""
+        """The arrays that the head's loss needs in a training batch, beside the model's inputs."""
         return {self.key: self.targets(gold)}
 
     @abstractmethod
@@ -56,7 +56,7 @@ class Head(ABC, Generic[Example]):
     @staticmethod
     @abstractmethod
     def metrics(sums: Sums) -> dict[str, float]:
-        """In percent: those that `sums` has counts for."""
+        """The head's metrics that `sums` has counts for, in percent."""
 
 
 def softmax(logits: Array) -> Array:

@@ -170,5 +170,5 @@ def _f1(correct: float, gold: float, predicted: float) -> float:
 
 
 def _correlation(covariance: float, one: float, other: float) -> float:
-    """From a covariance and the two variances. Where it is undefined, it is 0."""
+    """Pearson's correlation in percent, from a covariance and two variances; 0 if undefined."""
     return 100 * covariance / math.sqrt(one * other) if min(one, other) > 1e-9 else 0.0

@@ -27,11 +27,10 @@ LONGEST_LIST = 20_000  # In characters, for all the hypotheses.
 MOST_SERVED_HYPOTHESES = 100
 MOST_SLOTS = 100  # In one request's values.
 
-_BAD_SCORES = "some hypothesis lacks a finite score. Give one for each hypothesis, or give none."
 _PROBLEMS = {
     "text": '"text" is not a string. Give several as "hypotheses".',
     "hypotheses": '"hypotheses" is not a list of strings. Give their texts, the best first.',
-    "scores": _BAD_SCORES,
+    "scores": '"scores" is not a list of numbers. Give one for each hypothesis, or give none.',
     "values": '"values" is not an object. Send {"slot": ["one value", "another"]}.',
 }
 
@@ -66,11 +65,14 @@ class NBestList(BaseModel):
         if self.text is None and self.hypotheses is None:
             raise RuleError('give either "text" or "hypotheses".')
         if self.scores is not None and len(self.scores) != len(self.texts):
-            raise RuleError(_BAD_SCORES)
+            raise RuleError(
+                f'"scores" has a length of {len(self.scores):,}, not {len(self.texts):,}. '
+                "Give one for each hypothesis, or give none."
+            )
         return self
 
     def transcript(self) -> Transcript:
-        """With at least one hypothesis. The score of an only hypothesis decides nothing."""
+        """The list as a transcript of at least one hypothesis. An only one needs no score."""
         scores = self.scores if len(self.texts) > 1 else None
         return Transcript(tuple(self.texts) or ("",), scores=scores)
 
@@ -103,8 +105,8 @@ class Heard(NBestList):
     def _is_one_short_list(self) -> "Heard":
         if self.text is not None and self.hypotheses is not None:
             raise RuleError('give either "text" or "hypotheses".')
-        if sum(map(len, self.texts)) > LONGEST_LIST:
-            raise _over_limit(LONGEST_LIST, "characters in all the hypotheses")
+        if (length := sum(map(len, self.texts))) > LONGEST_LIST:
+            raise _over_limit(length, LONGEST_LIST, "characters in all the hypotheses")
         return self
 
 
@@ -130,15 +132,19 @@ def _request_error(fault: Fault) -> WlmError:
     if fault.kind == "extra_forbidden":
         return WlmError(f"unknown key {key!r:.60}. Use {', '.join(Heard.model_fields)}.")
     if fault.kind == "string_too_long":
-        return _over_limit(fault.context["max_length"], "characters in a text")
+        return _over_limit(len(fault.given), fault.context["max_length"], "characters in a text")
     if fault.kind == "too_long":
         unit = "hypotheses" if key == "hypotheses" else 'slots in "values"'
-        return _over_limit(fault.context["max_length"], unit)
+        return _over_limit(fault.context["actual_length"], fault.context["max_length"], unit)
     if key == "hypotheses" and within:
         item = f"hypothesis {int(within[0]) + 1}, {fault.given!r:.60},"
         return WlmError(f"{item} is not text. Give each as a string.")
+    if key == "scores" and within:
+        return WlmError("some hypothesis lacks a finite score. Give each a number, or give none.")
     return WlmError(_PROBLEMS[str(key)])
 
 
-def _over_limit(limit: int, unit: str) -> OverLimitError:
-    return OverLimitError(f"the input is over the limit of {limit:,} {unit}. Give fewer.")
+def _over_limit(amount: int | None, limit: int, unit: str) -> OverLimitError:
+    """pydantic gives no `amount` for a generator, which it stops reading at the limit."""
+    found = f", at {amount:,}" if amount else ""
+    return OverLimitError(f"the input is over the limit of {limit:,} {unit}{found}. Give fewer.")

@@ -8,7 +8,7 @@ from .request import ServedText
 
 
 class RasaMessage(TypedDict):
-    """As Rasa's clients send it. Other keys, such as `message_id`, are ignored."""
+    """A message from a Rasa client. Other keys, such as `message_id`, are ignored."""
 
     text: ServedText
 
@@ -44,7 +44,7 @@ class RasaAnswer(TypedDict):
 
 
 class Failure(TypedDict):
-    """In Rasa's shape, on every route."""
+    """The body of an error on any route, in Rasa's shape."""
 
     status: Literal["failure"]
     reason: str

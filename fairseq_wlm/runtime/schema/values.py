@@ -107,7 +107,7 @@ Value = Annotated[
 ValueList = Annotated[list[Value], AfterValidator(_by_wording)]
 
 
-class SlotValues(BaseModel):
+class SlotDeclaration(BaseModel):
     """What is declared of one slot."""
 
     model_config = ConfigDict(extra="forbid")
@@ -119,7 +119,7 @@ class SlotValues(BaseModel):
     heard: dict[Wording, Wording] = Field({}, description="From a misheard form to a wording.")
 
     @model_validator(mode="after")
-    def _pattern_goes_with_its_type(self) -> "SlotValues":
+    def _pattern_goes_with_its_type(self) -> "SlotDeclaration":
         if self.pattern and self.type is None:
             self.type = PATTERN
         if (self.type == PATTERN) != bool(self.pattern):
@@ -139,12 +139,12 @@ class SlotValues(BaseModel):
 
 
 _ListAlone = Annotated[
-    ValueList, AfterValidator(lambda listed: SlotValues.model_construct(values=listed))
+    ValueList, AfterValidator(lambda listed: SlotDeclaration.model_construct(values=listed))
 ]
 ValuesBySlot = dict[
     Annotated[str, BeforeValidator(str)],
     Annotated[
-        Annotated[_ListAlone, Tag(SHORT_FORM)] | Annotated[SlotValues, Tag(LONG_FORM)],
+        Annotated[_ListAlone, Tag(SHORT_FORM)] | Annotated[SlotDeclaration, Tag(LONG_FORM)],
         Discriminator(_form),
     ],
 ]
@@ -171,7 +171,7 @@ def values_error(fault: Fault) -> BadValuesError:
 
 def _problem(fault: Fault) -> str:
     """Word a fault that pydantic itself found."""
-    slot_keys = ", ".join(SlotValues.model_fields)
+    slot_keys = ", ".join(SlotDeclaration.model_fields)
     if not fault.place:
         return "not a mapping. Write each slot's name, a colon and its values."
     if len(fault.place) == 1:

@@ -40,7 +40,8 @@ def load(folder: str | os.PathLike[str], threads: int = 1) -> Labeler | Correcto
 
 
 def is_export(path: Path) -> bool:
-    return any((path / name).is_file() for name in (PIPELINE, GRAPH, CORRECTOR_GRAPH))
+    """Whether `path` is an export's folder, even one that has lost some files."""
+    return any((path / name).is_file() for name in (PIPELINE, GRAPH, CORRECTOR_GRAPH, LABELS))
 
 
 def read_export(
@@ -77,7 +78,7 @@ def write_pipeline(folder: Path, parts: Mapping[str, Any]) -> None:
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
-    """With no line ending, which git may change on another system, and so fail the checksum."""
+    """Write JSON with no line ending. git may change one, and the checksum would then fail."""
     text = json.dumps(content, default=lambda raw: {_BYTES: base64.b64encode(raw).decode()})
     path.write_text(text, encoding="ascii")
 

@@ -10,6 +10,7 @@ from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.runtime.stored.migrations import RETIRED_OPTIONS
 from fairseq_wlm.training.launch.launching import describe_error
 from fairseq_wlm.training.repairs.config_copies import copy_options_without_parents
 
@@ -38,6 +39,8 @@ def _as_hydra_reads_it(argument: str) -> str:
     key, equals, value = argument.partition("=")
     if not equals or key.startswith("-"):
         return argument
+    if key.lstrip("+") in RETIRED_OPTIONS:
+        raise WlmError(f"{key.lstrip('+')} no longer exists: see CHANGELOG.md. Leave it out.")
     if value.startswith("~/"):
         value = str(Path(value).expanduser())
         argument = f"{key}={value}"

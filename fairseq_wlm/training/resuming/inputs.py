@@ -29,7 +29,10 @@ def fingerprint_inputs(run: Any) -> dict[str, str]:
 
 
 def presumed_inputs(saved: Any, inputs: Fingerprints) -> Fingerprints:
-    """For a checkpoint that recorded only paths: what lies there now, or else what is given now."""
+    """Fingerprints for a checkpoint that recorded only its inputs' paths.
+
+    They are of the files at those paths or, if those have moved, of this run's `inputs`.
+    """
     names = [name for name in (TRAINING, VALIDATION) if name in inputs]
     names += [name for name in FILE_OPTIONS if getattr(saved.task, name, None)]
     presumed = {name: inputs.get(name, "") for name in names}

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.runtime.stored.migrations import RETIRED_OPTIONS
 from fairseq_wlm.training.repairs.run_state import early_stopping
 from fairseq_wlm.training.resuming.change import Change, Reset
 from fairseq_wlm.training.resuming.inputs import (
@@ -106,6 +107,11 @@ class SavedRun:
         else:
             refused = [each for each in changes if not (each.reset and options[each.reset.value])]
             remedy = f"To continue it, undo the change. {_NEW_RUN}"
+            if any(each.name in RETIRED_OPTIONS for each in refused):
+                remedy = (
+                    f"To go on without it, give checkpoint.restore_file={self.path}, and no "
+                    "finetune_from_model."
+                )
         if self._inputs is None:  # Commands that resume such checkpoints may leave it out.
             refused = [each for each in refused if each.name != "lr_scheduler.warmup_updates"]
         if refused:

@@ -155,3 +155,9 @@ def test_a_very_long_line_of_utf8_is_not_taken_for_another_encoding(tmp_path, of
     line = "a" * offset + "東京へ" * (lines_module._BLOCK_BYTES // 4)
     (tmp_path / "file").write_bytes(line.encode())
     assert list(read_lines(tmp_path / "file")) == [(1, line)]
+
+
+@pytest.mark.parametrize("text", ["OTTO möchte Tee", "ID3 für mich", "%PDF-1.7 is a café"])
+def test_text_that_begins_like_a_binary_format_is_text(tmp_path, text):
+    (path := tmp_path / "lines.txt").write_text(text + "\n", encoding="utf-8")
+    assert list(read_lines(path)) == [(1, text)]

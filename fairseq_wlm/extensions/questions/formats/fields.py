@@ -28,7 +28,7 @@ def id_in(fields: Fields, *names: str) -> str:
 
 
 def as_text(value: Any) -> str:
-    """A few of CMRC's answers are numbers."""
+    """A field's value as text. A few of CMRC's answers are numbers."""
     if type(value) not in (str, int, float):
         raise BadRecordError(f"{value!r:.60} is not text. Give each answer and choice as text.")
     return str(value)

@@ -96,7 +96,7 @@ def _located(text: str, start: Any, passage: str, collector: Collector) -> Answe
 
 
 def _occurrences(text: str, passage: str) -> list[int]:
-    """As whole words, if there are any: "ann" is also in "annual"."""
+    """The places of an answer, as whole words if it can be: "ann" is also in "annual"."""
     bare = re.escape(text)
     words = re.finditer(rf"(?<![A-Za-z0-9]){bare}(?![A-Za-z0-9])", passage)
     return [each.start() for each in [*words] or re.finditer(bare, passage)]

@@ -21,7 +21,7 @@ def running(program):
         ("print('{oops')", "JSON that is not valid"),
         ("""print('{"error": "quota"}')""", "no n-best list"),
         ("""print('[{"text": "a latte"}]')""", "no n-best list"),
-        ("""print('{"hypotheses": ["a", "b"], "scores": [1]}')""", "lacks a finite score"),
+        ("""print('{"hypotheses": ["a", "b"], "scores": [1]}')""", "has a length of 1, not 2"),
     ],
 )
 def test_a_command_with_no_answer_shows_its_output(program, message):
