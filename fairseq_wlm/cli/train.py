@@ -18,7 +18,7 @@ from fairseq_wlm.formats.lines import STANDARD_INPUT
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.text.words import scored_words
-from fairseq_wlm.warping.rates import WarpRates
+from fairseq_wlm.warping.rates import WarpRates, parse_extra_shares
 from fairseq_wlm.warping.words import warp_words
 
 
@@ -83,11 +83,16 @@ def warp(
     file: InputFile = STANDARD_INPUT,
     seed: Annotated[int, Option(help="The same seed gives the same warps.")] = 1,
     warp_rate: Annotated[float, Option(help="Fraction of words selected.")] = 0.15,
-    mask_share: Annotated[float, Option(help="Of those, the fraction masked.")] = 0.6,
+    mask_share: Annotated[
+        float | None, Option(help="Of those, the fraction masked.  [default: the rest]")
+    ] = None,
     keep_share: Annotated[float, Option(help="Kept, and still predicted.")] = 0.1,
     rand_share: Annotated[float, Option(help="Replaced at random.")] = 0.1,
     insert_share: Annotated[float, Option(help="Insertions.")] = 0.1,
     drop_share: Annotated[float, Option(help="Dropped.")] = 0.1,
+    extra_shares: Annotated[
+        str | None, Option(help="A plugin's operations, as in swap:0.1.")
+    ] = None,
     as_json: AsJson = False,
     plain: Plain = False,
     columns: Columns = None,
@@ -100,6 +105,7 @@ def warp(
         rand_share=rand_share,
         insert_share=insert_share,
         drop_share=drop_share,
+        extra_shares=parse_extra_shares(extra_shares),
     )
     console = Console()
     parts = stream_transcripts(file, ReadAs.of_flags(plain, columns))

@@ -65,7 +65,7 @@ def write_checkpoint(
         OmegaConf.structured(FairseqConfig), resolve=True, enum_to_str=True
     )
     assert isinstance(cfg, dict)
-    task = WarpedLMConfig(data="", seed=1, **asdict(rates))
+    task = WarpedLMConfig(data="", seed=1, **rates.options())
     cfg["task"] = asdict(task) | {"_name": "warped_lm"}
     cfg["model"] = asdict(model) | {"_name": "wlm"}
     cfg["criterion"] = {"_name": "label_shift"}

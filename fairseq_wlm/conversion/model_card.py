@@ -75,7 +75,8 @@ def tag(text):
 
 
 def write_language_model_card(folder: Path, loaded: LanguageModel, notes: Sequence[str]) -> None:
-    rates = ", ".join(f"{name} {value:g}" for name, value in vars(loaded.rates).items())
+    shares = (f"{name}_share {share:g}" for name, share in loaded.rates.shares.items())
+    rates = ", ".join([f"warp_rate {loaded.rates.warp_rate:g}", *shares])
     about = (
         f"Its last training used these warps: {rates}. It predicts `<insert>` at a token that "
         "it takes for an insertion, if it was trained with any."

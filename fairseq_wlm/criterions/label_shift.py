@@ -8,12 +8,14 @@ from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
 
+from fairseq_wlm.criterions.model_calls import call_model
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.criterions.token_losses import add_token_losses, perplexities
 from fairseq_wlm.metrics.language_model import COUNTS, TokenCounts, count_key
 from fairseq_wlm.runtime.heads import Sums
-from fairseq_wlm.text.warp import OPERATIONS, Operation, shift_labels
+from fairseq_wlm.text.warp import OPERATION_CODES, shift_labels
 from fairseq_wlm.training.kernels.token_loss import loss_of_logits
+from fairseq_wlm.warping.operations import all_operations
 
 
 @register_criterion("label_shift", dataclass=FairseqDataclass)
@@ -27,8 +29,8 @@ class LabelShiftCriterion(SummedCriterion):
         targets = shift_labels(
             sample["original"], operations, sample["origins"], self.task.vocabulary.insert
         )
-        output, extra = model(**sample["net_input"], targets=targets)
-        # fairseq's RoBERTa ignores the targets, and gives logits.
+        output, extra = call_model(model, {**sample["net_input"], "targets": targets})
+        # Our models fuse the output layer with the loss. Any other gives logits.
         loss, nats, correct = loss_of_logits(output, targets) if torch.is_tensor(output) else output
 
         log = {
@@ -38,15 +40,16 @@ class LabelShiftCriterion(SummedCriterion):
             "nsentences": sample["nsentences"],
         }
         per_label = torch.stack([torch.ones_like(nats), correct, nats], dim=1)
-        counts = nats.new_zeros(len(Operation), len(COUNTS)).index_add_(0, operations, per_label)
-        for operation in OPERATIONS:
+        counts = nats.new_zeros(OPERATION_CODES, len(COUNTS)).index_add_(0, operations, per_label)
+        for operation in all_operations():
             keys = (count_key(operation, count) for count in COUNTS)
             log.update(zip(keys, counts[operation.value], strict=True))
         return add_token_losses(loss, log, extra)
 
     @staticmethod
     def derived_metrics(sums: Sums) -> Mapping[str, float | None]:
-        groups = {"": OPERATIONS} | {f"{each.name.lower()}_": (each,) for each in OPERATIONS}
+        known = all_operations()
+        groups = {"": known} | {f"{each.name.lower()}_": [each] for each in known}
         found: dict[str, float | None] = {}
         for prefix, operations in groups.items():
             counts = TokenCounts.read(sums, operations)

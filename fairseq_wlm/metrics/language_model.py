@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from fairseq_wlm.text.warp import OPERATIONS, Operation
+from fairseq_wlm.warping.operations import AnyOperation, all_operations
 
 # Cap on the mean loss in nats, beyond which exp overflows.
 _HOPELESS = 700
@@ -18,10 +18,12 @@ class TokenCounts:
 
     @classmethod
     def read(
-        cls, sums: Mapping[str, float], operations: Iterable[Operation] = OPERATIONS
+        cls, sums: Mapping[str, float], operations: Iterable[AnyOperation] | None = None
     ) -> "TokenCounts":
-        """Add up the counts of `operations`, from sums keyed by `count_key`."""
-        return cls(*(sum(sums[count_key(each, name)] for each in operations) for name in COUNTS))
+        """Add up the counts of `operations`, or of all, from sums keyed by `count_key`."""
+        chosen = all_operations() if operations is None else list(operations)
+        totals = {name: sum(sums[count_key(each, name)] for each in chosen) for name in COUNTS}
+        return cls(**totals)
 
     @property
     def perplexity(self) -> float | None:
@@ -29,12 +31,12 @@ class TokenCounts:
 
     @property
     def accuracy(self) -> float | None:
-        """In percent."""
+        """The share of labels that were predicted, in percent."""
         return 100 * self.correct / self.labels if self.labels else None
 
 
 COUNTS = ("labels", "correct", "nats")
 
 
-def count_key(operation: Operation, count: str) -> str:
+def count_key(operation: AnyOperation, count: str) -> str:
     return f"{operation.name.lower()}_{count}"

@@ -1,10 +1,12 @@
 """The pre-training task: predict the original tokens of warped text."""
 
+# ruff: noqa: UP045 (fairseq's argument parser knows only the Optional spelling)
+
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Optional
 
 from fairseq.tasks import register_task
 
@@ -15,7 +17,6 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
-from fairseq_wlm.text.warp import OPERATIONS
 from fairseq_wlm.training.options import option
 from fairseq_wlm.warping.misheard import MisheardWarper
 from fairseq_wlm.warping.rates import WarpRates
@@ -29,11 +30,12 @@ WarperFactory = Callable[["WarpedLMTask", WarpRates], Warper | None]
 @dataclass
 class WarpedLMConfig(NoisyTaskConfig):
     warp_rate: float = option(WarpRates.warp_rate, "fraction of tokens selected")
-    mask_share: float = option(WarpRates.mask_share, "of those, the fraction masked")
+    mask_share: Optional[float] = option(None, "of those, the fraction masked (default: the rest)")
     keep_share: float = option(WarpRates.keep_share, "the fraction kept, and still predicted")
     rand_share: float = option(WarpRates.rand_share, "the fraction replaced at random")
     insert_share: float = option(WarpRates.insert_share, "the fraction that are insertions")
     drop_share: float = option(WarpRates.drop_share, "the fraction dropped")
+    extra_shares: Optional[str] = option(None, "those of a plugin's operations, as in swap:0.1")
     whole_words: bool = option(False, "warp whole words rather than pieces")
     tokens_per_sample: int = option(128, "longest block, with <s>, </s> and insertions")
     pack_lines: bool = option(False, "fill each block with consecutive lines, not one")
@@ -51,6 +53,9 @@ class WarpedLMTask(WlmTask):
     def __init__(self, cfg: WarpedLMConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)
         self.rates = WarpRates.of_options(cfg)
+        # The checkpoint records MASK's share itself, so that a resumed run is compared by it.
+        for options in filter(None, (cfg, self._run and self._run.task)):
+            options.mask_share = self.rates.mask_share
         if self.rates.warp_rate == 0:
             raise WlmError("warp_rate is 0, which leaves nothing to predict. Raise it.")
         if cfg.passes < 0:
@@ -68,7 +73,10 @@ class WarpedLMTask(WlmTask):
     @cached_property
     def warper(self) -> Warper:
         recogniser = build_recogniser(self.cfg, self.vocabulary)
-        if warper := self._plugins_warper(self.rates):
+        warper = self._plugins_warper(self.rates)
+        if (warper or recogniser) and any(self.rates.extra_shares.values()):
+            raise WlmError("extra_shares needs the plain warper. Leave noise and phrases off.")
+        if warper:
             return warper
         if recogniser is None:
             return Warper(self.vocabulary, self.rates, self.cfg.whole_words)
@@ -120,8 +128,7 @@ class WarpedLMTask(WlmTask):
         return 5e-4 if from_pretrained else 3e-3
 
     def validation_metrics(self) -> Mapping[str, bool]:
-        names = (each.name.lower() for each in OPERATIONS)
-        used = [name for name in names if getattr(self.rates, f"{name}_share")]
+        used = [name for name, share in self.rates.shares.items() if share]
         used += ["rand", "insert", "drop"] if self.cfg.noise else []
         metrics = {"loss": False}
         for prefix in ["", *(f"{name}_" for name in used)]:

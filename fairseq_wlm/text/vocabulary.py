@@ -49,6 +49,8 @@ def _distinct(entries: Sequence[str], reserved: Sequence[str]) -> list[str]:
 class Vocabulary:
     """Text to ids. Without a tokenizer, as for a plain fairseq folder, each word is one entry."""
 
+    pad = PAD
+
     def __init__(
         self,
         entries: Sequence[str],

@@ -34,6 +34,8 @@ class Operation(IntEnum):
 
 
 OPERATIONS = tuple(operation for operation in Operation if operation is not Operation.NONE)
+# Plugins' operations have the other codes: first those that rewrite tokens, then those that insert.
+FIRST_INSERTION_CODE, OPERATION_CODES = 32, 64
 
 
 @dataclass(frozen=True)
@@ -59,5 +61,6 @@ def shift_labels(
 ) -> ArrayOrTensor:
     """The target of each label from `Warp.labelled`, on numpy arrays or torch tensors alike."""
     targets = original.reshape(-1)[origins - 1 * (operations == Operation.DROP.value)]
+    is_inserted = (operations == Operation.INSERT.value) | (operations >= FIRST_INSERTION_CODE)
     # As arithmetic, since assigning through a mask would make the host wait for a GPU.
-    return targets + (insert - targets) * (operations == Operation.INSERT.value)
+    return targets + (insert - targets) * is_inserted

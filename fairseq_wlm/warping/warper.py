@@ -4,17 +4,20 @@ Drawing an operation per token and discarding the illegal ones would lower the r
 sentence first gets a count of each operation, rounded up or down at random so that the mean is
 exact at any length. The operations are then placed where they are legal: drops, never side by
 side; MASK, KEEP and RAND, on what is neither dropped nor just after a drop; and insertions, in
-any gap but the one that a drop left.
+any gap but the one that a drop left. A plugin's rewrites are placed right after the drops, and its
+insertions last.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 from fairseq_wlm.text.warp import NO_ORIGIN, Ints, Mask, Operation, Warp
+from fairseq_wlm.warping.extra import new_tokens, place_runs
+from fairseq_wlm.warping.operations import Insertion, Rewrite, registered_operation
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.symbols import Symbols, unwarped_ids
 
 _NEVER = np.iinfo(np.int64).max
 NONE, MASK, KEEP, RAND, INSERT, DROP = (operation.value for operation in Operation)
@@ -27,41 +30,94 @@ class _Counts:
     drops: Ints  # [batch, 1]
     in_place: Ints  # [batch, 3]: MASK; MASK and KEEP; MASK, KEEP and RAND
     insertions: Ints  # [batch, 1]
+    extra_insertions: Ints  # [batch, a column for each of the plugins' insertions]
+    rewrites: Ints  # [batch, a column for each of the plugins' rewrites]
+
+
+@dataclass(frozen=True)
+class _Inserted:
+    """The tokens that one operation inserts."""
+
+    at: tuple[Ints, ...]  # The rows and columns of the original tokens that they go before.
+    tokens: Ints
+    operation: int
 
 
 class Warper:
     """Warps pieces, or with `whole_words` whole words, in which case the rates count words.
 
-    One position holds one label, so only a word of one piece can be dropped whole.
+    One position holds one label, so only a word of one piece can be dropped or rewritten whole.
     """
 
-    def __init__(self, vocabulary: Vocabulary, rates: WarpRates, whole_words: bool = False) -> None:
+    def __init__(self, vocabulary: Symbols, rates: WarpRates, whole_words: bool = False) -> None:
         self.rates = rates
-        self._mask = vocabulary.mask
+        self._pad, self._mask = vocabulary.pad, vocabulary.mask
+        self._unwarped = unwarped_ids(vocabulary)
         self._begins_word = vocabulary.word_beginnings() if whole_words else None
         self._replacements = self._insertions = vocabulary.ordinary_ids
         if self._begins_word is not None:
             self._insertions = self._insertions[self._begins_word[self._insertions]]
 
+        extra = {registered_operation(name): each for name, each in rates.extra_shares.items()}
+        used = {operation: share for operation, share in extra.items() if share}
+        self._extra_insertions = {e: share for e, share in used.items() if isinstance(e, Insertion)}
+        self._rewrites = {e: share for e, share in used.items() if isinstance(e, Rewrite)}
+        self._widths = np.array([each.width for each in self._rewrites], np.int64)
+        inserting = rates.insert_share + sum(self._extra_insertions.values())
+        self._insertion_rate = rates.warp_rate * inserting
+        rates.require_room(sum(each.width * share for each, share in self._rewrites.items()))
+
     def __call__(self, original: Ints, lengths: Ints, random: RowRandom) -> Warp:
         """Warp padded rows of `<s> ... </s>`; `lengths` counts those two symbols."""
         columns = np.arange(original.shape[1])
         is_text, starts, boundaries = self._units(original, lengths)
+        is_one_piece = starts & np.roll(boundaries, -1, 1)
         units = starts.sum(axis=1, keepdims=True)
         counts = self._count(units, random)
         # If every token is needed, the last drop must put its label on </s>.
-        crowded = counts.in_place[:, -1:] + 2 * counts.drops > units
-        dropped = _place_drops(starts & np.roll(boundaries, -1, 1), counts.drops, crowded, random)
+        needed = (
+            counts.in_place[:, -1:] + 2 * counts.drops + counts.rewrites @ self._widths[:, None]
+        )
+        dropped = _place_drops(is_one_piece, counts.drops, needed > units, random)
         after_drop = np.roll(dropped, 1, 1)
-        operations = _place_in_place(starts & ~dropped & ~after_drop, counts.in_place, random)
+        free, gaps = starts & ~dropped & ~after_drop, boundaries & ~after_drop
+
+        rewritten = []
+        for operation, count in zip(self._rewrites, counts.rewrites.T, strict=True):
+            rows, run = place_runs(free & is_one_piece, operation.width, count, random)
+            free[rows[:, None], run] = gaps[rows[:, None], run[:, 1:]] = False
+            rewritten.append((operation, rows, run))
+
+        operations = _place_in_place(free, counts.in_place, random)
         if self._begins_word is not None:
             word_start = np.maximum.accumulate(starts * columns, axis=1)
             operations = np.take_along_axis(operations, word_start, 1) * is_text
         operations[after_drop] = DROP
-        (inserted,) = _choose(boundaries & ~after_drop, counts.insertions, random)
+        (inserted,) = _choose(gaps, counts.insertions, random)
+
+        changed = np.where(operations == MASK, self._mask, original)
+        at = np.nonzero(operations == RAND)
+        changed[at] = other_than(original[at], self._replacements, random.integers_at(*at))
+        for operation, rows, run in rewritten:
+            at, draws = (rows[:, None], run), random.integers_at(rows, run[:, 0])
+            changed[at] = new_tokens(operation, original[at], draws, self._replacements)
+            operations[at] = operation.value
+
+        at = np.nonzero(inserted)
+        drawn = self._insertions[random.integers_at(*at) % len(self._insertions)]
+        insertions = [_Inserted(at=at, tokens=drawn, operation=INSERT)]
+        for insertion, count in zip(self._extra_insertions, counts.extra_insertions.T, strict=True):
+            # After an untouched token alone, since a copy of any other would give away a target.
+            follows_untouched = np.roll(is_text & ~dropped & (operations == NONE), 1, 1)
+            (chosen,) = _choose(gaps & ~inserted & follows_untouched, count[:, None], random)
+            inserted |= chosen
+            at = np.nonzero(chosen)
+            previous, draws = original[at[0], at[1] - 1], random.integers_at(*at)
+            drawn = new_tokens(insertion, previous, draws, self._insertions)
+            insertions.append(_Inserted(at=at, tokens=drawn, operation=insertion.value))
 
         kept = (columns < lengths[:, None]) & ~dropped
-        return self._apply(original, operations, kept, inserted, random)
+        return self._lay_out(original, changed, operations, kept, inserted, insertions)
 
     def other_views(self, warp: Warp) -> dict[str, Warp]:
         """The same warp in other units, for a model that reads a text in more than one way.
@@ -71,7 +127,8 @@ class Warper:
         return {}
 
     def most_insertions(self, length: Ints) -> Ints:
-        return self.rates.most_insertions(length)
+        """An upper bound on the insertions in a warp of `length` tokens."""
+        return np.ceil(length * self._insertion_rate).astype(np.int64)
 
     def longest_text(self, limit: int) -> int:
         """The most tokens that fit in `limit` positions with `<s>`, `</s>` and insertions."""
@@ -88,49 +145,65 @@ class Warper:
     def _units(self, original: Ints, lengths: Ints) -> tuple[Mask, Mask, Mask]:
         """Masks of the text, of each piece's or word's start, and of those starts plus `</s>`."""
         columns = np.arange(original.shape[1])
-        starts = is_text = (columns > 0) & (columns < lengths[:, None] - 1)
+        is_text = (columns > 0) & (columns < lengths[:, None] - 1)
+        firsts, ends = columns == 1, columns == lengths[:, None] - 1
+        if len(self._unwarped):  # Each of them ends a stretch of text, as `</s>` ends the row.
+            is_text &= ~np.isin(original, self._unwarped)
+            follows_text = np.roll(is_text, 1, 1)
+            firsts, ends = ~follows_text, follows_text & ~is_text
+        starts = is_text
         if self._begins_word is not None:
-            starts = is_text & (self._begins_word[original] | (columns == 1))
-        return is_text, starts, starts | (columns == lengths[:, None] - 1)
+            starts = is_text & (self._begins_word[original] | firsts)
+        return is_text, starts, starts | ends
 
     def _count(self, units: Ints, random: RowRandom) -> _Counts:
         """Operation counts. Cumulative rates are rounded with one offset, so the total fits."""
-        rates = self.rates
-        shares = [rates.drop_share, rates.mask_share, rates.keep_share, rates.rand_share]
-        running = np.cumsum([*shares, rates.insert_share]) * rates.warp_rate
+        shares = [self.rates.shares[name] for name in ("drop", "mask", "keep", "rand", "insert")]
+        shares += [*self._extra_insertions.values(), *self._rewrites.values()]
+        running = np.cumsum(shares) * self.rates.warp_rate
         totals = (units * running + random.uniform()).astype(np.int64)
-        drops = totals[:, :1]
-        insertions = np.minimum(totals[:, 4:] - totals[:, 3:4], rates.most_insertions(units))
-        return _Counts(drops, totals[:, 1:4] - drops, insertions)
+        drops, last_insertion = totals[:, :1], 4 + len(self._extra_insertions)
+        most = np.ceil(units * self._insertion_rate).astype(np.int64)
+        insertions = np.minimum(totals[:, 4 : last_insertion + 1] - totals[:, 3:4], most)
+        return _Counts(
+            drops=drops,
+            in_place=totals[:, 1:4] - drops,
+            insertions=insertions[:, :1],
+            extra_insertions=np.diff(insertions),
+            rewrites=np.diff(totals[:, last_insertion:]),
+        )
 
-    def _apply(
-        self, original: Ints, operations: Ints, kept: Mask, inserted: Mask, random: RowRandom
+    def _lay_out(
+        self,
+        original: Ints,
+        changed: Ints,
+        operations: Ints,
+        kept: Mask,
+        inserted: Mask,
+        insertions: list[_Inserted],
     ) -> Warp:
         """Lay out the kept tokens, with a new token before each one marked `inserted`."""
-        changed = np.where(operations == MASK, self._mask, original)
-        at = np.nonzero(operations == RAND)
-        changed[at] = other_than(original[at], self._replacements, random.integers_at(*at))
-
         ends = np.cumsum(kept.view(np.int8) + inserted.view(np.int8), axis=1, dtype=np.int64)
         lengths = ends[:, -1]
         shape = (len(original), lengths.max())
         warp = Warp(
             original,
-            tokens=np.full(shape, PAD, np.int64),
+            tokens=np.full(shape, self._pad, np.int64),
             operations=np.full(shape, NONE, np.int64),
             origins=np.full(shape, NO_ORIGIN, np.int64),
             lengths=lengths,
         )
+
         rows, columns = np.nonzero(kept)
         new = (rows, ends[kept] - 1)
         warp.tokens[new] = changed[kept]
         warp.operations[new] = operations[kept]
         warp.origins[new] = columns
 
-        at = np.nonzero(inserted)
-        new = (at[0], ends[at] - 1 - kept[at])
-        warp.tokens[new] = self._insertions[random.integers_at(*at) % len(self._insertions)]
-        warp.operations[new] = INSERT
+        for each in insertions:
+            new = (each.at[0], ends[each.at] - 1 - kept[each.at])
+            warp.tokens[new] = each.tokens
+            warp.operations[new] = each.operation
         return warp
 
 

@@ -6,8 +6,9 @@ from typing import TypedDict
 import numpy as np
 
 from fairseq_wlm.text.vocabulary import BOS, EOS, LEADING_SYMBOLS, Vocabulary
-from fairseq_wlm.text.warp import Operation, shift_labels
+from fairseq_wlm.text.warp import shift_labels
 from fairseq_wlm.text.words import is_unspaced
+from fairseq_wlm.warping.operations import all_operations
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
 from fairseq_wlm.warping.warper import Warper
@@ -37,9 +38,10 @@ def warp_words(words: Sequence[str], rates: WarpRates, seed: int, index: int) ->
 
     _, operations, origins = warp.labelled()
     targets = iter(shift_labels(original, operations, origins, vocabulary.insert))
+    operation_names = {each.value: each.name for each in all_operations()}
     names = [*LEADING_SYMBOLS, *vocabulary.entries, *vocabulary.symbols[vocabulary.mask :]]
     return WordWarp(
         input=[names[token] for token in warp.tokens[0]],
-        operations=[Operation(each).name if each else None for each in warp.operations[0]],
+        operations=[operation_names.get(each) for each in warp.operations[0]],
         targets=[names[next(targets)] if each else None for each in warp.operations[0]],
     )

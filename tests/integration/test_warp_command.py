@@ -38,4 +38,4 @@ def test_operations_have_the_papers_colours(tmp_path, monkeypatch):
 
 
 def test_impossible_rates_are_refused(tmp_path):
-    assert "add up to" in refusal("wlm warp --drop-share 0.5", tmp_path, TEXT)
+    assert "add up to" in refusal("wlm warp --drop-share 0.5 --mask-share 0.6", tmp_path, TEXT)

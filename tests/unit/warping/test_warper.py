@@ -63,7 +63,9 @@ def test_a_warp_is_legal_and_can_be_undone(batch, rates, whole_words, seed):
         assert undo(cells) == [BOS, *sentence, EOS]
         assert cells[0] == [BOS, NONE, -1]
         assert cells[-1][:2] in ([EOS, NONE], [EOS, DROP])
-        assert len(cells) <= len(sentence) + 2 + rates.most_insertions(np.array(len(sentence)))
+        assert len(cells) <= len(sentence) + 2 + Warper(VOCABULARY, rates).most_insertions(
+            np.array(len(sentence))
+        )
         for token, operation, target in cells:
             assert (token == VOCABULARY.mask) == (operation == MASK)
             assert (target == VOCABULARY.insert) == (operation == INSERT)
@@ -174,5 +176,8 @@ def test_impossible_rates_are_refused(rates, message):
 @given(legal_rates(), st.integers(4, 600))
 def test_longest_text_is_the_longest_that_fits(rates, limit):
     longest = Warper(VOCABULARY, rates).longest_text(limit)
-    fits, too_long = (n + 2 + rates.most_insertions(np.array(n)) for n in (longest, longest + 1))
+    fits, too_long = (
+        n + 2 + Warper(VOCABULARY, rates).most_insertions(np.array(n))
+        for n in (longest, longest + 1)
+    )
     assert fits <= limit < too_long
