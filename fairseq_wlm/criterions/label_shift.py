@@ -26,10 +26,12 @@ class LabelShiftCriterion(SummedCriterion):
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         operations = sample["operations"]
-        targets = shift_labels(
-            sample["original"], operations, sample["origins"], self.task.vocabulary.insert
-        )
-        output, extra = call_model(model, {**sample["net_input"], "targets": targets})
+        insert = self.task.target_dictionary.index("<insert>")
+        targets = shift_labels(sample["original"], operations, sample["origins"], insert)
+        inputs = {**sample["net_input"], "targets": targets}
+        if "masked_tokens" not in inputs:  # A plain WarpDataset leaves it to the criterion.
+            inputs["masked_tokens"] = sample["target"] != self.padding_idx
+        output, extra = call_model(model, inputs)
         # Our models fuse the output layer with the loss. Any other gives logits.
         loss, nats, correct = loss_of_logits(output, targets) if torch.is_tensor(output) else output
 

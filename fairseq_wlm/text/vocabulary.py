@@ -50,6 +50,7 @@ class Vocabulary:
     """Text to ids. Without a tokenizer, as for a plain fairseq folder, each word is one entry."""
 
     pad = PAD
+    unwarped_ids = (BOS, PAD, EOS)
 
     def __init__(
         self,

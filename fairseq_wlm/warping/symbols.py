@@ -19,13 +19,9 @@ class Symbols(Protocol):
     def ordinary_ids(self) -> Ints:
         """The ids that RAND and INSERT may draw."""
 
+    @property
+    def unwarped_ids(self) -> Sequence[int]:
+        """The ids that are never warped within a row, such as the separator of a pair."""
+
     def word_beginnings(self) -> Mask:
         """For each id, whether it begins a word. It is asked for only to warp whole words."""
-
-
-def unwarped_ids(symbols: Symbols) -> Sequence[int]:
-    """The ids that are never warped even within a row, such as the separator of a pair.
-
-    They are the optional attribute `unwarped_ids`. A row's first and last tokens never are.
-    """
-    return getattr(symbols, "unwarped_ids", ())

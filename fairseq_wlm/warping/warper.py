@@ -17,7 +17,7 @@ from fairseq_wlm.warping.extra import new_tokens, place_runs
 from fairseq_wlm.warping.operations import Insertion, Rewrite, registered_operation
 from fairseq_wlm.warping.rates import WarpRates
 from fairseq_wlm.warping.row_random import RowRandom
-from fairseq_wlm.warping.symbols import Symbols, unwarped_ids
+from fairseq_wlm.warping.symbols import Symbols
 
 _NEVER = np.iinfo(np.int64).max
 NONE, MASK, KEEP, RAND, INSERT, DROP = (operation.value for operation in Operation)
@@ -52,7 +52,7 @@ class Warper:
     def __init__(self, vocabulary: Symbols, rates: WarpRates, whole_words: bool = False) -> None:
         self.rates = rates
         self._pad, self._mask = vocabulary.pad, vocabulary.mask
-        self._unwarped = unwarped_ids(vocabulary)
+        self._unwarped = vocabulary.unwarped_ids
         self._begins_word = vocabulary.word_beginnings() if whole_words else None
         self._replacements = self._insertions = vocabulary.ordinary_ids
         if self._begins_word is not None:
@@ -146,14 +146,13 @@ class Warper:
         """Masks of the text, of each piece's or word's start, and of those starts plus `</s>`."""
         columns = np.arange(original.shape[1])
         is_text = (columns > 0) & (columns < lengths[:, None] - 1)
-        firsts, ends = columns == 1, columns == lengths[:, None] - 1
-        if len(self._unwarped):  # Each of them ends a stretch of text, as `</s>` ends the row.
-            is_text &= ~np.isin(original, self._unwarped)
-            follows_text = np.roll(is_text, 1, 1)
-            firsts, ends = ~follows_text, follows_text & ~is_text
+        for id_ in self._unwarped:  # Each ends a stretch of text, as `</s>` ends the row.
+            is_text &= original != id_
+        follows_text = np.roll(is_text, 1, 1)
+        ends = follows_text & ~is_text & (original != self._pad)
         starts = is_text
         if self._begins_word is not None:
-            starts = is_text & (self._begins_word[original] | firsts)
+            starts = is_text & (self._begins_word[original] | ~follows_text)
         return is_text, starts, starts | ends
 
     def _count(self, units: Ints, random: RowRandom) -> _Counts:

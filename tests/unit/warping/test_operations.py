@@ -55,13 +55,13 @@ def plugin():
         yield
 
 
-def warp(sentences, rates, whole_words=False, seed=1, indices=None, symbols=VOCABULARY):
+def warp(sentences, rates, whole_words=False, seed=1, indices=None):
     """For each sentence, (token, operation's name, target) at each position."""
     lengths = np.array([len(sentence) + 2 for sentence in sentences])
     original = np.full((len(sentences), lengths.max()), PAD)
     for row, sentence in zip(original, sentences, strict=True):
         row[: len(sentence) + 2] = [BOS, *sentence, EOS]
-    warper = Warper(symbols, rates, whole_words)
+    warper = Warper(VOCABULARY, rates, whole_words)
     warped = warper(original, lengths, RowRandom(seed, 1, np.array(indices or range(len(lengths)))))
     assert (warped.lengths <= lengths + warper.most_insertions(lengths - 2)).all()
     mask, codes, origins = warped.labelled()
@@ -120,18 +120,9 @@ def test_they_come_at_their_rates_and_mask_takes_the_rest(length):
 
 @given(sentences, st.booleans(), st.integers(0, 99))
 def test_a_separator_within_a_row_is_never_warped(batch, whole_words, seed):
-    symbols = SimpleNamespace(
-        pad=PAD,
-        mask=VOCABULARY.mask,
-        ordinary_ids=VOCABULARY.ordinary_ids,
-        word_beginnings=VOCABULARY.word_beginnings,
-        unwarped_ids=[BOS, EOS],
-    )
     pairs = [[*each, EOS, EOS, *each] for each in batch]
     rates = WarpRates(0.7, extra_shares=SHARES)
-    for pair, cells in zip(
-        pairs, warp(pairs, rates, whole_words, seed, None, symbols), strict=True
-    ):
+    for pair, cells in zip(pairs, warp(pairs, rates, whole_words, seed), strict=True):
         assert undo(cells) == [BOS, *pair, EOS]
         ends = [place for place, (token, _, _) in enumerate(cells) if token == EOS]
         assert len(ends) == 3 and ends[1] == ends[0] + 1
