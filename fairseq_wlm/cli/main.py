@@ -7,6 +7,7 @@ import logging
 import os
 import sys
 from itertools import chain
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -29,6 +30,7 @@ from fairseq_wlm.cli import (
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.terminal import printable
 from fairseq_wlm.training.kernels.cache import cache_no_kernels
+from fairseq_wlm.training.launch.user_dir import use_user_dir
 from fairseq_wlm.version import __version__
 
 JOBS: dict[str, list[Any]] = {
@@ -83,8 +85,13 @@ def _common_options(
             "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
         ),
     ] = False,
+    user_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Import your own plugin first, as fairseq does."),
+    ] = None,
 ) -> None:
-    pass
+    if user_dir is not None:
+        use_user_dir(user_dir)
 
 
 class _MessageFormatter(logging.Formatter):

@@ -12,6 +12,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
+from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.tasks.correction import CorrectionTask
 from fairseq_wlm.text.label_kinds import label_kind
@@ -71,6 +72,11 @@ def load_torch_model(path: Path, device: str = "cpu") -> Any:
             "`register_checkpoint_loader`."
         )
     model, task = restore_model(checkpoint, device)
+    if not isinstance(task, WlmTask):
+        raise WlmError(
+            f"{path} is of the task {checkpoint.cfg.task._name}, which extends none of "
+            "fairseq_wlm's. Add a loader for it with `register_checkpoint_loader`."
+        )
     if isinstance(task, CorrectionTask):
         corrector = Corrector.of_model(task.edits_by(model), task.threshold, task.is_simulated)
         corrector.origin = task.task_state.origin

@@ -44,9 +44,10 @@ class WlmModel(BaseFairseqModel):
         symbols = len(task.source_dictionary)
         labels = getattr(task, "labels", None)
         cls.require_tags_for_crf(cfg, labels)
-        if labels:
-            return LabelingModel(cfg, symbols, labels)
-        return getattr(task, "model_class", WarpedModel)(cfg, symbols)
+        for_task: Any = LabelingModel if labels else getattr(task, "model_class", WarpedModel)
+        # A plugin's subclass of the task's model is built as itself.
+        model_class: Any = cls if issubclass(cls, for_task) else for_task
+        return model_class(cfg, symbols, labels) if labels else model_class(cfg, symbols)
 
     @staticmethod
     def require_tags_for_crf(cfg: WlmConfig, labels: LabelSet | None) -> None:

@@ -250,7 +250,7 @@ class WlmTask(FairseqTask):
     def _build_model(self, cfg: Any, from_checkpoint: bool) -> Any:
         model = super().build_model(cfg, from_checkpoint)
         freeze_dead_weights(model)
-        self._model_positions = model.max_positions()
+        self._model_positions = model.max_positions() or math.inf
         self.model_cfg = cfg
         self._more_inputs = model.more_inputs if isinstance(model, WlmModel) else None
         return model

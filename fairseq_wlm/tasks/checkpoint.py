@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fairseq.models import ARCH_MODEL_NAME_REGISTRY
+from fairseq.criterions import CRITERION_REGISTRY
+from fairseq.models import ARCH_MODEL_NAME_REGISTRY, MODEL_REGISTRY
 from fairseq.tasks import TASK_REGISTRY
 
 from fairseq_wlm.errors import WlmError
@@ -21,6 +22,11 @@ _NAME_KEYS: dict[components.Group, str] = {
     "task": "task",
     "model": "arch",
     "criterion": "criterion",
+}
+_REGISTRIES: dict[components.Group, Mapping[str, type]] = {
+    "task": TASK_REGISTRY,
+    "model": MODEL_REGISTRY,
+    "criterion": CRITERION_REGISTRY,
 }
 # Options that fairseq's own layers pass to `eval`. They may hold only numbers.
 _EVALUATED = ("adaptive_input_cutoff", "adaptive_softmax_cutoff", "character_filters")
@@ -43,6 +49,8 @@ class Checkpoint:
         contents = read_fairseq_checkpoint(path := checkpoint_in(path))
         try:
             plain, task = contents.get("task_state") or {}, contents["cfg"].task
+            if task._name not in TASK_REGISTRY:  # Its state may be of any form.
+                _require_trusted("task", task._name, path)
             if "vocabulary" not in plain and _is_stock_task(task._name):
                 plain = state_of_data(task.data)  # It was trained without this plugin.
             task_state = TaskState.from_plain(plain, path)
@@ -58,8 +66,7 @@ def state_of_data(data: str) -> dict[str, Any]:
 
 
 def _is_stock_task(name: str) -> bool:
-    is_supported = name in components.SUPPORTED["task"]
-    return is_supported and TASK_REGISTRY[name].__module__.startswith("fairseq.")
+    return name in components.SUPPORTED["task"]
 
 
 def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
@@ -68,12 +75,24 @@ def _require_supported(contents: Mapping[str, Any], path: Path) -> None:
         options = contents["cfg"][part]
         # fairseq looks for the name in either place.
         for name in {options._name, getattr(options, alias, None)}:
-            family = ARCH_MODEL_NAME_REGISTRY.get(name, name) if part == "model" else name
-            if family not in components.SUPPORTED[part] and (name or not options._name):
-                raise WlmError(
-                    f"{path} names the {part} {name!r}, which fairseq_wlm does not support. "
-                    "Use a checkpoint trained with fairseq_wlm, or upgrade it."
-                )
+            if name or not options._name:
+                _require_trusted(part, name, path)
     for key in _EVALUATED:
         if not _NUMBERS.fullmatch(str(getattr(contents["cfg"].model, key, None) or "")):
             raise WlmError(f"{path} has code for {key}, so it is unsafe to load. Do not use it.")
+
+
+def _require_trusted(group: components.Group, name: Any, path: Path) -> None:
+    """Refuse a name that this program lacks. The checkpoint's `user_dir` is never imported."""
+    family = ARCH_MODEL_NAME_REGISTRY.get(name, name) if group == "model" else name
+    if (component := _REGISTRIES[group].get(family)) is None:
+        raise WlmError(
+            f"{path} names the {group} {name!r}, which is not registered. Give its plugin's folder "
+            "as --user-dir (`wlm --user-dir DIR COMMAND`), or in Python import the plugin first. "
+            "If it has no plugin, upgrade fairseq_wlm."
+        )
+    if components.is_stock(component) and family not in components.SUPPORTED[group]:
+        raise WlmError(
+            f"{path} names the {group} {name!r}, which fairseq_wlm does not support: some of "
+            "fairseq's own run code from their options. Use a checkpoint trained with fairseq_wlm."
+        )

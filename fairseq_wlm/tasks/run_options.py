@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
+from fairseq.criterions import CRITERION_REGISTRY
 
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.wlm import WlmModel
+from fairseq_wlm.tasks.components import is_users
 from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16, LEAST_WIDTH, has_fast_bfloat16
 from fairseq_wlm.training.kernels.cache import cache_kernels
 
@@ -20,11 +22,17 @@ _NO_LEARNING_RATE = [0.25]
 
 
 def require_criterion(run: Any, name: str) -> None:
-    if run.criterion._name != name:
+    """Refuse a criterion that is for another task. A user's own may be for any."""
+    if run.criterion._name != name and not _has_users_criterion(run):
         raise WlmError(
             f"the task {run.task._name} cannot be trained with the criterion "
             f"{run.criterion._name}. Add `--criterion {name}`."
         )
+
+
+def _has_users_criterion(run: Any) -> bool:
+    criterion = CRITERION_REGISTRY.get(run.criterion._name)
+    return criterion is not None and is_users(criterion)
 
 
 def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
@@ -32,7 +40,13 @@ def settle_learning_rate(run: Any, model_cfg: Any, for_tiny: float) -> None:
         raise WlmError("no optimizer was given. Add `--optimizer adam`.")
     if list(run.optimization.lr) != _NO_LEARNING_RATE or "adam" not in run.optimizer._name:
         return
-    layers, width = model_cfg.encoder_layers, model_cfg.encoder_embed_dim
+    layers = getattr(model_cfg, "encoder_layers", None)
+    width = getattr(model_cfg, "encoder_embed_dim", None)
+    if not (layers and width):
+        raise WlmError(
+            f"no learning rate was given, and there is no default for the model {model_cfg._name}. "
+            "Add --lr (in a recipe, optimization.lr)."
+        )
     rate = suitable_learning_rate(layers, width, for_tiny)
     logger.info("learning rate %g, the default for %d layers of width %d", rate, layers, width)
     # fairseq has already copied the rate to the other two.
@@ -51,7 +65,8 @@ def settle_precision(run: Any, model_cfg: Any, resumed: Any) -> bool:
             reason = "as this run began"
         else:
             # Under torch.compile, each bucket of rows would be a graph of its own.
-            suits = model_cfg.encoder_embed_dim >= LEAST_WIDTH and not options.compile_encoder
+            width = getattr(model_cfg, "encoder_embed_dim", None) or 0
+            suits = width >= LEAST_WIDTH and not options.compile_encoder
             options.bf16_autocast = suits and not has_other and has_fast_bfloat16()
             reason = "which this processor has in hardware; task.bf16_autocast=false gives fp32"
         if options.bf16_autocast:
@@ -78,6 +93,8 @@ def settle_best_metric(run: Any, higher_is_better: Mapping[str, bool]) -> None:
     """Check the metric's name and set its direction. fairseq would check only after an epoch."""
     metric = run.checkpoint.best_checkpoint_metric
     if metric not in higher_is_better:
+        if _has_users_criterion(run):  # It may log any metric, whose direction the user gives.
+            return
         raise WlmError(
             f"best_checkpoint_metric is {metric!r}, which this run does not measure. "
             f"Choose from {', '.join(higher_is_better)}."

@@ -58,7 +58,6 @@ class Twin(WarpedModel):
 
 register_architecture("twin", "twin_thin", fixed={"encoder_layers": 1})
 """
-SUPPORTED = f"{PLUGIN}\nfrom fairseq_wlm.tasks.components import support\nsupport('model', 'twin')"
 TRAIN = "wlm train pretrain task.data=text optimization.max_update=2 common.log_format=json"
 TWIN = "twin/checkpoint_last.pt"
 
@@ -70,11 +69,11 @@ def test_a_plugins_model_trains_with_its_own_warper_loss_and_checks(here):
     assert read_checkpoint(here / TWIN)["cfg"].model.encoder_layers == 1
 
     fill = f"wlm fill {TWIN} <mask>"
-    assert "does not support" in refusal(fill, here, setup=PLUGIN)
-    run(fill, here, setup=SUPPORTED)
+    assert "--user-dir" in refusal(fill, here)
+    run(fill, here, setup=PLUGIN)
     go_on = f"{TRAIN} model=auto checkpoint.finetune_from_model={TWIN}"
-    assert "stays a twin" in refusal(go_on, here, setup=SUPPORTED)
-    assert "not exported" in refusal(f"wlm export-hf {TWIN} --out hf", here, setup=SUPPORTED)
+    assert "stays a twin" in refusal(go_on, here, setup=PLUGIN)
+    assert "not exported" in refusal(f"wlm export-hf {TWIN} --out hf", here, setup=PLUGIN)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,6 @@ from fairseq_wlm.models.wlm import (
     WlmModel,
     wlm_class,
 )
-from fairseq_wlm.tasks.components import support
 from fairseq_wlm.tasks.starting_point import StartingPoint
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
 from fairseq_wlm.text.utterance import LabelSet
@@ -304,4 +303,3 @@ _BASE = {"encoder_layers": 12, "encoder_embed_dim": 768, "encoder_attention_head
 register_architecture("ambert", "ambert", defaults=_AS_BERT)
 register_architecture("ambert", "ambert_tiny", fixed=TINY, defaults=_AS_BERT)
 register_architecture("ambert", "ambert_base", fixed=_BASE, defaults=_AS_BERT)
-support("model", "ambert")

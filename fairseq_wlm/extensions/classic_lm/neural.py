@@ -13,7 +13,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.tasks.components import support
 from fairseq_wlm.training.options import option
 
 
@@ -87,6 +86,3 @@ class RecurrentModel(FairseqLanguageModel):
     @classmethod
     def build_model(cls, cfg: ClassicConfig, task: Any) -> "RecurrentModel":
         return cls(RecurrentDecoder(cfg, task.target_dictionary))
-
-
-support("model", "feed_forward_lm", "rnn_lm")

@@ -13,7 +13,7 @@ from fairseq_wlm.tasks.checkpoint import state_of_data
 from fairseq_wlm.tasks.components import support
 from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.training.repairs.run_state import early_stopping, whole_config
-from fairseq_wlm.training.repairs.startup import names_plugin
+from fairseq_wlm.training.repairs.startup import uses_plugin
 from fairseq_wlm.training.resuming.inputs import Fingerprints, fingerprint_inputs
 from fairseq_wlm.training.resuming.saved_run import SavedRun, restored_checkpoint
 
@@ -24,7 +24,7 @@ def _build_model(task: Any, args: Any, from_checkpoint: bool = False) -> Any:
     """Training calls this once, before it restores a checkpoint."""
     model = _stock_build_model(task, args, from_checkpoint)
     run = None if from_checkpoint else whole_config(task.args)
-    if run is not None and names_plugin(run.common):
+    if run is not None and uses_plugin(run.common):
         task.run_state = _start_run(run)
     return model
 

@@ -20,7 +20,6 @@ from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.corrector import CorrectionLosses, CorrectionModel, Guesses
 from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.models.wlm import MoreInputs
-from fairseq_wlm.tasks.components import support
 from fairseq_wlm.text.vocabulary import EOS, PAD
 from fairseq_wlm.text.warp import Ints, Operation
 from fairseq_wlm.training.options import option
@@ -154,6 +153,3 @@ class SoftMaskedBert(CorrectionModel):
         mixed = torch.lerp(embedded, masks, errors[:, None].to(embedded.dtype))
         states, rows = self.encoder.transform(mixed, packing, wanted), packing.rows(wanted)
         return states + embedded[rows] if self.has_residual else states, logits[rows]
-
-
-support("model", "soft_masked")

@@ -1,4 +1,4 @@
-"""Set-up and error handling for fairseq's commands, when `user_dir` names this plugin."""
+"""Set-up and error handling for fairseq's commands, when `user_dir` is or imports this plugin."""
 
 import logging
 import re

@@ -8,7 +8,7 @@ from typing import Any
 from fairseq.trainer import Trainer
 
 from fairseq_wlm.training.repairs.checkpoint_file import unusable_weight
-from fairseq_wlm.training.repairs.startup import names_plugin
+from fairseq_wlm.training.repairs.startup import uses_plugin
 
 _stock_save, _stock_valid_step = Trainer.save_checkpoint, Trainer.valid_step
 _stock_begin_valid_epoch = Trainer.begin_valid_epoch
@@ -25,7 +25,7 @@ def stop_at_divergence() -> None:
 
 
 def _save_checkpoint(trainer: Trainer, filename: str, extra_state: dict[str, Any]) -> None:
-    if names_plugin(trainer.cfg.common) and Path(filename).name == "crash.pt":
+    if uses_plugin(trainer.cfg.common) and Path(filename).name == "crash.pt":
         if isinstance(error := sys.exc_info()[1], FloatingPointError):
             raise error  # Or fairseq would run the batch again, and dump every layer's norm.
         return
@@ -40,12 +40,12 @@ def _begin_valid_epoch(trainer: Trainer, epoch: int) -> None:
 
 def _valid_step(trainer: Trainer, *args: Any, **kwargs: Any) -> Any:
     log = _stock_valid_step(trainer, *args, **kwargs)
-    if names_plugin(trainer.cfg.common) and not math.isfinite(log.get("loss", 0)):
+    if uses_plugin(trainer.cfg.common) and not math.isfinite(log.get("loss", 0)):
         raise FloatingPointError("the validation loss is NaN or infinite")
     return log
 
 
 def _require_usable_weights(trainer: Trainer) -> None:
     weights = dict(trainer.get_model().named_parameters())
-    if names_plugin(trainer.cfg.common) and (name := unusable_weight(weights)):
+    if uses_plugin(trainer.cfg.common) and (name := unusable_weight(weights)):
         raise FloatingPointError(f"{name} is NaN, infinite or huge")

@@ -6,7 +6,7 @@ import torch
 from fairseq.trainer import Trainer
 from omegaconf import DictConfig
 
-from fairseq_wlm.training.repairs.startup import names_plugin
+from fairseq_wlm.training.repairs.startup import uses_plugin
 
 _stock_train_step, _stock_set_seed = Trainer.train_step, Trainer._set_seed
 
@@ -33,7 +33,7 @@ def _train_step(trainer: Trainer, *args: Any, **kwargs: Any) -> Any:
     cfg = trainer.cfg
     remembered = vars(trainer).setdefault("_remembered_cfg", _ReadOnce(cfg))
     # A quantizer has the optimizer built again within an update, which needs the real config.
-    if names_plugin(remembered.common) and trainer.quantizer is None:
+    if uses_plugin(remembered.common) and trainer.quantizer is None:
         trainer.cfg = remembered
     try:
         return _stock_train_step(trainer, *args, **kwargs)

@@ -103,12 +103,13 @@ def find_plugin_by_name(fairseq_utils: Any) -> None:
     def import_plugin_or_user_module(args: Any) -> None:
         if not names_plugin(args):
             import_user_module(args)
-            return
-        # A folder that exists wins, as in fairseq; a mistyped path gets fairseq's error.
-        is_path = os.path.isdir(args.user_dir) or args.user_dir != PACKAGE
-        if is_path and PACKAGE not in sys.modules:
-            import_user_module(args)
-        import_module(f"{PACKAGE}.plugin")
+        else:
+            # A folder that exists wins, as in fairseq; a mistyped path gets fairseq's error.
+            is_path = os.path.isdir(args.user_dir) or args.user_dir != PACKAGE
+            if is_path and PACKAGE not in sys.modules:
+                import_user_module(args)
+        if uses_plugin(args):
+            import_module(f"{PACKAGE}.plugin")
 
     fairseq_utils.import_user_module = import_plugin_or_user_module
 
@@ -118,13 +119,20 @@ def launch_through_plugin(distributed_utils: Any) -> None:
     call_main = distributed_utils.call_main
 
     def call_main_or_launch(cfg: Any, main: Callable[..., Any], **kwargs: Any) -> None:
-        if not names_plugin(cfg.common):
+        # Under hydra nothing has imported it yet, and only that shows whether it imports us.
+        sys.modules["fairseq.utils"].import_user_module(cfg.common)
+        if not uses_plugin(cfg.common):
             call_main(cfg, main, **kwargs)
             return
-        sys.modules["fairseq.utils"].import_user_module(cfg.common)
         import_module(f"{PACKAGE}.training.launch.launching").launch(call_main, cfg, main, **kwargs)
 
     distributed_utils.call_main = call_main_or_launch
+
+
+def uses_plugin(args: Any) -> bool:
+    """Whether a run is ours: its `user_dir` is this package, or is imported along with it."""
+    has_user_dir = getattr(args, "user_dir", None) is not None
+    return names_plugin(args) or (has_user_dir and PACKAGE in sys.modules)
 
 
 def names_plugin(args: Any) -> bool:
