@@ -16,6 +16,22 @@ def our_batches(data: Path, tick: Tick) -> None:
     _read(WarpedLMTask(cfg), tick)
 
 
+def wrapped_batches(data: Path, tick: Tick) -> None:
+    """`WarpDataset` around `masked_lm`'s own blocks, as a task of the user's would have it."""
+    from fairseq.tasks.masked_lm import MaskedLMConfig, MaskedLMTask
+
+    from fairseq_wlm import WarpDataset
+
+    class WrappingTask(MaskedLMTask):
+        def load_dataset(self, split: str) -> None:
+            self.dictionary.add_symbol("<insert>")
+            blocks = self._load_dataset_split(split, epoch=1, combine=False)
+            self.datasets[split] = WarpDataset(blocks, self.dictionary, seed=1)
+
+    cfg = MaskedLMConfig(data=str(data), seed=1, tokens_per_sample=BLOCK, sample_break_mode="none")
+    _read(WrappingTask.setup_task(cfg), tick)
+
+
 def fairseq_batches(data: Path, tick: Tick) -> None:
     from fairseq.tasks.masked_lm import MaskedLMConfig, MaskedLMTask
 

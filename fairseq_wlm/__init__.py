@@ -7,10 +7,11 @@ checkpoint is first read, or by `import fairseq_wlm.plugin`.
 
 from __future__ import annotations
 
+import importlib
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.questions import registration as questions
@@ -22,13 +23,44 @@ from fairseq_wlm.version import __version__
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from fairseq_wlm.data.collator import DataCollatorForWarpedLM
+    from fairseq_wlm.data.warp_dataset import WarpDataset
     from fairseq_wlm.inference.answerer import Answerer
     from fairseq_wlm.inference.corrector import Corrector
     from fairseq_wlm.inference.labeler import Labeler
     from fairseq_wlm.inference.language_model import LanguageModel
     from fairseq_wlm.inference.scoring import Scorer
+    from fairseq_wlm.warping.operations import Insertion, Rewrite, register_operation
+    from fairseq_wlm.warping.rates import WarpRates
 
-__all__ = ["WlmError", "__version__", "fit", "load"]
+__all__ = [
+    "DataCollatorForWarpedLM",
+    "Insertion",
+    "Rewrite",
+    "WarpDataset",
+    "WarpRates",
+    "WlmError",
+    "__version__",
+    "fit",
+    "load",
+    "register_operation",
+]
+
+# The modules of the names that need torch or numpy, which are imported on first use.
+_LAZY_MODULES = {
+    "DataCollatorForWarpedLM": "fairseq_wlm.data.collator",
+    "WarpDataset": "fairseq_wlm.data.warp_dataset",
+    "WarpRates": "fairseq_wlm.warping.rates",
+    "Insertion": "fairseq_wlm.warping.operations",
+    "Rewrite": "fairseq_wlm.warping.operations",
+    "register_operation": "fairseq_wlm.warping.operations",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY_MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_LAZY_MODULES[name]), name)
 
 
 def load(

@@ -10,8 +10,10 @@ defaults:
 
 task:
   whole_words: false
+  mask_whole_words: false
   tokens_per_sample: 128
   pack_lines: false
+  sample_break_mode: null
   passes: 0
 
 # On more devices, each update would be of a larger batch, and there would be fewer.

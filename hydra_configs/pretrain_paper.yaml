@@ -17,8 +17,10 @@ distributed_training:
 
 task:
   whole_words: false
+  mask_whole_words: false
   tokens_per_sample: 256
   pack_lines: true
+  sample_break_mode: null
   passes: 100
 
 dataset:

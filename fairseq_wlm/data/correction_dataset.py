@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -37,6 +37,7 @@ class Example:
     correct: Pieces
     noisy: Pieces
     hypotheses: Sequence[Pieces]  # The first is what `noisy` was before any round.
+    transcript: Transcript | None = None  # The text as written, in a dataset of real pairs alone.
 
 
 class RealPairs:
@@ -91,6 +92,9 @@ class CorrectionDataset(BatchDataset):
             if len(own := indices[(start <= indices) & (indices < end)]):
                 examples = source.examples(own - start, RowRandom(self.seed, self.epoch, own))
                 found.update(zip(own, examples, strict=True))
+        first, *later = self._sources
+        if isinstance(first, RealPairs) and not later:
+            found = {n: replace(each, transcript=first.texts[n]) for n, each in found.items()}
         if self._clean_share is None:
             return [found[index] for index in indices]
         generators = RowRandom(self.seed, -self.epoch, indices).generators()
@@ -99,8 +103,11 @@ class CorrectionDataset(BatchDataset):
             for index, rng in zip(indices, generators, strict=True)
         ]
 
-    def batch(self, indices: Ints) -> Batch:
-        examples = self.examples(indices)
+    @property
+    def batch_format(self) -> object:
+        return self._substitutes_only
+
+    def collate(self, indices: Ints, examples: Sequence[Example]) -> Batch:
         compare = only_substitutions if self._substitutes_only else align
         labels = label_errors([compare(each.correct, each.noisy) for each in examples])
         if self._substitutes_only:
@@ -109,8 +116,6 @@ class CorrectionDataset(BatchDataset):
             has_target = np.isin(labels.operations, (Operation.RAND, Operation.DROP))
             suggested = suggestions([e.noisy for e in examples], [e.hypotheses for e in examples])
             evidence = {"suggestions": torch.from_numpy(np.stack(suggested, axis=2))}
-        first, *later = self._sources
-        texts = first.texts if isinstance(first, RealPairs) and not later else None
         return {
             "id": torch.from_numpy(indices),
             "nsentences": len(examples),
@@ -122,7 +127,7 @@ class CorrectionDataset(BatchDataset):
                 "targets": torch.from_numpy(labels.targets[has_target]),
             },
             # Validation corrects these as `wlm correct` would.
-            "gold": [texts[index] for index in indices] if texts else examples,
+            "gold": [each.transcript or each for each in examples],
         }
 
     def _vary(self, example: Example, room: int, rng: random.Random) -> Example:
@@ -138,7 +143,7 @@ class CorrectionDataset(BatchDataset):
         if not self._substitutes_only and rng.random() < chance:
             half_done = _half_done(correct, noisy, rng)
             noisy = half_done if len(half_done) <= room else noisy
-        return Example(correct, noisy, hypotheses)
+        return replace(example, noisy=noisy, hypotheses=hypotheses)
 
 
 def _half_done(correct: Pieces, noisy: Pieces, rng: random.Random) -> list[int]:

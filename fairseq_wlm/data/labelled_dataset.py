@@ -35,7 +35,7 @@ Example = tuple[Utterance, Window]
 
 
 class LabelledDataset(BatchDataset):
-    """Batches are drawn afresh each epoch and not by length, which goes with the intent."""
+    """Labelled utterances. Batches are not drawn by length, which correlates with the intent."""
 
     def __init__(
         self,
@@ -59,8 +59,9 @@ class LabelledDataset(BatchDataset):
         self.rows = rows
         self.labels = labels
 
-    def batch(self, indices: Ints) -> Batch:
-        return self.collate(indices, self.examples(indices))
+    @property
+    def batch_format(self) -> object:
+        return self.labels
 
     def examples(self, indices: Ints) -> list[Example]:
         rows = zip((self.rows[index] for index in indices), self.lines.rows(indices), strict=True)

@@ -1,11 +1,12 @@
 """Labelled utterances, each beside what a simulated recogniser makes of it."""
 
 import sys
+from collections.abc import Sequence
 
 import numpy as np
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
-from fairseq_wlm.data.labelled_dataset import LabelledDataset
+from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.text.alignment import align_words, origins_of_parts
@@ -16,7 +17,7 @@ from fairseq_wlm.warping.row_random import RowRandom
 
 
 class NoisyLabelledDataset(BatchDataset):
-    """A batch is its utterances, then a noisy copy of each, which is new every epoch.
+    """Utterances with noisy copies, which are new every epoch and follow them in a batch.
 
     A copy gets its tags as `wlm align` would give them, unless the recogniser `tags_parts`.
     """
@@ -43,7 +44,12 @@ class NoisyLabelledDataset(BatchDataset):
     def num_tokens_vec(self, indices: Ints) -> Ints:
         return 2 * self._room[indices]
 
-    def batch(self, indices: Ints) -> Batch:
+    @property
+    def batch_format(self) -> object:
+        return self._clean.batch_format
+
+    def examples(self, indices: Ints) -> list[tuple[Example, Example]]:
+        """Each utterance, with its noisy copy."""
         clean, noisy = self._clean.examples(indices), []
         generators = RowRandom(self.seed, self.epoch, indices).generators()
         for (said, _), room, rng in zip(clean, self._room[indices], generators, strict=True):
@@ -54,4 +60,8 @@ class NoisyLabelledDataset(BatchDataset):
             aligned = align_words(said.words, heard)
             tagged = origins_of_parts(aligned) if self._recogniser.tags_parts else aligned.origins
             noisy.append((said.reworded(heard, tagged), next(windows(pieces, sys.maxsize))))
+        return list(zip(clean, noisy, strict=True))
+
+    def collate(self, indices: Ints, examples: Sequence[tuple[Example, Example]]) -> Batch:
+        clean, noisy = zip(*examples, strict=True)
         return self._clean.collate(indices, clean + noisy)

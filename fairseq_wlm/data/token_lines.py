@@ -58,6 +58,27 @@ class TokenLines:
         rows[np.arange(len(rows)), lengths + 1] = EOS
         return rows
 
+    def stream_spans(self, starts: Ints, lengths: Ints) -> Ints:
+        """Padded rows of `<s>` and the stored tokens. Here, positions count each line's `</s>`."""
+        columns = np.arange(lengths.max() + 1)
+        is_stored = (columns > 0) & (columns <= lengths[:, None])
+        positions = (starts[:, None] + columns - 1)[is_stored]
+        tokens = self._stored[positions]
+        # As in `sentences`, a symbol within a line is text.
+        symbols = np.flatnonzero(tokens < UNK)
+        lines = np.searchsorted(self._stream_ends, positions[symbols])
+        tokens[symbols] = np.where(self._stream_ends[lines] == positions[symbols], EOS, UNK)
+
+        rows = np.full(is_stored.shape, PAD, np.int64)
+        rows[is_stored] = tokens
+        rows[:, 0] = BOS
+        return rows
+
+    @cached_property
+    def _stream_ends(self) -> Ints:
+        """The stored position of each line's `</s>`."""
+        return self.ends + np.arange(len(self))
+
 
 class BinarizedLines(TokenLines):
     """The output of `fairseq-preprocess`, mapped into memory."""

@@ -10,7 +10,7 @@ from fairseq_wlm.data.labelled_dataset import labelled_batch
 from fairseq_wlm.extensions.questions.answer_overlap import require_scorer
 from fairseq_wlm.extensions.questions.heads import SpanHead
 from fairseq_wlm.extensions.questions.labels import AnswerLabels
-from fairseq_wlm.extensions.questions.passages import QuestionEncoder
+from fairseq_wlm.extensions.questions.passages import EncodedQuestion, QuestionEncoder
 from fairseq_wlm.extensions.questions.question import questions_of
 from fairseq_wlm.formats.stored.prepared import LabelledRow
 from fairseq_wlm.text.utterance import UNSEEN
@@ -48,7 +48,13 @@ class QuestionDataset(BatchDataset):
         if count := sum(each[0, 0] == UNSEEN for each in targets):
             logger.warning("answers too long for any one window are not learned (%d).", count)
 
-    def batch(self, indices: Ints) -> Batch:
-        encoded = [self._encoder(self._questions[index]) for index in indices]
-        windows = [window for each in encoded for window in each.windows]
-        return labelled_batch(indices, encoded, windows, self._labels)
+    @property
+    def batch_format(self) -> object:
+        return self._labels
+
+    def examples(self, indices: Ints) -> list[EncodedQuestion]:
+        return [self._encoder(self._questions[index]) for index in indices]
+
+    def collate(self, indices: Ints, examples: Sequence[EncodedQuestion]) -> Batch:
+        windows = [window for each in examples for window in each.windows]
+        return labelled_batch(indices, examples, windows, self._labels)

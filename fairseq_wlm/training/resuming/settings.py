@@ -31,6 +31,8 @@ _HARMLESS = {
     *(*_LENGTHS, "passes", "stop_time_hours", "stop_min_lr"),
     # Compared by content.
     *("data", "train_subset", "valid_subset", *FILE_OPTIONS),
+    # Compared as whole_words.
+    "mask_whole_words",
     # Speed.
     *("num_workers", "data_buffer_size", "compile_encoder", "use_plasma_view", "plasma_path"),
     # When to validate, and in what batches.
@@ -43,7 +45,7 @@ _HARMLESS = {
 _RESETS = {
     **dict.fromkeys(("lr", "lr_scheduler"), Reset.SCHEDULER),
     **dict.fromkeys(("dataset", "update_freq", "distributed_training"), Reset.DATALOADER),
-    **dict.fromkeys(("tokens_per_sample", "pack_lines"), Reset.DATALOADER),
+    **dict.fromkeys(("tokens_per_sample", "pack_lines", "sample_break_mode"), Reset.DATALOADER),
     **dict.fromkeys(("checkpoint", "max_valid_steps", "fixed_validation_seed"), Reset.METERS),
     **dict.fromkeys(("optimizer", "crf", *_PRECISION), Reset.OPTIMIZER),
     **dict.fromkeys(("task._name", "model._name", "criterion._name"), Reset.OPTIMIZER),

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairseq_wlm.data.blocks import cut_blocks
+from fairseq_wlm.data.blocks import break_stream, cut_blocks
 from fairseq_wlm.data.token_lines import TokenLines
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, UNK
 
@@ -34,3 +34,9 @@ def test_blocks_hold_every_token_once(corpus, longest, pack):
 def test_a_symbol_inside_a_line_is_read_as_unknown_text():
     lines = TokenLines.of_lists([[7, PAD, EOS, BOS, 8]])
     assert texts(lines, cut_blocks(lines, 9, pack=False)) == [[7, UNK, UNK, UNK, 8]]
+
+
+def test_a_stream_keeps_only_the_symbols_that_end_lines():
+    lines = TokenLines.of_lists([[7, PAD, EOS], [], [BOS, 8]])
+    rows = lines.stream_spans(*break_stream(lines, 6, "none"))
+    assert rows.tolist() == [[BOS, 7, UNK, UNK, EOS, EOS, UNK], [BOS, 8, EOS, *[PAD] * 4]]
