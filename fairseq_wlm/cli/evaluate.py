@@ -1,15 +1,18 @@
 """`wlm evaluate` and `score`."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import fairseq_wlm
 from fairseq_wlm.cli import options
-from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling, print_table
+from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling
+from fairseq_wlm.cli.score_tables import print_corrections, print_language_scores, print_sweep
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.questions.formats import holds_questions
 from fairseq_wlm.extensions.questions.question import questions_of
@@ -29,6 +32,7 @@ from fairseq_wlm.formats.labelled import (
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import is_prepared
+from fairseq_wlm.inference.sweep.folders import Sweep, find_sweep
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import score_requests
 from fairseq_wlm.metrics.sentence_edits import score_sentence_edits
@@ -36,9 +40,17 @@ from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
+if TYPE_CHECKING:
+    from fairseq_wlm.inference.answerer import Answerer
+    from fairseq_wlm.inference.corrector import Corrector
+    from fairseq_wlm.inference.evaluation import TestSet
+    from fairseq_wlm.inference.labeler import Labeler
+
 
 def evaluate(
-    checkpoint: options.CheckpointPath,
+    checkpoint: Annotated[
+        Path, Argument(metavar="CKPT", help="A checkpoint, an export's folder, or a sweep's.")
+    ],
     data: Annotated[Path, Argument(help="Labelled data, pairs or text, as suits the model.")],
     split: Annotated[
         str | None, Option(help="Which to use, if DATA holds several.  [default: test]")
@@ -66,111 +78,179 @@ def evaluate(
         Path | None, Option(metavar="FILE.html", help="Write a page that shows what is wrong.")
     ] = None,
 ) -> None:
-    """Score a model: requests, intents and slots, answers, corrections, or perplexity."""
-    from fairseq_wlm.inference.answerer import Answerer
-    from fairseq_wlm.inference.corrector import Corrector
-    from fairseq_wlm.inference.evaluation import Scoring, TestSet
-    from fairseq_wlm.inference.labeler import Labeler
+    """Score a model: requests, intents and slots, answers, corrections, or perplexity.
 
-    model = fairseq_wlm.load(checkpoint, device)
+    Given the folder of a sweep, or any folder of runs, it prints one table with a row for each.
+    """
+    from fairseq_wlm.inference.evaluation import TestSet
+
     read_as = ReadAs.of_flags(plain, columns)
-    given = TestSet(
-        path=data, reference=reference, split=split or "test", form=form, read_as=read_as
+    evaluation = _Evaluation(
+        given=TestSet(
+            path=data, reference=reference, split=split or "test", form=form, read_as=read_as
+        ),
+        split=split,
+        device=device,
+        exact_intents=exact_intents,
+        strict=strict,
+        stream=stream,
+        language=language,
+        values=values,
+        corrector=corrector,
+        now=now,
+        report=report,
+        threshold=threshold,
+        hypotheses=hypotheses,
+        change_quantities=change_quantities,
     )
-    if split is not None and not is_prepared(data):
-        rows = read_labelled(given.source, form=form).rows if isinstance(model, Labeler) else []
-        if not any(split in SPLIT_NAMES.get(row.split or "", ()) for row in rows):
-            raise WlmError(f"--split chooses within DATA, and {data} has no split {split!r}.")
-    split = given.split
-    of_labelers: dict[str, object] = {
-        "--exact-intents": exact_intents,
-        "--strict": strict,
-        "--format": form,
-    }
-    of_labelers |= {"--stream": stream, "--language": language}
-    of_labelers |= {"--values": values, "--corrector": corrector, "--now": now, "--report": report}
-    of_correctors = {"--threshold": threshold is not None, "--hypotheses": hypotheses}
-    of_correctors |= {"--change-quantities": change_quantities}
-    if isinstance(model, Labeler):
-        options.refuse(
-            of_correctors | {"--hypotheses": None}, f"{checkpoint} labels intents and slots"
-        )
-        if stream:
-            model.use_stream(stream)
-        if values:
-            model.add_values(values)
-        if corrector:
-            from fairseq_wlm.inference.loading import load_corrector
+    if sweep := find_sweep(checkpoint):
+        (print_json if as_json else print_sweep)(evaluation.score_sweep(sweep))
+        return
+    scores = evaluation.score_model(fairseq_wlm.load(checkpoint, device), checkpoint)
+    if as_json:
+        print_json(scores)
+    elif "objective" in scores:
+        print_language_scores(scores)
+    elif "after" in scores:
+        print_corrections(scores)
+    else:
+        print_scores({key: value for key, value in scores.items() if key != "report"}, False)
 
-            model.use_corrector(load_corrector(corrector, device))
+
+@dataclass
+class _Evaluation:
+    """The data and flags of `wlm evaluate`. Each kind of model takes some, and refuses the rest."""
+
+    given: "TestSet"
+    split: str | None
+    device: str
+    exact_intents: bool
+    strict: bool
+    stream: str | None
+    language: str | None
+    values: Path | None
+    corrector: Path | None
+    now: datetime | None
+    report: Path | None
+    threshold: float | None
+    hypotheses: int | None
+    change_quantities: bool
+    started: datetime = field(default_factory=datetime.now)  # One "today" for all of a sweep.
+
+    def score_sweep(self, sweep: Sweep) -> Mapping[str, Any]:
+        from fairseq_wlm.inference.sweep.comparison import Comparison
+
+        options.refuse(
+            {"--report": self.report}, f"{sweep.path} is a sweep, and a report is of one model"
+        )
+        comparison = Comparison(sweep)
+        if not comparison.is_pretrained:
+            return comparison.scored_by(self.score_model, self.device)
+        self._require_split(is_labelled=False)
+        self._refuse_for_language_model(f"{sweep.path} holds language models")
+        return comparison.under_common_warps(self.given, self.device)
+
+    def score_model(self, model: Any, path: Path) -> Mapping[str, Any]:
+        from fairseq_wlm.inference.answerer import Answerer
+        from fairseq_wlm.inference.corrector import Corrector
+        from fairseq_wlm.inference.labeler import Labeler
+
+        self._require_split(is_labelled=isinstance(model, Labeler))
+        if isinstance(model, Labeler):
+            return self._score_labeler(model, path)
+        if isinstance(model, Answerer):
+            return self._score_answerer(model, path)
+        if isinstance(model, Corrector):
+            return self._score_corrector(model, path)
+        return self._score_language_model(model, path)
+
+    def _score_labeler(self, model: "Labeler", path: Path) -> Mapping[str, Any]:
+        from fairseq_wlm.inference.evaluation import Scoring
+
+        others = self._corrector_flags() | {"--hypotheses": None}
+        options.refuse(others, f"{path} labels intents and slots")
+        if self.stream:
+            model.use_stream(self.stream)
+        if self.values:
+            model.add_values(self.values)
+        if self.corrector:
+            model.use_corrector(self._loaded_corrector)
         scoring = Scoring(
             labeler=model,
-            exact_intents=exact_intents,
-            strict=strict,
-            language=language,
-            hypotheses=hypotheses,
-            now=now or datetime.now(),
+            exact_intents=self.exact_intents,
+            strict=self.strict,
+            language=self.language,
+            hypotheses=self.hypotheses,
+            now=self.now or self.started,
         )
-        scores = scoring.with_report(given, report) if report else scoring.run(given).scores
-        print_scores({k: v for k, v in scores.items() if as_json or k != "report"}, as_json)
-    elif isinstance(model, Answerer):
-        others = of_labelers | of_correctors | {"--reference": reference, "--plain": plain}
-        others |= {"--columns": columns, "--stream": None}
-        others |= {"--format": None} if form is LabelledFormat.QUESTIONS else {}
-        options.refuse(others, f"{checkpoint} answers questions")
-        if stream:
-            model.use_stream(stream)
-        print_scores(model.evaluate(data, split=split, form=form), as_json)
-    elif isinstance(model, Corrector):
-        options.refuse(of_labelers, f"{checkpoint} is a corrector")
-        model.changes_quantities = change_quantities
-        corrections = model.evaluate(
-            data,
-            split=split,
-            reference=reference,
-            threshold=threshold,
-            hypotheses=hypotheses,
-            read_as=read_as,
+        if self.report:
+            return scoring.with_report(self.given, self.report)
+        return scoring.run(self.given).scores
+
+    def _score_answerer(self, model: "Answerer", path: Path) -> Mapping[str, Any]:
+        given = self.given
+        others = self._labeler_flags() | self._corrector_flags() | {"--reference": given.reference}
+        others |= {"--plain": given.read_as.plain, "--columns": given.read_as.columns}
+        del others["--stream"]
+        if given.form is LabelledFormat.QUESTIONS:
+            del others["--format"]
+        options.refuse(others, f"{path} answers questions")
+        if self.stream:
+            model.use_stream(self.stream)
+        return model.evaluate(given.source, split=given.split, form=given.form)
+
+    def _score_corrector(self, model: "Corrector", path: Path) -> Mapping[str, Any]:
+        options.refuse(self._labeler_flags(), f"{path} is a corrector")
+        model.changes_quantities = self.change_quantities
+        return model.score_pairs(
+            self.given.pairs, threshold=self.threshold, hypotheses=self.hypotheses
         )
-        (print_json if as_json else _show_corrections)(corrections)
-    else:
+
+    def _score_language_model(self, model: Any, path: Path) -> Mapping[str, Any]:
         from fairseq_wlm.inference.language_model import LanguageModel
 
         if not isinstance(model, LanguageModel):
-            raise WlmError(
-                f"{checkpoint} reads from left to right. Score it with `wlm perplexity`."
-            )
-        others = of_labelers | of_correctors | {"--reference": reference}
-        options.refuse(others, f"{checkpoint} is a language model")
-        (print_json if as_json else _show_language_scores)(model.evaluate(data, split, read_as))
+            raise WlmError(f"{path} reads from left to right. Score it with `wlm perplexity`.")
+        self._refuse_for_language_model(f"{path} is a language model")
+        return model.evaluate(self.given.path, self.given.split, self.given.read_as)
 
+    @cached_property
+    def _loaded_corrector(self) -> "Corrector":
+        from fairseq_wlm.inference.loading import load_corrector
 
-def _show_language_scores(scores: Mapping[str, Any]) -> None:
-    rows = {"15% masked": scores, "own objective": scores["objective"]}
-    rows |= {f"  {name}": each for name, each in scores["objective"]["operations"].items()}
-    columns = ["perplexity", "accuracy", "labels"]
-    print_table([["", *columns], *([name, *map(row.get, columns)] for name, row in rows.items())])
+        return load_corrector(self.corrector, self.device)
 
+    def _require_split(self, *, is_labelled: bool) -> None:
+        given, split = self.given, self.split
+        if split is None or is_prepared(given.path):
+            return
+        rows = read_labelled(given.source, form=given.form).rows if is_labelled else []
+        if not any(split in SPLIT_NAMES.get(row.split or "", ()) for row in rows):
+            raise WlmError(f"--split chooses within DATA, and {given.path} has no split {split!r}.")
 
-def _show_corrections(scores: Mapping[str, Any]) -> None:
-    names = {"wer": "WER", "cer": "CER", "bleu": "BLEU", "chrf": "chrF"}
-    rows = ([name, scores["before"][key], scores["after"][key]] for key, name in names.items())
-    print_table([["", "before", "after"], *rows])
-    print()
-    print_table(
-        [
-            ["pairs", scores["pairs"]],
-            ["that were correct", scores["correct_inputs"]],
-            ["% of those damaged", scores["damaged"]],
-            ["% of words changed in the references", scores["reference_words_changed"]],
-        ]
-    )
-    if "spelling" in scores:
-        print()
-        print_spelling(scores["spelling"])
-    print()
-    for key, signature in scores["signatures"].items():
-        print(f"{names[key]}  {signature}")
+    def _refuse_for_language_model(self, reason: str) -> None:
+        others = self._labeler_flags() | self._corrector_flags()
+        options.refuse(others | {"--reference": self.given.reference}, reason)
+
+    def _labeler_flags(self) -> dict[str, object]:
+        return {
+            "--exact-intents": self.exact_intents,
+            "--strict": self.strict,
+            "--format": self.given.form,
+            "--stream": self.stream,
+            "--language": self.language,
+            "--values": self.values,
+            "--corrector": self.corrector,
+            "--now": self.now,
+            "--report": self.report,
+        }
+
+    def _corrector_flags(self) -> dict[str, object]:
+        return {
+            "--threshold": self.threshold is not None,
+            "--hypotheses": self.hypotheses,
+            "--change-quantities": self.change_quantities,
+        }
 
 
 def score(

@@ -47,13 +47,18 @@ def print_scores(scores: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(scores)
     else:
-        if "exact_match" in scores:  # As SQuAD's and CMRC's leaderboards give them.
-            scores = {key: f"{v:.3f}" if isinstance(v, float) else v for key, v in scores.items()}
-        if scores.keys() & {"accuracy", "pearson"}:  # A sentence task has no use for the others.
-            scores = {key: value for key, value in scores.items() if "_" not in key}
-        words = ([_CAPITALS.get(word, word) for word in name.split("_")] for name in scores)
-        names = (" ".join(each).replace("slu ", "SLU-") for each in words)
-        print_table(list(zip(names, scores.values(), strict=True)))
+        print_table(list(named_scores(scores).items()))
+
+
+def named_scores(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """The scores that a table shows, under their headings."""
+    if "exact_match" in scores:  # As SQuAD's and CMRC's leaderboards give them.
+        scores = {key: f"{v:.3f}" if isinstance(v, float) else v for key, v in scores.items()}
+    if scores.keys() & {"accuracy", "pearson"}:  # A sentence task has no use for the others.
+        scores = {key: value for key, value in scores.items() if "_" not in key}
+    words = ([_CAPITALS.get(word, word) for word in name.split("_")] for name in scores)
+    names = (" ".join(each).replace("slu ", "SLU-") for each in words)
+    return dict(zip(names, scores.values(), strict=True))
 
 
 def print_spelling(scores: Mapping[str, Any]) -> None:

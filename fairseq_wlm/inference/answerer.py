@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, overload
 
 from fairseq_wlm.formats.labelled import LabelledFormat
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.inference.labeler import HasStreams
 
 _Record = Mapping[str, Any]
@@ -29,6 +30,9 @@ class Answerer(HasStreams, ABC):
 
     @abstractmethod
     def evaluate(
-        self, data: str | os.PathLike[str], split: str = "test", form: LabelledFormat | None = None
+        self,
+        data: Source | str | os.PathLike[str],
+        split: str = "test",
+        form: LabelledFormat | None = None,
     ) -> dict[str, Any]:
-        """What `wlm evaluate` prints for a file of questions, or for a prepared folder's split."""
+        """The scores of `wlm evaluate`, on a file of questions or a prepared folder's split."""

@@ -25,8 +25,14 @@ class Corrector(corrector.Corrector):
         hypotheses: int | None = None,
         read_as: ReadAs = AS_DETECTED,
     ) -> correction.CorrectionScores:
-        """What `wlm evaluate` prints for pairs, using at most that many `hypotheses` of each."""
+        """The scores of `wlm evaluate` on a file of pairs, with at most that many `hypotheses`."""
         pairs = read_text_pairs(Path(data), Path(reference) if reference else None, split, read_as)
+        return self.score_pairs(pairs, threshold=threshold, hypotheses=hypotheses)
+
+    def score_pairs(
+        self, pairs: Sequence[Transcript], *, threshold: float | None, hypotheses: int | None
+    ) -> correction.CorrectionScores:
+        """The same scores, on pairs that have been read."""
         sides = (
             [pair.hypotheses[:hypotheses] for pair in pairs],
             [[pair.reference_text] for pair in pairs],
@@ -38,7 +44,7 @@ class Corrector(corrector.Corrector):
 
 
 def choose_threshold(table: PhraseTable, pairs: Sequence[Transcript]) -> tuple[float, float]:
-    """(Word error rate, threshold): the best on `pairs`, chosen as a model's is in training."""
+    """The lowest word error rate on `pairs` and its threshold, chosen as in a model's training."""
 
     def corrected(text: str, threshold: float) -> str:
         return apply_edits(text, table.propose(text, threshold))

@@ -18,6 +18,7 @@ from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.heard import HEARD_SPLIT
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.transcripts import announced, read_transcripts
+from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.metrics.data_faults import find_faults
 from fairseq_wlm.metrics.diagnosis import Case, diagnose
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TestSet:
-    """The files to score a labeler on, which are read once however many labelers are scored."""
+    """The files to score a model on, which are read once however many models are scored."""
 
     path: Path
     reference: Path | None = None  # What was said, if `path` was misheard.
@@ -60,6 +61,16 @@ class TestSet:
         """The data, read as a recogniser's output."""
         return announced(read_transcripts(self.source, read_as=self.read_as)).transcripts
 
+    @cached_property
+    def pairs(self) -> Sequence[Transcript]:
+        """The data, read as pairs of noisy and correct text."""
+        return read_text_pairs(self.source, self.reference, self.split, self.read_as)
+
+    @cached_property
+    def heard_split(self) -> "TestSet":
+        """The test set that `wlm hear` left in this prepared folder."""
+        return replace(self, path=PreparedFolder(self.path).heard_file())
+
     def __str__(self) -> str:
         name = shown_name(self.path)
         return f"The {self.split} split of {name}" if is_prepared(self.path) else f"Data: {name}"
@@ -68,7 +79,7 @@ class TestSet:
 class Outcome(NamedTuple):
     scores: dict[str, Any]
     cases: Sequence[Case] = ()
-    synthetic: int = 0  # How many of them a machine spoke.
+    synthetic: int = 0  # The number of cases that are synthesized speech.
 
 
 @dataclass(frozen=True)
@@ -81,11 +92,11 @@ class Scoring:
     language: str | None = None
     hypotheses: int | None = None
     now: datetime = field(default_factory=datetime.now)
-    quiet: bool = False  # For a variant of a labeler that was scored, and has had its notices.
+    quiet: bool = False  # No warnings about the data, which an earlier scoring has given.
 
     def run(self, given: TestSet) -> Outcome:
         if given.split == HEARD_SPLIT and is_prepared(given.path):
-            given = replace(given, path=PreparedFolder(given.path).heard_file())
+            given = given.heard_split
         source, path, reference, split = given.source, given.path, given.reference, given.split
         is_heard = requests.holds_values(source) or (reference and requests.is_unlabelled(source))
         if is_heard and not given.form and not self.labeler.labels.is_sentence_task:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from fairseq_wlm.extensions.questions.passages import EncodedQuestion, QuestionE
 from fairseq_wlm.extensions.questions.question import Question, Reply, questions_of
 from fairseq_wlm.extensions.questions.scoring import best_threshold, score_answers
 from fairseq_wlm.formats.labelled import LabelledFormat, read_utterances
+from fairseq_wlm.formats.source import Source
 from fairseq_wlm.inference.answerer import Answerer
 from fairseq_wlm.runtime.arguments import require_iterable, require_probability, require_texts
 from fairseq_wlm.runtime.heads import decode, heads_for
@@ -43,9 +43,12 @@ class QuestionAnswerer(Answerer):
         return list(self.replies(questions, reject_below))
 
     def evaluate(
-        self, data: str | os.PathLike[str], split: str = "test", form: LabelledFormat | None = None
+        self,
+        data: Source | str | os.PathLike[str],
+        split: str = "test",
+        form: LabelledFormat | None = None,
     ) -> dict[str, Any]:
-        gold = questions_of(read_utterances(Path(data), split, form))
+        gold = questions_of(read_utterances(Source.of(data), split, form))
         if not gold:
             raise WlmError(f"this model answers questions, and {data} has none. Check the path.")
         require_scorer(gold)

@@ -1,0 +1,91 @@
+"""Name each run of a sweep by the options in which the runs differ."""
+
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+
+Options = Mapping[str, Any]  # By hydra's dotted keys, such as task.drop_share.
+
+# fairseq copies such options as lr into several groups. The first is where a user sets them.
+_GROUPS = (
+    *("common", "checkpoint", "distributed_training", "optimization", "dataset"),
+    *("task", "model", "criterion", "optimizer", "lr_scheduler", "ema"),
+)
+# The rest of these groups is about logs, devices and saving.
+_PARTLY_COMPARED = {
+    "common": ("seed", "fp16", "bf16", "amp", "memory_efficient_fp16", "memory_efficient_bf16"),
+    "checkpoint": ("finetune_from_model", "restore_file", "best_checkpoint_metric"),
+    "distributed_training": ("distributed_world_size",),
+}
+# Options whose value comes from others unless it is given, with the names of those others.
+_DERIVED = {
+    "max_tokens_valid": ("max_tokens",),
+    "batch_size_valid": ("batch_size",),
+    "total_updates": ("max_update", "max_epoch", "max_tokens", "batch_size", "data"),
+    "total_num_update": ("max_update",),
+    "arch": ("_name",),
+    "mask_share": ("keep_share", "rand_share", "insert_share", "drop_share", "extra_shares"),
+}
+
+
+def options_of(cfg: DictConfig) -> dict[str, Any]:
+    """The options in a checkpoint's config that can affect its model."""
+    options = {}
+    grouped = {name for group in cfg.values() if isinstance(group, DictConfig) for name in group}
+    for group in _GROUPS:
+        node = cfg.get(group)
+        values: Any
+        if isinstance(node, Namespace):  # Under `fairseq-train`, it holds the whole command line.
+            own = (vars(node).keys() - grouped - set(cfg)) | {"_name"}
+            values = {name: value for name, value in vars(node).items() if name in own}
+        else:
+            values = OmegaConf.to_container(node, resolve=True, enum_to_str=True) if node else {}
+        for name in _PARTLY_COMPARED.get(group, values):
+            options[f"{group}.{name}"] = values.get(name)
+    return options
+
+
+def differing_options(runs: Sequence[Options]) -> list[dict[str, Any]]:
+    """For each run, its values of the options that differ, less those that follow from others."""
+    keys: list[str] = []
+    all_keys = dict.fromkeys(key for run in runs for key in run)
+    # An option must come after those that it may follow from.
+    for key in sorted(all_keys, key=lambda k: (_name_of(k) != "_name", _name_of(k) in _DERIVED)):
+        group, name = key.split(".", 1)
+        sources = [each for each in keys if _name_of(each) in (name, *_DERIVED.get(name, ()))]
+        if name == "_name":
+            sources = []
+        elif f"{group}._name" in keys:  # An architecture's name stands for its whole shape.
+            sources.append(f"{group}._name")
+        if not _follows_from(key, sources, runs):
+            keys.append(key)
+    return [{key: run.get(key) for key in keys} for run in runs]
+
+
+def describe_options(options: Options) -> str:
+    """The options as hydra's overrides, such as `task.drop_share=0.2 optimization.lr=0.001`."""
+    return " ".join(f"{key}={_as_override(value)}" for key, value in options.items())
+
+
+def _name_of(key: str) -> str:
+    return key.partition(".")[2]
+
+
+def _follows_from(key: str, sources: Sequence[str], runs: Sequence[Options]) -> bool:
+    """Whether all runs that agree in `sources` agree in `key`. With no sources, all must agree."""
+    seen: dict[str, Any] = {}
+    return all(
+        seen.setdefault(repr([run.get(source) for source in sources]), run.get(key)) == run.get(key)
+        for run in runs
+    )
+
+
+def _as_override(value: Any) -> str:
+    if isinstance(value, list):
+        items = ",".join(map(_as_override, value))
+        return items if len(value) == 1 else f"[{items}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "null" if value is None else str(value)
