@@ -47,7 +47,10 @@ def build_wheel(out: Path) -> Path:
 
 def licence_file(distribution: str) -> Path:
     """The LICENSE file of an installed distribution."""
-    files = metadata.files(distribution) or ()
+    # In a clone, the .egg-info that building left may come first, and it holds no licence.
+    files = (
+        file for each in metadata.distributions(name=distribution) for file in each.files or ()
+    )
     found = (each for each in files if each.name == "LICENSE" and ".dist-info" in each.parts[0])
     return Path(next(found).locate())
 
