@@ -6,10 +6,11 @@ words are kept, since a gap such as "it is  long" would look to a model like a d
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
-import mwparserfromhell
 from mwparserfromhell import nodes
+from mwparserfromhell.parser import CTokenizer, builder, tokenizer, tokens
 
 from fairseq_wlm.errors import WlmError
 
@@ -27,6 +28,7 @@ _FIRST_ARGUMENT = {"abbr", "as of", "flag", "ill", "nihongo", "quote", "blockquo
 _MEASUREMENTS = {"convert", "cvt"}
 _RANGE_WORDS = {"-", "\N{EN DASH}", "and", "by", "or", "to", "x"}
 _FIXED = {"'": "'", "'s": "'s", "nbsp": " ", "ndash": "-", "mdash": " - ", "snd": " - "}
+_SHOWN = {"formatnum", *_FIXED, *_MEASUREMENTS, *_FIRST_ARGUMENT}
 
 _INTERLANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
@@ -38,15 +40,39 @@ _OPENING_OR_CLOSING = re.compile(r"<\w[^<>]*/>|<(/?)([^\s<>/!]\w*)|(<!--|-->|[\[
 _CLOSES = {"]": "[", "}": "{", "-->": "<!--"}
 _NEVER_CLOSED = frozenset({"br", "dd", "dt", "hr", "img", "li", "td", "th", "tr", "wbr"})
 
+_OPENING_TOKENS = (
+    tokens.ArgumentOpen,
+    tokens.CommentStart,
+    tokens.ExternalLinkOpen,
+    tokens.HeadingStart,
+    tokens.HTMLEntityStart,
+    tokens.TagOpenOpen,
+    tokens.TemplateOpen,
+    tokens.WikilinkOpen,
+)
+_CLOSING_TOKENS = (
+    tokens.ArgumentClose,
+    tokens.CommentEnd,
+    tokens.ExternalLinkClose,
+    tokens.HeadingEnd,
+    tokens.HTMLEntityEnd,
+    tokens.TagCloseClose,
+    tokens.TagCloseSelfclose,
+    tokens.TemplateClose,
+    tokens.WikilinkClose,
+)
+_DEPTH_CHANGES = dict.fromkeys(_OPENING_TOKENS, 1) | dict.fromkeys(_CLOSING_TOKENS, -1)
+_TEMPLATE_NAME_ENDS = (tokens.TemplateParamSeparator, tokens.TemplateClose)
+_TAG_NAME_ENDS = (tokens.TagAttrStart, tokens.TagCloseOpen, tokens.TagCloseSelfclose)
+
 
 class TangledMarkupError(WlmError):
-    pass
+    """Markup that would take the parser too long."""
 
 
 def strip_wikitext(source: str, hidden_namespaces: frozenset[str] = HIDDEN_NAMESPACES) -> str:
     _require_untangled(source)
-    # Emphasis is often unbalanced, which derails the parser, so it is removed afterwards.
-    text = _render(mwparserfromhell.parse(source, skip_style_tags=True), hidden_namespaces)
+    text = "".join(_render_element(each, hidden_namespaces) for each in _elements(source))
     for remnant in (_EMPHASIS_OR_SWITCH, _TABLE_REMNANT, _EMPTIED_BRACKETS):
         text = remnant.sub("", text)
     return text
@@ -65,6 +91,44 @@ def _require_untangled(source: str) -> None:
                 raise TangledMarkupError(
                     f"an article has over {MOST_OPEN} brackets or tags open at once. Remove it."
                 )
+
+
+def _elements(source: str) -> Iterator[list[Any]]:
+    """Yield the parser's tokens for each outermost element: a text, link, template or the like."""
+    # Emphasis is often unbalanced, which derails the parser, so it is removed afterwards.
+    context, skip_style_tags = 0, True
+    stream = (CTokenizer or tokenizer.Tokenizer)().tokenize(source, context, skip_style_tags)
+    start = depth = 0
+    for end, kind in enumerate(map(type, stream), 1):
+        depth += _DEPTH_CHANGES.get(kind, 0)
+        if not depth:
+            yield stream[start:end]
+            start = end
+
+
+def _render_element(element: list[Any], hidden: frozenset[str]) -> str:
+    """An element's text. Building its tree is most of the cost, so the commonest kinds skip it."""
+    first = type(element[0])
+    if first is tokens.Text:
+        return element[0]["text"]
+    if type(element[1]) is tokens.Text:
+        name, after_name = element[1]["text"], type(element[2])
+        is_plain_link = first is tokens.WikilinkOpen and ":" not in name
+        if is_plain_link and after_name is tokens.WikilinkClose:
+            return name
+        if is_plain_link and after_name is tokens.WikilinkSeparator and len(element) == 5:
+            return element[3]["text"].lstrip(":")
+        is_template = first is tokens.TemplateOpen and after_name in _TEMPLATE_NAME_ENDS
+        if is_template and not _is_shown(name.strip().partition(":")[0].lower()):
+            return ""
+        is_tag = first is tokens.TagOpenOpen and after_name in _TAG_NAME_ENDS
+        if is_tag and name.strip().lower() in _HIDDEN_TAGS:
+            return ""
+    return _render(builder.Builder().build(element), hidden)
+
+
+def _is_shown(template: str) -> bool:
+    return template in _SHOWN or bool(_WRAPPERS.fullmatch(template))
 
 
 def _render(code: Any, hidden: frozenset[str]) -> str:
@@ -109,7 +173,7 @@ def _render_template(template: Any, hidden: frozenset[str]) -> str:
         return operand.strip()
     if name in _FIXED:
         return _FIXED[name]
-    if not (name in _MEASUREMENTS or name in _FIRST_ARGUMENT or _WRAPPERS.fullmatch(name)):
+    if not _is_shown(name):
         return ""
     arguments = [
         _render(argument.value, hidden).strip()

@@ -1,9 +1,11 @@
+import random
 from collections import Counter
 
+import mwparserfromhell
 import pytest
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.corpus import read_documents
+from fairseq_wlm.formats.corpus import read_documents, wikitext
 from fairseq_wlm.formats.corpus.wikitext import strip_wikitext
 from fairseq_wlm.text.utterance import Utterance
 from support import SHARED, needs_shared
@@ -30,6 +32,18 @@ def read(tmp_path, text, left_out=None):
 @pytest.mark.parametrize("text", [DUMP, DOCS, JSON], ids=["dump", "doc", "json"])
 def test_each_form_gives_the_same_documents(tmp_path, text):
     assert read(tmp_path, "\n" + text) == [["One & two", "three"], ["four"]]
+
+
+def test_shortcuts_give_the_text_of_the_whole_parse_tree():
+    parts = "[[ ]] {{ }} {{{ }}} [ ] | | = == : a b lang ndash File &amp; <ref> </ref> <ref/> <b>"
+    parts = [*parts.split(), "</b>", "<!--", "-->", "http://a.b", " ", "\n", "\n*", "{|", "\n|}"]
+    parts += ["[[a|b]]", "[[a|]]", "[[a|:b]]", "{{lang|a|b}}", "{{Cite|a}}", "{{formatnum:1}}"]
+    rng, hidden = random.Random(0), wikitext.HIDDEN_NAMESPACES
+    for _ in range(3000):
+        source = "".join(rng.choices(parts, k=12))
+        tree = mwparserfromhell.parse(source, skip_style_tags=True)
+        found = (wikitext._render_element(each, hidden) for each in wikitext._elements(source))
+        assert "".join(found) == wikitext._render(tree, hidden), source
 
 
 def test_pages_that_are_left_out_are_counted(tmp_path):
