@@ -1,4 +1,4 @@
-"""Labelled splits to a folder for the `sentence_labeling` task."""
+"""Prepare labelled splits as a data folder for the `sentence_labeling` task."""
 
 import itertools
 import logging
@@ -31,8 +31,9 @@ from fairseq_wlm.text.utterance import (
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, WordSplitter, at_spaces, scored_words
 
-from .binarize import PieceFile, summarize
+from .binarize import SplitSize, write_split
 from .catalogues import with_declared
+from .coverage import summarize
 from .heard import learn_from_heard
 from .pieces import read_vocabulary
 
@@ -53,6 +54,7 @@ def prepare_labels(
     language: str | None = None,
     heard: Path | None = None,
     train_share: float = 1.0,
+    spm: Path | None = None,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
@@ -117,7 +119,7 @@ def prepare_labels(
         splits["train"] += learned.train
         labels = replace(labels, tags=_with_tags_of(learned.train, labels))
 
-    vocabulary = read_vocabulary(tokenizer)
+    vocabulary = read_vocabulary(tokenizer, spm)
     vocabulary.joins_characters = splitter.by_character
     if kind:
         labels = kind.learn_labels(splits["train"], vocabulary)
@@ -128,8 +130,12 @@ def prepare_labels(
         [*(part.path for part in parts), *filter(None, [values, heard])],
     ) as folder:
         prepared.write_vocabulary(folder, vocabulary)
-        files = [_write(folder, split, splits[split], vocabulary) for split in splits]
-        figures = {"symbols": len(vocabulary), "splits": summarize(files), "labels": labels.state()}
+        sizes = {split: _write(folder, split, splits[split], vocabulary) for split in splits}
+        figures = {
+            "symbols": len(vocabulary),
+            "splits": summarize(sizes, vocabulary),
+            "labels": labels.state(),
+        }
         prepared.write_domain(folder, domain)
         learned.write(folder)
         settings = {
@@ -181,14 +187,12 @@ def _with_tags_of(heard: Sequence[Utterance], labels: LabelSet) -> tuple[str, ..
 
 def _write(
     folder: Path, split: str, utterances: Sequence[Utterance], vocabulary: Vocabulary
-) -> PieceFile:
+) -> SplitSize:
     encoded = [_encode(each, vocabulary) for each in utterances]
     piece_counts = ([len(word) for word in words] for words in encoded)
     prepared.write_labelled_rows(folder, split, map(prepared.LabelledRow, utterances, piece_counts))
-    file = PieceFile(folder, split, vocabulary)
-    file.append(list(itertools.chain.from_iterable(words)) for words in encoded)
-    file.binarize()
-    return file
+    lines = (list(itertools.chain.from_iterable(words)) for words in encoded)
+    return write_split(folder, split, lines, vocabulary)
 
 
 def _encode(example: Utterance, vocabulary: Vocabulary) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""(Noisy, correct) pairs to a folder for the `correction` task."""
+"""Prepare (noisy, correct) pairs as a data folder for the `correction` task."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,8 @@ from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.runtime.correction.reading import Reading
 from fairseq_wlm.text.transcript import Transcript, sides_of
 
-from .binarize import PieceFile, summarize
+from .binarize import write_split
+from .coverage import summarize
 from .pieces import read_vocabulary
 
 logger = logging.getLogger(__name__)
@@ -53,15 +54,16 @@ def prepare_pairs(
     overwrite: bool = False,
     seed: int = 1,
     read_as: ReadAs = AS_DETECTED,
+    spm: Path | None = None,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records."""
     splits = read_splits(sources, references, seed, read_as)
     reading = Reading.learn(*sides_of(splits["train"]))
-    vocabulary = read_vocabulary(tokenizer)
+    vocabulary = read_vocabulary(tokenizer, spm)
     inputs = [path for paths in (*sources.values(), *references.values()) for path in paths]
     with staged_folder(out, overwrite, prepared.PREPARED_FILES, inputs) as folder:
         prepared.write_vocabulary(folder, vocabulary)
-        files = []
+        sizes = {}
         for split, pairs in splits.items():
             prepared.write_pairs(folder, split, pairs)
             sides = {
@@ -69,9 +71,8 @@ def prepare_pairs(
                 f"noisy-{split}": [text for pair in pairs for text in pair.hypotheses],
             }
             for name, texts in sides.items():
-                files.append(PieceFile(folder, name, vocabulary))
-                files[-1].append(reading.pieces(text, vocabulary) for text in texts)
-                files[-1].binarize()
-        figures = {"symbols": len(vocabulary), "splits": summarize(files)}
+                lines = (reading.pieces(text, vocabulary) for text in texts)
+                sizes[name] = write_split(folder, name, lines, vocabulary)
+        figures = {"symbols": len(vocabulary), "splits": summarize(sizes, vocabulary)}
         prepared.write_manifest(folder, vocabulary, reading=reading.state(), **figures)
     return figures

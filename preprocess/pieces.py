@@ -13,7 +13,15 @@ from sentencepiece import SentencePieceTrainer
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
-from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, TRAILING_SYMBOLS, UNK, Vocabulary
+from fairseq_wlm.text.vocabulary import (
+    BOS,
+    EOS,
+    PAD,
+    TRAILING_SYMBOLS,
+    UNK,
+    Vocabulary,
+    require_fitting_tokenizer,
+)
 
 from .cores import usable_cores
 from .spool import Spool
@@ -29,8 +37,8 @@ _SYMBOL_START = re.compile(r"<(?=(/?s|pad|unk)>)", re.IGNORECASE)
 _SMALLEST_VOCABULARY = 16
 
 
-def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
-    """Train BPE on the training split. `size` includes the special symbols."""
+def learn_sentencepiece(spool: Spool, size: int, cased: bool) -> bytes:
+    """A BPE model, trained on the training split. `size` includes the special symbols."""
     if size < _SMALLEST_VOCABULARY:
         raise WlmError(f"--vocab-size {size} cannot hold an alphabet. Try 8000.")
     logger.info("Learning a vocabulary of %s symbols", f"{size:,}")
@@ -61,14 +69,23 @@ def learn_vocabulary(spool: Spool, size: int, cased: bool) -> Vocabulary:
     vocabulary = Vocabulary.of_tokenizer(SentencePieceTokenizer(model.getvalue()))
     if len(vocabulary) < size:
         logger.warning("the text has only enough variety for %d symbols.", len(vocabulary))
-    return vocabulary
+    return model.getvalue()
 
 
-def read_vocabulary(source: Path) -> Vocabulary:
-    """Read the vocabulary of a prepared folder or a checkpoint."""
+def read_vocabulary(source: Path, spm: Path | None = None) -> Vocabulary:
+    """Read the vocabulary of a prepared folder or a checkpoint.
+
+    One from `fairseq-preprocess` has only a dictionary. `spm` is the SentencePiece model that cut
+    its text; the ids stay the dictionary's.
+    """
     if not source.exists():
         raise WlmError(
             f"--tokenizer {source} does not exist. Name a prepared folder or checkpoint."
+        )
+    if source.suffix == ".model" and _is_sentencepiece_model(source):
+        raise WlmError(
+            f"--tokenizer {source} has no dictionary. Give it as --spm, and as --tokenizer the "
+            "folder from fairseq-preprocess, or a checkpoint that was trained on it."
         )
     if source.is_dir() and not any(source.glob("checkpoint*.pt")):
         vocabulary = PreparedFolder(source).vocabulary
@@ -76,9 +93,28 @@ def read_vocabulary(source: Path) -> Vocabulary:
         from fairseq_wlm.tasks.checkpoint import Checkpoint  # It loads torch.
 
         vocabulary = Checkpoint.read(source).task_state.vocabulary
+    if spm is not None:
+        return _with_sentencepiece(vocabulary, source, spm)
     if vocabulary.tokenizer is None:
         logger.warning("%s has no tokenizer, so each word is looked up whole.", source)
     return vocabulary
+
+
+def _is_sentencepiece_model(path: Path) -> bool:
+    try:
+        SentencePieceTokenizer.read(path)
+    except WlmError:
+        return False
+    return True
+
+
+def _with_sentencepiece(vocabulary: Vocabulary, source: Path, spm: Path) -> Vocabulary:
+    tokenizer = SentencePieceTokenizer.read(spm)
+    if vocabulary.tokenizer is not None and vocabulary.tokenizer.model != tokenizer.model:
+        raise WlmError(f"{source} has a tokenizer of its own, which is not {spm}. Leave out --spm.")
+    joined = Vocabulary(vocabulary.entries, tokenizer, vocabulary.phrases)
+    require_fitting_tokenizer(joined, dictionary=source, tokenizer=spm)
+    return joined
 
 
 def training_sample(spool: Spool) -> Iterator[str]:

@@ -4,7 +4,9 @@ import hashlib
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
@@ -20,6 +22,7 @@ MOST_HELD_OUT = 5000
 _CHUNK_CHARACTERS = 1 << 18
 
 
+@dataclass(frozen=True)
 class Spool:
     """A corpus on disk, with a document on each line: its hash and its lines, between tabs.
 
@@ -27,56 +30,64 @@ class Spool:
     the input, and copies of a document fall on the same side.
     """
 
-    def __init__(self, path: Path, files: Sequence[Path], read_as: ReadAs = AS_DETECTED) -> None:
-        self._path = path
-        self.documents = 0
-        self.left_out: Counter[str] = Counter()
-        lowest = self._write(files, read_as)
-        if len(lowest) < 3:
-            raise WlmError(
-                f"{', '.join(map(str, files[:3]))}: "
-                f"{len(lowest)} different documents (in plain text, "
-                "lines), and train, valid and test need one each. Give more text."
-            )
-        held = max(1, min(round(self.documents * HELD_OUT_SHARE), MOST_HELD_OUT, len(lowest) // 3))
-        self._splits = dict.fromkeys(lowest[:held], "valid")
-        self._splits |= dict.fromkeys(lowest[held : 2 * held], "test")
-        self.size = path.stat().st_size
+    path: Path
+    size: int  # In bytes.
+    held_out: dict[str, str]  # The split of each hash that is not in train.
+    left_out: dict[str, int]  # The number of documents, for each reason.
 
     def read(self, advance: Advance | None = None) -> Iterator[tuple[str, list[str]]]:
         """Yield each document's split and lines."""
-        with self._path.open("rb") as file:
+        with self.path.open("rb") as file:
             for record in file:
                 key, *lines = record[:-1].decode().split("\t")
-                yield self._splits.get(key, "train"), lines
+                yield self.held_out.get(key, "train"), lines
                 if advance:
                     advance(len(record))
 
-    def _write(self, files: Sequence[Path], read_as: ReadAs) -> list[str]:
-        """Write the spool file, and return the lowest distinct document hashes, sorted."""
-        lowest: set[str] = set()
-        total = sum(file.stat().st_size for file in files)
-        with progress_bar("Reading", total) as advance, self._path.open("wb") as spool:
-            documents = (
-                document
-                for file in files
-                for document in read_documents(file, self.left_out, advance, read_as)
-            )
-            batches = chunks(documents, lambda document: len(document.source), _CHUNK_CHARACTERS)
-            for cleaned in parallel_map(_clean_all, batches):
-                for key, text in cleaned:
-                    if not key:
-                        self.left_out["articles whose markup is too tangled to read"] += 1
-                        continue
-                    if not text:
-                        self.left_out["documents with no running text"] += 1
-                        continue
-                    spool.write(b"%b\t%b\n" % (key.encode(), text))
-                    self.documents += 1
-                    lowest.add(key)
-                if len(lowest) > 12 * MOST_HELD_OUT:
-                    lowest = set(heapq.nsmallest(3 * MOST_HELD_OUT, lowest))
-        return sorted(lowest)
+
+def write_spool(path: Path, files: Sequence[Path], read_as: ReadAs = AS_DETECTED) -> dict[str, Any]:
+    """Strip the files' markup into `path`. Return the other fields of its `Spool`."""
+    left_out: Counter[str] = Counter()
+    lowest: set[str] = set()
+    documents = 0
+    with path.open("wb") as spool:
+        for key, text in _cleaned_documents(files, read_as, left_out):
+            spool.write(b"%b\t%b\n" % (key.encode(), text))
+            documents += 1
+            lowest.add(key)
+            if len(lowest) > 12 * MOST_HELD_OUT:
+                lowest = set(heapq.nsmallest(3 * MOST_HELD_OUT, lowest))
+    if len(lowest) < 3:
+        raise WlmError(
+            f"{', '.join(map(str, files[:3]))}: "
+            f"{len(lowest)} different documents (in plain text, "
+            "lines), and train, valid and test need one each. Give more text."
+        )
+    keys = sorted(lowest)
+    held = max(1, min(round(documents * HELD_OUT_SHARE), MOST_HELD_OUT, len(keys) // 3))
+    held_out = dict.fromkeys(keys[:held], "valid") | dict.fromkeys(keys[held : 2 * held], "test")
+    return {"size": path.stat().st_size, "held_out": held_out, "left_out": left_out}
+
+
+def _cleaned_documents(
+    files: Sequence[Path], read_as: ReadAs, left_out: Counter[str]
+) -> Iterator[tuple[str, bytes]]:
+    """Yield the hash and the text of each document that has any. Count the others."""
+    with progress_bar("Reading", sum(file.stat().st_size for file in files)) as advance:
+        documents = (
+            document
+            for file in files
+            for document in read_documents(file, left_out, advance, read_as)
+        )
+        batches = chunks(documents, lambda document: len(document.source), _CHUNK_CHARACTERS)
+        for cleaned in parallel_map(_clean_all, batches):
+            for key, text in cleaned:
+                if not key:
+                    left_out["articles whose markup is too tangled to read"] += 1
+                elif not text:
+                    left_out["documents with no running text"] += 1
+                else:
+                    yield key, text
 
 
 def _clean_all(documents: list[Document]) -> list[tuple[str | None, bytes]]:

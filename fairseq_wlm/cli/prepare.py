@@ -1,7 +1,6 @@
 """`wlm prepare-text`, `prepare-labels` and `prepare-pairs`."""
 
 from enum import Enum
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +14,10 @@ from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 
 _TOKENIZER = Option(metavar="FROM", help="Use the vocabulary of a prepared folder or a checkpoint.")
+_Spm = Annotated[
+    Path | None,
+    Option(metavar="MODEL", help="The SentencePiece model, if FROM is from fairseq-preprocess."),
+]
 _Splits = Annotated[
     list[Path] | None,
     Option(metavar="SPLIT", help="In place of SOURCE. Repeat it to join several."),
@@ -35,6 +38,7 @@ def prepare_text(
         int | None, Option(metavar="N", help="Learn this many symbols.  [default: 30000]")
     ] = None,
     tokenizer: Annotated[Path | None, _TOKENIZER] = None,
+    spm: _Spm = None,
     shards: Annotated[int, Option(metavar="N", min=1, help="Parts; training holds one.")] = 1,
     cased: Annotated[bool, Option("--cased", help="Keep case, which is otherwise folded.")] = False,
     overwrite: options.Overwrite = False,
@@ -44,7 +48,8 @@ def prepare_text(
 ) -> None:
     """Binarize a corpus for pre-training.
 
-    INPUT is a MediaWiki XML dump, WikiExtractor output or plain text, compressed or not.
+    INPUT is a MediaWiki XML dump, WikiExtractor output or plain text, compressed or not. After
+    a kill, the same command resumes.
     """
     from fairseq_wlm.extensions.ambert.preparing import learn_phrases
     from fairseq_wlm.preprocess.text import prepare_text
@@ -54,10 +59,12 @@ def prepare_text(
         out,
         vocab_size=vocab_size,
         tokenizer=tokenizer,
+        spm=spm,
         shards=shards,
         cased=cased,
         overwrite=overwrite,
-        learn_phrases=partial(learn_phrases, most=phrases) if phrases else None,
+        phrases=phrases,
+        learn_phrases=learn_phrases,
         read_as=ReadAs.of_flags(plain, columns),
     )
     _print_splits(figures["splits"])
@@ -76,6 +83,7 @@ def prepare_labels(
     train: _Splits = None,
     valid: _Splits = None,
     test: _Splits = None,
+    spm: _Spm = None,
     normalize: options.Normalize = False,
     normalize_numbers: options.NormalizeNumbers = False,
     overwrite: options.Overwrite = False,
@@ -120,6 +128,7 @@ def prepare_labels(
         language=language,
         heard=heard,
         train_share=train_share,
+        spm=spm,
     )
     _print_splits(figures["splits"])
     labels = figures["labels"]
@@ -141,6 +150,7 @@ def prepare_pairs(
     train_reference: options.References = None,
     valid_reference: options.References = None,
     test_reference: options.References = None,
+    spm: _Spm = None,
     seed: options.Seed = 1,
     overwrite: options.Overwrite = False,
     plain: options.Plain = False,
@@ -166,6 +176,7 @@ def prepare_pairs(
         out=out,
         overwrite=overwrite,
         seed=seed,
+        spm=spm,
         read_as=ReadAs.of_flags(plain, columns),
     )
     _print_splits(figures["splits"])

@@ -1,5 +1,6 @@
 """Import a RoBERTa checkpoint from stock fairseq, keeping its token ids."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -16,7 +17,7 @@ from fairseq_wlm.formats.stored.prepared import read_dictionary
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.runtime.stored.state import Origin
 from fairseq_wlm.text.tokenizers import Gpt2Tokenizer, SentencePieceTokenizer, Tokenizer
-from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, PAD, Vocabulary
+from fairseq_wlm.text.vocabulary import LEADING_SYMBOLS, PAD, Vocabulary, require_fitting_tokenizer
 from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.warping.rates import MLM, WarpRates
 
@@ -42,33 +43,40 @@ def import_fairseq(
     pieces = [spm] if spm else list(gpt2_bpe.glob("*")) if gpt2_bpe else []
     with staged_file(out, overwrite, [checkpoint, dictionary, *pieces]) as path:
         vocabulary = Vocabulary(read_dictionary(dictionary), _read_tokenizer(spm, gpt2_bpe))
-        _require_fitting_tokenizer(vocabulary, dictionary, spm or gpt2_bpe)
+        require_fitting_tokenizer(vocabulary, dictionary, spm or gpt2_bpe)
         contents = read_fairseq_checkpoint(checkpoint)
         symbols, rows = _rows(vocabulary, contents, checkpoint, dictionary)
-        options, theirs = _load_with_fairseq(contents, symbols, checkpoint)
-        cfg = WlmConfig(
-            family="roberta",
-            encoder_layers=options.encoder_layers,
-            encoder_embed_dim=options.encoder_embed_dim,
-            encoder_ffn_embed_dim=options.encoder_ffn_embed_dim,
-            encoder_attention_heads=options.encoder_attention_heads,
-            max_positions=options.max_source_positions,
-            position_offset=PAD + 1,
-            untie_output=take_tied_copy(theirs, FAIRSEQ_ROBERTA),
-        )
-        weights = convert_weights(theirs, FAIRSEQ_ROBERTA, cfg, symbols, rows, checkpoint)
+        cfg, weights = convert_roberta(contents, symbols, rows, checkpoint)
         task = contents["cfg"].task
         rates = WarpRates.of_options(task) if task._name == "warped_lm" else MLM
         origin = Origin(name=checkpoint.name)  # A checkpoint does not say what its licence is.
         write_checkpoint(path, weights, cfg, vocabulary, origin=origin, rates=rates)
 
 
+def convert_roberta(
+    contents: dict[str, Any], symbols: int, rows: Sequence[int], source: Path
+) -> tuple[WlmConfig, Weights]:
+    """Our config and weights for a RoBERTa checkpoint with `symbols` embedding rows.
+
+    `rows` has its row for each of our ids.
+    """
+    options, theirs = _load_with_fairseq(contents, symbols, source)
+    cfg = WlmConfig(
+        family="roberta",
+        encoder_layers=options.encoder_layers,
+        encoder_embed_dim=options.encoder_embed_dim,
+        encoder_ffn_embed_dim=options.encoder_ffn_embed_dim,
+        encoder_attention_heads=options.encoder_attention_heads,
+        max_positions=options.max_source_positions,
+        position_offset=PAD + 1,
+        untie_output=take_tied_copy(theirs, FAIRSEQ_ROBERTA),
+    )
+    return cfg, convert_weights(theirs, FAIRSEQ_ROBERTA, cfg, symbols, rows, source)
+
+
 def _read_tokenizer(spm: Path | None, gpt2_bpe: Path | None) -> Tokenizer:
     if spm is not None and gpt2_bpe is None:
-        try:
-            return SentencePieceTokenizer(spm.read_bytes())
-        except RuntimeError as error:
-            raise WlmError(f"{spm} is not a SentencePiece model. Name the .model file.") from error
+        return SentencePieceTokenizer.read(spm)
     if gpt2_bpe is None or spm is not None:
         raise WlmError("how was the text cut into pieces? Give either --spm or --gpt2-bpe.")
     for names in _GPT2_FILES:
@@ -80,19 +88,6 @@ def _read_tokenizer(spm: Path | None, gpt2_bpe: Path | None) -> Tokenizer:
                 raise WlmError(f"{gpt2_bpe}: {error}. Get its files again.") from error
             return Gpt2Tokenizer(bpe.to_str().encode())
     raise WlmError(f"{gpt2_bpe} lacks encoder.json and vocab.bpe. Name the folder that has them.")
-
-
-def _require_fitting_tokenizer(vocabulary: Vocabulary, dictionary: Path, source: object) -> None:
-    assert vocabulary.tokenizer is not None
-    pieces = set(vocabulary.tokenizer.symbols())
-    strange = [id_ for id_ in vocabulary.ordinary_ids if vocabulary.spellings[id_] not in pieces]
-    # A few are usual: SentencePiece writes an unknown character as itself.
-    long = [vocabulary.spellings[id_] for id_ in strange if len(vocabulary.spellings[id_]) > 3]
-    if len(strange) > len(vocabulary) / 2 or len(long) > len(vocabulary) / 20:
-        raise WlmError(
-            f"{source} cannot produce {len(strange)} of the symbols in {dictionary}, such as "
-            f"{vocabulary.spellings[strange[0]]!r}. Name the tokenizer that the data was cut with."
-        )
 
 
 def _rows(

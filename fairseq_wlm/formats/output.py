@@ -1,11 +1,12 @@
 """Output appears whole or not at all, even if the command is killed, and has one writer."""
 
 import errno
+import json
 import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -19,6 +20,8 @@ logger = logging.getLogger(__name__)
 # In a folder that cannot be renamed, while its files are being moved in.
 UNFINISHED = ".unfinished"
 _SCRATCH = ".partial-"
+_RESUMABLE = f"{_SCRATCH}resumable"
+_JOB = "job.json"  # In a scratch folder, for as long as its work can be resumed.
 _LOCK = ".wlm-lock"
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
@@ -38,28 +41,100 @@ def staged_folder(
     target = out.resolve()
     with _claimed_for_replacing(out):
         require_replaceable(out, overwrite, own_files, inputs)
-        # A mount point or somebody's working directory has to stay.
-        stays = target.is_dir() and (
-            not _contents(target)
-            or target.is_mount()
-            or target == Path.cwd().resolve()
-            or (target / UNFINISHED).exists()
-        )
+        stays = _must_stay(target)
         with _scratch(target, target if stays else target.parent) as scratch:
-            new = scratch / "new"
-            new.mkdir()
-            yield new
-            if not stays:
-                if target.exists():
-                    target.rename(scratch / "old")
-                new.rename(target)
-                return
-            (target / UNFINISHED).touch()
-            for child in _contents(target):
-                child.rename(scratch / f"old-{child.name}")
-            for child in new.iterdir():
-                child.rename(target / child.name)
-            (target / UNFINISHED).unlink()
+            (scratch / "new").mkdir()
+            yield scratch / "new"
+            _publish(scratch, target, stays)
+
+
+@contextmanager
+def resumable_folder(
+    out: Path,
+    job: Mapping[str, object],
+    overwrite: bool = False,
+    own_files: Sequence[str] = (),
+    inputs: Iterable[Path] = (),
+) -> Iterator[tuple[Path, Path]]:
+    """Yield a folder that becomes `out`, as `staged_folder` does, and another for work files.
+
+    Both outlast a kill or an interrupt, and are yielded as they were to a command with the same
+    `job`. That names, in JSON's types, every input and option that the output depends on.
+    """
+    target = out.resolve()
+    with _claimed_for_replacing(out, keep_resumable=True):
+        require_replaceable(out, overwrite, own_files, inputs)
+        stays = _must_stay(target)
+        inside, beside = (each / f".{target.name}{_RESUMABLE}" for each in (target, target.parent))
+        scratch = inside if stays else beside
+        shutil.rmtree(beside if stays else inside, ignore_errors=True)
+        new, work = scratch / "new", scratch / "work"
+        try:
+            with explain_failed_write(target):
+                if not _holds_job(scratch, job):
+                    _start_job(scratch, job)
+                yield new, work
+                (scratch / _JOB).unlink()
+                (new / UNFINISHED).unlink()
+                _publish(scratch, target, stays)
+        except Exception:  # Not an interrupt, after which the work is worth keeping.
+            _discard(scratch)
+            raise
+        _discard(scratch)
+
+
+def _holds_job(scratch: Path, job: Mapping[str, object]) -> bool:
+    """Whether `scratch` has unfinished work of this job. Another job's gets a warning."""
+    try:
+        earlier = json.loads((scratch / _JOB).read_bytes())
+    except (OSError, ValueError):
+        return False
+    if changed := [name for name in job if earlier.get(name) != job[name]]:
+        logger.warning("starting afresh, as the unfinished run differs in %s.", ", ".join(changed))
+    return not changed
+
+
+def _start_job(scratch: Path, job: Mapping[str, object]) -> None:
+    _discard(scratch)
+    try:
+        for folder in (scratch, scratch / "new", scratch / "work"):
+            folder.mkdir()
+    except OSError as error:
+        raise _unwritable(scratch.parent, error) from error
+    (scratch / "new" / UNFINISHED).touch()
+    (scratch / _JOB).write_text(json.dumps(job), encoding="ascii")
+
+
+def _discard(scratch: Path) -> None:
+    with suppress(OSError):
+        (scratch / _JOB).unlink()  # First, so that a half-deleted folder is never resumed.
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _must_stay(target: Path) -> bool:
+    """Whether the folder is filled in place: it may be a mount point or a working directory."""
+    return target.is_dir() and (
+        not _contents(target)
+        or target.is_mount()
+        or target == Path.cwd().resolve()
+        or (target / UNFINISHED).exists()
+    )
+
+
+def _publish(scratch: Path, target: Path, stays: bool) -> None:
+    """Put the folder `new` of `scratch` in the place of `target`, or its files if that stays."""
+    new = scratch / "new"
+    if not stays:
+        if target.exists():
+            target.rename(scratch / "old")
+        new.rename(target)
+        return
+    (target / UNFINISHED).touch()
+    for child in _contents(target):
+        child.rename(scratch / f"old-{child.name}")
+    for child in new.iterdir():
+        child.rename(target / child.name)
+    (target / UNFINISHED).unlink()
 
 
 @contextmanager
@@ -122,14 +197,14 @@ def require_replaceable(
 
 
 @contextmanager
-def _claimed_for_replacing(out: Path) -> Iterator[None]:
+def _claimed_for_replacing(out: Path, keep_resumable: bool = False) -> Iterator[None]:
     """Lock an output: beside it, safe from a rename, unless that place is not ours."""
     target = out.resolve()
     is_inside = target.is_dir() and (target.is_mount() or not os.access(target.parent, os.W_OK))
     file = target / _LOCK if is_inside else target.parent / f".{target.name}{_LOCK}"
     with _locked(file, out) as is_alone:
         if is_alone:
-            _clear_abandoned(target)
+            _clear_abandoned(target, keep_resumable)
         yield
 
 
@@ -171,13 +246,16 @@ def _unwritable(folder: Path, error: OSError) -> WlmError:
     )
 
 
-def _clear_abandoned(target: Path) -> None:
+def _clear_abandoned(target: Path, keep_resumable: bool) -> None:
     """Remove what killed runs left, and put back an output that one was about to replace."""
     prefix = f".{target.name}{_SCRATCH}"
     for parent in filter(Path.is_dir, (target.parent, target)):
         with suppress(PermissionError):
             for scratch in [child for child in parent.iterdir() if child.name.startswith(prefix)]:
                 with suppress(OSError):
+                    if keep_resumable and (scratch / _JOB).exists():
+                        continue
+                    (scratch / _JOB).unlink(missing_ok=True)
                     if (scratch / "old").exists() and not target.exists():
                         (scratch / "old").rename(target)
                     shutil.rmtree(scratch)

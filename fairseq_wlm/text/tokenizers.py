@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from ..errors import WlmError
@@ -49,6 +50,11 @@ class Tokenizer(ABC):
         """The tokenizer's own ids, and where each piece is in `text`."""
 
     @property
+    def encodes_words_independently(self) -> bool:
+        """Whether a line's ids are certain to be those of its words, each encoded as a line."""
+        return False
+
+    @property
     def pair_separators(self) -> int:
         """The number of `</s>` that its own models have between the two texts of a pair."""
         return 1
@@ -67,6 +73,21 @@ class SentencePieceTokenizer(Tokenizer):
 
         super().__init__(model)
         self._processor = SentencePieceProcessor(model_proto=model)
+
+    @classmethod
+    def read(cls, path: Path) -> "SentencePieceTokenizer":
+        """The tokenizer in a `.model` file from `spm_train`."""
+        problem = f"{path} is not a SentencePiece model. Name the .model file."
+        try:
+            model = path.read_bytes()
+            tokenizer = cls(model)
+        except OSError as error:
+            raise WlmError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+        except RuntimeError as error:
+            raise WlmError(problem) from error
+        if not model:  # SentencePiece takes that for a model yet to be loaded.
+            raise WlmError(problem)
+        return tokenizer
 
     def symbols(self) -> list[str | None]:
         pieces = self._processor
@@ -90,6 +111,26 @@ class SentencePieceTokenizer(Tokenizer):
 
     def decode(self, own: Sequence[int]) -> str:
         return self._processor.decode(list(own))
+
+    @cached_property
+    def encodes_words_independently(self) -> bool:
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        model = ModelProto.FromString(self.model)
+        training, rules = model.trainer_spec, model.normalizer_spec
+        pieces = [each.piece for each in model.pieces]
+        return (
+            # A unigram model breaks ties by sums that are rounded along the whole line.
+            training.model_type == training.BPE
+            and not (training.treat_whitespace_as_suffix or training.user_defined_symbols)
+            # No rule of these spans a space, and they leave no literal word mark.
+            and rules.name in ("nmt_nfkc", "nmt_nfkc_cf")
+            and rules.add_dummy_prefix
+            and rules.remove_extra_whitespaces
+            and rules.escape_whitespaces
+            and WORD_MARK in pieces
+            and not any(WORD_MARK in piece[1:] for piece in pieces)
+        )
 
     @cached_property
     def _without_word_mark(self) -> Any:

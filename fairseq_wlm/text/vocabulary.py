@@ -220,6 +220,23 @@ class Vocabulary:
         return [self._ids.get(symbol or "", UNK) for symbol in self.tokenizer.symbols()]
 
 
+def require_fitting_tokenizer(
+    vocabulary: Vocabulary, dictionary: object, tokenizer: object
+) -> None:
+    """Refuse a tokenizer that cannot have cut the dictionary's text. Both are named for errors."""
+    assert vocabulary.tokenizer is not None
+    pieces = set(vocabulary.tokenizer.symbols())
+    entries = (vocabulary.spellings[id_] for id_ in vocabulary.ordinary_ids)
+    foreign = [entry for entry in entries if entry not in pieces]
+    # A few short ones are usual: SentencePiece writes an unknown character as itself.
+    long = [entry for entry in foreign if len(entry) > 3]
+    if len(foreign) > len(vocabulary) / 2 or len(long) > len(vocabulary) / 20:
+        raise WlmError(
+            f"{tokenizer} cannot produce {len(foreign)} of the symbols in {dictionary}, such as "
+            f"{foreign[0]!r}. Name the tokenizer that the data was cut with."
+        )
+
+
 def _encodable(text: str) -> str:
     """A tokenizer takes no surrogate, which is what `surrogateescape` makes of a bad byte."""
     try:

@@ -56,9 +56,8 @@ def undisturbed(project):
     ("before", "function", "call"),
     [
         ("nothing", "pathlib.Path.unlink", 2),
-        # The first six renames are of the binarized splits.
-        ("an empty folder", "pathlib.Path.rename", 12),
-        ("an earlier output", "pathlib.Path.rename", 8),
+        ("an empty folder", "pathlib.Path.rename", 6),
+        ("an earlier output", "pathlib.Path.rename", 2),
     ],
 )
 def test_killed_preparation_leaves_nothing_that_passes_for_whole(here, before, function, call):

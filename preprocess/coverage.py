@@ -1,0 +1,60 @@
+"""Checks that a vocabulary covers the text, by the share of pieces that are `<unk>`."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from fairseq_wlm.errors import WlmError
+from fairseq_wlm.text.tokenizers import WORD_MARK
+from fairseq_wlm.text.vocabulary import Vocabulary, warn_of_unknown
+
+from .binarize import SplitSize
+
+# A dictionary of words misses many in another domain, and such data is still of use.
+MOST_UNKNOWN = 0.5
+# A dictionary of pieces misses next to none, if the text is cut as its own was.
+MOST_UNKNOWN_IF_MISCUT = 0.15
+
+
+def require_coverage(train: SplitSize, vocabulary: Vocabulary) -> None:
+    """Refuse training text of which too much is `<unk>`, and name the likely cause."""
+    share = train.unknown / max(train.pieces, 1)
+    if share <= MOST_UNKNOWN_IF_MISCUT:
+        return
+    if _lacks_sentencepiece_model(vocabulary):
+        remedy = (
+            "the dictionary is of SentencePiece's pieces, and whole words were looked up in it. "
+            "Add --spm MODEL, with the model that cut its text"
+        )
+    elif _lacks_pieces_of_its_model(vocabulary):
+        remedy = (
+            "the SentencePiece model gives pieces that the dictionary lacks. Name the model that "
+            "cut its text as --spm, or use a vocabulary of this language"
+        )
+    elif share > MOST_UNKNOWN:
+        remedy = (
+            "the vocabulary does not fit this text. Use a model or folder of this language and "
+            "case, or learn a vocabulary with `wlm prepare-text`"
+        )
+    else:
+        return
+    raise WlmError(f"{share:.0%} of the pieces in train are <unk>: {remedy}.")
+
+
+def summarize(sizes: Mapping[str, SplitSize], vocabulary: Vocabulary) -> dict[str, dict[str, int]]:
+    """The splits' sizes for the manifest, once their coverage has been checked."""
+    require_coverage(sizes["train"], vocabulary)
+    for split, size in sizes.items():
+        warn_of_unknown(size.unknown, size.pieces, split)
+    return {split: asdict(size) for split, size in sizes.items()}
+
+
+def _lacks_sentencepiece_model(vocabulary: Vocabulary) -> bool:
+    marked = sum(entry.startswith(WORD_MARK) for entry in vocabulary.entries)
+    return vocabulary.tokenizer is None and marked > len(vocabulary.entries) / 20
+
+
+def _lacks_pieces_of_its_model(vocabulary: Vocabulary) -> bool:
+    if vocabulary.tokenizer is None or vocabulary.tokenizer.kind != "sentencepiece":
+        return False
+    pieces = set(filter(None, vocabulary.tokenizer.symbols()))
+    return len(pieces.difference(vocabulary.entries)) > len(pieces) / 20
