@@ -8,6 +8,7 @@
 
 import copy
 import json
+import os
 import re
 import subprocess
 import sys
@@ -82,7 +83,11 @@ def training_losses(data: Path, precision: str, updates: int, max_tokens: int) -
         "distributed_training.distributed_world_size=1"
     )
     command = [sys.executable, "-m", "fairseq_wlm", "train", "pretrain", *options.split()]
-    log = subprocess.check_output([*command, *PRECISIONS[precision]], cwd=data, text=True)
+    # Python has made each entry of sys.path absolute, which those of PYTHONPATH may not be.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    log = subprocess.check_output(
+        [*command, *PRECISIONS[precision]], cwd=data, env=environment, text=True
+    )
     first, *_, last = map(float, re.findall(r" loss=([^,]+),", log))
     return [first, last]
 

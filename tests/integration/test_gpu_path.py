@@ -2,9 +2,13 @@
 
 import json
 import math
+import os
+import re
+import shutil
 import subprocess
-import sys
+import venv
 from functools import partial
+from importlib.metadata import distribution
 
 import numpy as np
 import pytest
@@ -15,6 +19,7 @@ from fairseq.optim import AMPOptimizer, FP16Optimizer, build_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
 from fairseq.utils import apply_to_sample
 from omegaconf import OmegaConf
+from packaging.markers import Marker
 from torch import distributed
 from torch._dynamo.testing import CompileCounter
 from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
@@ -224,9 +229,45 @@ def test_a_precision_that_cannot_work_is_refused(here, options, message):
     assert message in refusal(f"wlm train pretrain task.data=text {options}", here)
 
 
-def test_the_gpu_check_passes_its_rehearsal(tmp_path):
-    command = [sys.executable, ROOT / "benchmarks" / "gpu_check", "--rehearsal"]
-    report = json.loads(subprocess.check_output(command, cwd=tmp_path))
+def with_requirements(names):
+    """These installed distributions, and all that they require."""
+    found, waiting = {}, list(names)
+    while waiting:
+        each = distribution(waiting.pop())
+        if each.name not in found:
+            found[each.name] = each
+            # Only names and markers are parsed, since omegaconf's versions are malformed.
+            for name, _, marker in (need.partition(";") for need in each.requires or []):
+                if not marker or Marker(marker).evaluate({"extra": ""}):
+                    waiting.append(re.match(r"[\w.-]+", name)[0])
+    return found.values()
+
+
+def unpack_for_a_gpu_machine(site):
+    """Lay out this package as its wheel does, with only the few others that training may need."""
+    site.mkdir()
+    wheels = ["fairseq", "transformers", "rapidfuzz", "jellyfish", "mwparserfromhell"]
+    for each in with_requirements(wheels):
+        for name in {file.parts[0] for file in each.files} - {"..", "__pycache__"}:
+            if not name.endswith(".pth") and not (site / name).exists():
+                (site / name).symlink_to(each.locate_file(name))
+    shutil.copytree(ROOT / "fairseq_wlm", site / "fairseq_wlm")
+    for name in ("preprocess", "hydra_configs"):
+        shutil.copytree(ROOT / name, site / "fairseq_wlm" / name)
+    ours, metadata = distribution("fairseq-wlm"), site / "fairseq_wlm-0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text(f"Name: fairseq-wlm\nVersion: {ours.version}\n")
+    (metadata / "entry_points.txt").write_text(ours.read_text("entry_points.txt"))
+
+
+def test_the_gpu_check_passes_its_rehearsal_from_unpacked_wheels(tmp_path):
+    """No .pth file runs, and dependencies such as pydantic and flit_core are absent."""
+    venv.create(tmp_path / "bare", symlinks=True)
+    unpack_for_a_gpu_machine(tmp_path / "site")
+    assert not [*tmp_path.glob("site/pydantic*"), *tmp_path.glob("site/flit_core*")]
+    command = [tmp_path / "bare/bin/python", ROOT / "benchmarks" / "gpu_check", "--rehearsal"]
+    environment = os.environ | {"PYTHONPATH": "site"}
+    report = json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment))
     assert list(report["training"]) == ["fp32", "bf16"]
     assert [len(times) for times in report["attention"].values()] == [2] * 3
     races = report["speed"].values()
