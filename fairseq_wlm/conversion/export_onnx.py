@@ -1,6 +1,7 @@
 """`wlm export-onnx`: the whole pipeline as data for onnxruntime, with a wheel that runs it."""
 
 import logging
+import shutil
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -162,13 +163,15 @@ def _set_precision(
     folder: Path, parts: dict[str, Any], valid: Path | None, asked: Precision | None
 ) -> str:
     """Finish the pipeline, whose graph is in fp32. Return what was chosen, and why."""
-    graph, fp32_graph, now = folder / export.GRAPH, folder / f"fp32-{export.GRAPH}", datetime.now()
+    set_aside, now = folder / "fp32", datetime.now()
 
     def use(precision: Precision) -> None:
         if precision is Precision.INT8:
-            round_to_int8(graph.rename(fp32_graph), graph)
-        elif fp32_graph.exists():
-            fp32_graph.replace(graph)
+            set_aside.mkdir()
+            _move_graph(folder, set_aside)
+            round_to_int8(set_aside / export.GRAPH, folder / export.GRAPH)
+        elif set_aside.exists():
+            _move_graph(set_aside, folder)
         parts["labeler"]["precision"] = precision
         export.write_pipeline(folder, parts)
 
@@ -195,5 +198,14 @@ def _set_precision(
         )
         if chosen is Precision.FP32:
             use(chosen)
-    fp32_graph.unlink(missing_ok=True)
+    if set_aside.exists():
+        shutil.rmtree(set_aside)
     return f"The labeler is in {chosen.value}, {reason}."
+
+
+def _move_graph(source: Path, target: Path) -> None:
+    """Move the labeler's graph between folders, with any file of its weights."""
+    for name in (export.GRAPH, export.WEIGHT_FILES[export.GRAPH]):
+        (target / name).unlink(missing_ok=True)
+        if (source / name).exists():
+            (source / name).rename(target / name)

@@ -1,6 +1,7 @@
 """Trace a labeler or a corrector as an ONNX graph, and round a graph's weights to int8."""
 
 import logging
+import tempfile
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,10 +14,12 @@ from torch import Tensor, nn
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.corrector import CorrectionModel
 from fairseq_wlm.models.wlm import LabelingModel, mean_state
-from fairseq_wlm.runtime.stored import graphs
+from fairseq_wlm.runtime.stored import export, graphs
 from fairseq_wlm.text.vocabulary import PAD, UNK
 
 OPSET = 20  # The first with GELU as one operator.
+# protobuf holds a file to 2 GiB, of which the operators take far less than this leaves them.
+MOST_WEIGHT_BYTES_IN_GRAPH = (1 << 31) - (1 << 24)
 
 
 class _Labeling(nn.Module):
@@ -77,14 +80,27 @@ def write_corrector_graph(path: Path, model: CorrectionModel) -> None:
 
 
 def round_to_int8(source: Path, path: Path) -> None:
-    """Weights take 7 bits: on 8, an x86 without VNNI overflows, and so answers otherwise."""
+    """Quantize a graph's weights to 7 bits: on 8, an x86 without VNNI overflows."""
     import onnx
     from onnxruntime.quantization import quantize_dynamic
+    from onnxscript import ir
 
     model = onnx.load(source)
     del model.graph.value_info[:]  # The quantizer transposes weights, but not their stated shapes.
+    settings = {
+        "op_types_to_quantize": ["MatMul", "Gather"],
+        "per_channel": True,
+        "reduce_range": True,
+    }
     with _quietly(""):
-        quantize_dynamic(model, path, ["MatMul", "Gather"], per_channel=True, reduce_range=True)
+        if not source.with_name(export.WEIGHT_FILES[source.name]).exists():
+            quantize_dynamic(model, path, **settings)
+            return
+        # Whether the result fits in one file is known only once it has been made.
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, "int8.onnx")
+            quantize_dynamic(model, draft, use_external_data_format=True, **settings)
+            _save(ir.from_proto(onnx.load(draft)), path)
 
 
 def _trace(
@@ -118,7 +134,19 @@ def _trace(
             )
     for node in graph.all_nodes():
         node.metadata_props.clear()  # Stack traces, with the paths of the machine that exported.
-    program.save(path, external_data=False)
+    _save(program.model, path)
+
+
+def _save(model: Any, path: Path) -> None:
+    """Write a graph as one file if it fits, and otherwise with its weights in a second.
+
+    torch's `ONNXProgram.save` writes two from 1.5 GiB on, even with `external_data=False`.
+    """
+    from onnxscript import ir
+
+    weight_bytes = sum(each.const_value.nbytes for each in model.graph.initializers.values())
+    fits = weight_bytes <= MOST_WEIGHT_BYTES_IN_GRAPH
+    ir.save(model, path, external_data=None if fits else export.WEIGHT_FILES[path.name])
 
 
 @contextmanager

@@ -74,6 +74,32 @@ def test_int8_may_cost_three_tenths_of_a_point(exported, tmp_path, monkeypatch, 
     ]
 
 
+def test_a_graph_has_a_second_file_only_if_it_needs_one(stored, lines, tmp_path):
+    out, source = tmp_path / "out", fairseq_wlm.load(stored / "nlu.pt")
+    fp32_bytes = 4 * sum(each.numel() for each in source.model.parameters())
+
+    def export(precision, most_bytes, expected_files):
+        setup = (
+            "import fairseq_wlm.conversion.onnx_graphs as ours, "
+            "torch.onnx._internal.exporter._onnx_program as theirs; "
+            f"theirs._LARGE_MODEL_THRESHOLD = 1; ours.MOST_WEIGHT_BYTES_IN_GRAPH = {most_bytes}"
+        )
+        command = f"wlm export-onnx nlu.pt --precision {precision} --out {out} --overwrite"
+        run(command, stored, setup=setup)
+        assert sorted(path.name for path in out.rglob("*.onnx*")) == expected_files
+        assert re.findall(r"\S+\.onnx\S*", (out / "SHA256SUMS").read_text()) == expected_files
+        return fairseq_wlm.load(out).predict(lines)
+
+    one, two = ["model.onnx"], ["model.onnx", "model.onnx.data"]
+    assert_same_answers(export("fp32", 1, two), source.predict(lines))
+    weights = out / "model.onnx.data"
+    weights.write_bytes(weights.read_bytes()[::-1])
+    assert "model.onnx.data is damaged" in refusal(f"wlm predict {out}", stored, "hello")
+    in_int8 = export("int8", fp32_bytes * 2, one)  # Over torch's limit only.
+    assert_same_answers(export("int8", fp32_bytes * 9 // 10, one), in_int8)  # It fits once rounded.
+    assert_same_answers(export("int8", 1, two), in_int8)
+
+
 @pytest.mark.parametrize("name", ["pair", "score"])
 def test_a_model_of_pairs_exports(stored, lines, name):
     assert (

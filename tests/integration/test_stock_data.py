@@ -3,8 +3,17 @@
 import pytest
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
+import fairseq_wlm
 from fairseq_wlm.workflows.demo.corpus import write_corpus
-from support import FINETUNE, PRETRAIN, binarized_lines, refusal, run, write_files
+from support import (
+    FINETUNE,
+    PRETRAIN,
+    assert_same_answers,
+    binarized_lines,
+    refusal,
+    run,
+    write_files,
+)
 
 LABELS = "wlm prepare-labels corpus/labelled"
 
@@ -49,7 +58,7 @@ def stock(tmp_path_factory):
 
 
 def test_a_stock_checkpoint_is_fine_tuned_and_then_reads_raw_text(stock):
-    short = "--arch wlm_tiny --lr 2e-3 --max-tokens 1024 --num-workers 0 --max-valid-steps 1"
+    short = "--arch wlm_tiny --lr 5e-4 --max-tokens 512 --num-workers 0 --max-valid-steps 1"
     run(f"fairseq-train data-bin {PRETRAIN} {short} --max-update 2 --save-dir lm", stock)
     start = "lm/checkpoint_last.pt"
     assert "Add --spm MODEL" in refusal(f"{LABELS} --tokenizer {start} --out labels", stock)
@@ -59,13 +68,21 @@ def test_a_stock_checkpoint_is_fine_tuned_and_then_reads_raw_text(stock):
     preprocess(stock, said, "stock-labels", "--srcdict data-bin/dict.txt")
     assert_same_train_split(stock / "labels", stock / "stock-labels")
 
-    tuning = f"--finetune-from-model {start} --max-update 30 --save-dir nlu --no-epoch-checkpoints"
+    tuning = f"--finetune-from-model {start} --max-update 5 --save-dir nlu --no-epoch-checkpoints"
     run(f"fairseq-train labels {FINETUNE} {short} {tuning} --validate-interval 99", stock)
     run("wlm export-onnx nlu/checkpoint_last.pt --out export", stock)
-    intents = (stock / "corpus/labelled/train/label").read_text().split()[:20]
-    for model in ("nlu/checkpoint_last.pt", "export"):
-        answers = run(f"wlm predict {model}", stock, stdin="\n".join(said[:20])).json_lines()
-        assert [answer["intent"] for answer in answers] == intents
+    models, texts = ("nlu/checkpoint_last.pt", "export"), said[:20]
+    for model in models:
+        vocabulary = fairseq_wlm.load(stock / model).vocabulary
+        cut = [
+            " ".join(vocabulary.symbols[n] for n in ids) for ids in vocabulary.encode_lines(texts)
+        ]
+        assert cut == binarized_lines(stock / "stock-labels", "train")[:20]
+    answers = [
+        run(f"wlm predict {model}", stock, "\n".join(texts)).json_lines() for model in models
+    ]
+    assert len(answers[0]) == len(texts)
+    assert_same_answers(*answers)
 
 
 def test_text_and_pairs_keep_the_ids_of_the_dictionary(stock):

@@ -28,7 +28,17 @@ LABELS = "labels.json"
 TOKENIZER = "tokenizer.json"
 PIPELINE = "pipeline.json"
 CORRECTOR_GRAPH = "corrector.onnx"
-DATA_FILES = (PIPELINE, GRAPH, LABELS, TOKENIZER, CORRECTOR_GRAPH, CHECKSUMS)
+# A graph too large for one file has its weights in a second, which the pipeline then lists.
+WEIGHT_FILES = {GRAPH: f"{GRAPH}.data", CORRECTOR_GRAPH: f"{CORRECTOR_GRAPH}.data"}
+DATA_FILES = (
+    PIPELINE,
+    LABELS,
+    TOKENIZER,
+    CHECKSUMS,
+    GRAPH,
+    CORRECTOR_GRAPH,
+    *WEIGHT_FILES.values(),
+)
 # The runtimes that read today's exports. Raise it when an older one would miss a part of them.
 RUNTIME_RANGE = ">=0.2.0"
 _BYTES = "base64"  # The one key of an object that stands for bytes.
@@ -73,6 +83,8 @@ def read_export(
 def write_pipeline(folder: Path, parts: Mapping[str, Any]) -> None:
     """Finish an export whose other files are written, from its labeler, corrector and encoders."""
     pipeline = {**migrations.version_stamp(), "runtime": RUNTIME_RANGE, **parts}
+    if weights := [name for name in WEIGHT_FILES.values() if (folder / name).exists()]:
+        pipeline["weight_files"] = weights
     write_json(folder / PIPELINE, pipeline)
     write_checksums(folder, _files_of(pipeline))
 
@@ -89,7 +101,9 @@ def _files_of(pipeline: Mapping[str, Any]) -> list[str]:
         names += [GRAPH, LABELS, TOKENIZER]
     if pipeline["corrector"] and "table" not in pipeline["corrector"]:
         names.append(CORRECTOR_GRAPH)
-    return names
+    return names + [
+        name for name in WEIGHT_FILES.values() if name in pipeline.get("weight_files", ())
+    ]
 
 
 def _read_pipeline(folder: Path) -> dict[str, Any]:
