@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks import batches, predicting, training
 from benchmarks.catalogues import catalogue_costs
-from benchmarks.preparing import preparation_scale
+from benchmarks.preparing import preparation_scale, preparation_speed
 from benchmarks.race import Contender, race
 from benchmarks.serving import service_figures
 from benchmarks.training import TINY_BERT, Pretraining
@@ -27,6 +27,7 @@ from fairseq_wlm.training.kernels.bfloat16 import has_fast_bfloat16
 from fairseq_wlm.workflows.fit.defaults import ENGLISH
 
 ROWS = (
+    "prepare",
     "scale",
     "batches",
     "tiny",
@@ -49,6 +50,9 @@ class Bench:
     atis: Path
     out: Path
     turns: int
+
+    def prepare(self) -> dict[str, Any]:
+        return preparation_speed(self.text)
 
     def scale(self) -> dict[str, Any]:
         return preparation_scale(self.text)

@@ -1,4 +1,4 @@
-"""How `wlm prepare-text` grows with its corpus."""
+"""The speed of `wlm prepare-text`, and how its cost grows with the corpus."""
 
 import itertools
 import os
@@ -31,11 +31,25 @@ def preparation_scale(text: Path) -> dict[str, dict[str, float]]:
                     few.write(line + "\n")
                 if written > MOST_CHARACTERS:
                     break
-        return {path.name: _prepare(path) for path in (tenth, whole)}
+        return {
+            path.name: {"megabytes_of_text": path.stat().st_size / 1e6}
+            | _prepare(path, path.with_suffix(".bin"))
+            for path in (tenth, whole)
+        }
 
 
-def _prepare(corpus: Path) -> dict[str, float]:
-    """The memory is that of the largest process."""
+def preparation_speed(text: Path) -> dict[str, dict[str, float]]:
+    """Prepare the corpus as it is stored: learning a vocabulary, and then with that one given."""
+    with tempfile.TemporaryDirectory() as scratch:
+        learned, given = Path(scratch, "learned"), Path(scratch, "given")
+        return {
+            "learning": _prepare(text, learned),
+            "with_tokenizer": _prepare(text, given, "--tokenizer", str(learned)),
+        }
+
+
+def _prepare(corpus: Path, out: Path, *options: str) -> dict[str, float]:
+    """The cost of one run. Processor time includes the workers; memory is the largest process's."""
     command = [
         sys.executable,
         "-m",
@@ -43,7 +57,8 @@ def _prepare(corpus: Path) -> dict[str, float]:
         "prepare-text",
         str(corpus),
         "--out",
-        f"{corpus}-bin",
+        str(out),
+        *options,
     ]
     started = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -51,7 +66,7 @@ def _prepare(corpus: Path) -> dict[str, float]:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return {
-        "megabytes_of_text": corpus.stat().st_size / 1e6,
         "seconds": time.perf_counter() - started,
+        "processor_seconds": usage.ru_utime + usage.ru_stime,
         "peak_megabytes": peak_megabytes(usage),
     }
