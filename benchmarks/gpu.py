@@ -75,14 +75,14 @@ def losses(job: Pretraining, device: str) -> dict[str, float]:
 
 
 def training_losses(data: Path, precision: str, updates: int, max_tokens: int) -> list[float]:
-    """The first and the last that `wlm train` logs."""
+    """The first and the last loss that the recipe `pretrain` logs."""
     options = (
         f"task.data={data} checkpoint.save_dir={data / precision} checkpoint.no_save=true "
         f"model=tiny optimization.max_update={updates} lr_scheduler.warmup_updates={updates // 5} "
         f"common.log_interval={updates // 5} dataset.max_tokens={max_tokens} "
         "distributed_training.distributed_world_size=1"
     )
-    command = [sys.executable, "-m", "fairseq_wlm", "train", "pretrain", *options.split()]
+    command = [sys.executable, "-m", "benchmarks.recipe", "pretrain", *options.split()]
     # Python has made each entry of sys.path absolute, which those of PYTHONPATH may not be.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     log = subprocess.check_output(

@@ -17,6 +17,7 @@ from torch import nn
 from torch.nn import functional
 
 from benchmarks.race import Contender, Tick
+from benchmarks.recipe import run_recipe
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.text.vocabulary import PAD
 
@@ -105,7 +106,7 @@ class Pretraining:
 
 
 def train_with_command(command: Sequence[str], tick: Tick) -> None:
-    """The real command, with its data loading and logging. Only the count is added."""
+    """Run the real trainer, with its data loading and logging. Only the count is added."""
     from fairseq.trainer import Trainer
 
     train_step = Trainer.train_step
@@ -119,8 +120,11 @@ def train_with_command(command: Sequence[str], tick: Tick) -> None:
     Trainer.train_step = counted_step
     with tempfile.TemporaryDirectory() as scratch:
         sys.argv = [word.replace("{scratch}", scratch) for word in command]
-        (script,) = entry_points(group="console_scripts", name=command[0])
-        script.load()()
+        if sys.argv[:2] == ["wlm", "train"]:
+            run_recipe(sys.argv[2], sys.argv[3:])
+        else:
+            (script,) = entry_points(group="console_scripts", name=command[0])
+            script.load()()
 
 
 def our_finetuning(data: Path, encoder: Path, *options: str) -> Contender:

@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
-
 Advance = Callable[[int], None]
 
 LOG_INTERVAL_SECONDS = 30
@@ -16,6 +13,10 @@ LOG_INTERVAL_SECONDS = 30
 @contextmanager
 def progress_bar(description: str, total: int, done: int = 0) -> Iterator[Advance]:
     """Yield a function that takes the amount just done. Off a terminal, print a line at times."""
+    # Training imports this module for `Advance`, and must not need rich.
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     # No refresh thread: the stages that show progress also fork workers.

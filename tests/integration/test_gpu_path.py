@@ -247,18 +247,15 @@ def unpack_for_a_gpu_machine(site):
     """Lay out this package as its wheel does, with only the few others that training may need."""
     site.mkdir()
     wheels = ["fairseq", "transformers", "rapidfuzz", "jellyfish", "mwparserfromhell"]
+    absent = ("flit_core", "pydantic", "rich", "typer")  # Even if one of those requires them.
     for each in with_requirements(wheels):
         for name in {file.parts[0] for file in each.files} - {"..", "__pycache__"}:
-            is_left_out = name.endswith(".pth") or name.startswith(("pydantic", "flit_core"))
+            is_left_out = name.endswith(".pth") or name.startswith(absent)
             if not is_left_out and not (site / name).exists():
                 (site / name).symlink_to(each.locate_file(name))
     shutil.copytree(ROOT / "fairseq_wlm", site / "fairseq_wlm")
     for name in ("preprocess", "hydra_configs"):
         shutil.copytree(ROOT / name, site / "fairseq_wlm" / name)
-    ours, metadata = distribution("fairseq-wlm"), site / "fairseq_wlm-0.dist-info"
-    metadata.mkdir()
-    (metadata / "METADATA").write_text(f"Name: fairseq-wlm\nVersion: {ours.version}\n")
-    (metadata / "entry_points.txt").write_text(ours.read_text("entry_points.txt"))
 
 
 def test_the_gpu_check_passes_its_rehearsal_from_unpacked_wheels(tmp_path):
