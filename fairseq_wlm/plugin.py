@@ -21,6 +21,7 @@ import fairseq_wlm.training.optim.linear_decay
 from fairseq_wlm.training.repairs.checkpoint_copies import copy_checkpoints_atomically
 from fairseq_wlm.training.repairs.divergence import stop_at_divergence
 from fairseq_wlm.training.repairs.gather import replace_all_gather_list
+from fairseq_wlm.training.repairs.out_of_memory import stop_when_no_batch_fits
 from fairseq_wlm.training.repairs.quick_updates import quicken_updates
 from fairseq_wlm.training.stored_config import migrate_checkpoints_on_load
 
@@ -29,3 +30,4 @@ copy_checkpoints_atomically()
 replace_all_gather_list()
 quicken_updates()
 stop_at_divergence()
+stop_when_no_batch_fits()

@@ -1,4 +1,4 @@
-"""End a run with one message when it diverges, the disk fills or a worker dies."""
+"""End a run with one message when it diverges, memory or the disk fills, or a worker dies."""
 
 import logging
 import os
@@ -15,6 +15,7 @@ from torch.multiprocessing.spawn import ProcessExitedException
 
 from fairseq_wlm.errors import WlmError, failed_write
 from fairseq_wlm.terminal import printable
+from fairseq_wlm.training.repairs import out_of_memory
 
 _LOST_PEER = re.compile(r"gloo.*(Connection (closed|reset)|Broken pipe|Timed out)", re.DOTALL)
 _STEP_OVERFLOWS = re.compile(r"cannot be converted to type float without overflow")
@@ -61,6 +62,9 @@ def explain_fault(error: Exception, cfg: Any) -> WlmError | None:
         return _explain_divergence(str(error))
     if _STEP_OVERFLOWS.search(str(error)):
         return _explain_divergence("the step size overflows")
+    # fairseq skips no batch in validation, nor in the optimizer's step.
+    if isinstance(error, RuntimeError) and "out of memory" in str(error):
+        return WlmError(f"the GPU ran out of memory. {out_of_memory.REMEDY}")
     if isinstance(error, DistError | ProcessExitedException) or _LOST_PEER.search(str(error)):
         rendezvous = cfg.distributed_training.distributed_init_method or ""
         if rendezvous.startswith("file://"):
