@@ -16,6 +16,10 @@ task:
   sample_break_mode: null
   passes: 0
 
+model:
+  freeze_insert_embedding: false
+  weight_init: neighbours  # It spares a short run a long plateau. The paper's is normal.
+
 # On more devices, each update would be of a larger batch, and there would be fewer.
 distributed_training:
   distributed_world_size: 1

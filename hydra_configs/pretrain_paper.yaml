@@ -23,6 +23,10 @@ task:
   sample_break_mode: null
   passes: 100
 
+model:
+  freeze_insert_embedding: true  # As in section 3.1.
+  weight_init: normal
+
 dataset:
   max_tokens: 8192  # 32 blocks on each GPU
   num_workers: 2

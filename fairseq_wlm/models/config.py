@@ -39,6 +39,10 @@ class WlmConfig(FairseqDataclass):
     freeze_embeddings: Optional[bool] = option(
         None, "train no token's embedding (default: in a labeler with over 200,000)"
     )
+    freeze_insert_embedding: bool = option(False, "keep the <insert> embedding as it starts")
+    weight_init: str = option(
+        "neighbours", "neighbours: two heads of each layer start on the adjacent tokens; or normal"
+    )
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ class Shape:
 
 
 POOLINGS = ("first", "mean")
+WEIGHT_INITS = ("neighbours", "normal")
 _LEAST = {"max_positions": 3, "position_offset": 0, "token_types": 0}
 
 TINY = {"encoder_layers": 2, "encoder_embed_dim": 128, "encoder_attention_heads": 2}
@@ -128,6 +133,8 @@ def shape_of(cfg: Any) -> Shape:
         raise WlmError(f"{shape.family} has no embedding_dim. Leave it out, or use electra.")
     if getattr(cfg, "pooling", "first") not in POOLINGS:
         raise WlmError(f"pooling is {cfg.pooling!r}. Give first or mean.")
+    if getattr(cfg, "weight_init", "neighbours") not in WEIGHT_INITS:
+        raise WlmError(f"weight_init is {cfg.weight_init!r}. Give neighbours or normal.")
     if shape.encoder_embed_dim % shape.encoder_attention_heads:
         raise WlmError(
             f"encoder_embed_dim {shape.encoder_embed_dim} cannot be divided among "

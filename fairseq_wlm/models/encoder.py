@@ -71,7 +71,12 @@ class EncoderLayer(nn.Module):
 
 class Encoder(nn.Module):
     def __init__(
-        self, shape: Shape, symbols: int, dropout: float, attention_dropout: float
+        self,
+        shape: Shape,
+        symbols: int,
+        dropout: float,
+        attention_dropout: float,
+        weight_init: str = "neighbours",
     ) -> None:
         super().__init__()
         width, narrow = shape.encoder_embed_dim, shape.embedding_width
@@ -91,7 +96,9 @@ class Encoder(nn.Module):
         if self.token_types is not None:
             nn.init.zeros_(self.token_types.weight)
         projections = [layer.get_parameter("query_key_value.weight") for layer in self.layers]
-        if narrow == width:
+        if weight_init == "normal":
+            nn.init.normal_(self.positions.weight, std=initialization.embedding_std(narrow))
+        elif narrow == width:
             initialization.attend_to_neighbours(
                 self.positions.weight, projections, shape.encoder_attention_heads
             )

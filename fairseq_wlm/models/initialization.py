@@ -1,9 +1,10 @@
 """Weight initialisation.
 
 From wholly random weights, a masked model spends thousands of updates at the unigram
-perplexity, until its attention finds the neighbouring tokens: all of a short run. So positions
-start as sinusoids in a few dimensions, and two heads of each layer start out looking one token to
-the left and to the right. Every weight is trained as usual from there.
+perplexity, until its attention finds the neighbouring tokens: all of a short run. So, unless
+`weight_init` is `normal`, positions start as sinusoids in a few dimensions, and two heads of each
+layer start out looking one token to the left and to the right. Every weight is trained as usual
+from there.
 """
 
 import math

@@ -1,6 +1,7 @@
 """The encoder with the heads that its task needs: one for tokens, or for intents and slots."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import torch
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from fairseq_wlm.formats.stored.prepared import PreparedFolder
     from fairseq_wlm.tasks.starting_point import StartingPoint
 
+_INSERT_ROW = -1  # <insert> is the last symbol of every vocabulary.
+
 MoreInputs = Callable[[Mapping[str, Tensor]], dict[str, Any]]
 
 
@@ -35,8 +38,11 @@ class WlmModel(BaseFairseqModel):
         attention_dropout = cfg.dropout if cfg.attention_dropout is None else cfg.attention_dropout
         self.dropout_rates = cfg.dropout, attention_dropout
         self.shape = shape_of(cfg)
-        self.encoder = Encoder(self.shape, symbols, *self.dropout_rates)
+        self.encoder = Encoder(self.shape, symbols, *self.dropout_rates, cfg.weight_init)
         self.encoder.tokens.requires_grad_(not cfg.freeze_embeddings)
+        self._freezes_insert = cfg.freeze_insert_embedding and not cfg.freeze_embeddings
+        if self._freezes_insert:
+            self.encoder.tokens.weight.register_post_accumulate_grad_hook(_clear_insert_gradient)
         self._modules_to_load: set[str] | None = None
 
     @classmethod
@@ -56,6 +62,20 @@ class WlmModel(BaseFairseqModel):
 
     def max_positions(self) -> int:
         return self.shape.max_positions
+
+    @contextmanager
+    def keeping_frozen_rows(self) -> Iterator[None]:
+        """A context for the optimizer's step, after which a frozen `<insert>` embedding is put back.
+
+        Without a gradient the row would still decay, since an optimizer takes whole tensors.
+        """
+        if not self._freezes_insert:
+            yield
+            return
+        embeddings = self.encoder.tokens.weight
+        kept = embeddings.detach()[_INSERT_ROW].clone()
+        yield
+        embeddings.detach()[_INSERT_ROW] = kept
 
     # Hooks for a subclass.
 
@@ -283,6 +303,12 @@ class LabelingModel(WlmModel):
 def mean_state(states: Tensor, is_real: Tensor) -> Tensor:
     """[batch, length, width] to [batch, width], without the padding."""
     return (states * is_real[..., None]).sum(dim=1) / is_real.sum(dim=1, keepdim=True)
+
+
+def _clear_insert_gradient(embeddings: Tensor) -> None:
+    """A tied output layer gives the row a gradient, which would count in clipping."""
+    assert embeddings.grad is not None
+    embeddings.grad[_INSERT_ROW] = 0
 
 
 def _module(key: str) -> str:

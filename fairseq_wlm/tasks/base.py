@@ -5,6 +5,7 @@
 import logging
 import math
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Optional
@@ -180,6 +181,11 @@ class WlmTask(FairseqTask):
         self, sample: Batch, model: Any, criterion: Any, *args: Any, **kwargs: Any
     ) -> Any:
         return super().train_step(sample, model, self._in_precision(criterion), *args, **kwargs)
+
+    def optimizer_step(self, optimizer: Any, model: Any, update_num: int) -> None:
+        # By name, since a distributed run's model is a proxy.
+        with getattr(model, "keeping_frozen_rows", nullcontext)():
+            super().optimizer_step(optimizer, model, update_num)
 
     def valid_step(self, sample: Batch, model: Any, criterion: Any) -> tuple[Any, int, Batch]:
         # Unlike the trainer, fairseq-validate passes on the empty batch of a worker that ran out.

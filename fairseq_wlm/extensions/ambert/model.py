@@ -80,6 +80,8 @@ class Ambert(WlmModel):
             raise WlmError("only a hybrid attends across grains. Leave out isolate_grains.")
         if cfg.pooling != "first":
             raise WlmError(f"pooling is {cfg.pooling!r}. Give first, or mean if this is no AMBERT.")
+        if cfg.freeze_insert_embedding:
+            raise WlmError("freeze_insert_embedding is not for AMBERT. Leave it off.")
         if getattr(task.cfg, "out_of_scope", False):
             raise WlmError("out_of_scope is not for AMBERT. Leave it off.")
         cls.require_tags_for_crf(cfg, task.labels)
@@ -121,7 +123,7 @@ class Ambert(WlmModel):
         symbols = len(vocabulary) + len(vocabulary.phrases)
         self.coarse: Encoder | CoarseTable
         if self.variant == "combo":
-            self.coarse = Encoder(self.shape, symbols, *self.dropout_rates)
+            self.coarse = Encoder(self.shape, symbols, *self.dropout_rates, cfg.weight_init)
             self.coarse.reads_pairs = self.encoder.reads_pairs
         else:
             self.coarse = CoarseTable(symbols, self.shape.embedding_width)
