@@ -2,6 +2,7 @@
 
 # ruff: noqa: F401 (each module registers itself as it is imported)
 
+import fairseq_wlm.conversion.roberta_start
 import fairseq_wlm.criterions.correction
 import fairseq_wlm.criterions.label_shift
 import fairseq_wlm.criterions.sentence_labeling
@@ -18,6 +19,8 @@ import fairseq_wlm.tasks.sentence_labeling
 import fairseq_wlm.tasks.warped_lm
 import fairseq_wlm.training.optim.fused_adam
 import fairseq_wlm.training.optim.linear_decay
+from fairseq_wlm.inference.pretrained import extend_robertas_from_pretrained
+from fairseq_wlm.tasks.sentence_prediction import extend_sentence_prediction
 from fairseq_wlm.training.repairs.checkpoint_copies import copy_checkpoints_atomically
 from fairseq_wlm.training.repairs.divergence import stop_at_divergence
 from fairseq_wlm.training.repairs.gather import replace_all_gather_list
@@ -31,3 +34,5 @@ replace_all_gather_list()
 quicken_updates()
 stop_at_divergence()
 stop_when_no_batch_fits()
+extend_robertas_from_pretrained()
+extend_sentence_prediction()

@@ -5,6 +5,7 @@ says which positions it will read, and the last layer computes no others.
 """
 
 import math
+from collections.abc import Iterator
 
 import torch
 from torch import Tensor, nn
@@ -115,6 +116,15 @@ class Encoder(nn.Module):
     def every_state(self, tokens: Tensor) -> Tensor:
         """States [batch, length, width], without packing, so the graph can be exported."""
         return self._encode(tokens, Packing(tokens != PAD, None), None).view(*tokens.shape, -1)
+
+    def hidden_states(self, tokens: Tensor) -> Iterator[Tensor]:
+        """The embeddings and then each layer's states, all [batch, length, width]."""
+        packing = Packing(tokens != PAD, None)
+        states = self.embed(tokens, packing)
+        yield states.view(*tokens.shape, -1)
+        for layer in self.layers:
+            states = layer(states, packing)
+            yield states.view(*tokens.shape, -1)
 
     def embed(self, tokens: Tensor, packing: Packing, table: nn.Embedding | None = None) -> Tensor:
         """The first layer's input, [tokens, width]. `table` replaces the token embeddings."""

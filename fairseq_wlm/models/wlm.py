@@ -1,11 +1,18 @@
 """The encoder with the heads that its task needs: one for tokens, or for intents and slots."""
 
+import os
+import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import torch
-from fairseq.models import ARCH_MODEL_REGISTRY, BaseFairseqModel, register_model
+from fairseq.models import (
+    ARCH_MODEL_NAME_REGISTRY,
+    ARCH_MODEL_REGISTRY,
+    BaseFairseqModel,
+    register_model,
+)
 from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
@@ -44,6 +51,7 @@ class WlmModel(BaseFairseqModel):
         if self._freezes_insert:
             self.encoder.tokens.weight.register_post_accumulate_grad_hook(_clear_insert_gradient)
         self._modules_to_load: set[str] | None = None
+        self._weights_to_load: Mapping[str, Tensor] | None = None
 
     @classmethod
     def build_model(cls, cfg: WlmConfig, task: Any) -> "WlmModel":
@@ -55,6 +63,24 @@ class WlmModel(BaseFairseqModel):
         model_class: Any = cls if issubclass(cls, for_task) else for_task
         return model_class(cfg, symbols, labels) if labels else model_class(cfg, symbols)
 
+    @classmethod
+    def from_pretrained(
+        cls,
+        model_name_or_path: str | os.PathLike[str],
+        checkpoint_file: str = "model.pt",
+        data_name_or_path: str = ".",
+        **kwargs: Any,
+    ) -> Any:
+        """RoBERTa's hub interface, for a checkpoint's file, or its folder and `checkpoint_file`.
+
+        It needs no data folder, but checks the vocabulary of one that is given. `user_dir` names a
+        plugin to import first. `bpe` and its options replace the checkpoint's tokenizer by one of
+        fairseq's. Any other keyword is refused.
+        """
+        # By name: fairseq puts this method on the model, and loading is in a layer above it.
+        load = pkgutil.resolve_name("fairseq_wlm.inference.pretrained:from_pretrained")
+        return load(model_name_or_path, checkpoint_file, data_name_or_path, **kwargs)
+
     @staticmethod
     def require_tags_for_crf(cfg: WlmConfig, labels: LabelSet | None) -> None:
         if cfg.crf and not (labels and labels.tags):
@@ -63,9 +89,22 @@ class WlmModel(BaseFairseqModel):
     def max_positions(self) -> int:
         return self.shape.max_positions
 
+    def extract_features(
+        self, src_tokens: Tensor, return_all_hiddens: bool = False
+    ) -> tuple[Tensor, dict[str, Any]]:
+        """The last layer's states, [batch, length, width], and a dictionary as RoBERTa's.
+
+        Its `inner_states`, if asked for, are the embeddings and each layer's states, each as
+        [length, batch, width].
+        """
+        if not return_all_hiddens:
+            return self.encoder.every_state(src_tokens), {"inner_states": None}
+        hidden = list(self.encoder.hidden_states(src_tokens))
+        return hidden[-1], {"inner_states": [states.transpose(0, 1) for states in hidden]}
+
     @contextmanager
     def keeping_frozen_rows(self) -> Iterator[None]:
-        """A context for the optimizer's step, after which a frozen `<insert>` embedding is put back.
+        """A context for the optimizer's step, which puts back a frozen `<insert>` embedding.
 
         Without a gradient the row would still decay, since an optimizer takes whole tensors.
         """
@@ -102,17 +141,29 @@ class WlmModel(BaseFairseqModel):
 
     # Loading.
 
-    def expect_pretrained_weights(self, saved_labels: LabelSet | None) -> None:
+    def expect_pretrained_weights(
+        self, saved_labels: LabelSet | None, converted: Mapping[str, Tensor] | None = None
+    ) -> None:
         """Have the next load take the modules that this model shares with another's checkpoint.
 
         The rest start afresh, as do heads that were trained on other labels than this model's.
+        `converted` replaces the weights of a checkpoint that has them under other names.
         """
+        self._weights_to_load = converted
         self._modules_to_load = _modules(self.state_dict()) - self._unfit_heads(saved_labels)
 
     def _unfit_heads(self, saved_labels: LabelSet | None) -> set[str]:
         return set()
 
+    def substitute_converted_weights(self, state_dict: dict[str, Tensor]) -> None:
+        """The first step of a load, which does nothing unless the weights were converted."""
+        if self._weights_to_load is not None:
+            state_dict.clear()
+            state_dict.update(self._weights_to_load)
+            self._weights_to_load = None
+
     def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
+        self.substitute_converted_weights(state_dict)
         positions = "encoder.positions.weight"
         state_dict[positions] = state_dict[positions][: self.encoder.positions.num_embeddings]
         if self._modules_to_load is None:
@@ -128,6 +179,11 @@ def wlm_class(cfg: Any) -> type[WlmModel] | None:
     """The registered class of the architecture that `cfg` names, if it is built on our encoder."""
     registered = ARCH_MODEL_REGISTRY.get(cfg._name, object)
     return registered if issubclass(registered, WlmModel) else None
+
+
+def is_roberta(cfg: Any) -> bool:
+    """Whether `cfg` names an architecture of fairseq's own RoBERTa."""
+    return ARCH_MODEL_NAME_REGISTRY.get(cfg._name) == "roberta"
 
 
 class WarpedModel(WlmModel):
@@ -147,17 +203,48 @@ class WarpedModel(WlmModel):
     def forward(
         self,
         src_tokens: Tensor,
-        masked_tokens: Tensor,
+        masked_tokens: Tensor | None = None,
         targets: Tensor | None = None,
         real_indices: Tensor | None = None,
         label_indices: Tensor | None = None,
-        **unused: Any,
+        *,
+        src_lengths: Tensor | None = None,
+        features_only: bool = False,
+        return_all_hiddens: bool = False,
     ) -> tuple[Tensor | TokenLoss, dict[str, Any]]:
-        """Logits where `masked_tokens` [batch, length] is true; given `targets`, their loss."""
+        """Logits for every position, or only where `masked_tokens` [batch, length] is true.
+
+        Given `targets` too, the result is their loss. `features_only` and `return_all_hiddens` are
+        as in `extract_features`. `src_lengths` says no more than the padding does.
+        """
+        if masked_tokens is None or features_only or return_all_hiddens:
+            return self.forward_unpacked(
+                src_tokens, masked_tokens, targets, features_only, return_all_hiddens
+            )
         states = self.encoder(
             src_tokens, true_positions(masked_tokens, label_indices), real_indices
         )
         return self.token_head(states, self.encoder.tokens.weight, targets), {}
+
+    def forward_unpacked(
+        self,
+        src_tokens: Tensor,
+        masked_tokens: Tensor | None,
+        targets: Tensor | None,
+        features_only: bool,
+        return_all_hiddens: bool,
+    ) -> tuple[Tensor | TokenLoss, dict[str, Any]]:
+        """`forward` with a state for every position, which training has no need of."""
+        if features_only and masked_tokens is not None:
+            raise WlmError("features_only gives every position. Leave out masked_tokens.")
+        if targets is not None and masked_tokens is None:
+            raise WlmError("targets are for the positions of masked_tokens. Give both.")
+        features, extra = self.extract_features(src_tokens, return_all_hiddens)
+        if features_only:
+            return features, extra
+        states = features.flatten(0, 1) if masked_tokens is None else features[masked_tokens]
+        output = self.token_head(states, self.encoder.tokens.weight, targets)
+        return output.unflatten(0, src_tokens.shape) if masked_tokens is None else output, extra
 
 
 class LabelLogits(NamedTuple):

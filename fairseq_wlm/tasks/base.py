@@ -113,6 +113,11 @@ class WlmTask(FairseqTask):
         return dictionary
 
     @property
+    def mask_idx(self) -> int:
+        """The id of `<mask>`, under the name by which fairseq's RoBERTa interface asks for it."""
+        return self.vocabulary.mask
+
+    @property
     def target_dictionary(self) -> Dictionary:
         return self.source_dictionary
 
@@ -229,7 +234,9 @@ class WlmTask(FairseqTask):
         model = self._build_model(cfg, from_checkpoint)
         takes_weights = start is not None and not start.resumes
         if start and takes_weights and isinstance(model, WlmModel):
-            model.expect_pretrained_weights(start.checkpoint.task_state.labels)
+            model.expect_pretrained_weights(
+                start.checkpoint.task_state.labels, start.converted_weights
+            )
 
         pretrained = takes_weights or (saved_run is not None and saved_run.began_from_weights)
         run_options.settle_learning_rate(self._run, cfg, self.tiny_learning_rate(pretrained))

@@ -5,9 +5,12 @@ is missing.
 """
 
 import logging
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from torch import Tensor
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
@@ -23,12 +26,26 @@ logger = logging.getLogger(__name__)
 _DEFAULT_SAVE_DIR = "checkpoints"
 _MOST_TRAINED_EMBEDDINGS = 200_000
 
+Converter = Callable[[Checkpoint], Checkpoint | None]
+
+_converters: list[Converter] = []
+
+
+def register_converter(converter: Converter) -> Converter:
+    """Add a function that rewrites another architecture's checkpoint as a `wlm`'s, to fine-tune.
+
+    It returns None for a checkpoint that is not its own.
+    """
+    _converters.append(converter)
+    return converter
+
 
 @dataclass(frozen=True)
 class StartingPoint:
     checkpoint: Checkpoint
     resumes: bool  # Otherwise only its weights are taken.
     saved_run: SavedRun | None = None  # None for finetune_from_model, which resets everything.
+    converted_weights: Mapping[str, Tensor] | None = None  # To load in place of the file's own.
 
     @classmethod
     def find(cls, run: Any) -> "StartingPoint | None":
@@ -38,7 +55,7 @@ class StartingPoint:
         if not resumed:
             if not options.finetune_from_model:
                 return None
-            return cls(Checkpoint.read(Path(options.finetune_from_model)), resumes=False)
+            return cls._pretrained(Checkpoint.read(Path(options.finetune_from_model)), run.model)
 
         checkpoint = Checkpoint.read(resumed)
         if checkpoint.cfg.task._name != run.task._name:
@@ -51,6 +68,16 @@ class StartingPoint:
             if options.reset_optimizer:
                 options.reset_dataloader = options.reset_meters = True
         return cls(checkpoint, not options.reset_optimizer, SavedRun(resumed, checkpoint.contents))
+
+    @classmethod
+    def _pretrained(cls, checkpoint: Checkpoint, model_cfg: Any) -> "StartingPoint":
+        """The start of fine-tuning, converted if only the run's model is on our encoder."""
+        if wlm_class(model_cfg) and not wlm_class(checkpoint.cfg.model):
+            for convert in _converters:
+                if converted := convert(checkpoint):
+                    weights = converted.contents["model"]
+                    return cls(converted, resumes=False, converted_weights=weights)
+        return cls(checkpoint, resumes=False)
 
     def changed_state(self, now: TaskState) -> list[Change]:
         """The differences that the data's manifest makes, which no fingerprint covers."""

@@ -54,18 +54,19 @@ def test_a_run_from_before_these_options_is_told_how_to_resume(here):
 @pytest.mark.parametrize("untied", [False, True])
 @pytest.mark.parametrize("half", [False, True])
 @pytest.mark.parametrize("name", ["adam", "fused_adam"])
-def test_no_optimizer_changes_a_frozen_insert_embedding(project, name, half, untied):
+def test_no_optimizer_changes_a_frozen_insert_embedding(project, name, half, untied, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: None)  # fp16 asks for it.
     task = WarpedLMTask(WarpedLMConfig(data=str(project / "text"), seed=1))
     options = {"encoder_embed_dim": 16, "untie_output": untied, "freeze_insert_embedding": True}
-    model = task.build_model(WlmConfig(_name="wlm", **options))
+    model = task.build_model(OmegaConf.structured(WlmConfig(_name="wlm", **options)))
     cfg = OmegaConf.structured(FairseqConfig)
-    cfg.common.fp16_init_scale = 1
+    cfg.common.fp16_init_scale, cfg.optimization.lr = 1, [0.05]
     config_class = FairseqAdamConfig if name == "adam" else FusedAdamConfig
-    cfg.optimizer = config_class(_name=name, lr=[0.05], weight_decay=0.5)
+    cfg.optimizer = OmegaConf.structured(config_class(_name=name, weight_decay=0.5))
     if half:
         optimizer = FP16Optimizer.build_optimizer(cfg, list(model.half().parameters()))
     else:
-        optimizer = build_optimizer(cfg.optimizer, model.parameters())
+        optimizer = build_optimizer(cfg.optimizer, list(model.parameters()))
     embeddings, insert = model.encoder.tokens.weight, task.vocabulary.insert
     start = embeddings.detach().clone()
     task.load_dataset("valid")

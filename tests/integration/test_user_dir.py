@@ -1,6 +1,7 @@
 """A model, task and criterion from the user's own `--user-dir` work as ours do."""
 
 import pytest
+import torch
 
 from support import assert_same_weights, read_checkpoint, refusal, run
 
@@ -118,3 +119,14 @@ def test_a_users_model_is_fine_tuned_and_predicts(here):
 )
 def test_a_mistake_gets_one_line(here, command, message):
     assert message in refusal(command, here)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the GPUs are made up")
+def test_spawned_workers_import_the_plugin(here):
+    workers = "common.cpu=true distributed_training.distributed_world_size=2"
+    run(
+        f"wlm --user-dir mine {RECIPE} {workers} model._name=my_wlm checkpoint.save_dir=out",
+        here,
+        setup="import torch; torch.cuda.device_count = lambda: 2",
+    )
+    assert read_checkpoint(here / LAST)["cfg"].distributed_training.distributed_world_size == 2

@@ -146,12 +146,29 @@ class Ambert(WlmModel):
         fine = self.encoder(tokens[0], wanted[0], real[0])
         return [fine, self.read_coarse(tokens[1], wanted[1], real[1])]
 
+    def extract_features(
+        self, src_tokens: Tensor, return_all_hiddens: bool = False
+    ) -> tuple[Tensor, dict[str, Any]]:
+        """The fine stream's states, which in a hybrid depend on the phrases too."""
+        if self.variant != "hybrid":
+            return super().extract_features(src_tokens, return_all_hiddens)
+        if return_all_hiddens:
+            raise WlmError(
+                "a hybrid AMBERT gives only its last layer. Leave out return_all_hiddens."
+            )
+        packing = Packing.of_tokens(src_tokens)
+        wanted = true_positions(packing.is_real)
+        tokens = [src_tokens, self.segmented(src_tokens)["src_tokens"]]
+        states, _ = self.read(tokens, [wanted, wanted[:0]])
+        return packing.pad(states), {"inner_states": None}
+
     def read_coarse(self, tokens: Tensor, wanted: Tensor, real: Tensor | None = None) -> Tensor:
         stack = self.coarse if isinstance(self.coarse, Encoder) else self.encoder
         packing = Packing.of_tokens(tokens, real)
         return stack.transform(stack.embed(tokens, packing, self.coarse.tokens), packing, wanted)
 
     def upgrade_state_dict_named(self, state_dict: dict[str, Tensor], name: str) -> None:
+        self.substitute_converted_weights(state_dict)
         for key, own in self.state_dict().items():
             module, _, rest = key.partition(".")
             source = key if key in state_dict else f"{_COUNTERPARTS.get(module)}.{rest}"
@@ -177,14 +194,21 @@ class WarpedAmbert(Ambert, WarpedModel):
     def forward(  # type: ignore[override]
         self,
         src_tokens: Tensor,
-        masked_tokens: Tensor,
+        masked_tokens: Tensor | None = None,
         targets: Tensor | None = None,
         label_indices: Tensor | None = None,
         coarse: Mapping[str, Any] | None = None,
         real_indices: Tensor | None = None,
-        **unused: Any,
+        *,
+        src_lengths: Tensor | None = None,
+        features_only: bool = False,
+        return_all_hiddens: bool = False,
     ) -> tuple[Any, dict[str, Any]]:
         """`coarse` is the warped batch of coarse tokens. Without it, only pieces are predicted."""
+        if masked_tokens is None or features_only or return_all_hiddens:
+            return self.forward_unpacked(
+                src_tokens, masked_tokens, targets, features_only, return_all_hiddens
+            )
         wanted = true_positions(masked_tokens, label_indices)
         losses = {}
         if coarse is None:

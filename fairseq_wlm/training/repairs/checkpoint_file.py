@@ -2,6 +2,7 @@
 
 import pickle
 import zipfile
+from argparse import Namespace
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,18 @@ def read_fairseq_checkpoint(path: Path) -> dict[str, Any]:
     contents = _load(path)
     require_usable_weights(contents.get("model") or {}, path)
     return contents
+
+
+def has_our_task_state(path: Path) -> bool:
+    """Whether a file is a checkpoint of this plugin's, found without reading its weights."""
+    try:
+        with torch.serialization.safe_globals(
+            [] if Namespace in torch.serialization.get_safe_globals() else [Namespace]
+        ):
+            contents = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+        return "format_version" in contents["task_state"]
+    except Exception:  # Any other file is left to fairseq, which reports what is wrong with it.
+        return False
 
 
 def require_usable_weights(weights: Mapping[str, Any], source: object) -> None:
