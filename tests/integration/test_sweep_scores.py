@@ -79,6 +79,22 @@ def test_the_same_weights_score_the_same_whatever_their_runs_warps(here):
     assert result.json()["warps"] == {"warp_rate": 0.15, "shares": shares, "block_length": 12}
 
 
+def test_a_stock_sweep_with_a_plugins_operation_is_scored_with_it(here):
+    plugin = ROOT / "examples" / "swap"
+    run(
+        f"fairseq-hydra-train -m --config-dir {ROOT / 'hydra_configs'} --config-name pretrain "
+        f"common.user_dir={plugin} task.data=text {BRIEFLY} task.extra_shares=swap:0.3,null "
+        "checkpoint.save_dir=sweep",
+        here,
+    )
+    evaluate = f"wlm --user-dir {plugin} evaluate sweep text"
+    scores = run(f"{evaluate} --json", here).json()
+    assert scores["warps"]["shares"].items() >= {"MASK": 0.5, "SWAP": 0.1}.items()
+    without, swapping = (each["scores"]["objective"]["answers"] for each in scores["runs"])
+    assert without["SWAP"]["tokens"] == swapping["SWAP"]["tokens"] > 0
+    assert "--user-dir" in refusal("wlm evaluate sweep text", here)
+
+
 def test_runs_that_do_not_compare_are_refused_by_name(here):
     copy_run(here / "lm.pt", here / "runs/ours")
     assert "Leave out --strict" in refusal("wlm evaluate runs text --strict", here)
