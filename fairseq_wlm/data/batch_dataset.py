@@ -32,6 +32,8 @@ class Item(Mapping[str, Any]):
     It names its dataset, because a `ConcatDataset` gives every item to its first one's collater.
     """
 
+    __slots__ = ("_built", "dataset", "epoch", "index")
+
     def __init__(self, dataset: "BatchDataset", index: int) -> None:
         self.dataset = dataset
         self.index = index
@@ -107,25 +109,26 @@ class BatchDataset(FairseqDataset):
             return {}
         items = [each if isinstance(each, Item) else self._item_at(each) for each in samples]
         indices = np.array([item.index for item in items], np.int64)
-        places: dict[tuple[BatchDataset, int], list[int]] = {}
-        for place, item in enumerate(items):
-            places.setdefault((item.dataset, item.epoch), []).append(place)
-
         first = items[0].dataset
-        if len(places) == 1:
-            with first.in_epoch(items[0].epoch):
-                batch = first.batch(indices)
+        if all(item.dataset is first and item.epoch == first.epoch for item in items):
+            batch = first.batch(indices)
         else:
-            parts = []
-            for (dataset, epoch), own in places.items():
-                first._require_joinable(dataset)
-                with dataset.in_epoch(epoch):
-                    parts.append(dataset.examples(indices[own]))
-            order = np.argsort(np.concatenate(list(places.values())))
-            batch = first.collate(indices, first.join(parts, order))
+            batch = first.collate(indices, first._mixed_examples(items, indices))
         if more_inputs := first.more_inputs or self.more_inputs:
             batch["net_input"] |= more_inputs(batch["net_input"])
         return batch
+
+    def _mixed_examples(self, items: Sequence[Item], indices: Ints) -> Any:
+        """The examples of items from several datasets or epochs, each of which is read at once."""
+        places: dict[tuple[BatchDataset, int], list[int]] = {}
+        for place, item in enumerate(items):
+            places.setdefault((item.dataset, item.epoch), []).append(place)
+        parts = []
+        for (dataset, epoch), own in places.items():
+            self._require_joinable(dataset)
+            with dataset.in_epoch(epoch):
+                parts.append(dataset.examples(indices[own]))
+        return self.join(parts, order=np.argsort(np.concatenate(list(places.values()))))
 
     def _item_at(self, index: object) -> Item:
         if not isinstance(index, int | np.integer):

@@ -44,25 +44,34 @@ class TokenLines:
         """Padded rows of `<s>`, the text from each of `starts`, and `</s>`."""
         columns = np.arange(lengths.max() + 2)
         is_text = (columns > 0) & (columns <= lengths[:, None])
-        positions = (starts[:, None] + columns - 1)[is_text]
-        lines = np.searchsorted(self.ends, starts, "right")
-        if np.array_equal(lines, np.searchsorted(self.ends, starts + lengths - 1, "right")):
-            line_ends_before = np.repeat(lines, lengths)
-        else:
-            line_ends_before = np.searchsorted(self.ends, positions, "right")
+        text = self._stored[self._stored_positions(starts, lengths)]
 
         rows = np.full(is_text.shape, PAD, np.int64)
         # fairseq-preprocess gives a literal "<s>", "<pad>" or "</s>" in the text the symbol's id.
-        rows[is_text] = np.maximum(self._stored[positions + line_ends_before], UNK)
+        rows[is_text] = np.maximum(text, UNK)
         rows[:, 0] = BOS
         rows[np.arange(len(rows)), lengths + 1] = EOS
         return rows
+
+    def _stored_positions(self, starts: Ints, lengths: Ints) -> Ints:
+        """The stored position of each token of the spans: its own, plus the `</s>` before it."""
+        firsts = self.ends.searchsorted(starts, "right")
+        crossed = np.maximum(self.ends.searchsorted(starts + lengths - 1, "right") - firsts, 0)
+        # A span is one run of the stored tokens, less the `</s>` of each line end that it crosses.
+        positions = _runs(starts + firsts, lengths + crossed)
+        if not crossed.any():
+            return positions
+        lines = _runs(firsts, crossed)
+        shifts = (lengths + crossed).cumsum() - (lengths + crossed) - (starts + firsts)
+        is_text = np.ones(len(positions), bool)
+        is_text[self.ends[lines] + lines + shifts.repeat(crossed)] = False
+        return positions[is_text]
 
     def stream_spans(self, starts: Ints, lengths: Ints) -> Ints:
         """Padded rows of `<s>` and the stored tokens. Here, positions count each line's `</s>`."""
         columns = np.arange(lengths.max() + 1)
         is_stored = (columns > 0) & (columns <= lengths[:, None])
-        positions = (starts[:, None] + columns - 1)[is_stored]
+        positions = _runs(starts, lengths)
         tokens = self._stored[positions]
         # As in `sentences`, a symbol within a line is text.
         symbols = np.flatnonzero(tokens < UNK)
@@ -78,6 +87,12 @@ class TokenLines:
     def _stream_ends(self) -> Ints:
         """The stored position of each line's `</s>`."""
         return self.ends + np.arange(len(self))
+
+
+def _runs(starts: Ints, lengths: Ints) -> Ints:
+    """Consecutive numbers from each start, joined: 5, 6, 9 for the starts 5, 9 and lengths 2, 1."""
+    ends = lengths.cumsum()
+    return (starts - ends + lengths).repeat(lengths) + np.arange(ends[-1])
 
 
 class BinarizedLines(TokenLines):

@@ -75,6 +75,8 @@ class WarpDataset(BatchDataset):
         rows, lengths = gather_rows(self.dataset, indices, pad)
         keys = keys_with_text(indices, rows, pad) if self._seed_by_text else indices
         random = RowRandom(self.seed, self.epoch, keys)
+        if type(self.dataset) is BlockDataset:  # Its rows run from <s> to </s>, so skip the check.
+            return self.warper(rows, lengths, random)
         return warp_rows(self.warper, self.symbols, rows, lengths, random)
 
     def reachable_drops(self) -> float:
