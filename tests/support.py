@@ -6,6 +6,7 @@ import logging
 import multiprocessing
 import os
 import pkgutil
+import re
 import subprocess
 import sys
 import tempfile
@@ -120,6 +121,13 @@ def refusal(command, cwd, stdin="", setup=""):
     assert "Traceback" not in result.stderr, result.stderr
     (message,) = [line for line in result.stderr.splitlines() if line.startswith("error: ")]
     return message
+
+
+def commands_in(page):
+    """The shell commands of a page of the manual, each on one line and without its comment."""
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S)
+    lines = "".join(blocks).replace("\\\n", "").splitlines()
+    return [line.partition("  #")[0].strip() for line in lines if line.strip()]
 
 
 def read_checkpoint(path):

@@ -86,6 +86,7 @@ def test_the_wheel_runs_the_demo_from_another_directory(tmp_path):
     done = subprocess.run(demo, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "time: half past nine" in done.stdout
+    assert (tmp_path / "demo/text/test.bin").is_file()  # The README goes on from that folder.
     evaluate = "wlm evaluate finetuned/checkpoint_best.pt corpus/labelled/test --json"
     scores = run(evaluate, tmp_path / "demo").json()
     assert scores["slot_f1"] > 80

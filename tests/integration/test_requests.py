@@ -5,12 +5,14 @@ import os
 import random
 import re
 import shlex
+import subprocess
+import sys
 from datetime import datetime
 
 import pytest
 
 import fairseq_wlm
-from support import ROOT, SHARED, needs_shared, refusal, run
+from support import ROOT, commands_in, SHARED, needs_shared, refusal, run
 
 EXAMPLE = ROOT / "examples" / "cafe"
 MODEL = "runs/cafe/model"
@@ -18,11 +20,10 @@ MODEL = "runs/cafe/model"
 
 @pytest.fixture(scope="module")
 def readme():
-    """The commands of the README's first example, and the output that it shows."""
-    found = re.search(
-        r"```sh\n(.*?)```.*?```json\n(.*?)```", (ROOT / "README.md").read_text(), re.S
-    )
-    return found[1].replace("\\\n", "").splitlines(), json.loads(found[2])
+    """The README's commands from examples to a service, and the answer that it shows."""
+    commands = [each for each in commands_in("README.md") if "cafe" in each or "curl" in each]
+    shown = re.search(r"```json\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    return commands, json.loads(shown[1])
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +47,22 @@ def values(prediction):
     return {slot["name"]: slot["resolved"] for slot in prediction["slots"]}
 
 
-def test_the_readmes_misheard_request_comes_out_right(cafe, readme):
-    heard = json.loads(shlex.split(readme[0][-1])[-1])["text"]
-    answer, shown = run(f"wlm predict {MODEL}", cafe, heard).json(), readme[1]
+def test_the_readmes_misheard_request_comes_out_right(cafe, readme, tmp_path):
+    (_, install, serve, ask), shown = readme
+    # Into a folder of its own, over this environment's libraries, and on any free port.
+    apart = ["--no-index", "--no-deps", "--quiet", "--target", tmp_path]
+    subprocess.run([sys.executable, "-m", *shlex.split(install), *apart], cwd=cafe, check=True)
+    command = shlex.split(f"{tmp_path}/bin/{serve}".replace("5005", "0"))
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    with subprocess.Popen(
+        command, cwd=cafe, env=environment, stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            port = server.stderr.readline().rpartition(":")[2].strip()
+            curl = [*shlex.split(ask.replace("5005", port)), "--silent", "--noproxy", "*"]
+            answer = json.loads(subprocess.check_output(curl))
+        finally:
+            server.kill()
     assert answer["intent"] == shown["intent"]
     kept = [{key: slot[key] for key in shown["slots"][0]} for slot in answer["slots"]]
     assert kept == shown["slots"]

@@ -19,7 +19,7 @@ TEST = "corpus/labelled/test"
 
 @pytest.fixture(scope="module")
 def robust(project):
-    """The README's quick start."""
+    """The steps that docs/recogniser-errors.md begins with."""
     train = "corpus/labelled/train"
     run(f"wlm align {train} {train}/hyp.txt --normalize --out train-asr --profile n.json", project)
     run(
