@@ -9,9 +9,12 @@ from fairseq_wlm.text.vocabulary import Vocabulary, warn_of_unknown
 
 from .binarize import SplitSize
 
-# A dictionary of words misses many in another domain, and such data is still of use.
-MOST_UNKNOWN = 0.5
-# A dictionary of pieces misses next to none, if the text is cut as its own was.
+# A dictionary of words can miss 40% in another domain, and such data is still of use.
+MOST_UNKNOWN_WORDS = 1 / 2
+# A tokenizer misses a few percent in its own script. Wholly unknown text may stay under a half,
+# since SentencePiece gives a known word mark before each run of unknown characters.
+MOST_UNKNOWN_PIECES = 1 / 3
+# Whole words, looked up among 30,000 pieces, miss only about 30%. Text that is cut right misses 5%.
 MOST_UNKNOWN_IF_MISCUT = 0.15
 
 
@@ -30,7 +33,7 @@ def require_coverage(train: SplitSize, vocabulary: Vocabulary) -> None:
             "the SentencePiece model gives pieces that the dictionary lacks. Name the model that "
             "cut its text as --spm, or use a vocabulary of this language"
         )
-    elif share > MOST_UNKNOWN:
+    elif share > (MOST_UNKNOWN_PIECES if vocabulary.tokenizer else MOST_UNKNOWN_WORDS):
         remedy = (
             "the vocabulary does not fit this text. Use a model or folder of this language and "
             "case, or learn a vocabulary with `wlm prepare-text`"

@@ -94,7 +94,9 @@ QuestionAnswerer.replies = None  # The refusal must come before any question is 
 
 
 def test_cmrc_without_its_extra_is_refused_before_any_long_work(here):
-    rows = ({"question": "谁", "context": "甲乙丙" + "丁" * n, "answer": "乙"} for n in range(20))
+    # The English keeps the share of <unk> below what prepare-labels refuses.
+    passages = ("甲乙丙" + "丁" * n + " to" * (3 + n // 2) for n in range(20))
+    rows = ({"question": "谁", "context": passage, "answer": "乙"} for passage in passages)
     (here / "given.json").write_text("\n".join(map(json.dumps, rows)))
     (here / "replies.json").write_text('{"0": "乙"}', encoding="utf-8")
     run("wlm prepare-labels given.json --tokenizer lm.pt --out data", here, setup=WITHOUT_NLTK)

@@ -125,3 +125,9 @@ def test_a_dictionary_of_words_may_miss_some_but_not_most(tmp_path):
     result = run("wlm prepare-text some --tokenizer words --out out", tmp_path)
     assert "33% of the pieces in train are <unk>" in result.stderr
     assert "does not fit" in refusal("wlm prepare-text most --tokenizer words --out no", tmp_path)
+
+
+def test_text_in_a_script_that_the_tokenizer_lacks_is_refused(stock):
+    (stock / "thai.txt").write_text("".join("\u0e01" * n + "\n" for n in range(1, 9)))
+    command = "wlm prepare-text thai.txt --tokenizer data-bin --spm spm.model --out refused"
+    assert "this language" in refusal(command, stock)
