@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mwparserfromhell import nodes
-from mwparserfromhell.parser import CTokenizer, builder, tokenizer, tokens
+from mwparserfromhell.parser import CTokenizer, builder, tokenizer, tokens  # type: ignore[attr-defined]
 
 from fairseq_wlm.errors import WlmError
 
