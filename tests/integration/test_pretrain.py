@@ -96,7 +96,12 @@ def test_the_criterion_is_cross_entropy_against_the_restored_text(project):
     batch = dataset.collater(range(40))
     logits = torch.randn(len(batch["operations"]), len(task.vocabulary))
     criterion = task.build_criterion(Namespace(criterion="label_shift"))
-    loss, size, log = criterion(lambda **inputs: (logits, {}), batch)
+
+    class Model(torch.nn.Module):
+        def forward(self, **inputs):
+            return logits, {}
+
+    loss, size, log = criterion(Model(), batch)
 
     targets, warp = [], dataset.warp(batch["id"].numpy())
     for original, operations in zip(warp.original.tolist(), warp.operations.tolist(), strict=True):
