@@ -12,7 +12,7 @@ from datetime import datetime
 import pytest
 
 import fairseq_wlm
-from support import ROOT, commands_in, SHARED, needs_shared, refusal, run
+from support import ROOT, SHARED, commands_in, needs_shared, refusal, run
 
 EXAMPLE = ROOT / "examples" / "cafe"
 MODEL = "runs/cafe/model"
