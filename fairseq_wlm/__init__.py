@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.questions import registration as questions
 from fairseq_wlm.extensions.spelling import sighan_formats
-from fairseq_wlm.tasks import components
+from fairseq_wlm.training import components
 from fairseq_wlm.training.repairs import side_effects, startup
 from fairseq_wlm.version import __version__
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from fairseq_wlm.tasks import components
 from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.training import components
 
 
 class ImportedHead(NamedTuple):

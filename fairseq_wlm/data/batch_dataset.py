@@ -52,6 +52,16 @@ class Item(Mapping[str, Any]):
     def __repr__(self) -> str:
         return repr(self._fields())
 
+    def require_unedited(self) -> None:
+        """Refuse an item whose tensors were changed in place, since a batch is built anew."""
+        if self._built is None:
+            return
+        with self.dataset.in_epoch(self.epoch):
+            fresh = self.dataset.item_fields(self.index)
+        for name, value in self._built.items():
+            if torch.is_tensor(value) and not value.equal(fresh[name]):
+                raise WlmError(f"an item's {name} was edited. Change the tokens before wrapping.")
+
     def _fields(self) -> Batch:
         if self._built is None:
             with self.dataset.in_epoch(self.epoch):
@@ -108,6 +118,8 @@ class BatchDataset(FairseqDataset):
         if not len(samples):  # A worker that has run out of batches gets an empty one.
             return {}
         items = [each if isinstance(each, Item) else self._item_at(each) for each in samples]
+        for item in items:
+            item.require_unedited()
         indices = np.array([item.index for item in items], np.int64)
         first = items[0].dataset
         if all(item.dataset is first and item.epoch == first.epoch for item in items):

@@ -46,6 +46,7 @@ class MaskOrWord:
 
 
 def cut_around_masks(text: str, vocabulary: Vocabulary) -> list[MaskOrWord]:
+    vocabulary.require_pieces(text)
     parts: list[MaskOrWord] = []
     for match in _PART.finditer(text):
         if match["mask"]:

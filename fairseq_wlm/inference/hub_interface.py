@@ -23,6 +23,7 @@ class HubInterface(RobertaHubInterface):
 
     def encode(self, sentence: str, *addl_sentences: str, no_separator: bool = False) -> Tensor:
         """The ids of `<s> a b </s>`, or for a pair, of `<s> a b </s> </s> c d </s>`."""
+        self.vocabulary.require_pieces(" ".join([sentence, *addl_sentences]))
         first, *others = self.vocabulary.encode_lines([sentence, *addl_sentences])
         ids = [BOS, *first, EOS]
         for other in others:
@@ -86,6 +87,11 @@ class HubInterface(RobertaHubInterface):
                 "finetune`, or put a layer of your own on extract_features."
             )
         super().register_classification_head(name, *args, **kwargs)
+
+    def predict(self, head: str, tokens: Tensor, return_logits: bool = False) -> Tensor:
+        if isinstance(self.model, WlmModel):
+            raise WlmError("only a RoBERTa has classification heads. Use fairseq_wlm.load.")
+        return super().predict(head, tokens, return_logits)
 
     def _batch(self, tokens: Tensor) -> Tensor:
         if (length := tokens.shape[-1]) > (limit := self.model.max_positions()):

@@ -25,6 +25,7 @@ from fairseq_wlm.models.packing import Packing, true_positions
 from fairseq_wlm.runtime.heads import Heads, decode, heads_for
 from fairseq_wlm.runtime.heads.base import Example
 from fairseq_wlm.text.utterance import LabelSet
+from fairseq_wlm.training.components import is_users
 from fairseq_wlm.training.kernels.token_loss import TokenLoss
 
 if TYPE_CHECKING:
@@ -38,7 +39,11 @@ MoreInputs = Callable[[Mapping[str, Tensor]], dict[str, Any]]
 
 @register_model("wlm", dataclass=WlmConfig)
 class WlmModel(BaseFairseqModel):
-    """The base of every model on our encoder. `build_model` picks the subclass for the task."""
+    """The base of every model on our encoder. `build_model` picks the subclass for the task.
+
+    A plugin's direct subclass is combined with that one, so it serves every task, and its
+    `__init__` passes on all of its arguments. To serve one task, subclass that task's model.
+    """
 
     def __init__(self, cfg: WlmConfig, symbols: int) -> None:
         super().__init__()
@@ -59,8 +64,9 @@ class WlmModel(BaseFairseqModel):
         labels = getattr(task, "labels", None)
         cls.require_tags_for_crf(cfg, labels)
         for_task: Any = LabelingModel if labels else getattr(task, "model_class", WarpedModel)
-        # A plugin's subclass of the task's model is built as itself.
-        model_class: Any = cls if issubclass(cls, for_task) else for_task
+        if cfg.freeze_insert_embedding and not getattr(task, "keeps_frozen_rows", False):
+            raise WlmError("freeze_insert_embedding needs one of our tasks, or a subclass of one.")
+        model_class: Any = _class_for_task(cls, for_task)
         return model_class(cfg, symbols, labels) if labels else model_class(cfg, symbols)
 
     @classmethod
@@ -135,6 +141,11 @@ class WlmModel(BaseFairseqModel):
 
     def require_exportable(self, checkpoint: object) -> None:
         """Raise a `WlmError` if the model cannot go to ONNX or Hugging Face."""
+        if is_users(type(self)):
+            raise WlmError(
+                f"{checkpoint} is a {type(self).__name__}, whose own code an export would leave "
+                "out. If it changes no output, override `require_exportable` in that class."
+            )
 
     def prepare_for_onnx(self, opset: int) -> None:
         """Replace the modules that the ONNX exporter cannot trace."""
@@ -173,6 +184,24 @@ class WlmModel(BaseFairseqModel):
             del state_dict[key]
         state_dict.update({key: value for key, value in own.items() if _module(key) not in loaded})
         self._modules_to_load = None
+
+
+def _class_for_task(registered: type[WlmModel], for_task: type[WlmModel]) -> type[WlmModel]:
+    """The class to build, given the one that `--arch` names and the one that the task needs."""
+    if issubclass(registered, for_task):
+        return registered
+    if issubclass(for_task, registered):
+        return for_task
+    ours = next(
+        each for each in registered.__mro__ if not is_users(each) and issubclass(each, WlmModel)
+    )
+    if ours is not WlmModel:
+        raise WlmError(
+            f"{registered.__name__} is a {ours.__name__}, and this task needs a "
+            f"{for_task.__name__}. Subclass WlmModel to serve both, or use `--arch wlm` to go on "
+            "without your changes."
+        )
+    return type(registered.__name__, (registered, for_task), {"__module__": registered.__module__})
 
 
 def wlm_class(cfg: Any) -> type[WlmModel] | None:
@@ -217,6 +246,8 @@ class WarpedModel(WlmModel):
         Given `targets` too, the result is their loss. `features_only` and `return_all_hiddens` are
         as in `extract_features`. `src_lengths` says no more than the padding does.
         """
+        if masked_tokens is not None and getattr(masked_tokens, "dtype", None) != torch.bool:
+            raise WlmError("the second argument is masked_tokens, a bool tensor. Name any other.")
         if masked_tokens is None or features_only or return_all_hiddens:
             return self.forward_unpacked(
                 src_tokens, masked_tokens, targets, features_only, return_all_hiddens
@@ -378,7 +409,9 @@ class LabelingModel(WlmModel):
     @property
     def backend(self) -> TorchBackend:
         """The runtime's back end, which also gives sentence embeddings if `has_embedding`."""
-        return TorchBackend(self, self.embed if self.has_embedding else None)
+        # `embed` would pass over a plugin's own `forward`.
+        is_stock = type(self).forward is LabelingModel.forward
+        return TorchBackend(self, self.embed if self.has_embedding and is_stock else None)
 
     def label(
         self, examples: Sequence[Example], intents: Tensor | None, tags: Tensor | None

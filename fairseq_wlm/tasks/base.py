@@ -48,6 +48,7 @@ class WlmTask(FairseqTask):
     """The base of our tasks. It opens the data lazily, so a loaded checkpoint needs none."""
 
     criterion_name: ClassVar[str]
+    keeps_frozen_rows = True  # In `optimizer_step`.
 
     def __init__(self, cfg: WlmTaskConfig, **kwargs: Any) -> None:
         super().__init__(cfg, **kwargs)

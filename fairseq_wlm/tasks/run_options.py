@@ -11,7 +11,7 @@ from fairseq.criterions import CRITERION_REGISTRY
 from fairseq_wlm.data.batch_dataset import BatchDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.wlm import WlmModel
-from fairseq_wlm.tasks.components import is_users
+from fairseq_wlm.training.components import is_users
 from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16, LEAST_WIDTH, has_fast_bfloat16
 from fairseq_wlm.training.kernels.cache import cache_kernels
 

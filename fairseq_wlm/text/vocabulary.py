@@ -139,6 +139,16 @@ class Vocabulary:
         encoded = self.tokenizer.encode_lines(list(map(_encodable, lines)))
         return [[ids[own] for own in line] for line in encoded]
 
+    def require_pieces(self, text: str) -> None:
+        """Refuse raw text if the entries are SentencePiece's pieces, and its model is not here."""
+        words = [word for word in text.split() if word not in self._ids and word.isalpha()]
+        lacks_model = self.tokenizer is None and any(e.startswith(WORD_MARK) for e in self.entries)
+        if lacks_model and words and WORD_MARK not in text:
+            raise WlmError(
+                f"this model was trained on SentencePiece's pieces, and has no tokenizer to cut "
+                f"{words[0]!r} into them. Give it pieces, as spm_encode prints them."
+            )
+
     def encode_with_offsets(self, text: str) -> tuple[list[int], list[Offsets]]:
         """The ids, and where each piece is in `text`, without the white space at its edges."""
         if self.tokenizer is None:

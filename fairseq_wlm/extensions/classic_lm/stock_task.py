@@ -10,7 +10,7 @@ from fairseq.tasks.language_modeling import LanguageModelingTask
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.tasks.checkpoint import state_of_data
-from fairseq_wlm.tasks.components import support
+from fairseq_wlm.training.components import support
 from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
 from fairseq_wlm.training.repairs.run_state import early_stopping, whole_config
 from fairseq_wlm.training.repairs.startup import uses_plugin

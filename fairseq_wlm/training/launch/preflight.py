@@ -10,11 +10,14 @@ from typing import Any
 import torch
 from fairseq.dataclass.initialize import add_defaults
 from fairseq.dataclass.utils import omegaconf_no_object_check
+from fairseq.tasks import TASK_REGISTRY
 from omegaconf import OmegaConf
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.model_folder import checkpoint_in
+from fairseq_wlm.training import components
 from fairseq_wlm.training.repairs.checkpoint_file import read_fairseq_checkpoint
+from fairseq_wlm.training.trust import require_supported
 
 _PATHS = {
     "checkpoint": ("save_dir", "restore_file", "finetune_from_model"),
@@ -90,10 +93,15 @@ def _values(options: Any, name: str = "") -> Iterator[tuple[str, Any]]:
 
 def _check_checkpoints(cfg: Any) -> None:
     if path := cfg.common_eval.path:
-        saved = read_fairseq_checkpoint(Path(path))["cfg"].task._name
+        contents = read_fairseq_checkpoint(Path(path))
+        saved = contents["cfg"].task._name
         # fairseq-validate silently uses the checkpoint's task. --task defaults to translation.
         if cfg.task._name not in (saved, "translation"):
             raise WlmError(f"{path} is of the task {saved}. Use that --task, or another --path.")
+        # A run of one of fairseq's other tasks is fairseq's own business.
+        is_foreign = saved in TASK_REGISTRY and components.is_stock(TASK_REGISTRY[saved])
+        if not is_foreign or saved in components.SUPPORTED["task"]:
+            require_supported(contents, Path(path))
     options = cfg.checkpoint
     others = [name for name in _RESETS if options[name]]
     others += ["restore_file"] if options.restore_file != "checkpoint_last.pt" else []

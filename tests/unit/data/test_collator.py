@@ -210,7 +210,6 @@ def test_a_model_of_transformers_learns_from_the_batches(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", TOKENIZERS)
 def test_trainer_repeats_a_run_under_its_seed(tmp_path, kind):
-    pytest.importorskip("accelerate")
     from transformers import Trainer, TrainingArguments
 
     tokenizer = TOKENIZERS[kind]()

@@ -26,3 +26,11 @@ def test_a_joined_intent_is_one_class_under_its_commonest_spelling():
     labels = LabelSet.of_utterances([Utterance((), None, each) for each in ("a#b", "b#a", "b#a")])
     assert labels.intents == ("b#a",)
     assert [labels.intent_id(each) for each in ("a#b", "a")] == [0, UNSEEN]
+
+
+def test_raw_text_is_refused_by_pieces_that_have_no_tokenizer():
+    pieces = Vocabulary(["▁to", "▁bos", "ton", "to"])
+    pieces.require_pieces("▁to <mask> ▁bos ton")
+    Vocabulary(["to", "boston"]).require_pieces("to austin")
+    with pytest.raises(WlmError, match="no tokenizer to cut 'boston'"):
+        pieces.require_pieces("to <mask> boston")

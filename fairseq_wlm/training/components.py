@@ -10,7 +10,7 @@ from typing import Literal
 
 Group = Literal["task", "model", "criterion"]
 
-SUPPORTED: dict[Group, set[str]] = {"task": set(), "model": {"roberta"}, "criterion": set()}
+SUPPORTED: dict[Group, set[str]] = {"task": set(), "model": {"roberta"}, "criterion": {"masked_lm"}}
 _plugins: list[str] = []
 
 
