@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.text.tokenizers import WORD_MARK
 from fairseq_wlm.text.vocabulary import Vocabulary, warn_of_unknown
 
 from .binarize import SplitSize
@@ -23,7 +22,7 @@ def require_coverage(train: SplitSize, vocabulary: Vocabulary) -> None:
     share = train.unknown / max(train.pieces, 1)
     if share <= MOST_UNKNOWN_IF_MISCUT:
         return
-    if _lacks_sentencepiece_model(vocabulary):
+    if vocabulary.lacks_sentencepiece_model:
         remedy = (
             "the dictionary is of SentencePiece's pieces, and whole words were looked up in it. "
             "Add --spm MODEL, with the model that cut its text"
@@ -49,11 +48,6 @@ def summarize(sizes: Mapping[str, SplitSize], vocabulary: Vocabulary) -> dict[st
     for split, size in sizes.items():
         warn_of_unknown(size.unknown, size.pieces, split)
     return {split: asdict(size) for split, size in sizes.items()}
-
-
-def _lacks_sentencepiece_model(vocabulary: Vocabulary) -> bool:
-    marked = sum(entry.startswith(WORD_MARK) for entry in vocabulary.entries)
-    return vocabulary.tokenizer is None and marked > len(vocabulary.entries) / 20
 
 
 def _lacks_pieces_of_its_model(vocabulary: Vocabulary) -> bool:

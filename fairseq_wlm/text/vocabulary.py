@@ -139,11 +139,17 @@ class Vocabulary:
         encoded = self.tokenizer.encode_lines(list(map(_encodable, lines)))
         return [[ids[own] for own in line] for line in encoded]
 
+    @cached_property
+    def lacks_sentencepiece_model(self) -> bool:
+        """Whether the entries are SentencePiece's pieces, with no tokenizer to cut text by."""
+        if self.tokenizer is not None:
+            return False
+        return sum(entry.startswith(WORD_MARK) for entry in self.entries) > len(self.entries) / 20
+
     def require_pieces(self, text: str) -> None:
-        """Refuse raw text if the entries are SentencePiece's pieces, and its model is not here."""
+        """Refuse raw text that, for want of a SentencePiece model, would become `<unk>`."""
         words = [word for word in text.split() if word not in self._ids and word.isalpha()]
-        lacks_model = self.tokenizer is None and any(e.startswith(WORD_MARK) for e in self.entries)
-        if lacks_model and words and WORD_MARK not in text:
+        if self.lacks_sentencepiece_model and words and WORD_MARK not in text:
             raise WlmError(
                 f"this model was trained on SentencePiece's pieces, and has no tokenizer to cut "
                 f"{words[0]!r} into them. Give it pieces, as spm_encode prints them."

@@ -57,9 +57,11 @@ def test_symbols_in_the_text_stay_text(here, option, first_word):
 def test_each_word_keeps_one_tag_whatever_its_pieces(here):
     for split in ("train", "valid"):
         words, tags = "st. louis \u200b 7:00\n", "B-city I-city O B-time\n"
+        # With an ordinary line, since text that is largely <unk> is refused.
+        words, tags = f"{words}play some jazz in the kitchen\n", f"{tags}O O O O O O\n"
         write_files(here / "source" / split, seq_in=words, seq_out=tags)
     run("wlm prepare-labels source --tokenizer lm.pt --out out", here)
-    row = json.loads((here / "out" / "train.labels.jsonl").read_text())
+    row = json.loads((here / "out" / "train.labels.jsonl").read_text().splitlines()[0])
     assert len(row["pieces"]) == len(row["tags"]) == 4
     assert min(row["pieces"]) >= 1
     assert sum(row["pieces"]) == len(binarized_lines(here / "out", "train")[0].split()) > 4

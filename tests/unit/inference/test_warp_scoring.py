@@ -130,9 +130,8 @@ def answers_token_by_token(model, dataset, insert):
         warp = dataset.warp(np.array([index]))
         inputs = dataset.batch(np.array([index]))["net_input"]
         everywhere = torch.ones_like(inputs["masked_tokens"])
-        logits, _ = model(
-            inputs["src_tokens"], masked_tokens=everywhere, coarse=inputs.get("coarse")
-        )
+        coarse = {"coarse": inputs["coarse"]} if "coarse" in inputs else {}
+        logits, _ = model(inputs["src_tokens"], masked_tokens=everywhere, **coarse)
         rows = warp.tokens[0], warp.operations[0], warp.origins[0], logits.argmax(dim=1).tolist()
         for token, code, origin, answer in zip(*rows, strict=True):
             name = Operation(code).name if code else "untouched"
