@@ -1,4 +1,4 @@
-"""`python -m benchmarks.tasks`: AMBERT's tasks at a small size, for docs/results.md.
+"""`python -m benchmarks.tasks`: AMBERT's tasks at a small size, which docs/results.md sums up.
 
 Each task trains a plain encoder and an AMBERT, on one thread each. A stopped run resumes.
 """
