@@ -58,10 +58,12 @@ class Bench:
         return preparation_scale(self.text)
 
     def batches(self) -> dict[str, Any]:
-        ours, theirs = (
-            partial(each, self._corpus()) for each in (batches.our_batches, batches.fairseq_batches)
-        )
-        return self._race({"ours": ours, "fairseq": theirs}, steps=100, threads=1)
+        contenders: dict[str, Contender] = {
+            "ours": partial(batches.our_batches, self._corpus()),
+            "wrapped_token_blocks": partial(batches.wrapped_batches, self._corpus()),
+            "fairseq": partial(batches.fairseq_batches, self._corpus()),
+        }
+        return self._race(contenders, steps=100, threads=1)
 
     def tiny(self) -> dict[str, Any]:
         return self._pretraining(Pretraining(self._corpus(), "tiny", 2, 128, 2), steps=4)
