@@ -15,6 +15,7 @@ from fairseq.tasks import TASK_DATACLASS_REGISTRY
 from omegaconf import MISSING, DictConfig, OmegaConf, open_dict
 
 from fairseq_wlm.runtime.stored.migrations import RETIRED_OPTIONS, migrate_task_state
+from fairseq_wlm.training.components import is_stock
 
 # The key, in a loaded checkpoint, of the retired options that its run made use of.
 USED_RETIRED_OPTIONS = "used_retired_options"
@@ -77,5 +78,5 @@ def _plugin_configs(cfg: DictConfig) -> Iterator[tuple[str, type]]:
             name = ARCH_MODEL_NAME_REGISTRY.get(name, name)
         config_class = config_classes.get(name)
         # fairseq is pinned, so its own components gain no options.
-        if config_class and not config_class.__module__.startswith("fairseq."):
+        if config_class and not is_stock(config_class):
             yield group, config_class

@@ -10,6 +10,7 @@ from fairseq.utils import split_paths
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import DOMAIN, PHRASES, open_shards
+from fairseq_wlm.training.components import is_stock
 from fairseq_wlm.training.resuming.change import Change, Reset
 
 Fingerprints = Mapping[str, str]
@@ -89,7 +90,7 @@ def _files_of(name: str, run: Any) -> list[Path]:
 
 def _data_files(name: str, run: Any) -> list[Path]:
     # One of fairseq's own tasks takes folders that only fairseq can read.
-    if TASK_REGISTRY[run.task._name].__module__.startswith("fairseq."):
+    if is_stock(TASK_REGISTRY[run.task._name]):
         folders = [Path(part) for part in split_paths(run.task.data)]
     else:
         folders = [shard.path for shard in open_shards(run.task.data)]
