@@ -4,18 +4,15 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
+
+from fairseq_wlm.training.config_groups import GROUPS, PRECISION_OPTIONS, options_in
 
 Options = Mapping[str, Any]  # By hydra's dotted keys, such as task.drop_share.
 
-# fairseq copies such options as lr into several groups. The first is where a user sets them.
-_GROUPS = (
-    *("common", "checkpoint", "distributed_training", "optimization", "dataset"),
-    *("task", "model", "criterion", "optimizer", "lr_scheduler", "ema"),
-)
 # The rest of these groups is about logs, devices and saving.
 _PARTLY_COMPARED = {
-    "common": ("seed", "fp16", "bf16", "amp", "memory_efficient_fp16", "memory_efficient_bf16"),
+    "common": ("seed", *PRECISION_OPTIONS),
     "checkpoint": ("finetune_from_model", "restore_file", "best_checkpoint_metric"),
     "distributed_training": ("distributed_world_size",),
 }
@@ -33,15 +30,11 @@ _DERIVED = {
 def options_of(cfg: DictConfig) -> dict[str, Any]:
     """The options in a checkpoint's config that can affect its model."""
     options = {}
-    grouped = {name for group in cfg.values() if isinstance(group, DictConfig) for name in group}
-    for group in _GROUPS:
-        node = cfg.get(group)
-        values: Any
-        if isinstance(node, Namespace):  # Under `fairseq-train`, it holds the whole command line.
-            own = (vars(node).keys() - grouped - set(cfg)) | {"_name"}
-            values = {name: value for name, value in vars(node).items() if name in own}
-        else:
-            values = OmegaConf.to_container(node, resolve=True, enum_to_str=True) if node else {}
+    groups = set(cfg) - {"_name"}
+    for group in GROUPS:
+        values = options_in(cfg, group)
+        if isinstance(cfg.get(group), Namespace):  # It repeats each group's choice, as in --task.
+            values = {name: values[name] for name in values if name not in groups}
         for name in _PARTLY_COMPARED.get(group, values):
             options[f"{group}.{name}"] = values.get(name)
     return options

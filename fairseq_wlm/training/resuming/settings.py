@@ -3,28 +3,21 @@
 Every option counts unless it is listed here as harmless, so a new one needs no entry.
 """
 
-from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
 from fairseq.models import ARCH_MODEL_NAME_REGISTRY
-from omegaconf import DictConfig, OmegaConf
 
+from fairseq_wlm.training.config_groups import GROUPS, PRECISION_OPTIONS, options_in
 from fairseq_wlm.training.resuming.change import Change, Reset
 from fairseq_wlm.training.resuming.inputs import FILE_OPTIONS
 
-_PRECISION = ("fp16", "bf16", "amp", "memory_efficient_fp16", "memory_efficient_bf16")
 # The rest of these groups is about logs, devices and saving.
 _PARTLY_COMPARED = {
-    "common": ("seed", *_PRECISION),
+    "common": ("seed", *PRECISION_OPTIONS),
     "checkpoint": ("best_checkpoint_metric", "maximize_best_checkpoint_metric"),
     "distributed_training": ("distributed_world_size",),
 }
-# fairseq copies such options as lr into several groups. The first is where a user sets them.
-_GROUPS = (
-    *_PARTLY_COMPARED,
-    *("optimization", "dataset", "task", "model", "criterion", "optimizer", "lr_scheduler", "ema"),
-)
 _LENGTHS = ("max_update", "max_epoch")
 _HARMLESS = {
     # When to stop.
@@ -47,7 +40,7 @@ _RESETS = {
     **dict.fromkeys(("dataset", "update_freq", "distributed_training"), Reset.DATALOADER),
     **dict.fromkeys(("tokens_per_sample", "pack_lines", "sample_break_mode"), Reset.DATALOADER),
     **dict.fromkeys(("checkpoint", "max_valid_steps", "fixed_validation_seed"), Reset.METERS),
-    **dict.fromkeys(("optimizer", "crf", *_PRECISION), Reset.OPTIMIZER),
+    **dict.fromkeys(("optimizer", "crf", *PRECISION_OPTIONS), Reset.OPTIMIZER),
     **dict.fromkeys(("task._name", "model._name", "criterion._name"), Reset.OPTIMIZER),
 }
 
@@ -69,7 +62,7 @@ def changed_settings(saved: Any, run: Any, between_epochs: bool) -> list[Change]
 
 def changed_components(saved: Any, run: Any) -> Iterator[Change]:
     """Another task, model, criterion, optimizer or scheduler."""
-    for group in _GROUPS:
+    for group in GROUPS:
         if (before := _component(saved, group)) != (now := _component(run, group)):
             key = f"{group}._name"
             yield Change(key, _describe(key, before, now), _RESETS.get(key, _RESETS.get(group)))
@@ -77,12 +70,12 @@ def changed_components(saved: Any, run: Any) -> Iterator[Change]:
 
 def _pairs(saved: Any, run: Any) -> Iterator[tuple[str, str, Any, Any]]:
     """Each option's group and name, with its value then and now."""
-    for group in _GROUPS:
+    for group in GROUPS:
         if _component(run, group) != _component(saved, group):
             continue
-        before, now = _options(saved, group), _options(run, group)
+        before, now = options_in(saved, group), options_in(run, group)
         for name in _PARTLY_COMPARED.get(group, now):
-            if name in before and name in now:
+            if name != "_name" and name in before and name in now:
                 yield group, name, _comparable(name, before[name]), _comparable(name, now[name])
 
 
@@ -90,17 +83,6 @@ def _component(cfg: Any, group: str) -> str | None:
     """An architecture's name only sets the shape, which is compared in its own right."""
     name = getattr(cfg.get(group), "_name", None)
     return ARCH_MODEL_NAME_REGISTRY.get(name, name) if group == "model" else name
-
-
-def _options(cfg: Any, group: str) -> dict[str, Any]:
-    node = cfg.get(group)
-    options: Any
-    if isinstance(node, Namespace):  # It holds the whole command line, not only its own part.
-        others = {key for each in cfg.values() if isinstance(each, DictConfig) for key in each}
-        options = {name: value for name, value in vars(node).items() if name not in others}
-    else:
-        options = OmegaConf.to_container(node, resolve=True, enum_to_str=True) if node else {}
-    return {name: value for name, value in options.items() if name != "_name"}
 
 
 def _comparable(name: str, value: Any) -> Any:
