@@ -22,7 +22,7 @@ from fairseq_wlm.metrics.language_model import TokenCounts
 from fairseq_wlm.metrics.warp_answers import AnswerCounts, AnswerShares
 from fairseq_wlm.text.batching import TOKENS_PER_BATCH
 from fairseq_wlm.text.vocabulary import EOS, UNK, Vocabulary, warn_of_unknown
-from fairseq_wlm.text.warp import Operation, shift_labels
+from fairseq_wlm.text.warp import Operation
 from fairseq_wlm.warping.operations import all_operations
 
 EVALUATION_SEED = 0
@@ -72,17 +72,17 @@ def score_warped_text(
     model: Any, vocabulary: Vocabulary, *, masked: WarpDataset, warped: WarpDataset, source: object
 ) -> LanguageModelScores:
     """A model's scores on two datasets of the text in `source`: one masked, and one warped."""
-    of_masks = _score_masks(model, vocabulary, masked)
+    of_masks = _score_masks(model, masked)
     if not of_masks["labels"]:
         raise WlmError(f"{source} has too little text to mask any of it. Give more.")
     return {**of_masks, "objective": _score_warps(model, vocabulary, warped)}
 
 
-def _score_masks(model: Any, vocabulary: Vocabulary, dataset: WarpDataset) -> TokenScores:
+def _score_masks(model: Any, dataset: WarpDataset) -> TokenScores:
     sums = _LabelSums()
     for batch in _batches(dataset, model, TOKENS_PER_BATCH):
         logits = logits_at(model, batch["net_input"])
-        sums.add(batch["operations"], logits, _targets(batch, vocabulary))
+        sums.add(batch["operations"], logits, _targets(batch))
     return sums.scores(list(sums.labels))
 
 
@@ -90,7 +90,7 @@ def _score_warps(model: Any, vocabulary: Vocabulary, dataset: WarpDataset) -> Ob
     sums, counts = _LabelSums(), AnswerCounts(vocabulary.insert)
     max_tokens = min(TOKENS_PER_BATCH, LOGITS_PER_BATCH // len(vocabulary))
     for batch in _batches(dataset, model, max_tokens):
-        net_input, label_targets = batch["net_input"], _targets(batch, vocabulary)
+        net_input, label_targets = batch["net_input"], _targets(batch)
         tokens, labelled = net_input["src_tokens"], net_input["masked_tokens"]
         # <s>, <pad> and </s> are no part of the text, but a DROP may put its label on </s>.
         scored = labelled | (tokens > EOS)
@@ -125,8 +125,8 @@ def _batches(dataset: WarpDataset, model: Any, max_tokens: int) -> Iterator[Batc
         yield apply_to_sample(lambda tensor: tensor.to(device), dataset.batch(indices))
 
 
-def _targets(batch: Batch, vocabulary: Vocabulary) -> Tensor:
-    return shift_labels(batch["original"], batch["operations"], batch["origins"], vocabulary.insert)
+def _targets(batch: Batch) -> Tensor:
+    return batch["target"][batch["net_input"]["masked_tokens"]]
 
 
 class _LabelSums:
