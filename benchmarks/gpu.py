@@ -30,7 +30,7 @@ from benchmarks.training import Pretraining
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.formats.stored.prepared import write_vocabulary
 from fairseq_wlm.models.config import WlmConfig
-from fairseq_wlm.models.wlm import WarpedModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
 from fairseq_wlm.text.vocabulary import EOS, Vocabulary
 

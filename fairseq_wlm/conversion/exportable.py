@@ -1,7 +1,8 @@
 """Refuse the kinds of model that cannot be exported."""
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.wlm import LabelingModel, WlmModel
+from fairseq_wlm.models.labeling import LabelingModel
+from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.text.label_kinds import label_kind
 
 

@@ -11,7 +11,8 @@ from omegaconf import OmegaConf
 from fairseq_wlm.conversion.key_table import BY_SYMBOL, Weights, their_keys, to_ours
 from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.models.families import Names
-from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
+from fairseq_wlm.models.labeling import LabelingModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.runtime.stored.state import Origin, TaskState
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingConfig
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.models.corrector import CorrectionModel
-from fairseq_wlm.models.wlm import LabelingModel, mean_state
+from fairseq_wlm.models.labeling import LabelingModel, mean_state
 from fairseq_wlm.runtime.stored import export, graphs
 from fairseq_wlm.text.vocabulary import PAD, UNK
 

@@ -13,7 +13,8 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import open_shards
 from fairseq_wlm.inference.checkpoints import restore_model
 from fairseq_wlm.inference.hub_interface import HubInterface
-from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
+from fairseq_wlm.models.labeling import LabelingModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.tasks.base import WlmTask
 from fairseq_wlm.tasks.checkpoint import Checkpoint
 from fairseq_wlm.training.launch.user_dir import import_user_dir

@@ -10,7 +10,7 @@ from fairseq.models import register_model
 from fairseq_wlm import WlmError
 from fairseq_wlm.models.config import WlmConfig, register_architecture
 from fairseq_wlm.models.heads import TokenHead
-from fairseq_wlm.models.wlm import WarpedModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
 from fairseq_wlm.text.warp import shift_labels
 from fairseq_wlm.warping.warper import Warper

@@ -22,7 +22,8 @@ from torch import nn
 from fairseq_wlm import WarpDataset
 from fairseq_wlm.criterions.label_shift import LabelShiftCriterion
 from fairseq_wlm.models.config import WlmConfig
-from fairseq_wlm.models.wlm import WarpedModel, WlmModel
+from fairseq_wlm.models.warped import WarpedModel
+from fairseq_wlm.models.wlm import WlmModel
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
 
 

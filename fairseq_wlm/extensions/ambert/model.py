@@ -30,15 +30,10 @@ from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.models.config import TINY, WlmConfig, register_architecture
 from fairseq_wlm.models.encoder import Encoder
 from fairseq_wlm.models.heads import LabelHead, TokenHead
+from fairseq_wlm.models.labeling import LabelingModel, LabelLogits
 from fairseq_wlm.models.packing import Packing, true_positions
-from fairseq_wlm.models.wlm import (
-    LabelingModel,
-    LabelLogits,
-    MoreInputs,
-    WarpedModel,
-    WlmModel,
-    wlm_class,
-)
+from fairseq_wlm.models.warped import WarpedModel
+from fairseq_wlm.models.wlm import MoreInputs, WlmModel, wlm_class
 from fairseq_wlm.tasks.starting_point import StartingPoint
 from fairseq_wlm.tasks.warped_lm import WarpedLMTask
 from fairseq_wlm.text.utterance import LabelSet

@@ -3,7 +3,8 @@ import torch
 from torch import nn
 
 from fairseq_wlm.models.config import WlmConfig
-from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
+from fairseq_wlm.models.labeling import LabelingModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import PAD
 

@@ -11,7 +11,8 @@ from fairseq_wlm.extensions.ambert.model import AmbertConfig, AmbertLabeler, War
 from fairseq_wlm.extensions.questions.labels import AnswerLabels, AnswerSettings
 from fairseq_wlm.extensions.questions.passages import QuestionEncoder
 from fairseq_wlm.extensions.questions.question import Answer, Question
-from fairseq_wlm.models.wlm import LabelingModel, WarpedModel
+from fairseq_wlm.models.labeling import LabelingModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD, Vocabulary
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from fairseq_wlm.extensions.spelling.soft_masked import Detector, SoftMaskedBert, SoftMaskedConfig
-from fairseq_wlm.models.wlm import WarpedModel
+from fairseq_wlm.models.warped import WarpedModel
 from fairseq_wlm.text.vocabulary import BOS, EOS, PAD
 from fairseq_wlm.text.warp import Operation
 
