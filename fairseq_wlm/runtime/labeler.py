@@ -29,7 +29,7 @@ from .arguments import (
 from .backend import Backend
 from .corrector import Corrector
 from .decoding import calibration
-from .decoding.candidates import SlotCandidate, SpanFinder
+from .decoding.candidates import SpanFinder
 from .decoding.choosing import Choice, choose
 from .decoding.hypotheses import (
     Hypothesis,
@@ -38,6 +38,7 @@ from .decoding.hypotheses import (
     prior_weights,
     with_split_compounds,
 )
+from .decoding.lattice import SlotCandidate
 from .decoding.rejection import is_out_of_scope
 from .heads import Heads
 from .predictions import describe, describe_request
@@ -199,7 +200,7 @@ class Labeler:
         return [
             self._as_tagged(listed[0], resolvers, now)
             if is_plain
-            else choose(listed, finder.find(listed, now), self.labels.intents, self.domain)
+            else self._search(listed, finder, now)
             for listed, is_plain in zip(lists, are_plain, strict=True)
         ]
 
@@ -218,7 +219,7 @@ class Labeler:
             answer = describe_request(choice, confidence, self.labels, own, self.splitter)
             is_out = is_out_of_scope(choice, answer["intent"], self.domain)
             answer["out_of_scope"] = is_out
-            if is_out:
+            if is_out or choice.doubts:
                 answer["request_confidence"] = 0.0
             if len(each.hypotheses) > 1:
                 answer["hypothesis"] = choice.hypothesis.rank
@@ -284,6 +285,12 @@ class Labeler:
                         Hypothesis(each.rank, each.text, words, each.weight, self._spelling)
                     )
                     each.weight -= Priors.uncorrected
+
+    def _search(self, listed: Sequence[Hypothesis], finder: SpanFinder, now: datetime) -> Choice:
+        """The likeliest request in the lattices of an n-best list."""
+        choice = choose(listed, finder.find(listed, now), self.labels.intents, self.domain)
+        chosen = [candidate for candidate, _ in choice.slots]
+        return choice.with_slots(finder.typed.sharing_words(choice.hypothesis, chosen, now))
 
     def _as_tagged(
         self, each: Hypothesis, resolvers: Mapping[str, Resolver], now: datetime

@@ -1,5 +1,6 @@
 """Build the answer from the decoder's choice: the intent, and slots with their values."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..text.words import (
     strip_punctuation,
 )
 from .decoding.choosing import Choice
-from .schema.answer import Answer, RankedIntent, Slot
+from .schema.answer import Answer, Doubt, RankedIntent, Slot
 
 MOST_RANKED = 10
 _DIGITS = 4
@@ -58,8 +59,8 @@ def describe_request(
     shown as they are, and each value is trimmed as that normalization trims it.
     """
     each, slots = choice.hypothesis, []
-    trim = normalization.trim if normalization else core_span
-    for (span, meaning, _), probability in choice.slots:
+    trim = normalization.trim if normalization else _trim
+    for (span, meaning, *_), probability in choice.slots:
         assert meaning is not None
         slot = _slot(each.text, each.words, span, trim)
         own = join_words(each.texts[span.start : span.end])
@@ -86,12 +87,31 @@ def describe_request(
         words=[word.text for word in heard],
         tags=None if tags is None else list(tags),
         slots=slots,
+        doubts=_doubts(choice),
         intent_ranking=[
             RankedIntent(name=labels.intents[id_], confidence=round(shares[id_], _DIGITS))
             for id_ in ranked
         ],
         request_confidence=round(confidence, _DIGITS),
     )
+
+
+def _doubts(choice: Choice) -> list[Doubt]:
+    """Each doubt once, with all the words of its phrase."""
+    each, doubts = choice.hypothesis, []
+    for span, meaning, _, mention, _ in choice.doubts:
+        assert meaning and meaning.doubt
+        whole = Span(span.name, *mention.extent) if mention else span
+        words = _slot(each.text, each.words, whole, _trim)["value"]
+        doubt = Doubt(reason=meaning.doubt, slot=span.name, words=words)
+        doubts += [] if doubt in doubts else [doubt]
+    return doubts
+
+
+def _trim(text: str) -> tuple[int, int]:
+    """Where some words start and end without their punctuation. The minus of `-$5` is none."""
+    start, end = core_span(text)
+    return (0 if re.match(r"-[$€£¥₹]\d", text) else start), end
 
 
 def _slot(text: str, words: Sequence[Word], span: Span, trim: Any) -> Slot:

@@ -97,6 +97,22 @@ def test_a_type_that_no_example_labels_is_found(model):
     assert values(answer) == {"amount": money, "payee": "Sam", "day": "2026-03-01"}
 
 
+def test_a_sum_is_whole_or_a_doubt_through_the_command(cafe):
+    (cafe / "limits.yml").write_text("amount: {type: money, max: 2000}\nwhen: {type: period}\n")
+    asked = ["make a $25 payment to Sam", "send one point five thousand dollars to Sam"]
+    asked += ["send a couple hundred dollars to Sam", "send $2,500 to Sam", "pay Sam next month"]
+    command = f"wlm predict {MODEL} --values limits.yml --now 2026-03-04T10:00"
+    answers = list(map(json.loads, run(command, cafe, "\n".join(asked)).stdout.splitlines()))
+    amounts = [values(each).get("amount", {}).get("amount") for each in answers]
+    assert amounts == [25, 1500, None, None, None]
+    assert [each["doubts"] for each in answers[1:4]] == [
+        [],
+        [{"reason": "unread", "slot": "amount", "words": "a couple hundred dollars"}],
+        [{"reason": "out_of_range", "slot": "amount", "words": "$2,500"}],
+    ]
+    assert values(answers[4])["when"] == {"from": "2026-04-01", "to": "2026-04-30"}
+
+
 def test_a_longer_number_gains_no_votes(model):
     answer = model.predict({"hypotheses": ["send $20 to Sam", "send $7,720 to Sam"]})
     assert values(answer)["amount"]["amount"] == 20

@@ -42,9 +42,5 @@ def sounds_alike(edit: Edit, language: str) -> bool:
 
 def _measures(text: str, language: str) -> list[Any]:
     """The values of the sums of money, times and durations in `text`."""
-    words = text.split()
-    return [
-        types.parse(kind, " ".join(words[start:end]), _ANY_TIME, language)
-        for kind in _WITH_UNITS
-        for start, end in types.find(kind, words, _ANY_TIME, language)
-    ]
+    reader = types.Reader(text.split(), _ANY_TIME, language)
+    return [each.value for kind in _WITH_UNITS for each in reader.find(kind) if each.is_whole]

@@ -1,10 +1,9 @@
-"""The lattice of a hypothesis: the spans that may be slots, scored by their tags and values."""
+"""The building of lattices: spans that may be slots, scored by their tags and values."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,32 +13,8 @@ from ..values import types
 from ..values.catalogue import PATTERN
 from ..values.resolver import UNMATCHED, Meaning, Resolver
 from .hypotheses import Hypothesis
-
-
-class TagPenalties:
-    """Limits on how far a slot's values may overrule the tagger, in nats.
-
-    They were chosen on development data.
-    """
-
-    word = 6.0  # The most that one word's tag can count against a path.
-    span = 6.0  # The most that all its tags can count against a declared value, spelled in full.
-    beam = 7.0  # A span is tried if its tags are no worse than this.
-    open_beam = 4.0  # The same, for a slot of which the user has declared nothing.
-    rejection = 5.0  # For leaving out a span that cannot be its slot.
-    # A bonus for each code symbol of an out-of-vocabulary word that a closed slot covers. It is
-    # under `MatchWeights.differing`, so that a value gains nothing by taking in a word beside it.
-    oov_bonus = 0.15
-    unlikely = 0.01  # A span is tried if a word of it has its tag with this probability.
-    joining = 0.1  # The share of a B- tag's probability that counts as I-, and the reverse.
-
-
-class SlotCandidate(NamedTuple):
-    """An arc of the lattice: a span of words, as one value of one slot."""
-
-    span: Span
-    meaning: Meaning | None  # None where the words cannot be that slot, and are left out.
-    score: float  # A log-probability, up to a constant.
+from .lattice import SlotCandidate, TagPenalties, TagScores
+from .typed_slots import TypedSlots
 
 
 class SpanFinder:
@@ -61,20 +36,33 @@ class SpanFinder:
             is_first = tag[0] == "B"
             self._tags_to_states[row, begins] = 1 if is_first else TagPenalties.joining
             self._tags_to_states[row, continues] = TagPenalties.joining if is_first else 1
-        self._declared = [(name, each) for name, each in resolvers.items() if each.is_declared]
+        self.typed = TypedSlots(resolvers)
+        # The slots whose values can be found by their spelling alone.
+        self._spelled = [
+            (name, each)
+            for name, each in resolvers.items()
+            if each.is_declared and (each.has_list or name not in self.typed)
+        ]
 
     def find(
         self, hypotheses: Sequence[Hypothesis], now: datetime
-    ) -> list[tuple[list[float], list[SlotCandidate]]]:
+    ) -> list[tuple[Sequence[float], list[SlotCandidate]]]:
         """Each hypothesis's lattice: every word's score as outside any slot, and the candidates."""
         tagged = [self._tag_scores(each, now) for each in hypotheses]
         # Grouped by slot and then by words, so that each distinct phrase is resolved once.
         by_slot = defaultdict(lambda: defaultdict(list))  # type: ignore[var-annotated]
         for place, (_, scores) in enumerate(tagged):
             for span, score in scores.items():
-                words = hypotheses[place].texts[span.start : span.end]
-                by_slot[span.name][words].append((place, span, score))
-        found: list[list[SlotCandidate]] = [[] for _ in hypotheses]
+                if span.name not in self.typed:
+                    words = hypotheses[place].texts[span.start : span.end]
+                    by_slot[span.name][words].append((place, span, score))
+        found = [
+            self.typed.candidates(each, *scores, now)
+            for each, scores in zip(hypotheses, tagged, strict=True)
+        ]
+        typed_phrases = [
+            [c.mention.core for c in each if c.mention and c.is_plain] for each in found
+        ]
         for name, uses in by_slot.items():
             firsts = (each[0] for each in uses.values())
             phrases = [hypotheses[place].phrase(*span[1:]) for place, span, _ in firsts]
@@ -89,6 +77,8 @@ class SpanFinder:
                         for m in meant
                         if _suits_context(hypotheses[place], span, m, resolver, now)
                     ]
+                    if any(_cuts(span, phrase) for phrase in typed_phrases[place]):
+                        options = [m for m in options if m.match != "sound"]  # June | 16 for
                     oov_length = sum(hypotheses[place].oov_code_lengths[span.start : span.end])
                     gain = (
                         TagPenalties.oov_bonus * oov_length
@@ -98,17 +88,16 @@ class SpanFinder:
                     found[place] += [
                         SlotCandidate(span, m, score + gain + m.evidence) for m in options
                     ]
-                    if may_reject and not (options and options[0].match != "sound"):
+                    # Words that are left out must not take a typed value with them.
+                    is_free = not any(_overlaps(span, phrase) for phrase in typed_phrases[place])
+                    if may_reject and is_free and not (options and options[0].match != "sound"):
                         found[place].append(
                             SlotCandidate(span, None, score - TagPenalties.rejection)
                         )
-        return [(outside, each) for (outside, _), each in zip(tagged, found, strict=True)]
+        return [(tags.outside, each) for (tags, _), each in zip(tagged, found, strict=True)]
 
-    def _tag_scores(self, each: Hypothesis, now: datetime) -> tuple[list[float], dict[Span, float]]:
-        """The tagger's log scores for each word as outside any slot, and for each likely span.
-
-        They are relative to each word's best tag.
-        """
+    def _tag_scores(self, each: Hypothesis, now: datetime) -> tuple[TagScores, dict[Span, float]]:
+        """The tagger's scores for each word, and those of each likely or declared span."""
         shares = (
             each.tagged.tags @ self._tags_to_states if self.slots else np.ones((len(each.words), 1))
         )
@@ -125,21 +114,13 @@ class SpanFinder:
             )
             for start, end, score in _likely_spans(begins, continues, each, beam):
                 scores[Span(name, start, end)] = score
-        outside = columns[-1].tolist()
-        for span in self._declared_spans(each, now):
-            if span.name in self._places:
-                first = 2 * self._places[span.name]
-                own = logs[span.start, first] + logs[span.start + 1 : span.end, first + 1].sum()
-                scores[span] = max(
-                    float(own), sum(outside[span.start : span.end]) - TagPenalties.span
-                )
-            else:  # The tagger has no tag for this slot, so only other slots' tags count.
-                scores[span] = max(sum(outside[span.start : span.end]), -TagPenalties.rejection / 2)
-        return outside, scores
+        tags = TagScores(states=logs, places=self._places, outside=columns[-1].tolist())
+        scores |= {span: tags.of_proposal(span) for span in self._declared_spans(each, now)}
+        return tags, scores
 
     def _declared_spans(self, each: Hypothesis, now: datetime) -> Iterator[Span]:
-        """The spans that spell a listed value or fit a type or pattern, whatever their tags."""
-        if not self._declared:
+        """The spans that spell a listed value or fit a pattern, whatever their tags."""
+        if not self._spelled:
             return
         letters, count = [key.letters for key in each.keys], len(each.words)
         all_spans = [
@@ -149,21 +130,27 @@ class SpanFinder:
             if letters[start] and letters[end - 1]
         ]
         spellings = {spelled for _, _, spelled in all_spans}
-        for name, resolver in self._declared:
+        for name, resolver in self._spelled:
             check_time()
-            kind = resolver.settings.type
             listed = resolver.indexes if resolver.has_list or resolver.is_closed else ()
             for index in (*listed, *resolver.misheard_indexes):
                 if known := index.by_letters.keys() & spellings:
                     yield from (Span(name, a, b) for a, b, spelled in all_spans if spelled in known)
-            if kind in types.TYPES:
-                found = types.find(kind, each.texts, now, each.spelling.language or "en")
-                yield from (Span(name, *span) for span in found)
-            elif kind == PATTERN:
+            if resolver.settings.type == PATTERN:
                 phrases = ((a, b, each.phrase(a, b)) for a, b, _ in all_spans)
                 yield from (
                     Span(name, a, b) for a, b, p in phrases if resolver.exact_meaning(p, now)
                 )
+
+
+def _cuts(span: Span, phrase: tuple[int, int]) -> bool:
+    """Whether the span has some of a phrase's words, but not all."""
+    start, end = phrase
+    return _overlaps(span, phrase) and (start < span.start or span.end < end)
+
+
+def _overlaps(span: Span, phrase: tuple[int, int]) -> bool:
+    return span.start < phrase[1] and phrase[0] < span.end
 
 
 def _suits_context(
@@ -182,16 +169,8 @@ def _suits_context(
         return True
     if meaning.match == "sound" and not types.quantities(each.phrase(start, end).text, language):
         return not (start and types.quantities(each.texts[start - 1], language))  # 32 | ounce
-    pairs = (each.texts[edge - 1 : edge + 1] for edge in (start, end) if 0 < edge < len(each.words))
-    return not any(  # twenty | five
-        all(
-            types.parse("number", text, now, language) is not None
-            for text in (*pair, " ".join(pair))
-        )
-        and pair[0][-1].isalpha()
-        and pair[0].lower() != "a"
-        for pair in pairs
-    )
+    reader = types.Reader(each.texts, now, language)
+    return not (reader.splits_number(start) or reader.splits_number(end))  # twenty | five
 
 
 def _likely_spans(

@@ -17,9 +17,10 @@ import numpy as np
 from ..backend import Array
 from ..deadline import check_time
 from ..heads import softmax
-from .candidates import SlotCandidate
 from .domain import MOST_COUNTED, Domain
 from .hypotheses import Hypothesis
+from .lattice import SlotCandidate
+from .typed_slots import with_pieces_doubted
 
 
 class VoteWeights:
@@ -68,6 +69,16 @@ class Choice(NamedTuple):
     rejected: int = 0  # Spans that could not be their slots.
     shape_penalty: float = 0  # In nats: see `VoteWeights.unseen_shape`.
     other_hypotheses: Sequence[Hypothesis] = ()
+    doubts: Sequence[SlotCandidate] = ()  # Spans that are their slots', but give no value.
+
+    def with_slots(self, more: Sequence[SlotCandidate]) -> "Choice":
+        """The choice with more slots or doubts, which are as likely as the request."""
+        if not more:
+            return self
+        doubts = [each for each in more if each.meaning and each.meaning.doubt]
+        slots = [*self.slots, *((each, self.probability) for each in more if each not in doubts)]
+        slots.sort(key=lambda slot: (slot[0].span.start, slot[0].span.end))
+        return self._replace(slots=slots, doubts=[*self.doubts, *doubts])
 
 
 def choose(
@@ -102,7 +113,7 @@ def choose(
     for each, weight, paths in zip(hypotheses, weights.tolist(), path_lists, strict=True):
         odds = [math.exp(path.score - paths[0].score) for path in paths]
         for path, path_odds in zip(paths, odds, strict=True):
-            candidates = path.candidates()
+            candidates = with_pieces_doubted(path.candidates(), domain.labelled_slots)
             request = tuple(sorted(_value(each, c) for c in candidates if c.meaning))
             shape_penalty = _shape_penalty(request, shape, domain)
             share = weight * path_odds / sum(odds) * math.exp(-min(shape_penalty, 100))
@@ -114,7 +125,9 @@ def choose(
     support: Counter[_Value] = Counter()
     for values, share in requests.items():
         support.update(dict.fromkeys(values, share / total))
-    slots = [(each, support[_value(hypothesis, each)]) for each in candidates if each.meaning]
+    doubts = [each for each in candidates if each.meaning and each.meaning.doubt]
+    filled = [each for each in candidates if each.meaning and not each.meaning.doubt]
+    slots = [(each, support[_value(hypothesis, each)]) for each in filled]
     return Choice(
         hypothesis=hypothesis,
         intents=by_intent.sum(axis=0),
@@ -123,6 +136,7 @@ def choose(
         rejected=len(candidates) - len(slots),
         shape_penalty=shape_penalty,
         other_hypotheses=[each for each in hypotheses if each is not hypothesis],
+        doubts=doubts,
     )
 
 
@@ -169,6 +183,8 @@ def _splits_separate_values(split: Hypothesis, best: LatticePath) -> bool:
 def _value(hypothesis: Hypothesis, candidate: SlotCandidate) -> _Value:
     """A candidate's identity across hypotheses: its slot, and its value or else its spelling."""
     name, start, end = candidate.span
+    if candidate.meaning and candidate.meaning.doubt:
+        return name, f"?{candidate.meaning.doubt}"
     if candidate.meaning and candidate.meaning.value is not None:
         return name, str(candidate.meaning.value)
     return name, "".join(key.letters for key in hypothesis.keys[start:end])
@@ -191,6 +207,5 @@ def _shape_penalty(
     counts = Counter(name for name, _ in request)
     examples = sum(next(iter(shape.values())))
     unseen = sum(not times[min(counts.get(name, 0), MOST_COUNTED)] for name, times in shape.items())
-    known = domain.catalogues
-    unseen += sum(name not in shape and name in known and bool(known[name].seen) for name in counts)
+    unseen += sum(name not in shape and name in domain.labelled_slots for name in counts)
     return VoteWeights.unseen_shape * unseen * math.log1p(examples)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ...text.iob import spans
@@ -52,9 +53,7 @@ class Domain:
         splitter: WordSplitter = at_spaces,
     ) -> "Domain":
         """The domain of `examples` as the user wrote them, for a model with `normalization`."""
-        # A normalization is English by default, which says nothing of the text.
-        named = normalization.language not in (None, DEFAULT_LANGUAGE) and normalization.language
-        language = language or named or language_of_examples(examples)
+        language = language or language_of_examples(examples, normalization)
         as_read = [each.as_read_by(splitter) for each in examples]
         style = (
             _style_of(as_read, language) if normalization is Normalization.NONE else normalization
@@ -85,6 +84,11 @@ class Domain:
             language=language,
             examples=sizes,
         )
+
+    @cached_property
+    def labelled_slots(self) -> frozenset[str]:
+        """The slots of which training had examples."""
+        return frozenset(name for name, each in self.catalogues.items() if each.seen)
 
     def lacks(self, tokens: Sequence[str]) -> bool:
         """Whether any token is out of vocabulary. With no stored words, none is."""
@@ -120,8 +124,13 @@ class Domain:
         )
 
 
-def language_of_examples(examples: Sequence[Utterance]) -> str:
-    """The examples' language: English, or else unknown, since no other is guessed."""
+def language_of_examples(
+    examples: Sequence[Utterance], normalization: Normalization = Normalization.NONE
+) -> str:
+    """The normalization's language, or else English or unknown, since no other is guessed."""
+    # A normalization is English by default, which says nothing of the text.
+    if normalization.language and normalization.language != DEFAULT_LANGUAGE:
+        return normalization.language
     words = (word for each in examples for word in scored_words(each.text))
     return DEFAULT_LANGUAGE if is_english_text(words) else UNKNOWN_LANGUAGE
 

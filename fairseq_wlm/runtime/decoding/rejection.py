@@ -1,17 +1,10 @@
 """Rejection of an utterance that is none of the requests that a labeler knows."""
 
+from ...text.hesitations import is_hesitation
 from ...text.request import means_out_of_scope
 from ...text.words import comparable, strip_punctuation
 from .choosing import Choice
 from .domain import Domain
-
-# Sounds of hesitation. Those that may mean yes or no, such as `mhm` and `嗯`, are not among them.
-_HESITATIONS = {
-    *("ah", "ahh", "erm", "hm", "hmm", "hmmm", "uh", "uhh", "uhm", "umm"),
-    *("äh", "ähm", "öh", "öhm", "ehm", "euh"),
-    *("呃", "额", "えー", "えーと", "えっと", "えーっと", "あのー", "うーん"),
-}
-_ENGLISH_HESITATIONS = _HESITATIONS | {"eh", "er", "um"}  # In Portuguese, `um` means 1.
 
 
 def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
@@ -28,6 +21,5 @@ def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
 
 
 def _is_only_hesitation(text: str, language: str) -> bool:
-    hesitations = _ENGLISH_HESITATIONS if language.startswith("en") else _HESITATIONS
     words = (comparable(strip_punctuation(word)) for word in text.split())
-    return all(word in hesitations for word in words if word)
+    return all(is_hesitation(word, language) for word in words if word)

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from typing_extensions import NotRequired, TypedDict  # pydantic refuses typing's before 3.12.
 
 MatchKind = Literal["exact", "synonym", "sound", "type", "pattern", "none"]
+DoubtReason = Literal["unread", "out_of_range"]
 
 
 class Slot(TypedDict):
@@ -28,6 +29,15 @@ class Slot(TypedDict):
     """The hypothesis that the offsets are in, from 0."""
 
 
+class Doubt(TypedDict):
+    """Words that were meant for a slot, but give it no value. Ask the speaker again."""
+
+    reason: DoubtReason
+    """`unread` for a phrase that cannot be read whole, or `out_of_range` for its min or max."""
+    slot: str
+    words: str
+
+
 class RankedIntent(TypedDict):
     name: str
     confidence: float
@@ -45,6 +55,7 @@ class Answer(TypedDict):
     tags: list[str] | None
     """An IOB tag for each word."""
     slots: list[Slot]
+    doubts: NotRequired[list[Doubt]]
     intent_ranking: NotRequired[list[RankedIntent]]
     request_confidence: NotRequired[float]
     """The probability that the intent and all the values are right."""

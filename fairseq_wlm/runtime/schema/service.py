@@ -23,7 +23,7 @@ class RasaEntity(TypedDict):
     role: NotRequired[str]
     start: int
     end: int
-    value: str | float
+    value: str | float | dict[str, str | None]
     confidence_entity: float
     extractor: str
     processors: NotRequired[list[str]]

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    FiniteFloat,
     PlainValidator,
     Tag,
     TypeAdapter,
@@ -21,7 +22,7 @@ from pydantic import (
 from ...errors import WlmError
 from ...text.words import tidy
 from ..values.catalogue import LONGEST_VALUE, PATTERN, Catalogue, slots_named
-from ..values.types import TYPES
+from ..values.types import AMOUNT_TYPES, CALENDAR_TYPES, TYPES
 from .checking import LONG_FORM, SHORT_FORM, Fault, Place, RuleError, checked
 
 _NO_VALUE = "no value. Write its words, or {value: ..., synonyms: [...]}."
@@ -45,6 +46,12 @@ def _wording(given: Any) -> str:
     if len(text := tidy(str(given))) > LONGEST_VALUE:
         raise RuleError(f"a value is over the limit of {LONGEST_VALUE} characters.")
     return text
+
+
+def _no_truth_value(given: Any) -> Any:
+    if isinstance(given, bool):  # pydantic would take it for 0 or 1.
+        raise ValueError(given)
+    return given
 
 
 def _type_name(given: Any) -> str:
@@ -72,6 +79,8 @@ Wording = Annotated[str, PlainValidator(_wording, json_schema_input_type=str | f
 TypeName = Annotated[
     str, BeforeValidator(_type_name), Field(json_schema_extra={"enum": [*TYPES, PATTERN]})
 ]
+Preference = Annotated[Literal["past", "future"], BeforeValidator(lambda given: str(given).lower())]
+Limit = Annotated[FiniteFloat, BeforeValidator(_no_truth_value)]
 Patterns = Annotated[list[str], PlainValidator(_patterns, json_schema_input_type=str | list[str])]
 
 
@@ -117,6 +126,9 @@ class SlotDeclaration(BaseModel):
     type: TypeName | None = None
     pattern: Patterns = Field([], description="Regular expressions. A request may bring none.")
     heard: dict[Wording, Wording] = Field({}, description="From a misheard form to a wording.")
+    prefer: Preference | None = Field(None, description="Where an incomplete date lies.")
+    min: Limit | None = Field(None, description="The least amount that may be acted on.")
+    max: Limit | None = Field(None, description="The greatest.")
 
     @model_validator(mode="after")
     def _pattern_goes_with_its_type(self) -> "SlotDeclaration":
@@ -127,6 +139,20 @@ class SlotDeclaration(BaseModel):
             raise RuleError(f"a pattern goes with that type alone, as in {example}.", "type")
         return self
 
+    @model_validator(mode="after")
+    def _options_suit_the_type(self) -> "SlotDeclaration":
+        for key, suited in (
+            ("prefer", CALENDAR_TYPES),
+            ("min", AMOUNT_TYPES),
+            ("max", AMOUNT_TYPES),
+        ):
+            if getattr(self, key) is not None and self.type not in suited:
+                names = ", ".join(suited)
+                raise RuleError(f"{key} goes with one of the types {names}. Give one.", key)
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise RuleError(f"min is {self.min:g}, which is over max. Swap them.", "min")
+        return self
+
     def catalogue(self) -> Catalogue:
         listed: Any = self.values
         return Catalogue(
@@ -135,6 +161,9 @@ class SlotDeclaration(BaseModel):
             closed=self.closed,
             type=self.type,
             heard=self.heard,
+            prefer=self.prefer,
+            minimum=self.min,
+            maximum=self.max,
         )
 
 
@@ -182,6 +211,9 @@ def _problem(fault: Fault) -> str:
     by_key: dict[str | int, str] = {
         "closed": "closed is neither true nor false. Write one.",
         "heard": "not a mapping. Write it as {light rose: light roast}.",
+        "prefer": "prefer is neither past nor future. Write one.",
+        "min": "min is not a number. Write one in digits.",
+        "max": "max is not a number. Write one in digits.",
         "value": _NO_VALUE,
     }
     return by_key.get(fault.place[-1], "not a list. Write it as [one, another].")

@@ -75,12 +75,15 @@ def _entity(slot: Slot, kind: str | None) -> RasaEntity:
         entity["role"] = role
     if slot["match"] == "type":  # As Duckling gives it.
         unit = _UNITS.get(kind or "")
-        if isinstance(value, dict):
+        if kind == "money":
             value, unit = value.values()
         entity["value"] = value
         entity["text"] = slot["value"]
         entity["confidence"] = slot["confidence"]
         entity["additional_info"] = {"type": "value", "value": value}
+        if kind == "period":
+            edges = {edge: {"value": at} for edge, at in value.items() if at}
+            entity["additional_info"] = {"type": "interval", **edges}
         if unit:
             entity["additional_info"]["unit"] = unit
     elif value != slot["value"]:

@@ -16,6 +16,9 @@ class Catalogue:
     closed: bool | None = None  # Whether there are no other values. None leaves it as it was.
     type: str | None = None
     heard: Mapping[str, str] = field(default_factory=dict)  # From a misheard form to a wording.
+    prefer: str | None = None  # `past` or `future`, for an incomplete date. None follows the tense.
+    minimum: float | None = None
+    maximum: float | None = None
 
     @property
     def is_declared(self) -> bool:
@@ -30,6 +33,9 @@ class Catalogue:
             closed=self.closed if later.closed is None else later.closed,
             type=later.type or self.type,
             heard={**self.heard, **later.heard},
+            prefer=later.prefer or self.prefer,
+            minimum=self.minimum if later.minimum is None else later.minimum,
+            maximum=self.maximum if later.maximum is None else later.maximum,
         )
 
 

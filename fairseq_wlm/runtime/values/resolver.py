@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from ...errors import WlmError
 from ...text.normalization import Normalization
 from ...text.words import comparable, join_words, strip_punctuation
 from ..deadline import check_time
-from ..schema.answer import MatchKind
+from ..schema.answer import DoubtReason, MatchKind
 from . import types
 from .catalogue import PATTERN, Catalogue
 from .index import Entry, Match, ValueIndex
@@ -52,6 +53,7 @@ class Meaning(NamedTuple):
     differing: float = 0  # The edit distance from the span to the value.
     # The part of `evidence` that favours a longer span. It does not count between hypotheses.
     length_bonus: float = 0
+    doubt: DoubtReason | None = None  # Why there is no value, though the words are this slot's.
 
 
 class Phrase(NamedTuple):
@@ -80,9 +82,7 @@ class Resolver:
     ) -> None:
         self._own, self._base, self._normalization = catalogue, base, normalization
         earlier = base.settings if base else Catalogue()
-        self.settings: Catalogue = earlier | Catalogue(
-            patterns=catalogue.patterns, closed=catalogue.closed, type=catalogue.type
-        )
+        self.settings: Catalogue = earlier | replace(catalogue, listed={}, seen={}, heard={})
         self.is_declared: bool = catalogue.is_declared or bool(base and base.is_declared)
         self.has_list: bool = bool(catalogue.listed) or bool(base and base.has_list)
         self.is_closed = bool(self.settings.closed) and not self.settings.type
@@ -137,22 +137,41 @@ class Resolver:
     def exact_meaning(self, phrase: Phrase, now: datetime) -> Meaning | None:
         """The phrase's meaning by its spelling, its type or a pattern, and never by its sound."""
         check_time()
-        kind = self.settings.type
-        if (entry := self._exact_entry(phrase)) and (entry.is_listed or not kind):
-            is_synonym = comparable(entry.value) != comparable(entry.wording)
-            typed = self._parse_type(entry.value, now)
-            value = entry.value if typed is None else typed
-            evidence = self._evidence(Match(entry, common=len(entry.code), differing=0))
-            match: MatchKind = "exact" if typed is None else "type"
-            return Meaning(value, "synonym" if is_synonym else match, evidence)
-        length = MatchWeights.common * len(phrase.key.letters)  # So that the whole beats a part.
+        if known := self.known_meaning(phrase, now):
+            return known
         patterns = self.settings.patterns if not self.is_closed else ()
         if patterns and (value := match_pattern(patterns, phrase.words, self._language)):
-            return Meaning(value, PATTERN, MatchWeights.typed + length, length_bonus=length)
+            return _by_form(value, PATTERN, phrase)
         typed = self._parse_type(phrase.text, now)
-        if typed is None or not self._allows(typed, now):
+        return None if typed is None else self.typed_meaning(typed, phrase, now)
+
+    def known_meaning(self, phrase: Phrase, now: datetime) -> Meaning | None:
+        """The known value that the phrase spells. A typed slot knows only its listed ones."""
+        entry = self._exact_entry(phrase)
+        if entry is None or (self.settings.type and not entry.is_listed):
             return None
-        return Meaning(typed, "type", MatchWeights.typed + length, length_bonus=length)
+        is_synonym = comparable(entry.value) != comparable(entry.wording)
+        typed = self._parse_type(entry.value, now)
+        value = entry.value if typed is None else typed
+        evidence = self._evidence(Match(entry, common=len(entry.code), differing=0))
+        match: MatchKind = "exact" if typed is None else "type"
+        return Meaning(value, "synonym" if is_synonym else match, evidence)
+
+    def typed_meaning(self, value: Any, phrase: Phrase, now: datetime) -> Meaning | None:
+        """The meaning of a phrase of the slot's type. Its value is None if it cannot be read."""
+        meaning = _by_form(value, "type", phrase)
+        if value is None:
+            return meaning._replace(doubt="unread")
+        if not self._is_in_range(value):
+            return meaning._replace(value=None, doubt="out_of_range")
+        return meaning if self._allows(value, now) else None
+
+    def _is_in_range(self, typed: Any) -> bool:
+        least, most = self.settings.minimum, self.settings.maximum
+        if self.settings.type not in types.AMOUNT_TYPES:
+            return True
+        amount = typed["amount"] if isinstance(typed, dict) else typed
+        return (least is None or least <= amount) and (most is None or amount <= most)
 
     def _allows(self, typed: Any, now: datetime) -> bool:
         """Whether the slot takes this parsed value. Only a closed slot with a list refuses any."""
@@ -165,7 +184,9 @@ class Resolver:
 
     def _parse_type(self, text: str, now: datetime) -> Any:
         kind = self.settings.type
-        return types.parse(kind, text, now, self._language) if kind in types.TYPES else None
+        if kind not in types.TYPES:
+            return None
+        return types.parse(kind, text, now, self._language, self.settings.prefer)
 
     def _exact_entry(self, phrase: Phrase) -> Entry | None:
         found = [e for index in self.indexes if (e := index.by_letters.get(phrase.key.letters))]
@@ -239,6 +260,12 @@ class Resolver:
             return MatchWeights.seen
         evidence = MatchWeights.common * match.common - MatchWeights.differing * match.differing
         return evidence + MatchWeights.frequency * match.entry.log_share * self.is_closed
+
+
+def _by_form(value: Any, match: MatchKind, phrase: Phrase) -> Meaning:
+    """The meaning of a phrase that fits a type or a pattern."""
+    length = MatchWeights.common * len(phrase.key.letters)  # So that the whole beats a part.
+    return Meaning(value, match, MatchWeights.typed + length, length_bonus=length)
 
 
 def _is_truncation(heard: Key, value: Key) -> bool:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.dataset import WHOLE, Part
-from fairseq_wlm.preprocess.catalogues import with_declared
+from fairseq_wlm.preprocess.catalogues import ValuesFile, with_declared
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.text.iob import Span, spans
 from fairseq_wlm.text.utterance import Utterance
@@ -49,7 +49,9 @@ def write_script(
     examples = _sample(examples, limit, "sentences", rng)
 
     own = [each for part in training for each in part.utterances]
-    domain = with_declared(Domain.learn(own, language=language), training, values, ())
+    domain = with_declared(
+        Domain.learn(own, language=language), training, ValuesFile.read(values, own), ()
+    )
     unsaid = _sample(list(_unsaid(domain, examples)), limit, "listed values", rng)
     carriers = defaultdict(list)
     for each in own:

@@ -1,72 +1,72 @@
-"""The grammars of numbers and ordinals. They read text with numbers in digits."""
+"""The grammars of numbers and ordinals, and of the count before a unit.
+
+Every grammar takes figures with spaces between them. It returns None unless it matches them all,
+and raises ValueError if it matches but they have no value.
+"""
 
 import re
 from decimal import Decimal
 
 from ....text.numbers.language import MOST_DIGITS
-from .figures import NUMERAL, ORDINAL, as_builtin, number_language, vocabulary
+from .numerals import ORDINAL, as_builtin, is_numeral, value_of, vocabulary
 
-SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "k": 10**3, "grand": 10**3}
-SCALES |= {"million": 10**6, "billion": 10**9, "trillion": 10**12}
-FRACTIONS = {
-    form: Decimal(value)
-    for value, forms in {
-        "0.5": ("half", "a half", "1 half", "1/2", "½"),
-        "0.25": ("quarter", "a quarter", "1 quarter", "1/4", "¼"),
-        "0.75": ("3 quarters", "3/4", "¾"),
-    }.items()
-    for form in forms
-}
-FRACTION = "|".join(FRACTIONS)
-_MIXED = re.compile(rf"({NUMERAL})|(?:(\d+)(?: and | (?=[\d½¼¾])))?({FRACTION})(?: of)?(?: an?)?")
-_PART_OF_SCALE = re.compile(rf"({FRACTION})(?: of)? (10{{3,}})")
-_SIGN = re.compile("(?:minus |negative |- ?)")
+FRACTION = r"(?:(?:an?|1) )?(?:half|quarter)|\d{1,3}/[1-9]\d{0,2}"
+_PART = re.compile(rf"(?P<fraction>{FRACTION}|(?:an?|1) (?:[3-68]|10)th|0\.\d+)(?: of)?(?: an?)?")
+_PAIR = re.compile("(?:a )?(?:couple|pair)(?: of)?")
+_VAGUE = re.compile("(?:a )?few|several")
 # As years, flights and codes are said: `nineteen ninety`, `seven forty seven`, `four one five`.
-_IN_PARTS = re.compile(r"[1-9]\d? \d\d|[1-9](?: 0?\d)+")
+_IN_GROUPS = re.compile(r"[1-9]\d? \d\d|[1-9](?: 0?\d)+")
+_SECOND = re.compile(r"(?<![\d.])(?:(\d*0) (?:and (?<=00 and ))?)?second\b")
 
-WORDS = vocabulary(SCALES, _MIXED.pattern, _SIGN.pattern)
+# What a number may measure. It is then no sum of money, hour or day of the month.
+MEASURES = vocabulary(
+    "° degrees celsius fahrenheit kelvin ml cl dl liters litres milliliters millilitres",
+    "mg kg grams kilos kilograms oz ounces lbs mm cm km meters metres kilometers kilometres",
+    "miles feet foot ft inches inch mph kph kb mb gb tb watts volts cups g l c f x",
+) | {"%"}
+WORDS = vocabulary(_PART.pattern, _PAIR.pattern, _VAGUE.pattern, "and second") - {"th"}
 
 
-def amount(figures: str, code: str = "en") -> Decimal | None:
-    """The value of an unsigned number: `2.5`, `2 and a half`, `half a dozen` or `5 k`."""
-    count, _, last = figures.rpartition(" ")
-    language = number_language(code)
-    size = SCALES.get(last) or (language.scales.get(last) if language else None)
-    if size and count == "a":
-        return Decimal(size)
-    if found := _PART_OF_SCALE.fullmatch(figures):
-        number = FRACTIONS[found[1]] * int(found[2])
-    elif found := _MIXED.fullmatch(count if size else figures):
-        number = Decimal(found[1] or found[2] or 0) + FRACTIONS.get(found[3], 0)
-    else:
+def fraction(figures: str) -> Decimal:
+    """The value of what `FRACTION` matches, of `a 3th`, or of a decimal."""
+    numerator, _, denominator = figures.rpartition(" ")[2].partition("/")
+    if numerator.endswith(ORDINAL):
+        return 1 / Decimal(numerator.removesuffix(ORDINAL))
+    named = {"half": "0.5", "quarter": "0.25"}
+    return Decimal(named.get(numerator, numerator)) / Decimal(denominator or 1)
+
+
+def count(figures: str) -> Decimal | None:
+    """The number before a unit: `2.5`, `a`, `half an` or `a couple of`."""
+    if is_numeral(figures):
+        return value_of(figures)
+    if figures in ("a", "an"):
+        return Decimal(1)
+    if _VAGUE.fullmatch(figures):
+        raise ValueError(figures)
+    if found := _PART.fullmatch(figures):
+        return fraction(found["fraction"])
+    return Decimal(2) if _PAIR.fullmatch(figures) else None
+
+
+def number(figures: str) -> int | float | None:
+    if figures.endswith(("a", "an", "few", "several")):  # These are counts only before a unit.
         return None
-    number *= size or 1
-    return number if number < 10**MOST_DIGITS else None
-
-
-def from_digit_groups(figures: str) -> Decimal | None:
-    """The value of a number that is said in groups of digits, such as `19 90`."""
+    value = count(figures)
     digits = figures.replace(" ", "")
-    return Decimal(digits) if _IN_PARTS.fullmatch(figures) and len(digits) <= MOST_DIGITS else None
-
-
-def split_sign(figures: str, code: str) -> tuple[int, str]:
-    """The sign, and what follows it."""
-    language = number_language(code)
-    if language and language.minus:
-        figures = re.sub(f"^{' '.join(language.minus)} ", "-", figures)
-    found = _SIGN.match(figures)
-    return (-1, figures[found.end() :]) if found else (1, figures)
-
-
-def number(figures: str, code: str, is_spoken: bool) -> int | float | None:
-    sign, figures = split_sign(figures, code)
-    value = amount(figures, code)
-    if value is None and is_spoken:
-        value = from_digit_groups(figures)
-    return None if value is None else as_builtin(sign * value)
+    if value is None and _IN_GROUPS.fullmatch(figures) and len(digits) <= MOST_DIGITS:
+        value = Decimal(digits)
+    return None if value is None else as_builtin(value)
 
 
 def ordinal(figures: str) -> int | None:
-    found = re.fullmatch(rf"([1-9]\d{{0,{MOST_DIGITS - 1}}})(?:{ORDINAL}(?: 1)?)?", figures)
+    pattern = rf"([1-9]\d{{0,{MOST_DIGITS - 1}}})(?:{ORDINAL})?"
+    found = re.fullmatch(pattern, with_second_as_ordinal(figures))
     return int(found[1]) if found else None
+
+
+def with_second_as_ordinal(figures: str) -> str:
+    """The figures with `second` as `2th`, and `20 second` as `22th`."""
+    if "second" not in figures:
+        return figures
+    return _SECOND.sub(lambda found: f"{int(found[1] or 0) + 2}{ORDINAL}", figures)

@@ -2,16 +2,16 @@
 
 import re
 from functools import lru_cache
-from itertools import groupby
 
-from ....text.normalization import Normalization
-from ....text.numbers.language import language_code
 from ....text.words import DEFAULT_LANGUAGE
-from .amounts import SCALES
-from .figures import NUMERAL, ORDINAL, in_figures, is_english, number_language
+from . import grammars
+from .analysis import Analysis, analyse
+from .days import MONTH_NAMES, WEEKDAY_NAMES
+from .numerals import NEED_A_COUNT, SCALES, UNKNOWN, is_numeric
+from .phrases import Phrase
 
-_FRACTIONS = {"half": "1/2", "½": "1/2", "quarter": "1/4", "quarters": "1/4", "¼": "1/4"}
-_FIGURE = re.compile(f"({NUMERAL})({ORDINAL})?")
+_FRACTIONS = {"half": "0.5", "1/2": "0.5", "quarter": "0.25", "1/4": "0.25", "3/4": "0.75"}
+_NUMBERED_NAMES = {*MONTH_NAMES, *WEEKDAY_NAMES}  # In Chinese, March is `三月`, or month three.
 
 
 def quantities(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
@@ -23,28 +23,44 @@ def quantities(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _quantities(text: str, code: str) -> tuple[str, ...]:
-    language = number_language(code)
-    if language is None:
-        return tuple("".join(run) for is_number, run in groupby(text, str.isnumeric) if is_number)
-    words = Normalization(f"numbers:{language_code(code)}").apply(text.split()).tokens
+def _quantities(text: str, language: str) -> tuple[str, ...]:
+    analysis = analyse(tuple(text.split()), language)
+    has_han_digits = any(each.isnumeric() and each.isalpha() for each in text)
     found: list[str] = []
-    before = ""
-    for word in in_figures(words, code).split():
-        follows_number = bool(_FIGURE.fullmatch(before))
-        if figure := _FIGURE.fullmatch(word):
-            digits = figure[1].rstrip("0").rstrip(".") if "." in word else figure[1]
-            if follows_number and before.isdigit() and not figure[2]:
-                found[-1] += digits
-            else:
-                found.append("-" * (before in language.minus) + digits + (figure[2] or ""))
-        elif follows_number and word in SCALES and before.isdigit() and len(found[-1]) < 16:
-            found[-1] = str(int(found[-1]) * SCALES[word])
-        elif word in language.scales or re.search(r"\d", word):
-            found.append(word)
-        elif is_english(code) and (word in _FRACTIONS or word == "dozen"):
-            found.append(_FRACTIONS.get(word, "12"))
-        elif follows_number and word in SCALES:
-            found.append(str(SCALES[word]))
-        before = word
+    place, follows_digits = 0, False
+    while place < len(analysis.sentence):
+        figure, phrase = analysis.sentence.texts[place], analysis.phrase_at.get(place)
+        if phrase and (amount := _sum_of(phrase, analysis)):
+            found.append(amount)
+            place, follows_digits = phrase.end, False
+            continue
+        digits = _FRACTIONS.get(figure) or _plain(figure)
+        if follows_digits and digits.replace(".", "").isdigit():
+            found[-1] += digits
+        elif _says_number(digits) or (has_han_digits and figure in _NUMBERED_NAMES):
+            found.append(digits)
+        place, follows_digits = place + 1, digits.isdigit()
     return tuple(found)
+
+
+def _says_number(figure: str) -> bool:
+    is_scale = figure in SCALES and figure not in NEED_A_COUNT
+    return is_scale or any(each.isnumeric() or each == UNKNOWN for each in figure)
+
+
+def _sum_of(phrase: Phrase, analysis: Analysis) -> str | None:
+    """The amount of a sum, so that `$2.50` is `two dollars fifty`."""
+    if analysis.main_kind(phrase) != "money":
+        return None
+    try:
+        value = grammars.amount("money", phrase.said, analysis.sentence.language)
+    except grammars.NO_VALUE:
+        return None
+    return str(value["amount"]) if isinstance(value, dict) else None
+
+
+def _plain(figure: str) -> str:
+    if not is_numeric(figure):
+        return figure
+    figure = figure.removesuffix(":00").replace(":", "")
+    return figure.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", figure) else figure

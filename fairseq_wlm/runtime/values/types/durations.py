@@ -1,67 +1,89 @@
-"""The grammar of durations. It reads English, with numbers in digits."""
+"""The grammar of durations, and of offsets from now such as `in 2 weeks`."""
 
 import re
 from decimal import Decimal
 
 from . import amounts
-from .figures import as_builtin, vocabulary
+from .numerals import as_builtin, vocabulary
 
-DAY = 24 * 60 * 60
-MONTH, YEAR = 30 * DAY, 365 * DAY
-_UNITS = {
+HOUR = 60 * 60
+DAY = 24 * HOUR
+WEEK, MONTH, YEAR = 7 * DAY, 30 * DAY, 365 * DAY
+UNITS = {
     name: seconds
     for seconds, names in {
         1: "seconds second secs sec s",
         60: "minutes minute mins min m",
-        60 * 60: "hours hour hrs hr h",
+        HOUR: "hours hour hrs hr h",
         DAY: "days day nights night",
-        7 * DAY: "weeks week wks",
-        14 * DAY: "fortnight",
+        WEEK: "weeks week wks",
+        2 * WEEK: "fortnights fortnight",
         MONTH: "months month",
         YEAR: "years year yrs",
     }.items()
     for name in names.split()
 }
 _PART = re.compile(
-    rf"(?:and )?(?P<count>.+?)(?: more)? (?P<unit>{'|'.join(_UNITS)})"
-    rf"(?: and (?P<fraction>{amounts.FRACTION})$)?(?: |$)"
+    rf"(?:and )?(?P<count>.+?)(?: more| extra| additional| fewer| less| whole| full)?"
+    r"(?P<working> business| working)?"
+    rf" (?P<unit>{'|'.join(UNITS)})(?: and (?P<fraction>{amounts.FRACTION}|0\.\d+)$)?(?: |$)"
 )
+_OF_A_UNIT = re.compile(r"(?<=\d) of (?:an? )?")  # `1.75 of an hour`
+_SMALLER_UNIT = re.compile(r"(?:and )?([0-5]\d)")  # `an hour twenty`
 _SHIFT = re.compile(
-    r"(?:in|after) (?:about |around )?(?P<ahead>.+?)(?:'s time|s time| time| from now)?"
-    r"|(?P<later>.+) (?:from now|later)|(?P<back>.+) ago"
+    r"(?:in|after) (?:about |around |exactly |another )?(?P<ahead>.+?)(?:'s time| time| from now)?"
+    r"|(?P<later>.+) (?:from (?:right )?now|later|hence)|(?P<back>.+) (?:ago|back)"
 )
 
-WORDS = amounts.WORDS | vocabulary(_UNITS, _PART.pattern)
-SHIFT_WORDS = WORDS | vocabulary(_SHIFT.pattern, "hour's week's month's year's")
+WORDS = amounts.WORDS | vocabulary(UNITS, _PART.pattern)
+SHIFT_WORDS = WORDS | vocabulary(_SHIFT.pattern, "hour's day's week's month's year's")
+
+Parts = dict[int, Decimal]  # The count of each unit, keyed by the unit's seconds.
 
 
-def parts(figures: str) -> dict[int, Decimal] | None:
-    """The count of each unit, keyed by the unit's seconds. Larger units must be said first."""
+def parts(figures: str) -> Parts | None:
+    """The parts of a duration. Each unit may be said once."""
     if clock := re.fullmatch(r"(\d\d?):([0-5]\d):([0-5]\d)", figures):
-        return dict(zip((3600, 60, 1), map(Decimal, clock.groups()), strict=True))
-    counts: dict[int, Decimal] = {}
+        return dict(zip((HOUR, 60, 1), map(Decimal, clock.groups()), strict=True))
+    if figures.startswith("and "):
+        return None
+    figures = re.sub("^(?=hour and a half)", "an ", _OF_A_UNIT.sub(" ", figures))
+    counts: Parts = {}
     place = 0
     while found := _PART.match(figures, place):
-        unit = _UNITS[found["unit"]]
-        count = Decimal(1) if found["count"] in ("a", "an") else amounts.amount(found["count"])
-        if count is None or any(unit >= earlier for earlier in counts):
+        unit, count = UNITS[found["unit"]], amounts.count(found["count"])
+        if count is None or count < 0 or unit in counts:
             return None
-        counts[unit], place = count + amounts.FRACTIONS.get(found["fraction"], 0), found.end()
-    if counts and min(counts) in (60, 3600) and re.fullmatch(r"[0-5]\d", figures[place:]):
-        return counts | {min(counts) // 60: Decimal(figures[place:])}  # `an hour twenty`
+        if found["working"]:
+            raise ValueError("which days are worked depends on the business")
+        if found["fraction"]:
+            count += amounts.fraction(found["fraction"])
+        counts[unit], place = count, found.end()
+    is_plain = [*counts] in ([60], [HOUR]) and not sum(counts.values()) % 1
+    if is_plain and (rest := _SMALLER_UNIT.fullmatch(figures, place)):
+        return counts | {min(counts) // 60: Decimal(rest[1])}
     return counts if counts and place == len(figures) else None
+
+
+def in_seconds(counts: Parts) -> Decimal:
+    # A third of an hour is a repeating decimal, but a whole number of seconds.
+    return round(sum((unit * count for unit, count in counts.items()), Decimal(0)), 4)
 
 
 def duration(figures: str) -> int | float | None:
     """The length in seconds."""
     counts = parts(figures)
-    return None if counts is None else as_builtin(Decimal(sum(u * n for u, n in counts.items())))
+    return None if counts is None else as_builtin(in_seconds(counts))
 
 
-def shift(figures: str) -> dict[int, Decimal] | None:
+def shift(figures: str) -> Parts | None:
     """An offset from now: the `parts` of `in 2 weeks`, or the negated ones of `3 days ago`."""
     found = _SHIFT.fullmatch(figures)
     counts = found and parts(found["ahead"] or found["later"] or found["back"])
     if not found or not counts:
         return None
-    return {unit: -count if found["back"] else count for unit, count in counts.items()}
+    return negated(counts) if found["back"] else counts
+
+
+def negated(counts: Parts) -> Parts:
+    return {unit: -count for unit, count in counts.items()}

@@ -1,117 +1,95 @@
-"""The grammar of sums of money. It reads text with numbers in digits."""
+"""The grammar of sums of money."""
 
 import re
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple
 
-from ....text.numbers.wording import WORDINGS
-from . import amounts
-from .figures import as_builtin, is_english, number_language, vocabulary
+from . import amounts, currencies
+from .numerals import NUMERAL, as_builtin, is_numeral, value_of
 
-_SIGNS = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "r$": "BRL"}
-_ENGLISH = {
-    "USD": "buck,bucks,us dollar,us dollars,u.s dollars,u s dollars,american dollars",
-    "GBP": "quid,pounds sterling,british pounds",
-    "CAD": "canadian dollar,canadian dollars",
-    "AUD": "australian dollar,australian dollars",
-    "NZD": "new zealand dollar,new zealand dollars",
-    "CHF": "swiss franc,swiss francs",
-    "MXN": "mexican peso,mexican pesos",
-    "CNY": "yuan,renminbi",
-    "JPY": "japanese yen",
-    "INR": "indian rupees",
-}
-_ENGLISH_CENTS = {"¢": "USD", "p": "GBP", "pennies": "USD"}
-_SHORT_SCALES = {"m": "million", "b": "billion", "bn": "billion"}
+Money = dict[str, int | float | str | None]
 
-
-class _Names(NamedTuple):
-    """A language's names of currencies and their cents, and the patterns that use them."""
-
-    units: dict[str, str]  # To the currency's code.
-    cents: dict[str, str]
-    with_unit: re.Pattern[str]
-    only_cents: re.Pattern[str]
+_CENT = "|".join((*currencies.CENTS, *currencies.OTHER_CENTS))
+_ONLY_CENTS = re.compile(rf"(?P<count>.+?) (?P<cent>{'|'.join(currencies.CENTS)})")
+# Without the word for them, cents have two digits: `twelve fifty`, and not `twelve five`.
+_WITH_CENTS = re.compile(
+    rf"(?P<whole>.+?) (?:(?:and )?(?P<named>\d\d?|#|a) (?P<cent>{_CENT})|(?:and )?(?P<bare>\d\d))"
+)
+_AND_A_HALF = " and a half"
+_MOST_WITH_BARE_CENTS = 1000  # After a larger sum, a number is as likely to be something else.
+_MOST_WORDS_IN_NAME = 6
 
 
 @cache
-def _names(code: str) -> _Names:
-    language = number_language(code)
-    wording = language.wording if language else WORDINGS["en"]
-    units = _SIGNS | {each.lower(): each for each in (*_SIGNS.values(), *_ENGLISH)}
-    signs = "|".join(map(re.escape, units))
-    cents: dict[str, str] = {}
-    # Currencies share a word for their cent. Alone, it is the euro's outside English.
-    preferred = "$" if is_english(code) else "€"
-    for sign in sorted(wording.currencies, key=lambda sign: sign == preferred):  # The last wins.
-        units |= dict.fromkeys(wording.currencies[sign].unit, _SIGNS[sign])
-        cents |= dict.fromkeys(wording.currencies[sign].cent, _SIGNS[sign])
-    if is_english(code):
-        units |= {name: iso for iso, names in _ENGLISH.items() for name in names.split(",")}
-        cents |= _ENGLISH_CENTS
-    unit, cent = ("|".join(map(re.escape, each)) for each in (units, cents))
-    with_unit = (
-        rf"(?:(?P<sign>{signs}) )?(?P<whole>.+?)(?: (?:{wording.of} )?(?P<unit>{unit}))??"
-        rf"(?: (?:(?:{'|'.join(wording.joiners)}) )?(?P<cents>\d\d?)(?P<cent> (?:{cent}))?)??"
-    )
-    return _Names(
-        units=units,
-        cents=cents,
-        with_unit=re.compile(with_unit),
-        only_cents=re.compile(rf"(.+) ({cent})"),
-    )
-
-
-def words(code: str) -> frozenset[str]:
-    """The vocabulary of this grammar in one language."""
-    names, language = _names(code), number_language(code)
-    named = {word for name in (*names.units, *names.cents) for word in name.split()}
+def words(language: str) -> frozenset[str]:
+    """The vocabulary of this grammar."""
+    names = currencies.names(language)
+    named = (*names.before, *names.after, *currencies.CENTS, *currencies.OTHER_CENTS)
     return (
-        amounts.WORDS | named | vocabulary(_SHORT_SCALES, language.wording.of if language else "")
+        amounts.WORDS
+        | {"and", "minus", "grand"}
+        | {word for name in named for word in name.split()}
     )
 
 
-def money(figures: str, code: str, is_spoken: bool) -> dict[str, int | float | str | None] | None:
-    sign, figures = amounts.split_sign(figures, code)
-    found = _in_cents(figures, code) or _in_units(figures, code, is_spoken)
-    return found and {"amount": as_builtin(sign * found[0]), "currency": found[1]}
-
-
-def _in_cents(figures: str, code: str) -> tuple[Decimal, str] | None:
-    names = _names(code)
-    found = names.only_cents.fullmatch(figures)
-    cents = found and _count(found[1], code)
-    return None if found is None or cents is None else (cents / 100, names.cents[found[2]])
-
-
-def _in_units(figures: str, code: str, is_spoken: bool) -> tuple[Decimal, str | None] | None:
-    names = _names(code)
-    found = names.with_unit.fullmatch(figures)
+def money(figures: str, language: str) -> Money | None:
+    """The amount and its currency's code, which is None if no currency was said."""
+    figures = figures.replace(" grand", "")  # The numeral has its thousand already.
+    said = re.sub(r"^minus |(?<!\S)-(?=\d)", "", figures, count=1)
+    found = _in_units(said, language) or _in_cents(said) or _in_both(said, language)
     if found is None:
         return None
-    sign, unit = names.units.get(found["sign"]), names.units.get(found["unit"])
-    if sign and unit and sign != unit and not (found["sign"] == "$" and unit.endswith("D")):
-        return None
-    currency, said = unit or sign, found["whole"]
-    if currency:
-        said = " ".join(_SHORT_SCALES.get(word, word) for word in said.split())
-    whole = _count(said, code) if currency else amounts.amount(said, code)
-    if whole is None and unit and is_spoken:
-        whole = amounts.from_digit_groups(said)  # `one fifty dollars`
-    if whole is None or not found["cents"]:
-        return None if whole is None else (whole, currency)
-    # Without the word for them, cents have two digits: `twelve fifty`, and not `twelve five`.
-    if whole % 1 or not (found["cent"] or len(found["cents"]) == 2):
-        return None
-    if not currency and not found["cent"] and figures != f"{said} {found['cents']}":
-        return None  # `ten and twenty`
-    cent = names.cents[found["cent"].strip()] if found["cent"] else None
-    return whole + Decimal(found["cents"]) / 100, currency or cent
+    amount, currency = found
+    # `2.000 euros` is 2 in English, but whoever writes it so means 2,000.
+    if currency == currencies.AMBIGUOUS or re.search(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}\b", said):
+        raise ValueError(figures)
+    return {"amount": as_builtin(amount if said == figures else -amount), "currency": currency}
 
 
-def _count(figures: str, code: str) -> Decimal | None:
-    """The number before a unit, where an article means one: `a dollar`."""
-    language = number_language(code)
-    is_one = language is not None and figures in language.wording.articles
-    return Decimal(1) if is_one else amounts.amount(figures, code)
+def _in_units(figures: str, language: str) -> tuple[Decimal, str | None] | None:
+    """`$ 20`, `20 canadian dollars`, `a buck`, or a numeral alone."""
+    names = currencies.names(language)
+    tokens = figures.split()
+    sign = names.before.get(tokens[0]) if len(tokens) > 1 else None
+    rest = tokens[bool(sign) :]
+    if len(rest) == 1:
+        return (value_of(rest[0]), sign) if re.fullmatch(NUMERAL, rest[0]) else None
+    for cut in range(max(len(rest) - _MOST_WORDS_IN_NAME, 1), len(rest)):
+        count, name = " ".join(rest[:cut]), " ".join(rest[cut:])
+        unit = names.after.get(name)
+        if unit is None or (sign and not is_numeral(count)):
+            continue
+        if name in currencies.SIGNS and not is_numeral(count):  # `a $` begins `a $25 payment`.
+            return None
+        if (amount := amounts.count(count)) is None:
+            continue
+        if sign and sign != unit and not (tokens[0] == "$" and unit.endswith(("D", "MXN"))):
+            raise ValueError(figures)  # `£20 dollars`
+        return amount, unit
+    return None
+
+
+def _in_cents(figures: str) -> tuple[Decimal, str] | None:
+    found = _ONLY_CENTS.fullmatch(figures)
+    cents = found and amounts.count(found["count"])
+    return None if not found or cents is None else (cents / 100, currencies.CENTS[found["cent"]])
+
+
+def _in_both(figures: str, language: str) -> tuple[Decimal, str | None] | None:
+    """`3 dollars and 50 cents`, `3 pounds 20`, `a dollar and a half`, or `12 50`."""
+    found = _WITH_CENTS.fullmatch(figures.replace(_AND_A_HALF, " 50"))
+    if found is None or found["whole"].rpartition(" ")[2] in currencies.SIGNS:
+        return None  # In `2 $ 50`, the sign is the second number's.
+    whole = _in_units(found["whole"], language)
+    if whole is None or whole[0] % 1:
+        return None
+    amount, currency = whole
+    if found["bare"] and amount >= _MOST_WITH_BARE_CENTS:
+        return None
+    if currency is None and figures != f"{found['whole']} {found['bare']}":
+        return None  # `10 and 20`; or `2 50 cents`, where the 2 may be a count.
+    cents = amounts.count(found["named"] or found["bare"])
+    assert cents is not None
+    if currency is None and amount < 10 and cents not in (95, 99):
+        raise ValueError(figures)  # `one fifty` is as often 150.
+    return amount + cents / 100, currency

@@ -1,73 +1,81 @@
-"""Translation of dates and times into English, by dateparser's dictionaries.
+"""The translation of an utterance into English figures, so that the grammars are written once.
 
-dateparser's own parser is not used, as it makes a date of nearly anything: `5`, `may` or `so`.
+    words      weck  mich   übermorgen          um  halb   acht   auf
+    looked up  wake  also   day after tomorrow  at  half   8      also
+    rewritten  wake  also   day after tomorrow  at  7:30          also
+
+Only what bears on a value is translated. Any other word gets a capital X before it, which no
+English rule matches, and keeps its ending, by which a plural may be told.
 """
 
 import re
-import unicodedata
-from functools import cache
-from typing import Any
+from collections.abc import Sequence
 
-from ....text.numbers.language import language_code
-from .figures import ORDINAL, number_language
+from ....text.words import Words
+from .languages import Phrasebook, phrasebook_of, rewritten, source_tokens
+from .languages.notation import FOREIGN, ONE, SHORT
+from .numerals import fold_numerals, is_numeric
+from .tokens import SIGN, Gap, Token
 
-# From what dateparser writes to what the grammars read.
-_REWORDINGS = [
-    (r"^am (?=\w)", ""),  # German's `on the`.
-    (r"^(?:in 0 day|0 day ago)$", "today"),
-    (r"^(?:(\d{4}) year )?([a-z]{3,}) (\d\d?) day$", r"\3 \2 \1"),  # Chinese and Japanese.
-]
+_IS_SYMBOL = re.compile(rf"{SIGN}|[-%°¢½¼¾⅓⅔]").fullmatch
+_MOST_FOREIGN = 2  # In a row.
 
 
-@cache
-def _locale(code: str) -> Any:
-    """dateparser's locale for the language, or None if it has none."""
-    from dateparser.languages.loader import default_loader
-
-    try:
-        return default_loader.get_locale(language_code(code).partition("_")[0])
-    except ValueError:
-        return None
+def translate(words: Sequence[str], language: str) -> list[Token]:
+    """The English figures of some words. Each has the places of the words that it stands for."""
+    book = phrasebook_of(language)
+    figures: list[Token] = []
+    for clause in _clauses(source_tokens(words, book)):
+        figures += rewritten(_looked_up(clause, book), book.rules)
+    return fold_numerals(figures)
 
 
-@cache
-def _vocabulary(code: str) -> frozenset[str]:
-    """Every word of the language's phrases and patterns."""
-    locale = _locale(code)
-    return frozenset(re.findall(r"[^\W\d]+", _bare(str(locale.info)))) if locale else frozenset()
+def _clauses(tokens: Sequence[Token]) -> list[list[Token]]:
+    """The runs of tokens between punctuation marks."""
+    clauses: list[list[Token]] = []
+    for token in tokens:
+        if token.gap or not clauses:
+            clauses.append([])
+        clauses[-1].append(token)
+    return clauses
 
 
-def _bare(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(each for each in letters if not unicodedata.combining(each))
+def _is_stray_abbreviation(english: Sequence[str], texts: Sequence[str], place: int) -> bool:
+    """Whether a month's short name has no day before it, so that `sept` and `dez` are numbers."""
+    return SHORT in english and not any(e[0].isdigit() for e in texts[max(place - 2, 0) : place])
 
 
-def is_known(word: str, code: str) -> bool:
-    return _vocabulary(code).issuperset(re.findall(r"[^\W\d]+", _bare(word)))
+def _looked_up(tokens: Sequence[Token], book: Phrasebook) -> list[Token]:
+    """The tokens in English, taking the longest phrase or number at each place."""
+    texts = [token.text for token in tokens]
+    figures: list[Token] = []
+    place = foreign_run = 0
+    while place < len(tokens):
+        english, end, is_spoken = _entry_at(texts, place, book)
+        is_foreign = end == place
+        if is_foreign:
+            english, end = (FOREIGN + texts[place],), place + 1
+        # Only the ends of a run of foreign words can touch a value, and the rest would cost time.
+        foreign_run = foreign_run + 1 if is_foreign else 0
+        if foreign_run > _MOST_FOREIGN and not any(map(str.isnumeric, figures[-1].text)):
+            figures.pop()
+        for text in english:
+            gap = Gap.NONE if figures else tokens[0].gap
+            figures.append(
+                Token(text, tokens[place].start, tokens[end - 1].end, gap, is_spoken or text == ONE)
+            )
+        place = end
+    return figures
 
 
-def in_english(kind: str, figures: str, code: str) -> str:
-    """The English translation of `figures`, or "" unless dateparser knows every word."""
-    from dateparser.conf import settings
-
-    locale, language = _locale(code), number_language(code)
-    if re.fullmatch(r"[\d:./-]+", figures):
-        return figures
-    figures = re.sub(rf"(?<=\d){ORDINAL}\b", "", figures)
-    if language:
-        figures = " ".join("1" if w in language.wording.articles else w for w in figures.split())
-    if locale is None or not locale.is_applicable(figures, settings=settings):
-        return ""
-    english = " ".join(locale.translate(figures, settings=settings).split())
-    for pattern, replacement in _REWORDINGS:
-        english = re.sub(pattern, replacement, english).strip()
-    hours = "|".join(language.wording.hour or ()) if language else ""
-    if kind == "time" and hours and re.search(rf"\d (?:h|{hours})\b", figures):
-        english = re.sub(r"^(\d\d?)(?: hour)?(?: (\d\d?))?$", _on_the_clock, english)
-    # `next week` comes as `in 1 week`, but names no day. Nor is `this hour` a time.
-    is_period = re.search(r"\d (?!day)[a-z]", english) and not re.search(r"\d", figures)
-    return "" if is_period else english
-
-
-def _on_the_clock(found: re.Match[str]) -> str:
-    return f"{found[1]}:{found[2] or '':0>2}"
+def _entry_at(texts: Sequence[str], place: int, book: Phrasebook) -> tuple[Words, int, bool]:
+    """The English at a place, its end, and whether it is a number in words."""
+    english, end = book.phrase_at(texts, place)
+    number = book.read_number(texts, place)
+    # A phrase wins a tie, since `segunda` may be Monday and `un` an article.
+    if number and number.end > end - _is_stray_abbreviation(english, texts, place):
+        return tuple(number.figure.split()), number.end, True
+    text = texts[place]
+    if end == place and not text.isalpha() and (is_numeric(text) or _IS_SYMBOL(text)):
+        return (text,), place + 1, False
+    return english, end, False

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from fairseq_wlm.runtime.decoding.candidates import SlotCandidate
 from fairseq_wlm.runtime.decoding.choosing import choose
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.decoding.hypotheses import Hypothesis
+from fairseq_wlm.runtime.decoding.lattice import SlotCandidate
 from fairseq_wlm.runtime.tagger import Tagged
 from fairseq_wlm.runtime.values.resolver import Meaning
 from fairseq_wlm.text.iob import Span
