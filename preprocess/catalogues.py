@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.dataset import Part
@@ -15,6 +16,8 @@ from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.values import types
 from fairseq_wlm.runtime.values.catalogue import Catalogue, slots_named
+from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import comparable, tidy
 
 logger = logging.getLogger(__name__)
@@ -22,8 +25,20 @@ logger = logging.getLogger(__name__)
 ALL = "all"
 
 
+class ValuesFile(NamedTuple):
+    """The user's values file, if there is one, and each slot's catalogue in it."""
+
+    path: Path | None
+    catalogues: Mapping[str, Catalogue]
+
+    @classmethod
+    def read(cls, path: Path | None, examples: Sequence[Utterance]) -> "ValuesFile":
+        slots = dict.fromkeys(span.name for each in examples for span in spans(each.tags or ()))
+        return cls(path, read_values_file(path, list(slots)) if path else {})
+
+
 def with_declared(
-    domain: Domain, parts: Sequence[Part], values: Path | None, closed: Collection[str]
+    domain: Domain, parts: Sequence[Part], values: ValuesFile, closed: Collection[str]
 ) -> Domain:
     """The domain with the values that the data, the values file and `closed` declare.
 
@@ -36,7 +51,7 @@ def with_declared(
         for name, files in part.values.lookup_files.items():
             for file in files:
                 given.lookups.setdefault(name, []).extend(_read_lookup(part.path, file))
-    own = read_values_file(values, slots) if values else {}
+    own = values.catalogues
     domain = domain.with_values(_from_data(given, [*slots, *own]))
     for name in (each.strip() for names in closed for each in names.split(",")):
         if not (named := slots if name == ALL else slots_named(name, slots)):
@@ -46,7 +61,7 @@ def with_declared(
             )
         domain = domain.with_values(dict.fromkeys(named, Catalogue(closed=True)))
     domain = domain.with_values(own)
-    _warn_of_types(domain, slots, values)
+    _warn_of_types(domain, slots, values.path)
     return domain.with_values(_synonyms(given.synonyms, domain.catalogues))
 
 

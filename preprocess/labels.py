@@ -16,7 +16,7 @@ from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.stored.heard import Heard
 from fairseq_wlm.preprocess.holding_out import hold_out
-from fairseq_wlm.runtime.decoding.domain import Domain
+from fairseq_wlm.runtime.decoding.domain import Domain, language_of_examples
 from fairseq_wlm.text.affixes import cut_words, with_affixes
 from fairseq_wlm.text.label_kinds import label_kind
 from fairseq_wlm.text.normalization import Normalization
@@ -32,10 +32,11 @@ from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, WordSplitter, at_spaces, scored_words
 
 from .binarize import SplitSize, write_split
-from .catalogues import with_declared
+from .catalogues import ValuesFile, with_declared
 from .coverage import summarize
 from .heard import learn_from_heard
 from .pieces import read_vocabulary
+from .typed_labels import with_typed_labels
 
 logger = logging.getLogger(__name__)
 
@@ -63,9 +64,12 @@ def prepare_labels(
     training utterances are as if they had never been given.
     """
     parts = [_sampled(part, train_share, seed) for part in read_dataset(source, form)]
-    # All that the user gave to learn from, as it was written, even if some is held out.
+    declared = ValuesFile.read(None if parts[0].is_sentence_task else values, _examples(parts))
+    if declared.catalogues:
+        said_in = language or language_of_examples(_examples(parts), normalization)
+        parts = with_typed_labels(parts, _examples(parts), declared.catalogues, said_in)
     training = [part for part in parts if part.split in ("train", WHOLE)]
-    examples = [each for part in training for each in part.utterances]
+    examples = _examples(parts)
     # A sentence task has no tags, so its tokenizer may cut the text as it likes.
     splitter = at_spaces if metric or parts[0].is_sentence_task else _splitter_for(examples)
     has_slots = parts[0].utterances[0].tags is not None
@@ -100,7 +104,7 @@ def prepare_labels(
     domain = Domain.learn(requests, normalization, language, splitter)
     if domain.language == UNKNOWN_LANGUAGE and not language:
         logger.info("The text is not English. To have its numbers read, name its --language.")
-    domain = with_declared(domain, training, values, closed)
+    domain = with_declared(domain, training, declared, closed)
     labels = _with_room_for_lists(labels, domain)
     for split, utterances in splits.items():
         paths = [str(part.path) for part in parts if part.split == split]
@@ -145,6 +149,11 @@ def prepare_labels(
         }
         prepared.write_manifest(folder, vocabulary, **settings, **figures)
     return figures
+
+
+def _examples(parts: Sequence[Part]) -> list[Utterance]:
+    """All that the user gave to learn from, as it was written, even if some is held out."""
+    return [each for part in parts if part.split in ("train", WHOLE) for each in part.utterances]
 
 
 def _sampled(part: Part, share: float, seed: int) -> Part:
