@@ -1,6 +1,6 @@
 """Rejection of an utterance that is none of the requests that a labeler knows."""
 
-from ...text.hesitations import is_hesitation
+from ...text.hesitations import is_hesitation, without_sound_tags
 from ...text.request import means_out_of_scope
 from ...text.words import comparable, strip_punctuation
 from .choosing import Choice
@@ -8,8 +8,8 @@ from .domain import Domain
 
 
 def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
-    """Whether the intent means "other", the text is only hesitation, or the embedding is far."""
-    if means_out_of_scope(intent) or _is_only_hesitation(choice.hypothesis.text, domain.language):
+    """Whether the intent means "other", the text holds no speech, or the embedding is far."""
+    if means_out_of_scope(intent) or _has_no_speech(choice.hypothesis.text, domain.language):
         return True
     heard = (each.tagged.embedding for each in (choice.hypothesis, *choice.other_hypotheses))
     embeddings = [each for each in heard if each is not None]
@@ -20,6 +20,7 @@ def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
     return domain.scope.distance(mean) > domain.scope.threshold
 
 
-def _is_only_hesitation(text: str, language: str) -> bool:
-    words = (comparable(strip_punctuation(word)) for word in text.split())
+def _has_no_speech(text: str, language: str) -> bool:
+    """Whether the text is only hesitations, and a recogniser's tags such as `[Music]`."""
+    words = (comparable(strip_punctuation(word)) for word in without_sound_tags(text).split())
     return all(is_hesitation(word, language) for word in words if word)
