@@ -115,6 +115,9 @@ def evaluate(
         print_corrections(scores)
     else:
         print_scores({key: value for key, value in scores.items() if key != "report"}, False)
+        if "report" in scores:
+            low, high = scores["report"]["intervals"]["request_accuracy"]
+            print(f"The 95% interval of request accuracy is {low:.0f} to {high:.0f}.")
 
 
 @dataclass

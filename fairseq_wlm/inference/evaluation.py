@@ -20,7 +20,7 @@ from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.formats.transcripts import announced, read_transcripts
 from fairseq_wlm.formats.transcripts.text_pairs import read_text_pairs
 from fairseq_wlm.metrics.data_faults import find_faults
-from fairseq_wlm.metrics.diagnosis import Case, diagnose
+from fairseq_wlm.metrics.diagnosis import Case, diagnose, score_intervals
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import request_of, score_requests, with_resolved
 from fairseq_wlm.runtime.schema.answer import Answer
@@ -121,6 +121,7 @@ class Scoring:
             spelling = Normalization.of_values(self.language or self.labeler.domain.language)
             faults = find_faults(_splits_of(given), self.labeler.domain.examples, spelling)
             details = diagnose(cases, spelling, self.exact_intents)
+            details["intervals"] = score_intervals(scores, cases)
             scores["report"] = details | {"faults": faults, "synthetic": synthetic}
             write(scores)
         return scores

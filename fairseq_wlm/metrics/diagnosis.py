@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from fairseq_wlm.metrics.intervals import Interval, interval_of_f1, interval_of_share
 from fairseq_wlm.metrics.requests import is_right, right_values
 from fairseq_wlm.metrics.word_errors import count_errors, percent
 from fairseq_wlm.text.alignment import align_words
@@ -45,7 +46,7 @@ def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool
             Counter(one for one, _ in intents),
             Counter(other for _, other in intents),
         ),
-        "slots": _by_slot(cases),
+        "slots": _by_name(*_slot_counts(cases)),
         "confusions": [
             {"wanted": one, "answered": other, "count": count}
             for (one, other), count in confusions.most_common()
@@ -54,6 +55,28 @@ def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool
         "thresholds": [_at_threshold(cases, verdicts, each) for each in THRESHOLDS],
         "wrong": [_wrong(each) for each in sorted(wrong, key=lambda each: -each.confidence)],
     }
+
+
+def score_intervals(scores: Mapping[str, Any], cases: Sequence[Case]) -> dict[str, Interval]:
+    """The 95% interval of each of `scores` that is a share of `cases`, and of `value_f1`."""
+    beyond = sum(each.gold.is_out_of_scope for each in cases)
+    totals = {
+        "request_accuracy": len(cases),
+        "lenient_request_accuracy": len(cases),
+        "joint_accuracy": len(cases),
+        "intent_accuracy": sum(each.gold.intent is not None for each in cases),
+        "in_scope_accuracy": len(cases) - beyond,
+        "rejected_in_scope": len(cases) - beyond,
+        "out_of_scope_recall": beyond,
+    }
+    intervals = {
+        name: interval_of_share(scores[name] * total / 100, total)
+        for name, total in totals.items()
+        if scores.get(name) is not None
+    }
+    if scores.get("value_f1") is not None:
+        intervals["value_f1"] = interval_of_f1(*(each.total() for each in _slot_counts(cases)))
+    return intervals
 
 
 def _intent_pairs(cases: Sequence[Case], exact: bool) -> list[tuple[str, str]]:
@@ -67,14 +90,15 @@ def _intent_pairs(cases: Sequence[Case], exact: bool) -> list[tuple[str, str]]:
     return [(name(each.gold), name(each.predicted)) for each in known]
 
 
-def _by_slot(cases: Sequence[Case]) -> list[Row]:
+def _slot_counts(cases: Sequence[Case]) -> tuple[Counter[str], Counter[str], Counter[str]]:
+    """The slots that are right, wanted and found, by name."""
     right, wanted, found = Counter[str](), Counter[str](), Counter[str]()
     for gold, predicted in ((each.gold.slots, each.predicted.slots) for each in cases):
         if gold is not None and predicted is not None:
             right.update(each.name for each in right_values(gold, predicted))
             wanted.update(each.name for each in gold)
             found.update(each.name for each in predicted)
-    return _by_name(right, wanted, found)
+    return right, wanted, found
 
 
 def _by_name(right: Counter[str], wanted: Counter[str], found: Counter[str]) -> list[Row]:
@@ -88,6 +112,11 @@ def _by_name(right: Counter[str], wanted: Counter[str], found: Counter[str]) -> 
             "f1": percent(2 * right[name], wanted[name] + found[name]),
             "wanted": wanted[name],
             "answered": found[name],
+            "intervals": {
+                "precision": interval_of_share(right[name], found[name]),
+                "recall": interval_of_share(right[name], wanted[name]),
+                "f1": interval_of_f1(right[name], wanted[name], found[name]),
+            },
         }
         for name in names
     ]
@@ -105,7 +134,12 @@ def _by_word_error_rate(
             rate = count_errors([align_words(said, heard)])["wer"]
             bands[bisect_left(limits, 100 * len(heard) if rate is None else rate)].append(verdict)
     return [
-        {"wer": name, "utterances": len(found), "request_accuracy": percent(sum(found), len(found))}
+        {
+            "wer": name,
+            "utterances": len(found),
+            "request_accuracy": percent(sum(found), len(found)),
+            "intervals": {"request_accuracy": interval_of_share(sum(found), len(found))},
+        }
         for place, name in enumerate(_BANDS)
         if any(bands) and (found := bands.get(place))
     ]
@@ -121,6 +155,10 @@ def _at_threshold(cases: Sequence[Case], verdicts: Sequence[bool], threshold: fl
         "threshold": threshold,
         "answered": percent(len(kept), len(cases)),
         "right": percent(sum(kept), len(kept)),
+        "intervals": {
+            "answered": interval_of_share(len(kept), len(cases)),
+            "right": interval_of_share(sum(kept), len(kept)),
+        },
     }
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from html import unescape
 
 import pytest
+from scipy.stats import binomtest
 from seqeval.metrics.sequence_labeling import get_entities
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
@@ -68,8 +69,12 @@ def test_the_figures_are_the_oracles_and_the_page_shows_them(here):
         kept = sum(each["request_confidence"] >= row["threshold"] for each in answers)
         assert row["answered"] == pytest.approx(100 * kept / len(gold))
     assert [(row[0], row[3]) for row in cells(page, "intents")] == [
-        (row["name"], f"{row['f1']:.1f}") for row in report["intents"]
+        (row["name"], "{:.1f}{:.0f}–{:.0f}".format(row["f1"], *row["intervals"]["f1"]))
+        for row in report["intents"]
     ]
+    ends = binomtest(len(gold) - len(report["wrong"]), len(gold)).proportion_ci(method="wilson")
+    assert report["intervals"]["request_accuracy"] == pytest.approx([100 * each for each in ends])
+    assert f"{100 * ends.low:.0f}–{100 * ends.high:.0f}" in page.partition("</dl>")[0]
     assert len(cells(page, "wrong")) == min(len({*map(str, report["wrong"])}), 300)
     assert not re.search(r"(src|href)=\"(?!data:)", page)
 
