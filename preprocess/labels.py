@@ -15,6 +15,7 @@ from fairseq_wlm.formats.labelled.dataset import WHOLE, Part, read_dataset
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.stored.heard import Heard
+from fairseq_wlm.metrics.data_faults import similar_labels
 from fairseq_wlm.preprocess.holding_out import hold_out
 from fairseq_wlm.runtime.decoding.domain import Domain, language_of_examples
 from fairseq_wlm.text.affixes import cut_words, with_affixes
@@ -56,12 +57,14 @@ def prepare_labels(
     heard: Path | None = None,
     train_share: float = 1.0,
     spm: Path | None = None,
+    as_written: bool = False,
 ) -> dict[str, Any]:
     """Write `out`, and return the figures that its manifest records.
 
     `source` is a file, a split, a folder of splits, or what to join into train, valid and test.
     `heard` has a recogniser's output for its sentences. With `train_share`, the rest of the
-    training utterances are as if they had never been given.
+    training utterances are as if they had never been given. With `as_written`, a script without
+    spaces is encoded in the tokenizer's own pieces, and not by character.
     """
     parts = [_sampled(part, train_share, seed) for part in read_dataset(source, form)]
     declared = ValuesFile.read(None if parts[0].is_sentence_task else values, _examples(parts))
@@ -72,6 +75,8 @@ def prepare_labels(
     examples = _examples(parts)
     # A sentence task has no tags, so its tokenizer may cut the text as it likes.
     splitter = at_spaces if metric or parts[0].is_sentence_task else _splitter_for(examples)
+    if as_written and splitter.by_character:
+        splitter = replace(splitter, as_written=True)
     has_slots = parts[0].utterances[0].tags is not None
     if metric and (has_slots or (metric == "pearson") != (parts[0].metric == "pearson")):
         raise WlmError(f"{metric} does not suit the labels of {parts[0].path}. Leave out --metric.")
@@ -100,6 +105,8 @@ def prepare_labels(
     if labels.is_sentence_task and (values or closed or heard):
         flags = "--values and --closed" if values or closed else "--heard"
         raise WlmError(f"{parts[0].path} is a sentence task. Leave out {flags}.")
+    if not labels.is_sentence_task:  # There, -1 and 1 may well be two classes.
+        _report_similar([each for utterances in splits.values() for each in utterances])
     requests = [] if labels.is_sentence_task else examples
     domain = Domain.learn(requests, normalization, language, splitter)
     if domain.language == UNKNOWN_LANGUAGE and not language:
@@ -124,7 +131,7 @@ def prepare_labels(
         labels = replace(labels, tags=_with_tags_of(learned.train, labels))
 
     vocabulary = read_vocabulary(tokenizer, spm)
-    vocabulary.joins_characters = splitter.by_character
+    vocabulary.splitter = splitter
     if kind:
         labels = kind.learn_labels(splits["train"], vocabulary)
     with staged_folder(
@@ -229,6 +236,18 @@ def _intent_of(utterance: Utterance) -> object:
 
 def _labels_of(utterance: Utterance) -> set[object]:
     return {_intent_of(utterance), *(utterance.tags or ())}
+
+
+def _report_similar(utterances: Sequence[Utterance]) -> None:
+    labels = LabelSet.of_utterances(utterances)
+    for kind, names in (("intents", labels.intents), ("slots", labels.slots)):
+        for group in similar_labels(names):
+            logger.warning(
+                "the %s %s differ only in case or punctuation, and are kept apart. If they are "
+                "one, spell them alike.",
+                kind,
+                " and ".join(map(repr, group)),
+            )
 
 
 def _report_unseen(path: str, utterances: Sequence[Utterance], labels: LabelSet) -> None:

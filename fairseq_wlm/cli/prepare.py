@@ -99,6 +99,10 @@ def prepare_labels(
     train_share: Annotated[
         float, Option(metavar="SHARE", help="Keep only this share of train, chosen by --seed.")
     ] = 1.0,
+    as_written: Annotated[
+        bool,
+        Option("--as-written", help="Encode a script without spaces in pieces, not characters."),
+    ] = False,
 ) -> None:
     """Binarize labelled utterances for fine-tuning.
 
@@ -128,6 +132,7 @@ def prepare_labels(
         language=language,
         heard=heard,
         train_share=train_share,
+        as_written=as_written,
         spm=spm,
     )
     _print_splits(figures["splits"])

@@ -61,7 +61,7 @@ class PortableTokenizer:
         self.tokenizer.normalizer = normalizers.Sequence([*steps, self.tokenizer.normalizer])
 
     def split_as(self, splitter: WordSplitter) -> None:
-        """Cut a script without spaces by character, if the model does."""
+        """Read a script without spaces as the model does: by character, or with no spaces."""
         if affixes := sorted(splitter.prefixes | splitter.suffixes):
             self.notes.append(
                 f"The model reads {', '.join(affixes)} as words of their own, even within a word. "
@@ -72,6 +72,15 @@ class PortableTokenizer:
         own, character = self.tokenizer.pre_tokenizer, _character_class()
         if isinstance(own, pre_tokenizers.Metaspace):
             own.prepend_scheme = "always"
+        if splitter.as_written:
+            self.notes.append(
+                "In a script without spaces, the characters of a piece share its tags' scores, "
+                "and only the CRF tells them apart."
+            )
+            beside = normalizers.Replace(Regex(rf"\s+(?={character})|(?<={character})\s+"), "")
+            steps = [self.tokenizer.normalizer, beside]
+            self.tokenizer.normalizer = normalizers.Sequence([*filter(None, steps)])
+            return
         # A byte-level tokenizer reads the space before a Latin word, which any other puts back.
         spaces = rf"\s+(?={character})"
         if not isinstance(own, pre_tokenizers.ByteLevel):

@@ -1,15 +1,18 @@
 """Checks of labelled data, for faults that lower accuracy or inflate it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+import regex
 
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
 from fairseq_wlm.text.utterance import Utterance, intent_key
-from fairseq_wlm.text.words import join_words
+from fairseq_wlm.text.words import comparable, join_words
 
 LEAST_EXAMPLES = 10
+_NOT_OF_NAME = regex.compile(r"[\p{P}\s]+")
 
 _Labels = tuple[frozenset[str], tuple[str, ...] | None]
 
@@ -48,6 +51,14 @@ def find_faults(
             if len(found) > 1
         ],
     }
+
+
+def similar_labels(labels: Iterable[str]) -> list[list[str]]:
+    """The groups of labels that differ only in case, punctuation or spaces."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for label in sorted(set(labels)):
+        groups[_NOT_OF_NAME.sub("", comparable(label))].append(label)
+    return [group for letters, group in groups.items() if letters and len(group) > 1]
 
 
 def _labelling(copies: Sequence[Utterance]) -> dict[str, Any]:

@@ -275,5 +275,5 @@ class WlmTask(FairseqTask):
         saved.require_same(start.checkpoint.path, self.vocabulary, self.shards[0].path)
         if self.vocabulary.tokenizer is None or (saved.phrases and not self.vocabulary.phrases):
             # The new checkpoint should keep what the data lacks, as a plain fairseq folder does.
-            saved.joins_characters = self.vocabulary.joins_characters
+            saved.splitter = self.vocabulary.splitter
             self.task_state = replace(self.task_state, vocabulary=saved)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from ..errors import WlmError
 from .tokenizers import WORD_MARK, Offsets, Place, Tokenizer, tokenizer_class
 from .warp import Ints, Mask
-from .words import CHARACTER, at_spaces, scored_words
+from .words import CHARACTER, WordSplitter, at_spaces, join_words, scored_words
 
 LEADING_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
 TRAILING_SYMBOLS = ("<mask>", "<insert>")
@@ -70,8 +71,8 @@ class Vocabulary:
         self.symbols = [*LEADING_SYMBOLS, *escaped, *TRAILING_SYMBOLS]
         self.mask, self.insert = len(self.symbols) - 2, len(self.symbols) - 1
         self.special_ids = (BOS, PAD, EOS, UNK, self.mask, self.insert)
-        # Whether a script without spaces is encoded by character, with no word marks between.
-        self.joins_characters = False
+        # What cut the words that it is given, which says how to encode a script without spaces.
+        self.splitter: WordSplitter = at_spaces
         self._encoded: dict[tuple[str, Place], list[int]] = {}
 
     @classmethod
@@ -168,8 +169,30 @@ class Vocabulary:
         return [ids[own] for own in own_ids], trimmed
 
     def encode_words(self, words: Sequence[str]) -> list[list[int]]:
-        encode = self._encode_by_character if self.joins_characters else self.encode_word
+        """Each word's ids. A word has none if it lies within a piece that a later word ends."""
+        if self.splitter.as_written and self.tokenizer and any(map(CHARACTER.match, words)):
+            encoded = self._encode_as_written(words)
+            # To WordPiece a whole sentence may be one word, which one rare character makes <unk>.
+            if encoded[-1] and not any(UNK in each for each in encoded):
+                return encoded
+        encode = self._encode_by_character if self.splitter.by_character else self.encode_word
         return [encode(word, "later" if n else "first") for n, word in enumerate(words)]
+
+    def _encode_as_written(self, words: Sequence[str]) -> list[list[int]]:
+        """Cut the joined text, and give each piece to the word in which it ends.
+
+        A word is tagged at the first piece from its place on, so those in one piece share it.
+        """
+        text, ends, end = join_words(words), [], 0
+        for word in words:
+            end = max(text.find(word, end), end) + len(word)
+            ends.append(end)
+        encoded: list[list[int]] = [[] for _ in words]
+        for id_, (start, end) in zip(*self.encode_with_offsets(text), strict=True):
+            # A word mark that is a piece by itself has no width, and belongs to the next word.
+            owner = bisect_left(ends, max(end, start + 1))
+            encoded[min(owner, len(words) - 1)].append(id_)
+        return encoded
 
     def _encode_by_character(self, word: str, place: Place) -> list[int]:
         if word.isascii():

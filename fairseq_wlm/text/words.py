@@ -63,6 +63,7 @@ class WordSplitter:
     marked_words: frozenset[str] = frozenset()  # Words that keep a final `.` or `,`, as `st.`
     prefixes: frozenset[str] = frozenset()  # These are cut off a word, and so are the suffixes.
     suffixes: frozenset[str] = frozenset()
+    as_written: bool = False  # The encoder reads such a script in its own pieces all the same.
 
     def __call__(self, text: str) -> Words:
         if self.drops_punctuation or self.prefixes or self.suffixes:
@@ -71,7 +72,10 @@ class WordSplitter:
         return tuple(_WORD[True].findall(text) if cuts_further else text.split())
 
     def state(self) -> dict[str, Any]:
-        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in vars(self).items()}
+        state = {k: sorted(v) if isinstance(v, frozenset) else v for k, v in vars(self).items()}
+        if not self.as_written:  # Release 0.2.0 refuses the key, and can read all the rest.
+            del state["as_written"]
+        return state
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "WordSplitter":

@@ -93,7 +93,7 @@ class PreparedFolder:
             except (OSError, RuntimeError, ValueError) as error:
                 raise WlmError(f"{model} is missing or damaged. Prepare the data again.") from error
         vocabulary = Vocabulary(read_dictionary(dictionary), tokenizer)
-        vocabulary.joins_characters = self.splitter.by_character
+        vocabulary.splitter = self.splitter
         if self.manifest.get("fingerprint", vocabulary.fingerprint) != vocabulary.fingerprint:
             raise WlmError(f"{dictionary} was changed after it was made. Prepare the data again.")
         if count := self.manifest.get("phrases"):

@@ -53,7 +53,7 @@ class TaskState:
         plain = migrate_task_state(plain, source)
         splitter = WordSplitter.from_state(plain["splitter"])
         vocabulary = Vocabulary.from_state(plain["vocabulary"])
-        vocabulary.joins_characters = splitter.by_character
+        vocabulary.splitter = splitter
         return cls(
             vocabulary=vocabulary,
             labels=plain["labels"] and LabelSet.from_state(plain["labels"]),
