@@ -7,10 +7,12 @@ from typing import Any
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
 from torch import Tensor
+from torch.nn import functional
 
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
+from fairseq_wlm.training.anchoring import drift
 from fairseq_wlm.training.options import option
 
 
@@ -18,26 +20,37 @@ from fairseq_wlm.training.options import option
 class SentenceLabelingCriterionConfig(FairseqDataclass):
     slot_weight: float = option(0.15, "weight of one word's tag in the loss; the intent's is 1")
     agreement_weight: float = option(1.0, "pull together the answers of a model's several streams")
+    anchor_weight: float = option(12.0, "weight of a background sentence's drift from its start")
 
 
 @register_criterion("sentence_labeling", dataclass=SentenceLabelingCriterionConfig)
 class SentenceLabelingCriterion(SummedCriterion):
     """A sum over utterances, so that the gradient does not depend on how a batch is divided."""
 
-    def __init__(self, task: Any, slot_weight: float, agreement_weight: float = 1) -> None:
+    def __init__(
+        self, task: Any, slot_weight: float, agreement_weight: float = 1, anchor_weight: float = 12
+    ) -> None:
         super().__init__(task)
         if slot_weight <= 0:
             raise WlmError(f"slot_weight is {slot_weight}. Give a number above 0.")
         if agreement_weight < 0:
             raise WlmError(f"agreement_weight is {agreement_weight}. Give 0 or more.")
+        if anchor_weight < 0:
+            raise WlmError(f"anchor_weight is {anchor_weight}. Give 0 or more.")
         self.slot_weight = slot_weight
+        self.anchor_weight = anchor_weight
         self.agreement_weight = agreement_weight
 
     def forward(
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
-        streams = model(**sample["net_input"], every_stream=True)
-        losses = [
+        losses = []
+        if "anchors" in sample:
+            streams, pooled = model(**sample["net_input"], every_stream=True, with_embeddings=True)
+            losses.append(self._drift(model, pooled, sample))
+        else:
+            streams = model(**sample["net_input"], every_stream=True)
+        losses += [
             (self.slot_weight if isinstance(head, TagHead) else 1)
             * head.loss(logits[head.per_word], sample)
             for logits in streams
@@ -54,5 +67,14 @@ class SentenceLabelingCriterion(SummedCriterion):
             predicted = model.label(sample["gold"], *streams[0])
             log |= count_labels(model.heads, sample["gold"], predicted)
         return loss, size, log
+
+    def _drift(self, model: Any, pooled: Tensor, sample: Mapping[str, Any]) -> Tensor:
+        """The loss that keeps background sentences apart from the examples."""
+        loss = self.anchor_weight * drift(pooled[sample["background_rows"]], sample["anchors"])
+        if len(model.labels.intents) != 1:
+            return loss
+        # A lone intent has no cross-entropy to draw its terse and misheard examples towards it.
+        direction = functional.normalize(model.intent_head.output.weight.detach(), dim=1)
+        return loss + drift(pooled, direction * (sample["intents"] == 0)[:, None])
 
     derived_metrics = staticmethod(label_metrics)

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from fairseq_wlm.runtime.windows import (
 from fairseq_wlm.runtime.windows import first_pieces as first_pieces
 from fairseq_wlm.text.batching import pad
 from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.text.vocabulary import PAD
+from fairseq_wlm.text.vocabulary import PAD, Vocabulary
 from fairseq_wlm.text.warp import Ints
 
 logger = logging.getLogger(__name__)
@@ -58,6 +59,19 @@ class LabelledDataset(BatchDataset):
         self.lines = lines
         self.rows = rows
         self.labels = labels
+
+    def with_more(self, more: Sequence[Utterance], vocabulary: Vocabulary) -> "LabelledDataset":
+        """A copy with `more` after its own utterances, which is held in memory."""
+        encoded = [vocabulary.encode_words(each.words) for each in more]
+        lines = self.lines.rows(np.arange(len(self))) + [[*chain(*words)] for words in encoded]
+        counts = ([*map(len, words)] for words in encoded)
+        return LabelledDataset(
+            lines=TokenLines.of_lists(lines),
+            rows=[*self.rows, *map(LabelledRow, more, counts)],
+            labels=self.labels,
+            seed=self.seed,
+            max_positions=self._limit,
+        )
 
     @property
     def batch_format(self) -> object:

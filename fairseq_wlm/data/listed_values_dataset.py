@@ -3,19 +3,18 @@
 import random
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset
 from fairseq_wlm.runtime.windows import windows
-from fairseq_wlm.text.iob import Span, spans, tags_of
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.text.words import WordSplitter, at_spaces
 from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.variations import with_other_values
 
 SWAPPED_SHARE = 0.5
 _MORE_PIECES = 16  # The room that a batch keeps for an utterance's longer values.
@@ -52,17 +51,9 @@ class ListedValuesDataset(LabelledDataset):
         return examples
 
     def _swapped(self, utterance: Utterance, rng: random.Random) -> Utterance:
-        words: list[str] = []
-        found, done = [], 0
-        for name, start, end in spans(utterance.tags or ()):
-            words += utterance.words[done:start]
-            value: Sequence[str] = ()
-            if name in self._lists and rng.random() < SWAPPED_SHARE:
-                value = self._normalization.apply(
-                    self._splitter(rng.choice(self._lists[name]))
-                ).tokens
-            value, done = value or utterance.words[start:end], end
-            found.append(Span(name, len(words), len(words) + len(value)))
-            words += value
-        words += utterance.words[done:]
-        return replace(utterance, words=tuple(words), tags=tags_of(found, len(words)))
+        def value_for(slot: str) -> Sequence[str]:
+            if slot not in self._lists or rng.random() >= SWAPPED_SHARE:
+                return ()
+            return self._normalization.apply(self._splitter(rng.choice(self._lists[slot]))).tokens
+
+        return with_other_values(utterance, value_for)

@@ -6,25 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
-from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset
+from fairseq_wlm.data.labelled_dataset import Example
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.windows import windows
-from fairseq_wlm.text.alignment import align_words, origins_of_parts
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.warping.row_random import RowRandom
+from fairseq_wlm.warping.variations import as_heard
 
 
 class NoisyLabelledDataset(BatchDataset):
-    """Utterances with noisy copies, which are new every epoch and follow them in a batch.
-
-    A copy gets its tags as `wlm align` would give them, unless the recogniser `tags_parts`.
-    """
+    """Utterances with noisy copies, which are new every epoch and follow them in a batch."""
 
     def __init__(
         self,
-        clean: LabelledDataset,
+        clean: BatchDataset,
         recogniser: SimulatedRecogniser,
         vocabulary: Vocabulary,
         normalization: Normalization,
@@ -57,9 +54,8 @@ class NoisyLabelledDataset(BatchDataset):
             pieces = self._vocabulary.encode_words(heard)
             if sum(map(len, pieces)) + 2 > room:
                 heard, pieces = said.words, self._vocabulary.encode_words(said.words)
-            aligned = align_words(said.words, heard)
-            tagged = origins_of_parts(aligned) if self._recogniser.tags_parts else aligned.origins
-            noisy.append((said.reworded(heard, tagged), next(windows(pieces, sys.maxsize))))
+            copy = as_heard(said, heard, self._recogniser)
+            noisy.append((copy, next(windows(pieces, sys.maxsize))))
         return list(zip(clean, noisy, strict=True))
 
     def collate(self, indices: Ints, examples: Sequence[tuple[Example, Example]]) -> Batch:

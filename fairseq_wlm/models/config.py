@@ -36,6 +36,9 @@ class WlmConfig(FairseqDataclass):
     )
     embedding_dim: Optional[int] = option(None, "width of the embeddings, if not the layers'")
     pooling: str = option("first", "read the intent at the first position, or from the mean of all")
+    intent_scale: float = option(
+        0.0, "score intents by cosine, with the mean state at this length (0: as it is)"
+    )
     freeze_embeddings: Optional[bool] = option(
         None, "train no token's embedding (default: in a labeler with over 200,000)"
     )
@@ -133,6 +136,8 @@ def shape_of(cfg: Any) -> Shape:
         raise WlmError(f"{shape.family} has no embedding_dim. Leave it out, or use electra.")
     if getattr(cfg, "pooling", "first") not in POOLINGS:
         raise WlmError(f"pooling is {cfg.pooling!r}. Give first or mean.")
+    if (scale := getattr(cfg, "intent_scale", 0)) < 0 or (scale and cfg.pooling != "mean"):
+        raise WlmError(f"intent_scale is {scale}. Give 0, or more than that with pooling=mean.")
     if getattr(cfg, "weight_init", "neighbours") not in WEIGHT_INITS:
         raise WlmError(f"weight_init is {cfg.weight_init!r}. Give neighbours or normal.")
     if shape.encoder_embed_dim % shape.encoder_attention_heads:

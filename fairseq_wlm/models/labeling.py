@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn import functional
 
 from fairseq_wlm.models.backend import TorchBackend, to_numpy
 from fairseq_wlm.models.config import WlmConfig
@@ -33,7 +34,7 @@ class LabelingModel(WlmModel):
 
     has_embedding = True
     # The modules whose outputs stand for the intents, and for the tags.
-    intent_modules: ClassVar[tuple[str, ...]] = ("intent_head",)
+    intent_modules: ClassVar[tuple[str, ...]] = ("intent_head", "intent_sharpness")
     tag_modules: ClassVar[tuple[str, ...]] = ("slot_head", "crf")
 
     def __init__(self, cfg: WlmConfig, symbols: int, labels: LabelSet) -> None:
@@ -42,6 +43,10 @@ class LabelingModel(WlmModel):
         self.encoder.reads_pairs = labels.reads_pairs
         intents, tags = labels.sentence_outputs, labels.word_outputs
         self.pools_mean = cfg.pooling == "mean"
+        self.intent_scale = cfg.intent_scale
+        if self.intent_scale:
+            # The inverse of the temperature that validation finds. Training does without it.
+            self.intent_sharpness = nn.Buffer(torch.ones(()))
         has_pooler = intents and self.shape.has_head_layers and not self.pools_mean
         self.pooler = Pooler(self.shape) if has_pooler else None
         self.intent_head = LabelHead(self.shape, intents, cfg.dropout) if intents else None
@@ -58,16 +63,19 @@ class LabelingModel(WlmModel):
         real_indices: Tensor | None = None,
         label_indices: Tensor | None = None,
         every_stream: bool = False,
-    ) -> LabelLogits | list[LabelLogits]:
+        with_embeddings: bool = False,
+    ) -> LabelLogits | list[LabelLogits] | tuple[list[LabelLogits], Tensor]:
         """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0.
 
         A subclass may predict in several streams. With `every_stream`, the result is a list of the
-        logits of each, all of which are trained. The first is the model's answer.
+        logits of each, all of which are trained. The first is the model's answer. If
+        `with_embeddings` is set too, the sentences' embeddings follow that list.
         """
-        intents, tags, _ = self.embed(src_tokens, word_positions, real_indices, label_indices)
-        if every_stream:
-            return [LabelLogits(intents, self.with_crf_weights(tags))]
-        return LabelLogits(intents, tags)
+        intents, tags, pooled = self.embed(src_tokens, word_positions, real_indices, label_indices)
+        if not every_stream:
+            return LabelLogits(intents, tags)
+        streams = [LabelLogits(intents, self.with_crf_weights(tags))]
+        return (streams, pooled) if with_embeddings else streams
 
     def agreement_losses(
         self, streams: Sequence[LabelLogits], batch: Mapping[str, Any]
@@ -136,7 +144,10 @@ class LabelingModel(WlmModel):
 
     def score_intents(self, states: Tensor) -> Tensor:
         assert self.intent_head is not None
-        return self.intent_head(self.pool(states))
+        if not self.intent_scale:
+            return self.intent_head(self.pool(states))
+        logits = self.intent_head(self.intent_scale * functional.normalize(states, dim=-1))
+        return logits if self.training else logits * self.intent_sharpness
 
     def pool(self, states: Tensor) -> Tensor:
         return states if self.pooler is None else self.pooler(states)

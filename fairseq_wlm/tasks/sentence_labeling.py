@@ -3,43 +3,54 @@
 A plugin adds other kinds of label through `text.label_kinds`.
 """
 
+import random
 import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
 from fairseq.tasks import register_task
+from torch import Tensor
 
-from fairseq_wlm.data.batch_dataset import BatchDataset
+from fairseq_wlm.data.background import BackgroundSentence, intent_names, read_background
+from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
 from fairseq_wlm.data.labelled_dataset import LabelledDataset
 from fairseq_wlm.data.listed_values_dataset import ListedValuesDataset
 from fairseq_wlm.data.noisy_labelled_dataset import NoisyLabelledDataset
 from fairseq_wlm.data.token_lines import BinarizedLines
+from fairseq_wlm.data.varied_dataset import Shares, VariedDataset
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.models.backend import to_numpy
 from fairseq_wlm.models.wlm import wlm_class
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.runtime.decoding.scope import Scope
 from fairseq_wlm.runtime.heads import heads_for
 from fairseq_wlm.runtime.labeler import Labeler
 from fairseq_wlm.tasks.base import WlmTask
-from fairseq_wlm.tasks.noise_options import NoisyTaskConfig, build_recogniser
+from fairseq_wlm.tasks.labeling_options import SentenceLabelingConfig as SentenceLabelingConfig
+from fairseq_wlm.tasks.labeling_options import check_options
+from fairseq_wlm.tasks.noise_options import build_recogniser
+from fairseq_wlm.tasks.starting_point import StartingPoint
 from fairseq_wlm.text.label_kinds import label_kind
+from fairseq_wlm.text.request import means_out_of_scope
 from fairseq_wlm.text.utterance import LabelSet, Utterance
-from fairseq_wlm.training.calibrating import calibrate_on
-from fairseq_wlm.training.options import option
-from fairseq_wlm.training.scoping import learn_scope
+from fairseq_wlm.training import scoping
+from fairseq_wlm.training.anchoring import anchors_for
+from fairseq_wlm.training.calibrating import calibrate_on, sharpening_for
+from fairseq_wlm.training.starting_heads import embed, start_heads
+from fairseq_wlm.warping.variations import shortened
 
-
-@dataclass
-class SentenceLabelingConfig(NoisyTaskConfig):
-    out_of_scope: bool = option(False, "reject what is far from every intent's examples")
+_MOST_EMBEDDED = 2000  # Training examples from which the heads start.
 
 
 @register_task("sentence_labeling", dataclass=SentenceLabelingConfig)
 class SentenceLabelingTask(WlmTask):
     criterion_name = "sentence_labeling"
+    _has_begun = False
+    _anchors: Tensor | None = None  # A row for each background sentence.
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
@@ -55,9 +66,16 @@ class SentenceLabelingTask(WlmTask):
         if len(self.shards) > 1 and "labels" in self.shards[0].manifest:
             raise WlmError(f"{self.cfg.data} names several folders. Prepare the labels as one.")
         labels = self.shards[0].labels
-        if self._run and self.cfg.out_of_scope and labels.is_sentence_task:
-            raise WlmError("out_of_scope is not for sentence tasks. Leave it off.")
+        if self._run:
+            check_options(self.cfg, self._run.model, labels)
+            if labels.tags and self.shards[0].splitter.as_written and not self._run.model.crf:
+                raise WlmError(
+                    f"{self.cfg.data} was prepared with --as-written, so only a CRF can tag the "
+                    "characters of one piece apart. Set model.crf=true."
+                )
         return labels
+
+    # Data.
 
     def read_split(self, folder: PreparedFolder, split: str) -> BatchDataset:
         assert self.labels is not None
@@ -76,33 +94,153 @@ class SentenceLabelingTask(WlmTask):
                 rows, self.labels, self.vocabulary, max_positions=positions, seed=self.cfg.seed
             )
         clean = LabelledDataset(lines, rows, self.labels, self.cfg.seed, positions)
-        normalization, catalogues = self.task_state.normalization, self.task_state.domain.catalogues
-        lists = {n: [*each.listed] for n, each in catalogues.items() if each.listed and each.seen}
-        if lists and self._run and split == self._run.dataset.train_subset:
-            clean = ListedValuesDataset(
-                clean, lists, self.vocabulary, normalization, positions, self.task_state.splitter
-            )
-        if self.recogniser is None:
-            return clean
+        dataset: BatchDataset = clean
+        is_trained_on = bool(self._run) and split == self._train_split
+        if is_trained_on:
+            dataset = self._for_training(clean, positions)
+        if self.recogniser is None or (is_trained_on and self.cfg.noisy_share is not None):
+            return dataset
         return NoisyLabelledDataset(
-            clean, self.recogniser, self.vocabulary, normalization, positions
+            dataset, self.recogniser, self.vocabulary, self.task_state.normalization, positions
         )
+
+    def _for_training(self, clean: LabelledDataset, positions: int) -> BatchDataset:
+        """The training split, with all the additions and variations that the options ask for."""
+        cfg, state = self.cfg, self.task_state
+        more = self._utterances(self._valid_split) * cfg.valid_repeats if cfg.valid_repeats else []
+        if more := more + self._names:
+            clean = clean.with_more(more, self.vocabulary)
+        catalogues = state.domain.catalogues
+        lists = {n: [*each.listed] for n, each in catalogues.items() if each.listed and each.seen}
+        if lists:
+            clean = ListedValuesDataset(
+                clean, lists, self.vocabulary, state.normalization, positions, state.splitter
+            )
+        shares = Shares(
+            swapped=cfg.swapped_share,
+            short=cfg.short_share,
+            noisy=cfg.noisy_share or 0,
+            background=cfg.background_share,
+        )
+        if shares == Shares():
+            return clean
+        return VariedDataset(
+            clean,
+            shares=shares,
+            state=state,
+            recogniser=self.recogniser,
+            background=[each for each in self._background if not each.is_held_out],
+            max_positions=positions,
+        )
+
+    @property
+    def _train_split(self) -> str:
+        return self._run.dataset.train_subset if self._run else "train"
+
+    @property
+    def _valid_split(self) -> str:
+        return self._run.dataset.valid_subset.split(",")[0] if self._run else "valid"
+
+    def _utterances(self, split: str) -> list[Utterance]:
+        return [row.utterance for row in self.shards[0].labelled_rows(split)]
+
+    @cached_property
+    def _examples(self) -> list[Utterance]:
+        """All of the user's utterances that this run trains on."""
+        valid = self._utterances(self._valid_split) if self.cfg.valid_repeats else []
+        return self._utterances(self._train_split) + valid
+
+    @cached_property
+    def _names(self) -> list[Utterance]:
+        return intent_names(self.task_state) if self.cfg.intent_names else []
+
+    @cached_property
+    def _background(self) -> list[BackgroundSentence]:
+        return read_background(self.task_state) if self.cfg.background_share else []
 
     @cached_property
     def recogniser(self) -> SimulatedRecogniser | None:
         """Validation hears it too, so that the best checkpoint is the best at both."""
-        split = self._run.dataset.train_subset if self._run else "train"
-        examples = self._utterances(split) if self.cfg.noise else []
+        examples = self._examples if self.cfg.noise else []
         words = (word for each in examples for word in each.words)
         return build_recogniser(
             self.cfg, self.vocabulary, words, language=self.task_state.domain.language
         )
 
+    # Training.
+
+    def begin_epoch(self, epoch: int, model: Any) -> None:
+        """Before the first update, set the heads and the anchors from the starting weights."""
+        needs_heads = self.cfg.start_heads and not self._has_begun
+        needs_anchors = bool(self._background) and self._anchors is None
+        self._has_begun = True
+        if not (needs_heads or needs_anchors):
+            return
+        was_training = model.training
+        model.eval()
+        sample = scoping.balanced_sample(self._examples, _MOST_EMBEDDED, random.Random(0))
+        sample += self._names
+        embedded = embed(model, self.vocabulary, sample)
+        if needs_heads:
+            start_heads(model, sample, embedded)
+        if needs_anchors:
+            background = embed(model, self.vocabulary, self._background).sentences
+            is_within = [not means_out_of_scope(each.intent) for each in sample]
+            within = embedded.sentences[is_within] if any(is_within) else embedded.sentences
+            self._anchors = anchors_for(background, within)
+        model.train(was_training)
+
+    def train_step(self, sample: Batch, model: Any, *args: Any, **kwargs: Any) -> Any:
+        if self._anchors is not None:
+            numbers = sample["background_numbers"]
+            self._anchors = self._anchors.to(numbers.device)
+            sample = sample | {"anchors": self._anchors[numbers]}
+        return super().train_step(sample, model, *args, **kwargs)
+
+    def state_dict(self) -> dict[str, Any]:
+        anchors = {} if self._anchors is None else {"anchors": self._anchors.cpu()}
+        return super().state_dict() | anchors
+
+    def resume(self, state_dict: Mapping[str, Any]) -> None:
+        self._has_begun = True
+        self._take_anchors(state_dict)
+
+    def _adopt(self, start: StartingPoint) -> None:
+        """A run that trains on the validation split has none left to calibrate on."""
+        super()._adopt(start)
+        if not self.cfg.valid_repeats:
+            return
+        saved = start.checkpoint.task_state
+        if saved.labels == self.labels:
+            found = {"calibration": saved.domain.calibration, "scope": saved.domain.scope}
+            domain = replace(self.task_state.domain, **found)  # type: ignore[arg-type]
+            self.task_state = replace(self.task_state, domain=domain)
+            self._take_anchors(start.checkpoint.contents["task_state"])
+
+    def _take_anchors(self, state_dict: Mapping[str, Any]) -> None:
+        anchors = state_dict.get("anchors")
+        # Another release may have other sentences, and then they are anchored anew.
+        if anchors is not None and len(anchors) == len(self._background):
+            self._anchors = anchors
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        model = super().build_model(cfg, from_checkpoint)
+        domain = self.task_state.domain
+        is_calibrated = domain.calibration and (domain.scope or not self.cfg.out_of_scope)
+        if self._run and self.cfg.valid_repeats and not is_calibrated:
+            raise WlmError(
+                "valid_repeats leaves no data to set the thresholds on. Train without it first, "
+                "and give that checkpoint as finetune_from_model."
+            )
+        return model
+
+    # Validation.
+
     def begin_valid_epoch(self, epoch: int, model: Any) -> None:
         """Set the confidence and the thresholds of the checkpoint that follows this validation."""
         if not self._run or not self.labels:
             return
-        read_valid = partial(self._utterances, self._run.dataset.valid_subset.split(",")[0])
+        read_valid = partial(self._utterances, self._valid_split)
         was_training = model.training
         model.eval()
         if kind := label_kind(self.labels):
@@ -113,16 +251,35 @@ class SentenceLabelingTask(WlmTask):
         model.train(was_training)
 
     def _calibrate(self, model: Any, valid: Sequence[Utterance]) -> None:
-        assert self._run is not None
-        state, labeler = self.task_state, self._labeler(model)
-        domain = replace(state.domain, calibration=calibrate_on(labeler, valid, self.recogniser))
+        labeler, domain = self._labeler(model), self.task_state.domain
+        if not self.cfg.valid_repeats:
+            if model.intent_scale and model.intent_head is not None:
+                model.intent_sharpness.fill_(1)
+                model.intent_sharpness.fill_(sharpening_for(labeler, valid))
+            domain = replace(domain, calibration=calibrate_on(labeler, valid, self.recogniser))
         if self.cfg.out_of_scope:
-            train = self._utterances(self._run.dataset.train_subset)
-            domain = replace(domain, scope=learn_scope(labeler, train, valid, self.recogniser))
-        self.task_state = replace(state, domain=domain)
+            domain = replace(domain, scope=self._scope(model, labeler, valid))
+        self.task_state = replace(self.task_state, domain=domain)
 
-    def _utterances(self, split: str) -> list[Utterance]:
-        return [row.utterance for row in self.shards[0].labelled_rows(split)]
+    def _scope(self, model: Any, labeler: Labeler, valid: Sequence[Utterance]) -> Scope:
+        if model.intent_scale:
+            weights = model.intent_head and to_numpy(model.intent_head.output.weight)
+            scope = scoping.scope_of_head(labeler, weights, self._examples)
+        else:
+            scope = scoping.scope_of_examples(labeler, self._examples, self.recogniser)
+        if self.cfg.valid_repeats and (earlier := self.task_state.domain.scope):
+            return replace(scope, threshold=earlier.threshold)
+        rng = random.Random(0)
+        terse = [shortened(each, rng) for each in valid if rng.random() < self.cfg.short_share]
+        background = [
+            each
+            for each in self._background
+            if each.is_held_out and self._anchors is not None and self._anchors[each.number].any()
+        ]
+        threshold = scoping.choose_threshold(
+            labeler, scope, [*valid, *terse], self.recogniser, background
+        )
+        return replace(scope, threshold=threshold)
 
     def _labeler(self, model: Any) -> Labeler:
         """Kept from one validation to the next, since a long catalogue is slow to index."""

@@ -5,14 +5,23 @@ task:
   _name: sentence_labeling
   data: ???
   out_of_scope: false
+  start_heads: false
+  intent_names: false
+  noisy_share: null  # With noise, each example gets a misheard copy.
+  short_share: 0.0
+  swapped_share: 0.0
+  background_share: 0.0
+  valid_repeats: 0
 
 model:
   pooling: first
+  intent_scale: 0.0
   freeze_embeddings: null  # True for a vocabulary of over 200,000 pieces.
 
 criterion:
   _name: sentence_labeling
   agreement_weight: 1.0
+  anchor_weight: 12.0
 
 # On more devices, each update would be of a larger batch, and there would be fewer.
 distributed_training:

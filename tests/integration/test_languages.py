@@ -17,7 +17,7 @@ from fairseq_wlm.runtime.stored.migrations import migrate_phrase_table
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.vocabulary import BOS, EOS
 from fairseq_wlm.text.words import join_words, scored_words
-from support import ROOT, run, write_files
+from support import ROOT, refusal, run, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -113,6 +113,26 @@ def test_an_export_cuts_characters_as_training_did(trained):
         words = model.normalization.apply(model.splitter(text)).tokens
         pieces = [piece for word in model.vocabulary.encode_words(words) for piece in word]
         assert exported.encode(text).ids == [BOS, *pieces, EOS], text
+
+
+def test_text_as_written_keeps_its_pieces_and_is_tagged_by_character(trained):
+    splits = "--train gold.jsonl --valid gold.jsonl"
+    run(f"wlm prepare-labels {splits} --tokenizer text --normalize --as-written --out w", trained)
+    train = "wlm train finetune_robust task.data=w model=tiny checkpoint.save_dir=written"
+    assert "Set model.crf=true" in refusal(f"{train} model.crf=false", trained)
+    length = "optimization.max_epoch=60 dataset.validate_interval=60 checkpoint.save_interval=60"
+    fast_heads = "dataset.batch_size=16 optimizer.head_lr_scale=10"
+    run(f"{train} {length} {fast_heads}", trained)
+    run("wlm export-onnx written/checkpoint_best.pt --out written-export", trained)
+    model = fairseq_wlm.load(trained / "written-export")
+    exported = Tokenizer.from_file(str(trained / "written-export/tokenizer.json"))
+    text = "明天乌鲁木齐的天气怎么样"
+    by_word = model.vocabulary.encode_words(scored_words(text))
+    pieces = [piece for word in by_word for piece in word]
+    assert [pieces] == model.vocabulary.encode_lines([text]) and [] in by_word
+    assert exported.encode(f"{text[:2]} {text[2:]}").ids == [BOS, *pieces, EOS]
+    (slot,) = model.predict(text)["slots"]
+    assert (slot["value"], slot["start"]) == ("乌鲁木齐", 2)
 
 
 def test_a_model_that_splits_at_spaces_warns_once_of_unspaced_text(tmp_path):

@@ -257,7 +257,7 @@ class AmbertLabeler(Ambert, LabelingModel):
             raise WlmError("the coarse stream cannot tag slots. Use the fine stream.")
         self.stream = stream
 
-    def forward(
+    def forward(  # type: ignore[override]
         self,
         src_tokens: Tensor,
         word_positions: Tensor,
@@ -268,7 +268,8 @@ class AmbertLabeler(Ambert, LabelingModel):
     ) -> LabelLogits | list[LabelLogits]:
         """The streams are the joint, the fine and the coarse. `coarse` is from `more_inputs`."""
         if self.stream == "fine" and not every_stream:
-            return super().forward(src_tokens, word_positions, real_indices, label_indices)
+            intents, tags, _ = self.embed(src_tokens, word_positions, real_indices, label_indices)
+            return LabelLogits(intents, tags)
         firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
         coarse = coarse or self.segmented(src_tokens)
         coarse_tokens, covering = coarse["src_tokens"], coarse["covering"]

@@ -1,7 +1,8 @@
 """Out-of-scope detection, by the distance from a sentence embedding to the training examples.
 
 The measure is Mahalanobis distance to the nearest intent's mean, with one covariance for all
-intents (Lee et al., 2018; Podolskiy et al., 2021).
+intents (Lee et al., 2018; Podolskiy et al., 2021). For a model that scores intents by cosine, it is
+the plain distance between unit vectors.
 """
 
 import base64
@@ -38,10 +39,19 @@ class Scope:
         whitening = axes / np.sqrt(variances + max(_SHRINKAGE * variances.mean(), 1e-9))
         return cls(whitening.astype(np.float32), (means @ whitening).astype(np.float32))
 
+    @classmethod
+    def around(cls, directions: Floats) -> "Scope":
+        """A scope whose distance is `sqrt(2 - 2 * cosine)`, to the nearest of `directions`."""
+        identity = np.eye(directions.shape[1], dtype=np.float32)
+        return cls(identity, _unit_length(directions).astype(np.float32))
+
     def distance(self, embedding: Floats) -> float:
+        return math.sqrt(self.squared_distances(embedding).min())
+
+    def squared_distances(self, embedding: Floats) -> Floats:
         norm = max(math.sqrt(embedding @ embedding), 1e-9)
         offsets = self.centres - embedding @ self.whitening / norm
-        return math.sqrt(np.einsum("ij,ij->i", offsets, offsets).min())
+        return np.einsum("ij,ij->i", offsets, offsets)
 
     def state(self) -> dict[str, Any]:
         rows = np.concatenate([self.whitening, self.centres]).astype("<f4")

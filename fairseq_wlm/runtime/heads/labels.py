@@ -123,7 +123,9 @@ class TagHead(Head[Utterance]):
         return ["joint_accuracy", "slot_f1"]
 
     def targets(self, gold: Utterances) -> Array:
-        return pad([list(map(self.labels.tag_id, each.tags or ())) for each in gold], UNSEEN)
+        """An utterance that has no tags has a negative target for each word, and so no loss."""
+        rows = [[*map(self.labels.tag_id, e.tags or ())] or [UNSEEN] * len(e.words) for e in gold]
+        return pad(rows, UNSEEN)
 
     def loss(self, logits: Any, batch: Mapping[str, Any]) -> Any:
         if self.crf is None:

@@ -3,12 +3,20 @@ import math
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import mahalanobis
+from scipy.spatial.distance import cosine, mahalanobis
+from scipy.stats import norm
 
 from fairseq_wlm.metrics.requests import score_requests
 from fairseq_wlm.runtime.decoding.scope import Scope
+from fairseq_wlm.text.hesitations import without_sound_tags
 from fairseq_wlm.text.request import Request
-from fairseq_wlm.training.scoping import SHARE_OUT_OF_SCOPE, threshold_between, threshold_within
+from fairseq_wlm.training.scoping import (
+    SHARE_OF_STAND_INS,
+    SHARE_OUT_OF_SCOPE,
+    smoothed_threshold,
+    threshold_between,
+    threshold_within,
+)
 
 
 def test_the_distance_is_mahalanobis_to_the_nearest_intent():
@@ -47,6 +55,41 @@ def test_no_other_threshold_has_fewer_errors(seed):
 
     chosen = threshold_between(right.tolist(), strangers.tolist(), 40)
     assert errors(chosen) == pytest.approx(min(map(errors, [*right, *strangers])))
+
+
+def test_a_scope_around_directions_measures_the_cosine_to_the_nearest():
+    directions, points = np.random.default_rng(0).normal(size=(2, 5, 8))
+    scope = Scope.from_state(json.loads(json.dumps(Scope.around(directions).state())))
+    for point in points:
+        expected = min(cosine(point, each) for each in directions)
+        assert scope.distance(point) ** 2 / 2 == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_smoothed_threshold_is_where_the_two_kinds_of_error_balance():
+    quantiles = np.linspace(0, 1, 2001)[1:-1]
+    right, strangers = (norm.ppf(quantiles, mean, 0.15).tolist() for mean in (0.7, 1.2))
+    odds = (1 - SHARE_OF_STAND_INS) / SHARE_OF_STAND_INS
+    bayes = (0.7 + 1.2) / 2 + 0.15**2 * math.log(odds) / (1.2 - 0.7)
+    assert smoothed_threshold(right, [strangers, []]) == pytest.approx(bayes, abs=0.015)
+
+
+def test_a_smoothed_threshold_lies_in_the_gap_between_a_few_distances():
+    assert smoothed_threshold([0.3, 0.4], [[1.3, 1.4]]) == pytest.approx(0.85, abs=0.05)
+    assert smoothed_threshold([], [[1.3]]) == math.inf
+
+
+@pytest.mark.parametrize(
+    ("text", "speech"),
+    [
+        ("[BLANK_AUDIO]", ""),
+        ("(wind blowing) *laughs* <noise> ♪♪ （音楽）", ""),
+        ("[Music] play jazz [Music]", "play jazz"),
+        ("(555)", "(555)"),
+        ("two * three", "two * three"),
+    ],
+)
+def test_a_recognisers_tags_are_not_speech(text, speech):
+    assert without_sound_tags(text).strip() == speech
 
 
 def test_a_rejection_is_right_only_out_of_scope():

@@ -1,0 +1,55 @@
+"""Other ways in which a labelled request may be said or heard. The labels go with the words."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
+from fairseq_wlm.text.alignment import align_words, origins_of_parts
+from fairseq_wlm.text.iob import Span, spans, tags_of
+from fairseq_wlm.text.utterance import Utterance
+
+_KEPT_SHARE = 0.3  # Of a shortened example's other slots, and of the runs of words between them.
+
+
+def with_other_values(given: Utterance, value_for: Callable[[str], Sequence[str]]) -> Utterance:
+    """A copy in which each slot has the words that `value_for` gives its name, if any."""
+    slots = spans(given.tags or ())
+    if not slots:
+        return given
+    words: list[str] = []
+    found, done = [], 0
+    for name, start, end in slots:
+        words += given.words[done:start]
+        value, done = value_for(name) or given.words[start:end], end
+        found.append(Span(name, len(words), len(words) + len(value)))
+        words += value
+    words += given.words[done:]
+    return replace(given, words=tuple(words), tags=tags_of(found, len(words)))
+
+
+def shortened(given: Utterance, rng: random.Random) -> Utterance:
+    """A terse form of a request: one of its slots, and a few of its other parts."""
+    slots = spans(given.tags or ())
+    if not slots:
+        return given
+    edges = {edge for each in slots for edge in (each.start, each.end)}
+    needed = rng.choice(slots).start
+    kept = [
+        place
+        for start, end in pairwise(sorted({0, *edges, len(given.words)}))
+        if start == needed or rng.random() < _KEPT_SHARE
+        for place in range(start, end)
+    ]
+    return given.reworded([given.words[place] for place in kept], kept)
+
+
+def as_heard(said: Utterance, heard: Sequence[str], recogniser: SimulatedRecogniser) -> Utterance:
+    """The words that `recogniser` heard, with the labels of what was said.
+
+    They get their tags as `wlm align` would give them, unless the recogniser `tags_parts`.
+    """
+    aligned = align_words(said.words, heard)
+    origins = origins_of_parts(aligned) if recogniser.tags_parts else aligned.origins
+    return said.reworded(heard, origins)
