@@ -1,11 +1,8 @@
 """Run `wlm` commands in a folder, showing each as a user would type it."""
 
-import ctypes
 import os
 import shlex
 import signal
-import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -13,18 +10,22 @@ from rich.console import Console
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.terminal import printable
-
-_PR_SET_PDEATHSIG = 1
+from fairseq_wlm.workflows.forking import ForkServer
 
 
 class Shell:
-    """A runner of `wlm` subprocesses in one folder, which echoes each command."""
+    """A context that runs `wlm` commands in one folder, each in a process, and echoes them."""
 
     def __init__(self, folder: Path, defaults: Mapping[str, str] | None = None) -> None:
         """`defaults` are environment variables, which the user's own override."""
-        self._folder = folder
-        self._env = {**(defaults or {}), **os.environ}
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._server = ForkServer(folder, environment={**(defaults or {}), **os.environ})
+
+    def __enter__(self) -> "Shell":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._server.close()
 
     def explain(self, text: str) -> None:
         self._console.print(f"\n{printable(text)}", style="bold")
@@ -38,30 +39,26 @@ class Shell:
         """Run one command. `shorten` maps each line of its output to what is shown, if anything."""
         words = arguments.split() if isinstance(arguments, str) else arguments
         self.show("wlm", *words)
-        with subprocess.Popen(
-            [sys.executable, "-m", "fairseq_wlm", *words],
-            cwd=self._folder,
-            env=self._env,
-            stdout=subprocess.PIPE if shorten else None,
-            encoding="utf-8",
-            preexec_fn=_end_with_parent,
-        ) as process:
-            for line in process.stdout or ():
-                if shorten and (short := shorten(line)):
-                    self._console.print(*map(printable, short.split("\n")), sep="\n")
-        if process.returncode < 0:
-            name = signal.Signals(-process.returncode).name
+        if shorten:
+            self._run_shortened(words, shorten)
+        else:
+            self._server.start(words, stdout=None)
+        status = self._server.wait()
+        if status < 0:
+            name = signal.Signals(-status).name
             raise WlmError(
                 f"`wlm {words[0]}` was ended by {name}. Check the memory, and try again."
             )
-        if process.returncode:
+        if status:
             raise WlmError(f"`wlm {words[0]}` failed, as it says above.")
 
-
-def _end_with_parent() -> None:
-    """Have Linux kill this process with its parent.
-
-    Otherwise a killed workflow's training would go on, and lock the next run out of its folder.
-    """
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    def _run_shortened(self, words: Sequence[str], shorten: Callable[[str], str | None]) -> None:
+        reading, writing = os.pipe()
+        with os.fdopen(reading, encoding="utf-8") as output:
+            try:
+                self._server.start(words, stdout=writing)
+            finally:
+                os.close(writing)
+            for line in output:
+                if short := shorten(line):
+                    self._console.print(*map(printable, short.split("\n")), sep="\n")

@@ -4,11 +4,12 @@ import shutil
 import signal
 import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 
 import fairseq_wlm
-from fairseq_wlm.workflows.fit import defaults
+from fairseq_wlm.formats.labelled import read_utterances
 from support import (
     BIN,
     assert_same_answers,
@@ -29,6 +30,47 @@ STRANGERS = [
     "is a tomato a fruit or a vegetable",
     "i would like to return these shoes",
 ]
+SHOP = """nlu:
+- intent: track_order
+  examples: |
+    - where is my package
+    - has my order shipped yet
+    - when will the delivery arrive
+    - i am still waiting for my shipment
+    - track my delivery
+- intent: refund
+  examples: |
+    - i want my money back
+    - please reimburse me
+    - how do i get a refund
+    - give me back what i paid
+    - refund my purchase
+- intent: openingHours
+  examples: |
+    - when do you open
+    - what time do you close
+    - is the shop open on sunday
+    - how late are you open tonight
+    - what are your hours
+- intent: order_drink
+  examples: |
+    - could you make me a [latte](drink) to take away
+    - i would like to have an [espresso](drink) right now
+    - can i get a nice [mocha](drink) from you please
+    - please bring me a cup of [green tea](drink)
+    - i think i will have a [latte](drink) this morning
+"""
+
+
+def kill_once_saved(command, folder):
+    """Run a `fit` into `out`, and kill it as soon as it has saved a checkpoint."""
+    with subprocess.Popen([BIN / "wlm", *command.split()[1:]], cwd=folder) as killed:
+        while killed.poll() is None and not (folder / "out/training/checkpoint_last.pt").exists():
+            time.sleep(0.05)
+        killed.kill()
+    assert killed.returncode == -signal.SIGKILL
+    assert not (folder / "out/model").exists()
+    time.sleep(0.5)  # For its training to end with it.
 
 
 @pytest.fixture(scope="module")
@@ -36,14 +78,8 @@ def fitted(project, tiny_bert, tmp_path_factory):
     """A run that was killed in training, and run again."""
     folder = tmp_path_factory.mktemp("fit")
     (folder / "corpus").symlink_to(project / "corpus")
-    command = f"{FIT.format(tiny_bert)} out".split()
-    with subprocess.Popen([BIN / "wlm", *command[1:]], cwd=folder) as killed:
-        while killed.poll() is None and not (folder / "out/training/checkpoint_last.pt").exists():
-            time.sleep(0.05)
-        killed.kill()
-    assert killed.returncode == -signal.SIGKILL
-    assert not (folder / "out/model").exists()
-    time.sleep(0.5)  # For its training to end with it.
+    command = f"{FIT.format(tiny_bert)} out"
+    kill_once_saved(command, folder)
     return folder, run(command, folder)
 
 
@@ -55,6 +91,11 @@ def test_a_killed_run_ends_as_the_command_that_it_shows(fitted):
     run(shown[2:].replace("save_dir=training", "save_dir=../by-hand"), folder / "out")
     assert_same_weights(folder / "by-hand/checkpoint_best.pt", folder / "out/checkpoint.pt")
     assert "last_optimizer_state" not in read_checkpoint(folder / "out/checkpoint.pt")
+
+
+def test_a_users_own_validation_split_is_never_trained_on(fitted):
+    folder, resumed = fitted
+    assert "valid_repeats" not in resumed.stdout and not (folder / "out/finishing").exists()
 
 
 def test_it_ends_with_a_report_and_an_export_of_the_precision_that_validation_allows(fitted):
@@ -101,7 +142,11 @@ def test_the_model_says_what_is_out_of_scope(fitted):
     rejected = [each for each in others if each["out_of_scope"]]
     assert len(rejected) >= len(STRANGERS) / 3  # The tiny BERT knows little of other topics.
     assert all(each["intent"] and each["request_confidence"] == 0 for each in rejected)
-    assert not fairseq_wlm.load(folder / "out/model").predict("um play some jazz")["out_of_scope"]
+    model = fairseq_wlm.load(folder / "out/model")
+    assert not model.predict("um play some jazz")["out_of_scope"]
+    model.domain = replace(model.domain, scope=None)  # So that no distance rejects them.
+    answers = model.predict(["[Music]", "um (wind blowing)", "[Music] play some jazz"])
+    assert [each["out_of_scope"] for each in answers] == [True, True, False]
 
 
 def test_clincs_file_is_scored_in_and_out_of_scope(fitted):
@@ -138,6 +183,7 @@ def test_other_settings_and_other_files_are_never_lost(fitted, tiny_bert):
         ("missing.yml", "missing.yml"),
         ("corpus/labelled extra", "is not KEY=VALUE"),
         ("corpus/labelled task.data=x", "sets task.data itself"),
+        ("corpus/labelled task.valid_repeats=0", "sets task.valid_repeats itself"),
         ("corpus/labelled --language klingon", "not a language's code"),
         ("corpus/labelled --values missing.yml", "missing.yml"),
         ("corpus/labelled --heard corpus/text.txt", "line 1: one side is missing"),
@@ -148,32 +194,104 @@ def test_bad_input_is_refused_before_any_work(here, arguments, message):
     assert not (here / "out").exists()
 
 
-def test_the_defaults_follow_the_data():
-    small, large = (
-        defaults.training_options(defaults.ENGLISH, n, True, 6, 384, {}) for n in (400, 12_000)
-    )
-    assert small["optimization.max_update"] < large["optimization.max_update"] < 5000
-    assert defaults.epochs_for(400, 384) > 3 * defaults.epochs_for(12_000, 384)
-    assert not defaults.training_options(defaults.ENGLISH, 400, False, 6, 384, {})["model.crf"]
-    changed = {"optimization.max_epoch": "2", "dataset.batch_size": "100"}
-    assert (
-        defaults.training_options(defaults.ENGLISH, 400, True, 6, 384, changed)[
-            "optimization.max_update"
-        ]
-        == 8
-    )
-    changed = {
-        "optimization.max_epoch": "0",
-        "optimization.max_update": "9",
-        "optimization.lr": "7e-4",
+@pytest.fixture(scope="module")
+def shop(tiny_bert, tmp_path_factory):
+    """`fit` with every default, killed in its first run and then run again.
+
+    `tiny_bert` skips this where the hub cannot be reached.
+    """
+    folder = write_files(tmp_path_factory.mktemp("shop"), nlu_yml=SHOP)
+    command = "wlm fit nlu.yml --precision fp32 checkpoint.save_interval=5 --out out"
+    kill_once_saved(command, folder)
+    return folder, run(command, folder)
+
+
+def test_the_default_encoder_understands_new_wordings_from_five_examples(shop):
+    model = fairseq_wlm.load(shop[0] / "out")
+    asked = {
+        "my parcel still hasn't come": "track_order",
+        "can i have my money returned": "refund",
+        "are you open at the weekend": "openingHours",
+        "a latte please": "order_drink",
     }
-    assert (
-        defaults.training_options(defaults.ENGLISH, 400, True, 6, 384, changed)[
-            "optimizer.head_lr_scale"
-        ]
-        == 5
+    answers = model.predict(list(asked))
+    assert [(e["intent"], e["out_of_scope"]) for e in answers] == [
+        (intent, False) for intent in asked.values()
+    ]
+    assert [(slot["name"], slot["value"]) for slot in answers[-1]["slots"]] == [("drink", "latte")]
+    strangers = ["who painted the mona lisa", "how many moons does jupiter have", "[Music]"]
+    assert all(each["out_of_scope"] for each in model.predict(strangers))
+
+
+def test_every_example_is_learned_and_the_thresholds_are_from_before_that(shop):
+    folder, resumed = shop
+    held_out = read_utterances(folder / "out/data", "valid")
+    first, final = (
+        fairseq_wlm.load(folder / "out" / each) for each in ("training/checkpoint_best.pt", "model")
     )
-    assert defaults.tuning_for("en_GB") == defaults.ENGLISH != defaults.tuning_for("und")
+    texts = [each.text for each in held_out]
+    assert [e["intent"] for e in final.predict(texts)] == [each.intent for each in held_out]
+    # There are 16 examples, 4 held out three times each, 4 names, and 8 background sentences.
+    assert "train: 40 examples" in (folder / "out/finishing/train.log").read_text()
+    doubts = [sum(1 - e["confidence"] for e in each.predict(texts)) for each in (first, final)]
+    assert doubts[1] < doubts[0]
+    assert final.domain.calibration == first.domain.calibration
+    assert final.domain.scope.threshold == first.domain.scope.threshold < 2
+    assert "$ wlm evaluate training/checkpoint_best.pt data --split valid" in resumed.stdout
+    low = re.search(r"interval of request accuracy is (\d+) to", resumed.stdout)[1]
+    assert len(held_out) == 4 and int(low) <= 51  # Even if all four are right.
+
+
+def test_a_resumed_run_keeps_its_starting_heads_and_anchors(shop):
+    folder, resumed = shop
+    shown = next(line for line in resumed.stdout.splitlines() if line.startswith("$ wlm train"))
+    assert "task.start_heads=true" in shown and "task.background_share" in shown
+    run(shown[2:].replace("save_dir=training", "save_dir=../by-hand"), folder / "out")
+    trained = folder / "out/training/checkpoint_best.pt"
+    assert_same_weights(folder / "by-hand/checkpoint_best.pt", trained)
+
+
+def test_fairseq_train_takes_the_same_options(here):
+    options = (
+        "--pooling mean --intent-scale 3.3 --start-heads --intent-names --crf --out-of-scope "
+        "--noise 1 --noisy-share 0.5 --short-share 0.1 --swapped-share 0.5 --background-share 0.2"
+    )
+    run(
+        "fairseq-train labels --user-dir fairseq_wlm --task sentence_labeling --arch wlm_tiny "
+        "--criterion sentence_labeling --finetune-from-model lm.pt --optimizer adam --lr 1e-9 "
+        f"--batch-size 32 --max-update 2 --save-dir out {options}",
+        here,
+    )
+    # At that rate nothing is learned, so this is what the starting heads know.
+    scores = fairseq_wlm.load(here / "out/checkpoint_best.pt").evaluate(
+        here / "labels", split="valid"
+    )
+    assert scores["intent_accuracy"] > 3 * 100 / 7  # There are seven intents.
+    assert scores["slot_f1"] > 50
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("task.start_heads=true", "needs a model with an intent_scale"),
+        ("model.intent_scale=3", "with pooling=mean"),
+        ("task.short_share=2", "from 0 to 1"),
+        ("task.valid_repeats=1", "leaves no data to set the thresholds on"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(here, options, message):
+    command = "wlm train finetune task.data=labels checkpoint.finetune_from_model=lm.pt"
+    assert message in refusal(f"{command} {options}", here)
+
+
+def test_labels_that_differ_only_in_case_or_punctuation_get_a_warning(here):
+    rows = [("a [b : c]", "Pay_bill"), ("d [B : e]", "pay bill"), ("f", "pay_bills")]
+    lines = (json.dumps({"annot_utt": text, "intent": intent}) + "\n" for text, intent in rows)
+    write_files(here, rows_jsonl="".join(lines))
+    splits = "--train rows.jsonl --valid rows.jsonl"
+    said = run(f"wlm prepare-labels {splits} --tokenizer text --out data", here).stderr
+    assert "the intents 'Pay_bill' and 'pay bill' differ only in case or punctuation" in said
+    assert "the slots 'B' and 'b' differ" in said and "pay_bills" not in said
 
 
 def test_heard_validation_decides_on_the_aids_and_is_the_reports_test(tiny_bert, tmp_path):

@@ -20,11 +20,13 @@ _VALIDATION = re.compile(r"\[valid\].* (epoch \d+) .*?subset \| (.*?) \| (?:mask
 
 
 def run_demo(out: Path, overwrite: bool = False) -> None:
-    with staged_folder(out, overwrite, _OWN_FILES) as folder:
+    with (
+        staged_folder(out, overwrite, _OWN_FILES) as folder,
+        # So small a model gains little from threads, which contend on a busy machine.
+        Shell(folder, {"OMP_NUM_THREADS": "1"}) as wlm,
+    ):
         write_corpus(folder / "corpus")
         (folder / _EXAMPLES).write_text(_REQUESTS, encoding="utf-8")
-        # So small a model gains little from threads, which contend on a busy machine.
-        wlm = Shell(folder, {"OMP_NUM_THREADS": "1"})
         wlm.explain("This small corpus is model-written, from patterns. First, what a warp is:")
         wlm.run(f"warp {_EXAMPLES} --warp-rate 0.4 --seed 4")
 

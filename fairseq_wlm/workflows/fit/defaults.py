@@ -1,107 +1,220 @@
 """The encoder and the training options that suit a data set. All were chosen on dev splits."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.recogniser.simulated import ALL_FEATURES
+from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import HAN_AND_KANA, is_unspaced
+
+Options = dict[str, Any]
 
 
 class Tuning(NamedTuple):
-    """A default encoder, with the hyperparameters that were tuned for it."""
+    """An encoder, with the hyperparameters that were tuned for its language's default one."""
 
     encoder: str
     tiny_rate: float  # The learning rate for 2 layers of width 128, from which the others follow.
-    head_rate: float
     recipe: Mapping[str, Any]  # Changes to `finetune_robust`.
+    has_background: bool  # Whether our background sentences are in its language.
+    is_default: bool = True  # Another encoder may not have been trained to embed sentences.
+
+
+class DataSize(NamedTuple):
+    """What the defaults need to know of prepared data."""
+
+    train: int
+    held_out: int  # The examples that are the validation split, since the user gave none.
+    intents: int
+    tags: int
+
+    @property
+    def examples(self) -> int:
+        return self.train + self.held_out
+
+    @property
+    def is_small(self) -> bool:
+        return self.examples < _MANY_EXAMPLES
+
+
+class Plan(NamedTuple):
+    """The options for `finetune_robust`, in each of its runs."""
+
+    training: Options
+    finishing: Options | None  # It goes on from the first, and learns what that held out.
 
 
 ENGLISH = Tuning(
     "sentence-transformers/all-MiniLM-L6-v2",
-    tiny_rate=1.8e-3,
-    head_rate=3.5e-3,
+    tiny_rate=1.56e-3,
     recipe={
         "task.noise": 0.7,
         "task.noise_features": "-".join(ALL_FEATURES),
         "criterion.slot_weight": 0.6,
     },
+    has_background=True,
 )
 MULTILINGUAL = Tuning(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     tiny_rate=1e-3,
-    head_rate=3e-3,
-    recipe={},
+    recipe={"criterion.slot_weight": 0.6},
+    has_background=False,
 )
 
 _TINY_WIDTH = 128
-_SAVES = 8  # Checkpoints in a run, so that a kill loses at most an eighth of it.
+_HEAD_RATE = 3e-3
+_MANY_EXAMPLES = 4000
+_SAVES = 8  # Checkpoints in a long run, so that a kill loses at most an eighth of it.
+_LEAST_UPDATES_TO_SAVE = 100  # A wide model's checkpoint takes as long to write as several do.
 
 
-def tuning_for(language: str) -> Tuning:
-    return ENGLISH if language.partition("_")[0] == "en" else MULTILINGUAL
+def tuning_for(language: str, encoder: str | None = None) -> Tuning:
+    tuning = ENGLISH if language.partition("_")[0] == "en" else MULTILINGUAL
+    if encoder is None:
+        return tuning
+    is_default = encoder in (ENGLISH.encoder, MULTILINGUAL.encoder)
+    return tuning._replace(encoder=encoder, is_default=is_default)
 
 
-def training_options(
-    tuning: Tuning,
-    examples: int,
-    has_slots: bool,
-    layers: int,
-    width: int,
-    overrides: Mapping[str, str],
-) -> dict[str, Any]:
-    """The options for the recipe `finetune_robust`.
+def reads_as_written(examples: Sequence[Utterance], overrides: Mapping[str, str]) -> bool:
+    """Whether the text has no spaces, and is best read in the encoder's pieces.
 
-    The user's `overrides` win, and the run's length is computed from them.
+    A slot cannot end within a piece, as 13% of MASSIVE's Japanese ones do. Chinese and Japanese
+    characters mean something by themselves, so with slots they are read one by one.
     """
-    from fairseq_wlm.tasks.run_options import suitable_learning_rate
+    if not is_unspaced(each.text for each in examples):
+        return False
+    if not any(each.tags for each in examples):
+        return True
+    with_han = sum(bool(re.search(f"[{HAN_AND_KANA}]", each.text)) for each in examples)
+    # Only a CRF can give the characters of one piece different tags.
+    return with_han < len(examples) / 2 and overrides.get("model.crf", "").lower() != "false"
 
-    options: dict[str, Any] = {
+
+def plan_training(
+    tuning: Tuning, size: DataSize, layers: int, width: int, overrides: Mapping[str, str]
+) -> Plan:
+    """The runs that suit the data and the encoder.
+
+    The user's `overrides` win. A length among them is that of both runs together.
+    """
+    options: Options = {
         **tuning.recipe,
         "task.out_of_scope": True,
-        "model.crf": has_slots,
-        "dataset.batch_size": 16 if examples < 2000 else 32,
-        "optimization.max_epoch": epochs_for(examples, width),
+        "model.crf": bool(size.tags),
+        "dataset.batch_size": 16 if size.is_small else 32,
     }
     # A tiny encoder has too little knowledge to preserve, and the recipe's defaults suit it.
     if width > _TINY_WIDTH:
-        rate = _given_learning_rate(overrides) or suitable_learning_rate(
-            layers, width, tuning.tiny_rate
-        )
-        options |= {
-            "model.pooling": "mean",
-            "model.freeze_embeddings": True,
-            "optimization.lr": rate,
-            "optimizer.head_lr_scale": max(round(tuning.head_rate / rate), 1),
-        }
+        options |= _gentle_rates(tuning, size, layers, width, overrides) | _variations(size)
+        if overrides.get("model.pooling", "mean") == "mean":
+            options |= _from_embeddings(tuning, size, overrides)
     options |= overrides
-    per_epoch = math.ceil(examples / _count(options, "dataset.batch_size"))
-    if "optimization.max_update" not in options:
-        options["optimization.max_update"] = _count(options, "optimization.max_epoch") * per_epoch
-    epochs = math.ceil(_count(options, "optimization.max_update") / per_epoch)
+
+    def per_epoch(count: int) -> int:
+        """The updates for `count` examples, and the names and background sentences among them."""
+        count += size.intents if str(options.get("task.intent_names")).lower() == "true" else 0
+        count += round(count * _number(options.get("task.background_share", 0)))
+        return math.ceil(count / _count(options, "dataset.batch_size"))
+
+    whole = per_epoch(size.examples)
+    if "optimization.max_update" in options:
+        updates = _count(options, "optimization.max_update")
+    elif "optimization.max_epoch" in options:
+        updates = _count(options, "optimization.max_epoch") * whole
+    else:
+        updates = updates_for(size, whole, width, tuning.is_default)
+    if not size.held_out:
+        return Plan(_scheduled(options, updates, whole, width), finishing=None)
+
+    # With one epoch in `repeats`, and the held-out examples that often in each, the finishing run
+    # leaves every example seen equally often. Slots are slow to learn, so they hold out for longer.
+    repeats = 3 if size.tags else 2
+    first, second = per_epoch(size.train), per_epoch(size.train + repeats * size.held_out)
+    later = max(round(updates * second / (second + (repeats - 1) * first)), 1)
+    finishing = options | {"task.valid_repeats": repeats}
+    if size.tags or not size.is_small:  # Otherwise the means of all examples beat the trained head.
+        finishing["task.start_heads"] = False
+    return Plan(
+        training=_scheduled(options, max(updates - later, 1), first, width),
+        finishing=_scheduled(finishing, later, second, width),
+    )
+
+
+def updates_for(size: DataSize, per_epoch: int, width: int, is_default: bool) -> int:
+    """The length of training."""
+    if width <= _TINY_WIDTH or not is_default:
+        # 25 epochs for 400 examples, and 6 for 12,000. A tiny encoder's cost little.
+        epochs = min(25 * (400 / size.examples) ** 0.42, 60) * (2.5 if width <= _TINY_WIDTH else 1)
+        return max(round(epochs), 2) * per_epoch
+    epochs = 6 * (500 / size.examples) ** 0.2
+    if not size.is_small:
+        epochs = 4 if size.tags else 2.5
+    # The encoder knows less of slots than of intents, so each tag needs updates of its own.
+    least = 100 + 3 * size.tags if size.tags else 0
+    return max(round(epochs * per_epoch), min(least, 60 * per_epoch))
+
+
+def _gentle_rates(
+    tuning: Tuning, size: DataSize, layers: int, width: int, overrides: Mapping[str, str]
+) -> Options:
+    from fairseq_wlm.tasks.run_options import suitable_learning_rate
+
+    given = _number(overrides.get("optimization.lr", "0").strip("[]"))
+    # A few intents ask less of the encoder than slots do, or than many examples can teach.
+    for_tiny = tuning.tiny_rate / 2 if size.is_small and not size.tags else tuning.tiny_rate
+    rate = given or suitable_learning_rate(layers, width, for_tiny)
+    return {
+        "model.freeze_embeddings": True,
+        "optimization.lr": rate,
+        "optimizer.head_lr_scale": max(round(_HEAD_RATE / rate), 1),
+    }
+
+
+def _variations(size: DataSize) -> Options:
+    if not size.tags:
+        return {"task.noisy_share": 0.25}
+    return {
+        "task.noisy_share": 0.5,
+        "task.short_share": 0.1 if size.is_small else 0,
+        "task.swapped_share": 0.5 if size.is_small else 0,
+    }
+
+
+def _from_embeddings(tuning: Tuning, size: DataSize, overrides: Mapping[str, str]) -> Options:
+    """The options that build on the encoder's own sentence embeddings."""
+    options: Options = {"model.pooling": "mean"}
+    if not _number(overrides.get("model.intent_scale", 1)):
+        return options
+    options |= {"model.intent_scale": 3.3, "task.start_heads": True, "task.intent_names": True}
+    if tuning.has_background and size.is_small:
+        options |= {"task.background_share": 0.25, "dataset.batch_size": 20}
+    elif tuning.has_background:
+        options |= {"task.background_share": 0.06}
+    return options
+
+
+def _scheduled(options: Options, updates: int, per_epoch: int, width: int) -> Options:
+    """The options for a run of that length."""
+    epochs = math.ceil(updates / per_epoch)
+    least = math.ceil(_LEAST_UPDATES_TO_SAVE / per_epoch) if width > _TINY_WIDTH else 1
     # Validation calibrates, which is slow. A run that ends by max_update validates at its end.
     schedule = {
         "dataset.validate_interval": epochs + 1,
-        "checkpoint.save_interval": math.ceil(epochs / _SAVES),
+        "checkpoint.save_interval": max(math.ceil(epochs / _SAVES), least),
         "common.log_interval": 10,
     }
-    return schedule | options | {"optimization.max_epoch": 0}
+    return schedule | options | {"optimization.max_epoch": 0, "optimization.max_update": updates}
 
 
-def epochs_for(examples: int, width: int) -> int:
-    """The number of epochs: 25 for 400 examples, and 6 for 12,000.
-
-    A tiny encoder needs more, and they cost it little.
-    """
-    epochs = min(25 * (400 / examples) ** 0.42, 60)
-    return max(round(epochs * (2.5 if width <= _TINY_WIDTH else 1)), 2)
-
-
-def _given_learning_rate(overrides: Mapping[str, str]) -> float:
-    """The user's learning rate, or 0 if there is none. The trainer reports an invalid one."""
+def _number(value: object) -> float:
+    """A user's number, or 0 if it is not a finite one above that. The trainer reports it."""
     with suppress(ValueError):
-        return max(0, float(overrides.get("optimization.lr", "0").strip("[]")))
+        return number if 0 < (number := float(str(value))) < math.inf else 0
     return 0
 
 

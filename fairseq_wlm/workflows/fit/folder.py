@@ -18,11 +18,12 @@ from fairseq_wlm.preprocess.heard import read_heard
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.workflows.fit.settings import FitSettings
 
-ENCODER, DATA, TRAINING, REPORT = "encoder.pt", "data", "training", "report.html"
-CORRECTOR = "corrector.json"
+ENCODER, DATA, REPORT, CORRECTOR = "encoder.pt", "data", "report.html", "corrector.json"
+TRAINING, FINISHING = "training", "finishing"  # The folders of the two runs.
+BEST = "checkpoint_best.pt"
 _OWN_FILES = (
     *(RECORD, ENCODER, CHECKPOINT, CORRECTOR, REPORT),
-    *(f"{folder}/*" for folder in (DATA, TRAINING, MODEL)),
+    *(f"{folder}/*" for folder in (DATA, TRAINING, FINISHING, MODEL)),
     *(".*.partial-*", ".*.wlm-lock"),
 )
 
@@ -109,7 +110,7 @@ def start_or_resume(
         saved and not overwrite and saved["of"].get("--encoder") == identity["--encoder"]
     )
     require_replaceable(out, overwrite or bool(saved), _OWN_FILES, inputs)
-    for name in (TRAINING, DATA):
+    for name in (FINISHING, TRAINING, DATA):
         if (out / name).exists():
             shutil.rmtree(out / name)
     if not keeps_encoder:

@@ -5,15 +5,14 @@ from itertools import product
 from pathlib import Path
 
 from fairseq_wlm.formats.stored import heard
-from fairseq_wlm.formats.stored.model_folder import CHECKPOINT
 from fairseq_wlm.workflows.fit.folder import CORRECTOR, DATA
 from fairseq_wlm.workflows.shell import Shell
 
 _NAMES = {"--values": "the misheard values", "--corrector": "the corrector"}
 
 
-def choose_additions(wlm: Shell, out: Path) -> list[str]:
-    """The flags for `export-onnx` that give the best request accuracy.
+def choose_additions(wlm: Shell, out: Path, checkpoint: str) -> list[str]:
+    """The flags for `export-onnx` that give `checkpoint` the best request accuracy.
 
     A tie goes to the higher SLU-F1, and then to the fewer additions.
     """
@@ -30,7 +29,7 @@ def choose_additions(wlm: Shell, out: Path) -> list[str]:
     given, now = TestSet(out / valid), datetime.now()
     for taken in sorted(product((False, True), repeat=len(offered)), key=sum):
         flags = tuple(flag for flag, is_taken in zip(offered, taken, strict=True) if is_taken)
-        labeler = load_labeler(out / CHECKPOINT)
+        labeler = load_labeler(out / checkpoint)
         if "--values" in flags:
             labeler.add_values(out / values)
         if "--corrector" in flags:

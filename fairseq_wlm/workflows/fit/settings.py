@@ -52,6 +52,11 @@ class FitSettings:
             raise WlmError(
                 f"fit sets {own[0]} itself, from DATA, --out and --encoder. Leave it out."
             )
+        if "task.valid_repeats" in options:
+            raise WlmError(
+                "fit sets task.valid_repeats itself. To keep examples out of training, give them "
+                "as a validation split."
+            )
         overrides = {key: option_text(value) for key, value in options.items()}
         if profile := overrides.get("task.noise_profile"):  # Training runs in the output folder.
             overrides["task.noise_profile"] = str(Path(profile).expanduser().resolve())
