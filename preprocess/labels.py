@@ -96,10 +96,11 @@ def prepare_labels(
         joined += (normalization.of_utterance(e.as_read_by(splitter)) for e in part.utterances)
     if "train" not in splits:
         raise WlmError(f"there is no train split beside {parts[0].path}. Add --train SPLIT.")
+    # Of all the examples, since an intent's only one may be held out, and `fit` learns that too.
+    labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if "valid" not in splits:
         train, valid = (kind.hold_out if kind else _hold_out)(splits.pop("train"), seed)
         splits = {"train": train, "valid": valid, **splits}
-    labels = LabelSet.of_utterances(splits["train"], metric or parts[0].metric)
     if labels.metric == "f1" and not {*labels.intents} <= {"0", "1"}:
         raise WlmError("f1 is for the classes 0 and 1. Give --metric accuracy or matthews.")
     if labels.is_sentence_task and (values or closed or heard):

@@ -284,6 +284,13 @@ def test_options_that_cannot_work_are_refused(here, options, message):
     assert message in refusal(f"{command} {options}", here)
 
 
+def test_an_intent_whose_only_example_is_held_out_is_still_a_label(here):
+    write_files(here, rows_csv="text,intent\nplay jazz,play\nwake me,alarm\n")
+    assert (
+        "with 2 intents" in run("wlm prepare-labels rows.csv --tokenizer text --out d", here).stdout
+    )
+
+
 def test_labels_that_differ_only_in_case_or_punctuation_get_a_warning(here):
     rows = [("a [b : c]", "Pay_bill"), ("d [B : e]", "pay bill"), ("f", "pay_bills")]
     lines = (json.dumps({"annot_utt": text, "intent": intent}) + "\n" for text, intent in rows)
