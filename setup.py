@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 STARTUP_HOOK = Path("fairseq_wlm/training/repairs/fairseq_wlm.pth")
+DATA_FILES = ["*.yaml", "*/*.yaml", "*.html", "*.jinja", "*.json", "*.pth", "*.toml"]
 # As top-level packages, these names would clash with other projects'.
 NESTED = {"fairseq_wlm.preprocess": "preprocess", "fairseq_wlm.hydra_configs": "hydra_configs"}
 
@@ -24,6 +25,6 @@ class BuildWithStartupHook(build_py):
 setup(
     packages=[*find_packages(include=["fairseq_wlm*"]), *NESTED, "fairseq_wlm.preprocess.corpora"],
     package_dir={"fairseq_wlm": "fairseq_wlm", **NESTED},
-    package_data={"": ["*.yaml", "*/*.yaml", "*.html", "*.jinja", "*.pth", "*.toml", "py.typed"]},
+    package_data={"": [*DATA_FILES, "py.typed"]},
     cmdclass={"build_py": BuildWithStartupHook},
 )

@@ -1,3 +1,3 @@
 """The version of the toolkit, and of the wlm-runtime wheel that is built from it."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -16,13 +16,16 @@ from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.values import types
 from fairseq_wlm.runtime.values.catalogue import Catalogue, slots_named
+from fairseq_wlm.runtime.values.sounds import key_of
 from fairseq_wlm.text.iob import spans
+from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import comparable, tidy
 
 logger = logging.getLogger(__name__)
 
 ALL = "all"
+_MOST_NAMED = 20
 
 
 class ValuesFile(NamedTuple):
@@ -34,7 +37,8 @@ class ValuesFile(NamedTuple):
     @classmethod
     def read(cls, path: Path | None, examples: Sequence[Utterance]) -> "ValuesFile":
         slots = dict.fromkeys(span.name for each in examples for span in spans(each.tags or ()))
-        return cls(path, read_values_file(path, list(slots)) if path else {})
+        intents = {each.intent for each in examples if each.intent}
+        return cls(path, read_values_file(path, list(slots), intents) if path else {})
 
 
 def with_declared(
@@ -61,8 +65,47 @@ def with_declared(
             )
         domain = domain.with_values(dict.fromkeys(named, Catalogue(closed=True)))
     domain = domain.with_values(own)
+    domain = domain.with_values(_whole_lists(domain, given, own))
     _warn_of_types(domain, slots, values.path)
-    return domain.with_values(_synonyms(given.synonyms, domain.catalogues))
+    domain = domain.with_values(_synonyms(given.synonyms, domain.catalogues))
+    _warn_of_unlisted(domain)
+    return domain
+
+
+def _whole_lists(
+    domain: Domain, given: SlotValues, own: Mapping[str, Catalogue]
+) -> dict[str, Catalogue]:
+    """The lists of the slots that `--closed` closed. Synonyms alone make no list."""
+    lists = {name: dict(each.listed) for name, each in own.items()}
+    for name, entries in given.lookups.items():
+        for slot in slots_named(name, domain.catalogues):
+            wordings = (tidy(each) for each in entries if each.strip())
+            known = domain.catalogues[slot].listed
+            lists[slot] = {e: known[e] for e in wordings if e in known} | lists.get(slot, {})
+    return {
+        name: Catalogue(listed, is_whole=True)
+        for name, listed in lists.items()
+        if listed and domain.catalogues[name].closed and not domain.catalogues[name].is_whole
+    }
+
+
+def _warn_of_unlisted(domain: Domain) -> None:
+    closed = {n: e for n, e in domain.catalogues.items() if e.is_whole and e.closed and not e.type}
+    spelling = Normalization.of_values(domain.language) if closed else Normalization.NONE
+    for name, each in closed.items():
+        listed = {*map(comparable, each.listed)}
+        lacking = [e for e, count in each.seen.items() if count and comparable(e) not in listed]
+        # `12 ounce` is `twelve ounce`. A long list is slow to spell, so this comes second.
+        letters = {key_of(wording, spelling).letters for wording in each.listed} if lacking else ()
+        if lacking := [e for e in lacking if key_of(e, spelling).letters not in letters]:
+            more = f" and {len(lacking) - _MOST_NAMED} more" * (len(lacking) > _MOST_NAMED)
+            logger.warning(
+                "the closed list of %s lacks %s%s, from the examples. No answer will give what is "
+                "not listed, so add any that should count.",
+                name,
+                ", ".join(map(repr, lacking[:_MOST_NAMED])),
+                more,
+            )
 
 
 def _from_data(given: SlotValues, slots: Sequence[str]) -> dict[str, Catalogue]:

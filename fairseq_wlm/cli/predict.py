@@ -33,7 +33,7 @@ def predict(
     checkpoint: CheckpointPath,
     file: InputFile = STANDARD_INPUT,
     reject_below: Annotated[
-        float | None, Option(metavar="P", help="Give no intent or answer that is less likely.")
+        float | None, Option(metavar="P", help="Act on no request or answer that is less likely.")
     ] = None,
     device: Device = "cpu",
     stream: Stream = None,
@@ -43,6 +43,7 @@ def predict(
     corrector: options.CorrectorPath = None,
     now: options.Now = None,
     hypotheses: options.Hypotheses = None,
+    explain: Annotated[bool, Option("--explain", help="Say why each reading won.")] = False,
 ) -> None:
     """Print the request in each utterance or n-best list, as a line of JSON.
 
@@ -57,7 +58,7 @@ def predict(
     model = load_checkpoint(checkpoint, device)
     if isinstance(model, QuestionAnswerer):
         flags = {"--plain": plain, "--columns": columns, "--values": values, "--now": now}
-        others = {"--corrector": corrector, "--hypotheses": hypotheses}
+        others = {"--corrector": corrector, "--hypotheses": hypotheses, "--explain": explain}
         options.refuse({**flags, **others}, f"{checkpoint} answers questions")
         if stream:
             model.use_stream(stream)
@@ -76,7 +77,7 @@ def predict(
         for start in range(0, len(part.transcripts), CHUNK_SIZE):
             chunk = part.transcripts[start : start + CHUNK_SIZE]
             predictions = labeler.answers(
-                file, chunk, hypotheses, reject_below=reject_below or 0, now=now
+                file, chunk, hypotheses, reject_below=reject_below, now=now, explain=explain
             )
             print_json(*map(with_id, chunk, predictions))
 

@@ -14,7 +14,7 @@ def serve(
     host: Annotated[str, Option(help=HELP["host"])] = main.HOST,
     port: Annotated[int, Option(help=HELP["port"])] = main.PORT,
     token: Annotated[str | None, Option(help=HELP["token"])] = None,
-    reject_below: Annotated[float, Option(metavar="P", help=HELP["reject_below"])] = 0,
+    reject_below: Annotated[float | None, Option(metavar="P", help=HELP["reject_below"])] = None,
     log_utterances: Annotated[
         bool, Option("--log-utterances", help=HELP["log_utterances"])
     ] = False,

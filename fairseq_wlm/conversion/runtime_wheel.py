@@ -24,6 +24,7 @@ _SHARED = (
     "text/**/*.py",
     "runtime/**/*.py",
     "runtime/**/*.html",
+    "runtime/**/*.json",
 )
 
 

@@ -161,7 +161,8 @@ def _request(record: Record) -> Request:
         raise record.error('"slots" is neither an object nor a list. Write {"name": "value"}.')
     is_rejected = record.fields.get("out_of_scope") is True
     fillers = None if slots is None else [_filler(record, each) for each in slots]
-    return Request(None if intent is None else str(intent), fillers, is_rejected)
+    name = None if intent is None else str(intent)
+    return Request(name, fillers, is_rejected, decision=record.fields.get("decision"))
 
 
 def _filler(record: Record, slot: Any) -> Filler:

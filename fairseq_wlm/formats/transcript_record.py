@@ -13,6 +13,7 @@ def as_record(transcript: Transcript) -> dict[str, Any]:
         "reference": transcript.reference,
         "hypotheses": transcript.hypotheses,
         "scores": transcript.scores,
+        "expect": transcript.expect or None,
         "synthetic": transcript.is_synthetic or None,
     }
     if said := transcript.labels:

@@ -16,7 +16,9 @@ from fairseq_wlm.runtime.values.catalogue import Catalogue
 _PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
-def read_values_file(path: Path, slots: Collection[str]) -> dict[str, Catalogue]:
+def read_values_file(
+    path: Path, slots: Collection[str], intents: Collection[str] = ()
+) -> dict[str, Catalogue]:
     """The catalogues in a file. `slots` are those that examples have. Any other needs a type."""
     from fairseq_wlm.runtime.schema.values import BadValuesError, parse_values  # Slow to import.
 
@@ -30,7 +32,7 @@ def read_values_file(path: Path, slots: Collection[str]) -> dict[str, Catalogue]
     if root is None:
         raise WlmError(f"{path} is empty. Write each slot's name, a colon and its values.")
     try:
-        return parse_values(_plain(root, path), slots)
+        return parse_values(_plain(root, path), slots, intents)
     except BadValuesError as error:
         raise LineError(path, _line_of(root, error.place), error.problem) from error
 

@@ -13,7 +13,7 @@ from fairseq_wlm.formats.lines import shown_name
 from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.runtime import labeler
-from fairseq_wlm.runtime.arguments import require_transcript
+from fairseq_wlm.runtime.arguments import require_slots, require_transcript
 from fairseq_wlm.runtime.schema.answer import Answer
 from fairseq_wlm.runtime.values.catalogue import Catalogue
 from fairseq_wlm.text.transcript import Transcript
@@ -40,7 +40,8 @@ class Labeler(labeler.Labeler, HasStreams):
     def parse_values(self, values: labeler.Values) -> dict[str, Catalogue]:
         """Here they may also be a values file."""
         if isinstance(values, str | os.PathLike) and not self.labels.is_sentence_task:
-            return read_values_file(Path(values), {*self.labels.slots, *self.resolvers})
+            slots = {*self.labels.slots, *self.resolvers}
+            return read_values_file(Path(values), slots, self.labels.intents)
         return super().parse_values(values)
 
     def evaluate(
@@ -76,9 +77,10 @@ class Labeler(labeler.Labeler, HasStreams):
         for each in heard:
             try:
                 whole = require_transcript(each)
+                expect = require_slots(whole.expect, self.resolvers)
             except WlmError as error:
                 raise LineError(shown_name(path), each.line, str(error)) from error
             scores = whole.scores and whole.scores[:hypotheses]
-            checked.append(Transcript(whole.hypotheses[:hypotheses], scores=scores))
+            checked.append(Transcript(whole.hypotheses[:hypotheses], scores=scores, expect=expect))
         starts = range(0, len(checked), size := labeler.CHUNK_SIZE)
         return [each for at in starts for each in self.predict(checked[at : at + size], **options)]

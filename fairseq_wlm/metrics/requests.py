@@ -26,7 +26,14 @@ class ScopeScores(TypedDict, total=False):
     out_of_scope_recall: float | None
 
 
-class RequestScores(ScopeScores):
+class DecisionScores(TypedDict, total=False):
+    """Scores of the decision, given if the predictions have one."""
+
+    acted_on: float
+    wrong_among_acted: float | None
+
+
+class RequestScores(ScopeScores, DecisionScores):
     """Scores in percent. Those of slots are None unless gold and predictions both have slots."""
 
     request_accuracy: float  # The intent and every value are right, and there is no other slot.
@@ -49,8 +56,9 @@ def score_requests(
     distance = sum(total for _, total in slu_counts)
     values = sum(len(right_values(*sides)) for sides in slotted)
     right_intents = [_has_right_intent(*pair, exact_intents) for pair in with_intents]
+    verdicts = [is_right(*pair, exact_intents) for pair in pairs]
     scores = RequestScores(
-        request_accuracy=_percent([is_right(*pair, exact_intents) for pair in pairs]),
+        request_accuracy=_percent(verdicts),
         slu_f1=100 * paired / max(slots + distance, 1) if slotted else None,
         value_f1=200 * values / max(slots, 1) if slotted else None,
         lenient_request_accuracy=_percent(
@@ -58,6 +66,12 @@ def score_requests(
         ),
         intent_accuracy=_percent(right_intents) if with_intents else None,
     )
+    if any(each.decision for each in predicted):
+        wrong = [
+            not v for v, each in zip(verdicts, predicted, strict=True) if each.decision == "act"
+        ]
+        scores["acted_on"] = 100 * len(wrong) / len(predicted)
+        scores["wrong_among_acted"] = _percent(wrong) if wrong else None
     if any(each.is_out_of_scope for each in (*gold, *predicted)):
         within = [(one, other) for one, other in pairs if not one.is_out_of_scope]
         beyond = [other.is_out_of_scope for one, other in pairs if one.is_out_of_scope]
@@ -86,7 +100,12 @@ def request_of(prediction: Mapping[str, Any]) -> Request:
     fillers = [Filler.of_slot(slot) for slot in prediction["slots"]]
     has_slots = fillers or prediction["tags"] is not None
     intent = prediction["intent"] or rejected
-    return Request(intent, fillers if has_slots else None, prediction.get("out_of_scope", False))
+    return Request(
+        intent=intent,
+        slots=fillers if has_slots else None,
+        is_rejected=prediction.get("out_of_scope", False),
+        decision=prediction.get("decision"),
+    )
 
 
 def with_resolved(gold: Request, labeler: Labeler, now: datetime | None = None) -> Request:

@@ -1,13 +1,14 @@
 """Checks on what a program passes in."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 from ..errors import WlmError
 from ..text.transcript import Transcript
+from .values.catalogue import slots_named
 
-# A text, an n-best list, or a mapping with "text" or "hypotheses", and any "scores".
+# A text, an n-best list, or a mapping with "text" or "hypotheses", and any "scores" and "expect".
 RecogniserOutput = str | Sequence[str] | Mapping[str, Any] | Transcript
 
 
@@ -34,16 +35,19 @@ def is_one_utterance(given: Any) -> bool:
 
 
 def require_transcript(given: Any, number: int = 1) -> Transcript:
-    """A checked transcript: at least one hypothesis, and a finite score for each or for none."""
+    """A checked transcript: at least one hypothesis, and a score for each or for none."""
     if isinstance(given, str):
         return Transcript((given,))
     hypotheses: Any
+    expect: Any
     if isinstance(given, Transcript):
         hypotheses, scores = given.hypotheses or (given.best_hypothesis,), given.scores
+        expect = given.expect
     elif is_one_utterance(given):
         hypotheses, scores = given.get("hypotheses", [given.get("text")]), given.get("scores")
+        expect = given.get("expect")
     elif isinstance(given, list | tuple):
-        hypotheses, scores = given, None
+        hypotheses, scores, expect = given, None, None
     else:
         raise WlmError(f"item {number}, {given!r:.60}, is not text. Give each as a string.")
 
@@ -51,14 +55,26 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
     scores = list(scores) if isinstance(scores, Iterable) else [scores]
     if isinstance(hypotheses, list | tuple) and len(hypotheses) <= 1 and len(scores) == 1:
         (text,) = hypotheses or ("",)
-        if isinstance(text, str):
+        if isinstance(text, str) and not expect:
             return Transcript((text,))
+        scores = [None]
     if all(score is None for score in scores):
         scores = None
 
     from .schema.request import parse_n_best_list  # Slow to import, and one text has no need.
 
-    return parse_n_best_list({"hypotheses": hypotheses, "scores": scores})
+    return parse_n_best_list({"hypotheses": hypotheses, "scores": scores, "expect": expect})
+
+
+def require_slots(names: Any, slots: Collection[str]) -> tuple[str, ...]:
+    """The slots that `expect` names. A name stands for each of its roles too."""
+    found: list[str] = []
+    for name in [names] if isinstance(names, str) else require_texts(names):
+        if not (named := slots_named(name, slots)):
+            known = ", ".join(sorted(slots)) or "none"
+            raise WlmError(f"expect names {name!r:.60}, and the slots are: {known}. Name one.")
+        found += named
+    return tuple(dict.fromkeys(found))
 
 
 def require_probability(name: str, value: Any) -> None:

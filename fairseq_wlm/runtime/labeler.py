@@ -2,19 +2,15 @@
 
 import copy
 import logging
-import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
-from operator import attrgetter
 from typing import Any, overload
 
-import numpy as np
-
 from ..errors import WlmError
-from ..text.iob import spans
 from ..text.normalization import Normalization
 from ..text.transcript import Transcript
 from ..text.utterance import LabelSet, SentenceExample, Utterance
@@ -24,30 +20,34 @@ from .arguments import (
     is_one_utterance,
     require_iterable,
     require_probability,
+    require_slots,
     require_transcript,
 )
 from .backend import Backend
 from .corrector import Corrector
-from .decoding import calibration
 from .decoding.candidates import SpanFinder
 from .decoding.choosing import Choice, choose
+from .decoding.deciding import Judge
+from .decoding.explaining import explain as explanation_of
 from .decoding.hypotheses import (
     Hypothesis,
-    Priors,
     corrected_words,
-    prior_weights,
+    distinct_hypotheses,
     with_split_compounds,
 )
-from .decoding.lattice import SlotCandidate
-from .decoding.rejection import is_out_of_scope
+from .decoding.lattice import Lattice
+from .decoding.small_talk import is_courtesy
+from .decoding.tag_scores import TagStates
 from .heads import Heads
+from .limits import LIMITS
 from .predictions import describe, describe_request
 from .schema.answer import Answer
 from .stored.state import TaskState
 from .tagger import Tagger
 from .values.catalogue import Catalogue
 from .values.compounds import CompoundSplitter
-from .values.resolver import UNMATCHED, Phrase, Resolver, resolvers_for
+from .values.meaning import Phrase
+from .values.resolver import Resolver, resolvers_for
 from .values.sounds import key_of
 from .values.types import quantities
 
@@ -72,7 +72,8 @@ class Labeler:
         self.corrector: Corrector | None = None
         self._has_warned = False
         self._spelling = Normalization.of_values(self.domain.language)
-        self.resolvers = resolvers_for(self.domain.catalogues, self._spelling)
+        self.resolvers = self._trained = resolvers_for(self.domain.catalogues, self._spelling)
+        self._added: dict[str, Catalogue] = {}
 
     @property
     def labels(self) -> LabelSet:
@@ -82,36 +83,45 @@ class Labeler:
     def predict(  # type: ignore[overload-overlap]
         self,
         text: str | Transcript | Mapping[str, Any],
-        reject_below: float = 0,
+        reject_below: float | None = None,
         values: Values | None = None,
         now: datetime | None = None,
+        expect: str | Sequence[str] = (),
+        explain: bool = False,
     ) -> Answer: ...
     @overload
     def predict(
         self,
         text: Iterable[RecogniserOutput],
-        reject_below: float = 0,
+        reject_below: float | None = None,
         values: Values | None = None,
         now: datetime | None = None,
+        expect: str | Sequence[str] = (),
+        explain: bool = False,
     ) -> list[Answer]: ...
     def predict(
         self,
         text: Any,
-        reject_below: float = 0,
+        reject_below: float | None = None,
         values: Values | None = None,
         now: datetime | None = None,
+        expect: str | Sequence[str] = (),
+        explain: bool = False,
     ) -> Answer | list[Answer]:
         """What `wlm predict` prints, for one utterance or for each of several.
 
         An utterance is a text, or `{"hypotheses": [...], "scores": [...]}`; among several, it may
         be just a list of hypotheses. A pair is its two sentences with a tab between.
         `values` are added for this call alone, and dates and times count from `now`.
-        The intent is None where its confidence is under `reject_below`.
+        `expect` names the slots that were just asked for, unless an utterance names its own.
+        `reject_below` is the least `request_confidence` to act on, and the intent is None where its
+        own confidence is under that. With `explain`, an answer says why its reading won.
         """
         if is_one_utterance(text):
-            return self.predict([text], reject_below, values, now)[0]
-        require_probability("reject_below", reject_below)
-        if reject_below and not self.labels.intents:
+            return self.predict([text], reject_below, values, now, expect, explain)[0]
+        if reject_below is not None:
+            require_probability("reject_below", reject_below)
+        if reject_below and self.labels.is_sentence_task and not self.labels.intents:
             raise WlmError("this model has no intents to reject. Leave out --reject-below.")
         if not isinstance(now, datetime | None):
             raise WlmError(f"now is {now!r:.60}. Give a datetime.")
@@ -119,13 +129,20 @@ class Labeler:
         resolvers = self.resolvers
         if values is not None:
             resolvers = resolvers_for(self.parse_values(values), self._spelling, resolvers)
+        if expect or any(each.expect for each in heard):
+            heard = [replace(e, expect=require_slots(e.expect or expect, resolvers)) for e in heard]
         if self.labels.is_sentence_task:
+            if explain:
+                raise WlmError("this model classifies sentences. Leave out --explain.")
             predictions = self._classify([each.best_hypothesis for each in heard])
         else:
             self._warn_of_uncut_text(heard)
-            predictions = self.describe(heard, self.choose(heard, resolvers, now), resolvers)
+            choices = self.choose(heard, resolvers, now)
+            predictions = self.describe(heard, choices, resolvers, reject_below)
+            for prediction, choice in zip(predictions, choices, strict=True) if explain else ():
+                prediction["explanation"] = explanation_of(choice, self.domain)
         for prediction in predictions:
-            if (prediction["confidence"] or 0) < reject_below:
+            if self.labels.intents and (prediction["confidence"] or 0) < (reject_below or 0):
                 prediction["intent"] = None
             if self.labels.is_sentence_task and self.labels.intents:
                 prediction["label"] = prediction["intent"]
@@ -135,7 +152,7 @@ class Labeler:
         self,
         texts: Iterable[RecogniserOutput],
         chunk_size: int = CHUNK_SIZE,
-        reject_below: float = 0,
+        reject_below: float | None = None,
     ) -> Iterator[Answer]:
         """Predict in order, holding `chunk_size` utterances at a time."""
         remaining = iter(require_iterable(texts))
@@ -146,8 +163,11 @@ class Labeler:
         """Add values for every later call, as in `{"amount": {"type": "money"}}`."""
         catalogues = self.parse_values(values)
         self.domain = self.domain.with_values(catalogues)
-        joined = {name: self.domain.catalogues[name] for name in catalogues}
-        self.resolvers = self.resolvers | resolvers_for(joined, self._spelling)
+        for name, each in catalogues.items():
+            self._added[name] = self._added.get(name, Catalogue()) | each
+        joined = {name: self._added[name] for name in catalogues}
+        added = resolvers_for(joined, self._spelling, self._trained)
+        self.resolvers = self.resolvers | {name: added[name] for name in joined}
         vars(self).pop("_finder", None)
 
     def use_corrector(self, corrector: Corrector | None) -> None:
@@ -163,7 +183,7 @@ class Labeler:
 
         if self.labels.is_sentence_task:
             raise WlmError("this model classifies sentences, and has no slots. Give no values.")
-        return parse_values(values, {*self.labels.slots, *self.resolvers})
+        return parse_values(values, {*self.labels.slots, *self.resolvers}, self.labels.intents)
 
     def choose(
         self,
@@ -172,70 +192,81 @@ class Labeler:
         now: datetime | None = None,
     ) -> list[Choice]:
         """Decode each n-best list: tag its hypotheses, propose spans, and choose a request."""
-        resolvers, now = resolvers or self.resolvers, now or datetime.now()
-        finder = (
-            self._finder if resolvers is self.resolvers else SpanFinder(self.labels.tags, resolvers)
-        )
-        lists = self._hypotheses(heard)
-        are_plain = self._are_plain(heard, resolvers)
-        if not all(are_plain):
-            compounds = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
-            lists = [with_split_compounds(listed, compounds) for listed in lists]
-        style = self.normalization if self.domain.style is Normalization.NONE else self.domain.style
-        # Where a slot has a type, a number does not count as out of vocabulary.
-        has_types = not all(are_plain) and any(r.settings.type for r in resolvers.values())
-        language = self.domain.language
-        for is_plain, normalization in ((True, self.normalization), (False, style)):
-            pairs = zip(lists, are_plain, strict=True)
-            group = [each for listed, kind in pairs if kind == is_plain for each in listed]
-            if not group:
-                continue
-            results = self.tagger.tag([Utterance(each.texts) for each in group], normalization)
-            for each, result in zip(group, results, strict=True):
-                each.tagged, each.tagged_under = result, normalization
-                each.is_oov = [
-                    self.domain.lacks(tokens) and not (has_types and quantities(word, language))
-                    for word, tokens in zip(each.texts, result.tokens, strict=True)
-                ]
+        found = self.lattices(heard, resolvers or self.resolvers, now or datetime.now())
         return [
-            self._as_tagged(listed[0], resolvers, now)
-            if is_plain
-            else self._search(listed, finder, now)
-            for listed, is_plain in zip(lists, are_plain, strict=True)
+            choose(lattices, self.labels.intents, self.domain, each.expect)
+            for each, lattices in zip(heard, found, strict=True)
         ]
+
+    def lattices(
+        self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver], now: datetime
+    ) -> Iterator[list[Lattice]]:
+        """For each n-best list, the lattice of each hypothesis. They depend on no weight."""
+        lists = [distinct_hypotheses(each, self.splitter, self._spelling) for each in heard]
+        if self.corrector:
+            self._add_corrected(lists, self.corrector)
+        compounds = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
+        lists = [with_split_compounds(listed, compounds) for listed in lists]
+        self._tag([each for listed in lists for each in listed])
+        is_own = resolvers is self.resolvers
+        finder = self._finder if is_own else SpanFinder(self._states, resolvers, self.domain)
+        for each, listed in zip(heard, lists, strict=True):
+            yield finder.find(listed, each.expect, now)
 
     def describe(
         self,
         heard: Sequence[Transcript],
         choices: Sequence[Choice],
         resolvers: Mapping[str, Resolver] | None = None,
+        act_from: float | None = None,
     ) -> list[Answer]:
-        """The answer for each of `choices`, with its confidence and whether it is in scope."""
+        """The answer for each of `choices`, with the decision on it."""
+        judge = Judge(
+            intents=self.labels.intents,
+            domain=self.domain,
+            resolvers=resolvers or self.resolvers,
+            act_from=LIMITS.act_from if act_from is None else act_from,
+        )
         predictions = []
-        are_plain = self._are_plain(heard, resolvers or self.resolvers)
-        for each, choice, is_plain in zip(heard, choices, are_plain, strict=True):
-            own = self.normalization if is_plain else None
-            confidence = calibration.confidence(choice, self.domain)
-            answer = describe_request(choice, confidence, self.labels, own, self.splitter)
-            is_out = is_out_of_scope(choice, answer["intent"], self.domain)
-            answer["out_of_scope"] = is_out
-            if is_out or choice.doubts:
-                answer["request_confidence"] = 0.0
+        for each, choice in zip(heard, choices, strict=True):
+            verdict = judge.verdict(choice, each.expect)
+            predictions.append(describe_request(choice, verdict, self.labels, self.splitter))
             if len(each.hypotheses) > 1:
-                answer["hypothesis"] = choice.hypothesis.rank
-            predictions.append(answer)
+                predictions[-1]["hypothesis"] = choice.hypothesis.rank
         return predictions
 
     def resolve(self, slot: str, text: str, now: datetime | None = None) -> Any:
-        """The value that `text` stands for in that slot, as a synonym or by type; or None."""
-        phrase = Phrase(text.split(), key_of(text, self._spelling))
+        """The value that `text` stands for in that slot, by its list or by its type; or None."""
         resolver = self.resolvers.get(slot)
-        meaning = resolver and resolver.exact_meaning(phrase, now or datetime.now())
-        return meaning.value if meaning and meaning.match != "exact" else None
+        if resolver is None or not resolver.is_declared:
+            return None
+        phrase = Phrase(tuple(text.split()), key_of(text, self._spelling))
+        meaning = resolver.exact_meaning(phrase, now or datetime.now())
+        return meaning and meaning.value
+
+    @cached_property
+    def _states(self) -> TagStates:
+        return TagStates(self.labels.tags)
 
     @cached_property
     def _finder(self) -> SpanFinder:
-        return SpanFinder(self.labels.tags, self.resolvers)
+        return SpanFinder(self._states, self.resolvers, self.domain)
+
+    def _tag(self, hypotheses: Sequence[Hypothesis]) -> None:
+        """Tag the hypotheses, with the case, punctuation and numbers that training had."""
+        domain, language = self.domain, self.domain.language
+        style = self.normalization if domain.style is Normalization.NONE else domain.style
+        utterances = [Utterance(each.texts) for each in hypotheses]
+        results = self.tagger.tag(utterances, style, is_restyled=style is not self.normalization)
+        for each, result in zip(hypotheses, results, strict=True):
+            each.tagged, each.tagged_under = result, style
+            each.surprise = domain.predictability
+            # No set of examples has every number, or every way of asking politely.
+            each.is_oov = [
+                domain.lacks(tokens)
+                and not (is_courtesy(word, language) or quantities(word, language))
+                for word, tokens in zip(each.texts, result.tokens, strict=True)
+            ]
 
     def _warn_of_uncut_text(self, heard: Sequence[Transcript]) -> None:
         """Warn once if the model splits only at spaces, and some text is written without them."""
@@ -251,30 +282,6 @@ class Labeler:
                 "text, prepare its data again and train a new model."
             )
 
-    def _are_plain(
-        self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver]
-    ) -> list[bool]:
-        """Whether the tags alone decide each list: it has one text, and no slot is declared."""
-        is_declared = any(map(attrgetter("is_declared"), resolvers.values()))
-        return [len(each.hypotheses) == 1 and not (is_declared or self.corrector) for each in heard]
-
-    def _hypotheses(self, heard: Sequence[Transcript]) -> list[list[Hypothesis]]:
-        """The distinct hypotheses of each list, with the weights of any copies added up."""
-        lists = []
-        for each in heard:
-            by_text: dict[str, Hypothesis] = {}
-            weights = prior_weights(len(each.hypotheses), each.scores)
-            for rank, (text, weight) in enumerate(zip(each.hypotheses, weights, strict=True)):
-                if earlier := by_text.get(text):
-                    earlier.weight = float(np.logaddexp(earlier.weight, weight))
-                else:
-                    words = self.splitter.with_offsets(text)
-                    by_text[text] = Hypothesis(rank, text, words, weight, self._spelling)
-            lists.append(list(by_text.values()))
-        if self.corrector:
-            self._add_corrected(lists, self.corrector)
-        return lists
-
     def _add_corrected(self, lists: Sequence[list[Hypothesis]], corrector: Corrector) -> None:
         corrections = iter(corrector.correct([each.text for listed in lists for each in listed]))
         for listed in lists:
@@ -282,30 +289,9 @@ class Labeler:
                 if correction["edits"]:
                     words = corrected_words(each.text, correction["edits"], self.splitter)
                     listed.append(
-                        Hypothesis(each.rank, each.text, words, each.weight, self._spelling)
+                        Hypothesis(each.rank, each.text, words, each.prior, self._spelling)
                     )
-                    each.weight -= Priors.uncorrected
-
-    def _search(self, listed: Sequence[Hypothesis], finder: SpanFinder, now: datetime) -> Choice:
-        """The likeliest request in the lattices of an n-best list."""
-        choice = choose(listed, finder.find(listed, now), self.labels.intents, self.domain)
-        chosen = [candidate for candidate, _ in choice.slots]
-        return choice.with_slots(finder.typed.sharing_words(choice.hypothesis, chosen, now))
-
-    def _as_tagged(
-        self, each: Hypothesis, resolvers: Mapping[str, Resolver], now: datetime
-    ) -> Choice:
-        """The request whose slots are just the spans of the likeliest tags."""
-        labelled, intents, tags, *_ = each.tagged
-        best_tags = tags.max(axis=1).tolist() if self.labels.tags else []
-        slots = []
-        for span in spans(labelled.tags or ()):
-            resolver, phrase = resolvers.get(span.name), each.phrase(span.start, span.end)
-            meaning = resolver.meanings([phrase], now)[0][0] if resolver else UNMATCHED
-            slots.append(
-                (SlotCandidate(span, meaning, 0), min(best_tags[span.start : span.end + 1]))
-            )
-        return Choice(each, intents, slots, math.prod(best_tags))
+                    each.prior = {**each.prior, "uncorrected": 1}
 
     def _classify(self, texts: Sequence[str]) -> list[Answer]:
         results = self.tagger.tag(list(map(self._split, texts)), self.normalization)

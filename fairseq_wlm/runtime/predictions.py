@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 from ..text.iob import Span, spans, tags_of
@@ -13,9 +14,12 @@ from ..text.words import (
     at_spaces,
     core_span,
     join_words,
-    strip_punctuation,
 )
 from .decoding.choosing import Choice
+from .decoding.deciding import Question, Verdict
+from .decoding.domain import INITIALS
+from .decoding.hypotheses import Hypothesis
+from .decoding.lattice import SlotCandidate
 from .schema.answer import Answer, Doubt, RankedIntent, Slot
 
 MOST_RANKED = 10
@@ -47,39 +51,22 @@ def describe(
 
 
 def describe_request(
-    choice: Choice,
-    confidence: float,
-    labels: LabelSet,
-    normalization: Normalization | None,
-    splitter: WordSplitter,
+    choice: Choice, verdict: Verdict, labels: LabelSet, splitter: WordSplitter
 ) -> Answer:
-    """The answer for the request that the decoder chose.
-
-    Pass the model's `normalization` if the slots are simply its tags' spans. Those tags are then
-    shown as they are, and each value is trimmed as that normalization trims it.
-    """
-    each, slots = choice.hypothesis, []
-    trim = normalization.trim if normalization else _trim
-    for (span, meaning, *_), probability in choice.slots:
-        assert meaning is not None
-        slot = _slot(each.text, each.words, span, trim)
-        own = join_words(each.texts[span.start : span.end])
-        if "".join(own.split()) == "".join(slot["value"].split()):
-            own = " ".join(slot["value"].split())  # With the user's own spaces.
-        slot["resolved"] = strip_punctuation(own) or own
-        if meaning.value is not None:
-            slot["resolved"] = (
-                dict(meaning.value) if isinstance(meaning.value, dict) else meaning.value
-            )
-        slot["match"], slot["confidence"] = meaning.match, round(probability, _DIGITS)
-        slot["hypothesis"] = each.rank
-        slots.append(slot)
-    heard = each.words if normalization else splitter.with_offsets(each.text)  # As uncorrected.
+    """The answer for the request that the decoder chose."""
+    each = choice.hypothesis
+    slots = [_resolved_slot(each, *slot) for slot in verdict.slots]
+    heard = splitter.with_offsets(each.text)  # As they were before any correction.
     tags = each.tagged.labelled.tags
-    if tags is not None and not normalization:
-        tags = _tags_at(heard, [slot for slot in slots if f"B-{slot['name']}" in labels.tags])
+    if tags is not None:
+        found = _spans_at(heard, [slot for slot in slots if slot["name"] in labels.slots])
+        is_taggers = len(heard) == len(tags) and found == list(spans(tags))
+        tags = tags if is_taggers else tags_of(found, len(heard))
     ranked = (-choice.intents).argsort(kind="stable")[:MOST_RANKED].tolist()
     shares = choice.intents.tolist()
+    doubts: list[Doubt] = []
+    for doubt in (_doubt(each, question) for question in verdict.questions):
+        doubts += [] if doubt in doubts else [doubt]
     return Answer(
         text=each.text,
         intent=labels.intents[ranked[0]] if ranked else None,
@@ -87,30 +74,49 @@ def describe_request(
         words=[word.text for word in heard],
         tags=None if tags is None else list(tags),
         slots=slots,
-        doubts=_doubts(choice),
+        decision=verdict.decision,
+        doubts=doubts,
         intent_ranking=[
             RankedIntent(name=labels.intents[id_], confidence=round(shares[id_], _DIGITS))
             for id_ in ranked
         ],
-        request_confidence=round(confidence, _DIGITS),
+        request_confidence=round(verdict.confidence, _DIGITS),
+        out_of_scope=verdict.decision == "reject",
     )
 
 
-def _doubts(choice: Choice) -> list[Doubt]:
-    """Each doubt once, with all the words of its phrase."""
-    each, doubts = choice.hypothesis, []
-    for span, meaning, _, mention, _ in choice.doubts:
-        assert meaning and meaning.doubt
-        whole = Span(span.name, *mention.extent) if mention else span
-        words = _slot(each.text, each.words, whole, _trim)["value"]
-        doubt = Doubt(reason=meaning.doubt, slot=span.name, words=words)
-        doubts += [] if doubt in doubts else [doubt]
-    return doubts
+def _resolved_slot(each: Hypothesis, candidate: SlotCandidate, probability: float) -> Slot:
+    span, meaning = candidate.span, candidate.meaning
+    # To a model that reads words with their punctuation, that is a part of what it tagged.
+    is_as_tagged = meaning.value is None and each.tagged_under is Normalization.NONE
+    slot = _slot(each.text, each.words, span, Normalization.NONE.trim if is_as_tagged else _trim)
+    if meaning.value is None:
+        own = join_words(each.texts[span.start : span.end])
+        if meaning.match == "none" and "".join(own.split()) == "".join(slot["value"].split()):
+            own = " ".join(slot["value"].split())  # With the user's own spaces.
+        slot["resolved"] = own[slice(*_trim(own))] or own
+    else:
+        slot["resolved"] = copy(meaning.value)
+    slot["match"], slot["confidence"] = meaning.match, round(probability, _DIGITS)
+    slot["hypothesis"] = each.rank
+    return slot
+
+
+def _doubt(each: Hypothesis, question: Question) -> Doubt:
+    """A doubt has all the words of its phrase, and one about the intent has the whole text."""
+    reason, slot, candidate, options = question
+    words = each.text if slot is None else ""
+    if candidate:
+        edges = candidate.mention.extent if candidate.mention else candidate.span[1:]
+        words = _slot(each.text, each.words, Span(candidate.span.name, *edges), _trim)["value"]
+    return Doubt(reason=reason, slot=slot, words=words, options=list(map(copy, options)))
 
 
 def _trim(text: str) -> tuple[int, int]:
-    """Where some words start and end without their punctuation. The minus of `-$5` is none."""
+    """Where some words start and end without their punctuation. That of `-$5` or `p. m.` stays."""
     start, end = core_span(text)
+    if text[end : end + 1] == "." and INITIALS.search(text[: end + 1]):
+        end += 1
     return (0 if re.match(r"-[$€£¥₹]\d", text) else start), end
 
 
@@ -120,8 +126,8 @@ def _slot(text: str, words: Sequence[Word], span: Span, trim: Any) -> Slot:
     return Slot(name=span.name, value=text[start:end], start=start, end=max(start, end))
 
 
-def _tags_at(words: Sequence[Word], slots: Sequence[Slot]) -> tuple[str, ...]:
-    """The words' IOB tags, by the slots' offsets, since a corrector may have changed the words."""
+def _spans_at(words: Sequence[Word], slots: Sequence[Slot]) -> list[Span]:
+    """The slots' spans, by their offsets, since a corrector may have changed the words."""
     found, place = [], 0
     for slot in slots:
         while place < len(words) and words[place].end <= slot["start"]:
@@ -130,4 +136,4 @@ def _tags_at(words: Sequence[Word], slots: Sequence[Slot]) -> tuple[str, ...]:
         while place < len(words) and words[place].start < slot["end"]:
             place += 1
         found += [Span(slot["name"], start, place)] if place > start else []
-    return tags_of(found, len(words))
+    return found

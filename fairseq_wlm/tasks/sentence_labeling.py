@@ -212,8 +212,8 @@ class SentenceLabelingTask(WlmTask):
             return
         saved = start.checkpoint.task_state
         if saved.labels == self.labels:
-            found = {"calibration": saved.domain.calibration, "scope": saved.domain.scope}
-            domain = replace(self.task_state.domain, **found)  # type: ignore[arg-type]
+            own, fitted = self.task_state.domain, saved.domain
+            domain = replace(own, weights=fitted.weights, scope=fitted.scope)
             self.task_state = replace(self.task_state, domain=domain)
             self._take_anchors(start.checkpoint.contents["task_state"])
 
@@ -226,7 +226,7 @@ class SentenceLabelingTask(WlmTask):
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         model = super().build_model(cfg, from_checkpoint)
         domain = self.task_state.domain
-        is_calibrated = domain.calibration and (domain.scope or not self.cfg.out_of_scope)
+        is_calibrated = domain.weights.is_adapted and (domain.scope or not self.cfg.out_of_scope)
         if self._run and self.cfg.valid_repeats and not is_calibrated:
             raise WlmError(
                 "valid_repeats leaves no data to set the thresholds on. Train without it first, "
@@ -256,7 +256,7 @@ class SentenceLabelingTask(WlmTask):
             if model.intent_scale and model.intent_head is not None:
                 model.intent_sharpness.fill_(1)
                 model.intent_sharpness.fill_(sharpening_for(labeler, valid))
-            domain = replace(domain, calibration=calibrate_on(labeler, valid, self.recogniser))
+            domain = replace(domain, weights=calibrate_on(labeler, valid, self.recogniser))
         if self.cfg.out_of_scope:
             domain = replace(domain, scope=self._scope(model, labeler, valid))
         self.task_state = replace(self.task_state, domain=domain)

@@ -26,9 +26,10 @@ class Filler(NamedTuple):
     def of_slot(cls, slot: Mapping[str, Any]) -> "Filler":
         """The filler of a predicted slot.
 
-        The words as heard count as its other form, unless they were snapped to a value by sound.
+        The words as heard count as its other form, if they are a synonym or a typed value. Any
+        other value is scored as an assistant gets it.
         """
-        is_reworded = slot.get("match") in ("exact", "synonym", "type", "pattern")
+        is_reworded = slot.get("match") in ("synonym", "type", "pattern")
         words = slot.get("value")
         return cls(slot["name"], slot.get("resolved", words), words if is_reworded else None)
 
@@ -39,6 +40,7 @@ class Request(NamedTuple):
     intent: str | None
     slots: Sequence[Filler] | None  # None where only the intent is known.
     is_rejected: bool = False  # As out of scope, whatever its likeliest intent.
+    decision: str | None = None  # A prediction's, if it has one.
 
     @property
     def is_out_of_scope(self) -> bool:

@@ -24,6 +24,7 @@ class Transcript:
     # Optional words, as sclite has them, that the other side lacks. They count as correct.
     forgiven: int = field(default=0, compare=False)
     is_synthetic: bool = field(default=False, compare=False)  # A machine spoke it.
+    expect: Any = field(default=(), compare=False)  # The slots that the speaker was just asked for.
 
     @property
     def best_hypothesis(self) -> str:

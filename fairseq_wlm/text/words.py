@@ -72,10 +72,7 @@ class WordSplitter:
         return tuple(_WORD[True].findall(text) if cuts_further else text.split())
 
     def state(self) -> dict[str, Any]:
-        state = {k: sorted(v) if isinstance(v, frozenset) else v for k, v in vars(self).items()}
-        if not self.as_written:  # Release 0.2.0 refuses the key, and can read all the rest.
-            del state["as_written"]
-        return state
+        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in vars(self).items()}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> "WordSplitter":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import cycle, islice, zip_longest
 
 import numpy as np
-from scipy.special import ndtr
+import torch
 
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.decoding.scope import Floats, Scope
@@ -126,7 +126,8 @@ def smoothed_threshold(right: Sequence[float], strangers: Sequence[Sequence[floa
 def _share_within(distances: Sequence[float], limits: Floats) -> Floats:
     """The distribution function of a Gaussian kernel density, with Silverman's bandwidth."""
     blur = max(1.06 * float(np.std(distances)) * len(distances) ** -0.2, _LEAST_BLUR)
-    return ndtr((limits[:, None] - np.array(distances)) / blur).mean(axis=1)
+    margins = torch.from_numpy((limits[:, None] - np.array(distances)) / blur)
+    return torch.special.ndtr(margins).mean(dim=1).numpy()
 
 
 def balanced_sample(given: Sequence[Utterance], most: int, rng: random.Random) -> list[Utterance]:

@@ -10,6 +10,7 @@ import pytest
 
 import fairseq_wlm
 from fairseq_wlm.formats.labelled import read_utterances
+from fairseq_wlm.runtime.decoding.weights import default_weights
 from support import (
     BIN,
     assert_same_answers,
@@ -235,7 +236,7 @@ def test_every_example_is_learned_and_the_thresholds_are_from_before_that(shop):
     assert "train: 40 examples" in (folder / "out/finishing/train.log").read_text()
     doubts = [sum(1 - e["confidence"] for e in each.predict(texts)) for each in (first, final)]
     assert doubts[1] < doubts[0]
-    assert final.domain.calibration == first.domain.calibration
+    assert final.domain.weights == first.domain.weights != default_weights()
     assert final.domain.scope.threshold == first.domain.scope.threshold < 2
     assert "$ wlm evaluate training/checkpoint_best.pt data --split valid" in resumed.stdout
     low = re.search(r"interval of request accuracy is (\d+) to", resumed.stdout)[1]

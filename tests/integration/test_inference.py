@@ -53,9 +53,12 @@ def test_unsure_intents_are_rejected_and_count_as_wrong(here):
     sure = run(f"wlm predict nlu.pt {TEST}/seq.in", here).json_lines()
     threshold = sorted(record["confidence"] for record in sure)[100]
     result = run(f"wlm predict nlu.pt {TEST}/seq.in --reject-below {threshold}", here)
-    assert result.json_lines() == [
-        record | {"intent": None} if record["confidence"] < threshold else record for record in sure
-    ]
+    for before, after in zip(sure, result.json_lines(), strict=True):
+        decided = {key: after[key] for key in ("decision", "doubts")}
+        rejected = {"intent": None} if before["confidence"] < threshold else {}
+        assert after == before | rejected | decided
+        if abs(after["request_confidence"] - threshold) > 1e-4:  # It is rounded.
+            assert (after["decision"] == "act") == (after["request_confidence"] > threshold)
     rejected = run(f"wlm predict nlu.pt {TEST}/seq.in --reject-below 1", here).stdout
     assert run(f"wlm score {TEST} - --json", here, rejected).json()["intent_accuracy"] == 0
 

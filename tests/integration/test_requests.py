@@ -77,7 +77,8 @@ def test_a_listed_value_with_no_example_is_learned(model):
 def test_a_closed_slot_gives_nothing_for_what_is_not_listed(model):
     unlisted, listed = model.predict(["i'd like a large burrito", "i'd like a large latte"])
     assert values(unlisted) == {"size": "large"}
-    assert unlisted["request_confidence"] < listed["request_confidence"]
+    assert unlisted["request_confidence"] < 0.5 < listed["request_confidence"]
+    assert (unlisted["decision"], listed["decision"]) == ("ask", "act")
 
 
 def test_values_come_for_one_call_or_for_good(model):
@@ -86,9 +87,7 @@ def test_values_come_for_one_call_or_for_good(model):
     assert values(model.predict(text))["payee"] != "Maria Teller"
     model.add_values(own)
     assert values(model.predict(text))["payee"] == "Maria Teller"
-    stranger = model.predict("send five dollars to Mario Teller")["slots"][-1]
-    assert (stranger["name"], stranger["match"]) == ("payee", "none")
-    assert stranger["resolved"] in ("Mario", "Mario Teller")  # So few examples leave its end open.
+    assert values(model.predict("send five dollars to Mario Teller"))["payee"] == "Mario Teller"
 
 
 def test_a_type_that_no_example_labels_is_found(model):
@@ -107,8 +106,15 @@ def test_a_sum_is_whole_or_a_doubt_through_the_command(cafe):
     assert amounts == [25, 1500, None, None, None]
     assert [each["doubts"] for each in answers[1:4]] == [
         [],
-        [{"reason": "unread", "slot": "amount", "words": "a couple hundred dollars"}],
-        [{"reason": "out_of_range", "slot": "amount", "words": "$2,500"}],
+        [
+            {
+                "reason": "unread",
+                "slot": "amount",
+                "words": "a couple hundred dollars",
+                "options": [],
+            }
+        ],
+        [{"reason": "out_of_range", "slot": "amount", "words": "$2,500", "options": []}],
     ]
     assert values(answers[4])["when"] == {"from": "2026-04-01", "to": "2026-04-30"}
 
@@ -126,10 +132,13 @@ def test_other_values_do_not_resume_a_run(cafe):
     assert "other training data" in refusal(again, cafe)
 
 
-def test_hypotheses_outvote_the_first_unless_its_score_is_far_better(model):
+def test_hypotheses_outvote_the_first_on_any_scale_of_scores(model):
     heard = ["i'd like a small latte", "I'd like a large latte.", "i like a large latte"]
-    voted, scored = model.predict([heard, {"hypotheses": heard, "scores": [0, -3, -3]}])
-    assert (values(voted)["size"], values(scored)["size"]) == ("large", "small")
+    voted, logs, costs = model.predict(
+        [heard, *({"hypotheses": heard, "scores": each} for each in ([0, -1, -4], [50, 75, 150]))]
+    )
+    assert values(voted)["size"] == "large"
+    assert logs == costs
     assert voted["text"] == heard[voted["slots"][0]["hypothesis"]]
     assert voted["slots"][0]["confidence"] < voted["slots"][1]["confidence"]
     assert [each["name"] for each in voted["intent_ranking"]] == ["order", "pay"]
@@ -187,6 +196,29 @@ def test_evaluate_and_score_agree_on_rows_of_hypotheses(cafe):
     scores = run(f"wlm evaluate {MODEL} heard.jsonl --json", cafe).json()
     assert scores["request_accuracy"] == 50
     assert run("wlm score heard.jsonl out.jsonl --json", cafe).json() == scores
+
+
+def test_a_reply_is_explained_and_held_to_a_threshold_through_the_command(cafe):
+    rows = [{"text": "Katie Marshall", "expect": ["payee"]}, {"text": "i'd like a large latter"}]
+    (cafe / "turns.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    reply, order = run(f"wlm predict {MODEL} turns.jsonl --explain", cafe).json_lines()
+    assert (reply["intent"], values(reply)) == ("pay", {"payee": "Katie Marshall"})
+    assert reply["explanation"]["readings"][0]["features"]["reply"] > 0
+    for step, decision in ((-0.001, "act"), (0.001, "ask")):
+        threshold = order["request_confidence"] + step
+        command = f"wlm predict {MODEL} turns.jsonl --reject-below {threshold}"
+        assert run(command, cafe).json_lines()[1]["decision"] == decision
+    (cafe / "turns.jsonl").write_text('{"text": "a"}\n{"text": "Sam", "expect": "payer"}')
+    assert "line 2: expect names 'payer'" in refusal(f"wlm predict {MODEL} turns.jsonl", cafe)
+
+
+def test_training_values_that_a_closed_list_lacks_are_named(cafe):
+    (cafe / "few.yml").write_text("payee: {closed: true, values: [Sam, Tom]}")
+    prepare = (
+        "wlm prepare-labels examples/cafe/nlu.yml --tokenizer bert.pt --values few.yml --out c"
+    )
+    warning = re.search("closed list of payee lacks.*", run(prepare, cafe).stderr)[0]
+    assert "'Rosa Diaz'" in warning and "'Sam'" not in warning
 
 
 def test_mistakes_in_the_flags_are_named(cafe):

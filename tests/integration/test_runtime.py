@@ -159,7 +159,7 @@ def with_a_hole(content):
     ("name", "change", "message"),
     [
         ("pipeline.json", lambda b: b.replace(b'version": 2', b'version": 9', 1), "version 9"),
-        ("pipeline.json", lambda b: b.replace(b'">=0.2.0"', b'">=7"'), "needs wlm-runtime>=7"),
+        ("pipeline.json", lambda b: b.replace(b'">=0.3.0"', b'">=7"'), "needs wlm-runtime>=7"),
         ("pipeline.json", lambda b: b.replace(b'version": 2', b'version": 1', 1), "its checksum"),
         ("pipeline.json", lambda b: b.replace(b"bebop", b"bebpo"), "pipeline.json is damaged"),
         ("pipeline.json", lambda b: b[:100], "pipeline.json is missing or damaged"),

@@ -53,6 +53,7 @@ def test_it_requires_what_it_imports_in_the_toolkits_own_ranges(wheel):
     providers = metadata.packages_distributions()
     needed = {canonicalize_name(providers[name][0]) for name in imported - sys.stdlib_module_names}
     needed.add("protobuf")  # sentencepiece imports it, and does not require it.
+    needed.add("tzdata")  # zoneinfo reads it, on a system that has no time zones of its own.
 
     required = map(Requirement, description(wheel).get_all("Requires-Dist"))
     ranges = {each.name: each.specifier for each in required}

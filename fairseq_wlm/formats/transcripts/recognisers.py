@@ -100,7 +100,7 @@ def _joined(record: Record, portions: Portions) -> Recording:
     hypotheses = [" ".join(each[min(rank, len(each) - 1)] for each in texts) for rank in ranks]
     scores = [_at(each, "confidence") for each in portions[0]] if len(portions) == 1 else [None]
     # A service's own id names the request, and so matches no reference.
-    kept = {"reference", "intent", "slots"} | (
+    kept = {"reference", "intent", "slots", "expect"} | (
         {"id"} if "recognitionstatus" not in record.fields else set()
     )
     fields = {name: value for name, value in record.fields.items() if name in kept}

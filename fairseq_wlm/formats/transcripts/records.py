@@ -92,6 +92,7 @@ def transcript_of(record: Record, sides: Sides | None = None) -> Transcript:
         )
     hypotheses, id_ = tuple(texts) if sides.heard else (), record.get(Column.ID)
     found = Transcript(hypotheses, reference, id_, scores, line=record.line, start=_offset(record))
+    found = replace(found, expect=fields["expect"]) if fields.get("expect") else found
     return replace(found, is_synthetic=True) if fields.get("synthetic") else found
 
 

@@ -1,194 +1,230 @@
-"""The building of lattices: spans that may be slots, scored by their tags and values."""
+"""The building of lattices: spans from the tags, the lists, the types and the patterns."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import accumulate
 
-import numpy as np
-
-from ...text.iob import OUTSIDE, Span
+from ...text.iob import Span
+from ...text.words import join_words
 from ..deadline import check_time
 from ..values import types
 from ..values.catalogue import PATTERN
-from ..values.resolver import UNMATCHED, Meaning, Resolver
+from ..values.meaning import Meaning
+from ..values.resolver import Resolver
+from . import context
+from .domain import Domain
 from .hypotheses import Hypothesis
-from .lattice import SlotCandidate, TagPenalties, TagScores
+from .lattice import Lattice, SlotCandidate
+from .replies import Reply
+from .tag_scores import TagScores, TagStates
 from .typed_slots import TypedSlots
+
+_MOST_ADDED_WORDS = 2  # At either end of a tagged span, to find a name that the tagger cut short.
+
+_Proposals = dict[Span, float]  # The log-odds of each span's tags.
 
 
 class SpanFinder:
-    """The builder of lattices. It proposes spans from the tags, gazetteers, types and patterns."""
+    """The builder of lattices. A slot of which nothing is declared has only the tagger's spans."""
 
-    def __init__(self, tags: Sequence[str], resolvers: Mapping[str, Resolver]) -> None:
-        self._resolvers = resolvers
-        self.slots = sorted({tag[2:] for tag in tags if tag != OUTSIDE})
-        self._places = {slot: place for place, slot in enumerate(self.slots)}
-        # A matrix from the tags' probabilities to those of the states. Column 2n begins slot n,
-        # column 2n + 1 continues it, and the last column is outside every slot.
-        self._tags_to_states = np.zeros((len(tags), 2 * len(self.slots) + 1))
-        for row, tag in enumerate(tags):
-            if tag == OUTSIDE:
-                self._tags_to_states[row, -1] = 1
-                continue
-            begins = 2 * self._places[tag[2:]]
-            continues = begins + 1
-            is_first = tag[0] == "B"
-            self._tags_to_states[row, begins] = 1 if is_first else TagPenalties.joining
-            self._tags_to_states[row, continues] = TagPenalties.joining if is_first else 1
-        self.typed = TypedSlots(resolvers)
+    def __init__(
+        self, states: TagStates, resolvers: Mapping[str, Resolver], domain: Domain
+    ) -> None:
+        self._states, self._resolvers, self._domain = states, resolvers, domain
+        self._typed = TypedSlots(resolvers)
+        self._declared = {name: each for name, each in resolvers.items() if each.is_declared}
+        self._tagged = self._declared.keys() & states.slots
         # The slots whose values can be found by their spelling alone.
-        self._spelled = [
-            (name, each)
-            for name, each in resolvers.items()
-            if each.is_declared and (each.has_list or name not in self.typed)
-        ]
+        self._spelled = {
+            name: each
+            for name, each in self._declared.items()
+            if each.has_list or name not in self._typed
+        }
 
     def find(
-        self, hypotheses: Sequence[Hypothesis], now: datetime
-    ) -> list[tuple[Sequence[float], list[SlotCandidate]]]:
-        """Each hypothesis's lattice: every word's score as outside any slot, and the candidates."""
-        tagged = [self._tag_scores(each, now) for each in hypotheses]
-        # Grouped by slot and then by words, so that each distinct phrase is resolved once.
-        by_slot = defaultdict(lambda: defaultdict(list))  # type: ignore[var-annotated]
-        for place, (_, scores) in enumerate(tagged):
-            for span, score in scores.items():
-                if span.name not in self.typed:
-                    words = hypotheses[place].texts[span.start : span.end]
-                    by_slot[span.name][words].append((place, span, score))
-        found = [
-            self.typed.candidates(each, *scores, now)
-            for each, scores in zip(hypotheses, tagged, strict=True)
+        self, hypotheses: Sequence[Hypothesis], expected: Collection[str], now: datetime
+    ) -> list[Lattice]:
+        """The lattice of each hypothesis. `expected` are the slots that were just asked for."""
+        tags = [TagScores(each, self._states) for each in hypotheses]
+        replies = [
+            Reply.of(each, self._domain, expected) if expected else None for each in hypotheses
         ]
-        typed_phrases = [
-            [c.mention.core for c in each if c.mention and c.is_plain] for each in found
+        proposals = [
+            self._proposals(*each, expected, now)
+            for each in zip(hypotheses, tags, replies, strict=True)
         ]
-        for name, uses in by_slot.items():
-            firsts = (each[0] for each in uses.values())
-            phrases = [hypotheses[place].phrase(*span[1:]) for place, span, _ in firsts]
-            resolver = self._resolvers.get(name)
-            meanings = resolver.meanings(phrases, now) if resolver else [[UNMATCHED]] * len(phrases)
-            may_reject = resolver and (resolver.is_closed or resolver.settings.type)
-            for meant, each in zip(meanings, uses.values(), strict=True):
-                check_time()
-                for place, span, score in each:
-                    options = [
-                        m
-                        for m in meant
-                        if _suits_context(hypotheses[place], span, m, resolver, now)
-                    ]
-                    if any(_cuts(span, phrase) for phrase in typed_phrases[place]):
-                        options = [m for m in options if m.match != "sound"]  # June | 16 for
-                    oov_length = sum(hypotheses[place].oov_code_lengths[span.start : span.end])
-                    gain = (
-                        TagPenalties.oov_bonus * oov_length
-                        if resolver and resolver.is_closed
-                        else 0
-                    )
-                    found[place] += [
-                        SlotCandidate(span, m, score + gain + m.evidence) for m in options
-                    ]
-                    # Words that are left out must not take a typed value with them.
-                    is_free = not any(_overlaps(span, phrase) for phrase in typed_phrases[place])
-                    if may_reject and is_free and not (options and options[0].match != "sound"):
-                        found[place].append(
-                            SlotCandidate(span, None, score - TagPenalties.rejection)
-                        )
-        return [(tags.outside, each) for (tags, _), each in zip(tagged, found, strict=True)]
+        meanings = self._meanings(hypotheses, proposals, now)
+        lattices = []
+        for each, scores, reply, proposed in zip(hypotheses, tags, replies, proposals, strict=True):
+            check_time()
+            found = self._typed.candidates(each, scores, proposed, now)
+            found += self._untyped(each, proposed, meanings, found, now)
+            found = context.with_agreement(found, each, hypotheses)
+            found += self._homophones(each, scores, proposed, now)
+            if self._declared or expected:
+                found = context.with_longer_values_first(found)
+                found = context.in_reply(found, scores, reply, expected)
+            lattices.append(self._lattice(each, scores, found))
+        return lattices
 
-    def _tag_scores(self, each: Hypothesis, now: datetime) -> tuple[TagScores, dict[Span, float]]:
-        """The tagger's scores for each word, and those of each likely or declared span."""
-        shares = (
-            each.tagged.tags @ self._tags_to_states if self.slots else np.ones((len(each.words), 1))
-        )
-        logs = np.log(shares / shares.max(axis=1, keepdims=True) + math.exp(-TagPenalties.word))
-        logs[np.logical_not(each.tagged.is_read)] = 0
-        likely = np.flatnonzero(shares[:, :-1].max(axis=0, initial=0) > TagPenalties.unlikely) // 2
-        columns, scores = logs.T, {}
-        for place in dict.fromkeys(likely.tolist()):
-            name = self.slots[place]
-            begins, continues = columns[2 * place : 2 * place + 2].tolist()
-            resolver = self._resolvers.get(name)
-            beam = (
-                TagPenalties.beam if resolver and resolver.is_declared else TagPenalties.open_beam
-            )
-            for start, end, score in _likely_spans(begins, continues, each, beam):
-                scores[Span(name, start, end)] = score
-        tags = TagScores(states=logs, places=self._places, outside=columns[-1].tolist())
-        scores |= {span: tags.of_proposal(span) for span in self._declared_spans(each, now)}
-        return tags, scores
+    def _proposals(
+        self,
+        each: Hypothesis,
+        tags: TagScores,
+        reply: Reply | None,
+        expected: Collection[str],
+        now: datetime,
+    ) -> _Proposals:
+        """The spans of the slots that are declared or expected."""
+        is_bare = reply is not None and not reply.is_request and len(tags.best_spans) <= 1
+        tagged = self._tagged.intersection(expected) if is_bare else self._tagged
+        spelled = dict.fromkeys(self._spelled_spans(each, now))
+        # A value that is tagged just as it is written needs no unlikely rivals.
+        sure = [span for span in tags.best_spans if span in spelled]
+        spans = [*tags.likely_spans(tagged, sure), *spelled]
+        for name in expected:
+            # Bare words do not show the tagger which slot they are.
+            places = [*(reply.spans if reply else ()), *(e[1:] for e in tags.best_spans)]
+            spans += [Span(name, *place) for place in places]
+        proposed = {span: tags.of_span(span) for span in spans}
+        for span in tags.best_spans:  # A few examples do not teach where a name ends.
+            if span in proposed and span.name not in self._typed:
+                proposed[context.whole_name(each, span)] = proposed[span]
+        return proposed
 
-    def _declared_spans(self, each: Hypothesis, now: datetime) -> Iterator[Span]:
+    def _spelled_spans(self, each: Hypothesis, now: datetime) -> Iterator[Span]:
         """The spans that spell a listed value or fit a pattern, whatever their tags."""
         if not self._spelled:
             return
         letters, count = [key.letters for key in each.keys], len(each.words)
-        all_spans = [
-            (start, end, "".join(letters[start:end]))
-            for start in range(count)
-            for end in range(start + 1, min(start + each.longest_span, count) + 1)
-            if letters[start] and letters[end - 1]
-        ]
-        spellings = {spelled for _, _, spelled in all_spans}
-        for name, resolver in self._spelled:
+        places = defaultdict(list)  # By their letters.
+        for start in (place for place in range(count) if letters[place]):
+            runs = accumulate(letters[start : start + each.longest_span])
+            for end, spelled in enumerate(runs, start + 1):
+                if letters[end - 1]:
+                    places[spelled].append((start, end))
+        for name, resolver in self._spelled.items():
             check_time()
-            listed = resolver.indexes if resolver.has_list or resolver.is_closed else ()
-            for index in (*listed, *resolver.misheard_indexes):
-                if known := index.by_letters.keys() & spellings:
-                    yield from (Span(name, a, b) for a, b, spelled in all_spans if spelled in known)
+            for index in (*resolver.indexes, *resolver.misheard_indexes):
+                for spelled in sorted(index.by_letters.keys() & places.keys()):
+                    yield from (Span(name, *place) for place in places[spelled])
             if resolver.settings.type == PATTERN:
-                phrases = ((a, b, each.phrase(a, b)) for a, b, _ in all_spans)
+                phrases = ((a, b, each.phrase(a, b)) for own in places.values() for a, b in own)
                 yield from (
                     Span(name, a, b) for a, b, p in phrases if resolver.exact_meaning(p, now)
                 )
 
+    def _meanings(
+        self, hypotheses: Sequence[Hypothesis], proposals: Sequence[_Proposals], now: datetime
+    ) -> dict[tuple[str, Sequence[str]], list[Meaning]]:
+        """By slot and words, so that what several hypotheses share is resolved once."""
+        phrases = defaultdict(dict)  # type: ignore[var-annotated]
+        for each, proposed in zip(hypotheses, proposals, strict=True):
+            for name, start, end in proposed:
+                if name not in self._typed:
+                    phrases[name].setdefault(each.texts[start:end], each.phrase(start, end))
+        return {
+            (name, words): meant
+            for name, own in phrases.items()
+            for words, meant in zip(
+                own, self._resolvers[name].meanings([*own.values()], now), strict=True
+            )
+        }
 
-def _cuts(span: Span, phrase: tuple[int, int]) -> bool:
-    """Whether the span has some of a phrase's words, but not all."""
-    start, end = phrase
-    return _overlaps(span, phrase) and (start < span.start or span.end < end)
+    def _untyped(
+        self,
+        each: Hypothesis,
+        proposed: _Proposals,
+        meanings: Mapping[tuple[str, Sequence[str]], list[Meaning]],
+        typed: Sequence[SlotCandidate],
+        now: datetime,
+    ) -> list[SlotCandidate]:
+        phrases = [c.mention.core for c in typed if c.mention and c.is_plain]
+        found = []
+        for span, odds in proposed.items():
+            if span.name in self._typed:
+                continue
+            meant = meanings[span.name, each.texts[span.start : span.end]]
+            if not meant:  # It does not fit the slot's pattern.
+                meant = [Meaning(None, "none", {"not_of_type": 1}, doubt="unread")]
+            for meaning in meant:
+                if meaning.value is None or not _cuts_number(each, span, meaning, now):
+                    features = context.of_span(each, span, meaning, phrases)
+                    found.append(SlotCandidate(span, meaning, {"tags": odds, **features}))
+        return found
+
+    def _homophones(
+        self, each: Hypothesis, tags: TagScores, proposed: _Proposals, now: datetime
+    ) -> Iterator[SlotCandidate]:
+        """Listed values that sound like a tagged span with words beside it: `maria tell her`."""
+        for name, start, end in tags.best_spans:
+            resolver = self._declared.get(name)
+            if resolver is None or not resolver.has_list or resolver.settings.type:
+                continue
+            if resolver.is_closed and resolver.is_listed(each.phrase(start, end)):
+                continue
+            for first in range(max(start - _MOST_ADDED_WORDS, 0), start + 1):
+                for last in range(end, min(end + _MOST_ADDED_WORDS, len(each.words)) + 1):
+                    span = Span(name, first, last)
+                    is_new = span != (name, start, end) and each.keys[first].letters
+                    if is_new and resolver.near.homophone(phrase := each.phrase(first, last)):
+                        meaning = resolver.meanings([phrase], now)[0][0]
+                        # The tagger cannot know where a name ends, and the list does.
+                        odds = max(tags.of_span(Span(name, start, end)), proposed.get(span, 0))
+                        features = context.of_span(each, span, meaning, phrases=())
+                        yield SlotCandidate(span, meaning, {"tags": odds, **features})
+
+    def _lattice(
+        self,
+        each: Hypothesis,
+        tags: TagScores,
+        found: list[SlotCandidate],
+    ) -> Lattice:
+        """The lattice of those candidates, and of the tagger's spans for every other slot."""
+        disputed = {word for c in found for word in range(c.span.start, c.span.end)}
+        given = [c.span for c in found if c.meaning.is_given]
+        settled: set[int] = set()
+        for span in tags.best_spans:
+            name, start, end = span
+            if name in self._declared or any(context.holds(other, span) for other in given):
+                continue
+            words = range(start, end)
+            is_settled = disputed.isdisjoint(words)
+            settled.update(words if is_settled else ())
+            text = join_words(each.texts[start:end])
+            resolver = self._resolvers.get(name)
+            meaning = resolver.as_heard(text) if resolver else Meaning(None, "none", {})
+            odds = tags.as_likeliest(start, end)
+            features = {"tags": odds, **context.of_unknown_words(each, span, meaning)}
+            certainty = min(tags.best[start : end + 1])
+            found.append(SlotCandidate(span, meaning, features, certainty=certainty))
+        features = {
+            **each.prior,
+            "tags": sum(tags.outside),
+            "tag_doubt": sum(map(math.log, tags.best)),
+            "unknown_words": sum(each.is_oov) * each.surprise,
+            "words": len(each.words),
+        }
+        undisputed = (share for word, share in enumerate(tags.best) if word not in disputed)
+        return Lattice(
+            hypothesis=each,
+            features=features,
+            candidates=found,
+            settled=frozenset(settled),
+            tags_probability=math.prod(undisputed),
+            sharing=self._typed.sharing_words(found),
+        )
 
 
-def _overlaps(span: Span, phrase: tuple[int, int]) -> bool:
-    return span.start < phrase[1] and phrase[0] < span.end
-
-
-def _suits_context(
-    each: Hypothesis, span: Span, meaning: Meaning, resolver: Resolver | None, now: datetime
-) -> bool:
-    """Whether the adjacent words allow this meaning: it may not cut a name or number in two."""
-    if meaning.value is None or resolver is None:
-        return True
-    name, start, end = span
-    if not (resolver.is_closed or resolver.settings.type):  # Mary Ann Lee is not Ann Lee.
-        tags = (*(each.tagged.labelled.tags or ()), OUTSIDE)
-        joins = [(start, start - 1), (end, end)] if len(tags) > 1 else []
-        return not any(at and tags[at] == f"I-{name}" and each.is_oov[by] for at, by in joins)
+def _cuts_number(each: Hypothesis, span: Span, meaning: Meaning, now: datetime) -> bool:
+    """Whether a value with a number in it would leave a part of the spoken number behind."""
     language = each.spelling.language or "en"
-    if not types.quantities(str(meaning.value), language):
-        return True
+    if "spelled" in meaning.features or not types.quantities(str(meaning.value), language):
+        return False
+    _, start, end = span
     if meaning.match == "sound" and not types.quantities(each.phrase(start, end).text, language):
-        return not (start and types.quantities(each.texts[start - 1], language))  # 32 | ounce
+        return bool(start and types.quantities(each.texts[start - 1], language))  # 32 | ounce
     reader = types.Reader(each.texts, now, language)
-    return not (reader.splits_number(start) or reader.splits_number(end))  # twenty | five
-
-
-def _likely_spans(
-    begins: Sequence[float], continues: Sequence[float], each: Hypothesis, beam: float
-) -> Iterator[tuple[int, int, float]]:
-    """The (start, end, score) of each span of one slot that scores within `beam`.
-
-    `begins` and `continues` are each word's log scores for the slot's B- and I- tags. At least one
-    word of a span must score above `TagPenalties.unlikely`.
-    """
-    unlikely = math.log(TagPenalties.unlikely)
-    is_read, longest = each.tagged.is_read, each.longest_span
-    for start, score in enumerate(begins):
-        end, best = start + 1, score
-        while is_read[start] and score > -beam:
-            is_last = end == len(begins) or continues[end] < -0.5
-            if is_read[end - 1] and best > unlikely and (is_last or end - start <= longest):
-                yield start, end, score
-            if end == len(begins) or (end - start >= longest and score < -1):
-                break
-            score, best, end = score + continues[end], max(best, continues[end]), end + 1
+    return reader.splits_number(start) or reader.splits_number(end)  # twenty | five

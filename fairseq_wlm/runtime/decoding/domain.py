@@ -1,8 +1,9 @@
 """What a labeler knows of its task beside its weights: values, words and the shapes of requests."""
 
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -22,10 +23,12 @@ from ...text.words import (
 from ..values.catalogue import LONGEST_VALUE, Catalogue
 from ..values.pronouncing import is_english_text
 from .scope import Scope
+from .weights import Weights, default_weights
 
 MOST_COUNTED = 2  # A slot comes in a request never, once, or more often.
 _RARE = 0.03
-_INITIALS = re.compile(r"\b\w\. ?\w\.$")
+_MOST_PREDICTABLE = 3  # Real speakers use more words than any set of examples.
+INITIALS = re.compile(r"\b\w\. ?\w\.$")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Domain:
     # text, it gives the case, punctuation and numbers that training had.
     style: Normalization = Normalization.NONE
     language: str = DEFAULT_LANGUAGE
-    calibration: Sequence[float] = ()
+    weights: Weights = field(default_factory=default_weights)
     scope: Scope | None = None
     examples: Mapping[str, int] = field(default_factory=dict)  # How many there were, by intent.
 
@@ -66,7 +69,7 @@ class Domain:
             for name, start, end in found:
                 text = join_words(each.words[start:end])
                 # The last word's mark ends the sentence. Within it, as in `d.c.`, one may belong.
-                is_last = end == len(each.words) and not _INITIALS.search(text)
+                is_last = end == len(each.words) and not INITIALS.search(text)
                 is_sentences = is_last or not text.endswith(".")
                 wordings[name][text.rstrip(",;:!?" + "." * is_sentences) or text] += 1
         seen = {name: _by_commonest(each) for name, each in wordings.items()}
@@ -90,6 +93,23 @@ class Domain:
         """The slots of which training had examples."""
         return frozenset(name for name, each in self.catalogues.items() if each.seen)
 
+    @cached_property
+    def carrier_words(self) -> frozenset[str]:
+        """The words of the examples that were in no slot's value."""
+        wordings = {wording for each in self.catalogues.values() for wording in each.seen}
+        in_values = self.style.apply([word for each in wordings for word in scored_words(each)])
+        return self.words.difference(map(comparable, in_values.tokens))
+
+    @cached_property
+    def predictability(self) -> float:
+        """How much of a surprise a new word is, in nats. It is none where each example had one."""
+        count = sum(self.examples.values()) or sum(map(sum, self.shapes.get("", {}).values()))
+        return min(math.log1p(count / max(len(self.carrier_words), 1)), _MOST_PREDICTABLE)
+
+    def intents_with(self, slots: Collection[str]) -> list[str]:
+        """The intents whose examples have any of some slots."""
+        return [intent for intent, own in self.shapes.items() if not own.keys().isdisjoint(slots)]
+
     def lacks(self, tokens: Sequence[str]) -> bool:
         """Whether any token is out of vocabulary. With no stored words, none is."""
         return bool(self.words) and not self.words.issuperset(map(comparable, tokens))
@@ -105,7 +125,7 @@ class Domain:
             "shapes": self.shapes,
             "style": self.style.value,
             "language": self.language,
-            "calibration": list(self.calibration),
+            "weights": self.weights.state(),
             "scope": self.scope and self.scope.state(),
             "examples": self.examples,
         }
@@ -118,7 +138,7 @@ class Domain:
             shapes=state["shapes"],
             style=Normalization(state["style"]),
             language=state["language"],
-            calibration=tuple(state["calibration"]),
+            weights=Weights.from_state(state["weights"]),
             scope=Scope.from_state(state["scope"]) if state["scope"] else None,
             examples=state["examples"],
         )

@@ -1,4 +1,4 @@
-"""One entry of an n-best list, with its words, its prior weight and the tagger's scores."""
+"""One entry of an n-best list, with its words, its place in the list and the tagger's scores."""
 
 import math
 from collections.abc import Sequence
@@ -6,20 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...text.normalization import Normalization
-from ...text.words import CHARACTER, Word, WordSplitter
+from ...text.transcript import Transcript
+from ...text.words import CHARACTER, Word, WordSplitter, comparable, strip_punctuation
 from ..correction.edits import Edit, apply_edits
 from ..tagger import Tagged
 from ..values.compounds import CompoundSplitter
-from ..values.resolver import Phrase
+from ..values.meaning import Features, Phrase
 from ..values.sounds import Key, keys_of_tokens, word_keys
-
-
-class Priors:
-    """The weights of a hypothesis's log prior, in nats. Chosen on development data."""
-
-    score = 3.0  # For each unit of the recogniser's score.
-    rank = 0.5  # For the log of its rank, where there are no scores.
-    uncorrected = 1.0  # Against a hypothesis that the corrector would change.
 
 
 @dataclass(eq=False)
@@ -29,7 +22,7 @@ class Hypothesis:
     rank: int
     text: str  # As it was heard.
     words: Sequence[Word]  # After any correction, with their offsets in `text`.
-    weight: float  # A log-probability, up to a constant.
+    prior: Features  # What is known of it before its words are read.
     spelling: Normalization  # The normalization under which its words are compared with values.
     # The hypothesis from which this one was made, by splitting compounds.
     split_from: "Hypothesis | None" = None
@@ -37,6 +30,7 @@ class Hypothesis:
     # The normalization under which it was tagged.
     tagged_under: Normalization | None = field(init=False, default=None)
     is_oov: Sequence[bool] = field(init=False)  # For each word: is it out of vocabulary?
+    surprise: float = field(init=False)  # How much of a surprise such a word is.
     _phrases: dict[tuple[int, int], Phrase] = field(init=False, default_factory=dict)
 
     @cached_property
@@ -51,10 +45,9 @@ class Hypothesis:
         return word_keys(self.texts, self.spelling)
 
     @cached_property
-    def oov_code_lengths(self) -> list[int]:
-        """For each word, the length of its `Key.code` if it is out of vocabulary, or else 0."""
-        pairs = zip(self.keys, self.is_oov, strict=True)
-        return [len(key.code) if is_oov else 0 for key, is_oov in pairs]
+    def vocabulary(self) -> set[str]:
+        """The words that the model read."""
+        return {token for each in self.tagged.tokens for token in each}
 
     @cached_property
     def longest_span(self) -> int:
@@ -67,28 +60,63 @@ class Hypothesis:
             self._phrases[start, end] = Phrase(self.texts[start:end], key)
         return self._phrases[start, end]
 
+    def letters(self, start: int, end: int) -> str:
+        """Some words as the model read them, without the spaces that recognisers disagree on."""
+        tokens = (token for each in self.tagged.tokens[start:end] for token in each)
+        return comparable("".join(map(strip_punctuation, tokens)))
 
-def prior_weights(count: int, scores: Sequence[float] | None) -> list[float]:
-    """The log prior of each of `count` hypotheses: from the recogniser's scores, or else by rank.
 
-    Scores from 0 to 1 are taken for probabilities, and any others for log-probabilities.
+def distinct_hypotheses(
+    heard: Transcript, splitter: WordSplitter, spelling: Normalization
+) -> list[Hypothesis]:
+    """The hypotheses of a list. A text that comes again is no more likely for that."""
+    ranks = {_as_said(text): rank for rank, text in reversed([*enumerate(heard.hypotheses)])}
+    firsts = sorted(ranks.values())
+    gaps = _score_gaps(heard.scores and [heard.scores[rank] for rank in firsts], len(firsts))
+    return [
+        Hypothesis(
+            rank=rank,
+            text=heard.hypotheses[rank],
+            words=splitter.with_offsets(heard.hypotheses[rank]),
+            prior={"rank": math.log(place), "score_gap": gap},
+            spelling=spelling,
+        )
+        for place, (rank, gap) in enumerate(zip(firsts, gaps, strict=True), 1)
+    ]
+
+
+def _as_said(text: str) -> tuple[str, ...]:
+    """A text without its case and the marks after its words, which cannot be heard."""
+    return tuple(word.rstrip(".,!?") for word in comparable(text).split())
+
+
+def _score_gaps(scores: Sequence[float | None] | None, count: int) -> list[float]:
+    """Each score's distance from the first, from 0 to 1, so that no scale or sign matters.
+
+    A list is best first. Where its scores say no more than that, the gaps are taken to be even.
     """
-    if scores is None:
-        return [-Priors.rank * math.log(rank) for rank in range(1, count + 1)]
-    if 0 <= min(scores) < max(scores) <= 1:
-        scores = [math.log(max(score, 1e-9)) for score in scores]
-    return [Priors.score * (score - max(scores)) for score in scores]
+    given = [each for each in scores or () if each is not None]
+    is_unset = len(given) < count or not any(given[1:])  # Google scores only its first.
+    # Halves cannot overflow.
+    gaps = [*range(count)] if is_unset else [abs(each / 2 - given[0] / 2) for each in given]
+    if not max(gaps):
+        gaps = [*range(count)]
+    return [each / (max(gaps) or 1) for each in gaps]
 
 
 def with_split_compounds(
     hypotheses: Sequence[Hypothesis], split: CompoundSplitter
 ) -> list[Hypothesis]:
-    """The hypotheses, followed by a split copy of each that has words run together.
-
-    Of an original and its copy, `choose` lets only one vote.
-    """
+    """The hypotheses, followed by a split copy of each that has words run together."""
     copies = [
-        Hypothesis(each.rank, each.text, words, each.weight, each.spelling, split_from=each)
+        Hypothesis(
+            rank=each.rank,
+            text=each.text,
+            words=words,
+            prior={**each.prior, "split": 1},
+            spelling=each.spelling,
+            split_from=each,
+        )
         for each in hypotheses
         if len(words := split(each.words)) > len(each.words)
     ]

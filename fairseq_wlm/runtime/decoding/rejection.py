@@ -1,5 +1,7 @@
 """Rejection of an utterance that is none of the requests that a labeler knows."""
 
+import numpy as np
+
 from ...text.hesitations import is_hesitation, without_sound_tags
 from ...text.request import means_out_of_scope
 from ...text.words import comparable, strip_punctuation
@@ -11,12 +13,11 @@ def is_out_of_scope(choice: Choice, intent: str | None, domain: Domain) -> bool:
     """Whether the intent means "other", the text holds no speech, or the embedding is far."""
     if means_out_of_scope(intent) or _has_no_speech(choice.hypothesis.text, domain.language):
         return True
-    heard = (each.tagged.embedding for each in (choice.hypothesis, *choice.other_hypotheses))
-    embeddings = [each for each in heard if each is not None]
-    if domain.scope is None or not embeddings:
+    if domain.scope is None or choice.hypothesis.tagged.embedding is None:
         return False
-    # The hypotheses' errors differ, so their mean is nearer to what was said.
-    mean = sum(embeddings[1:], embeddings[0]) / len(embeddings)
+    # The hypotheses' errors differ, so their weighted mean is nearer to what was said.
+    embeddings = [each.tagged.embedding for each in choice.hypotheses]
+    mean = np.array([*choice.hypotheses.values()], np.float32) @ np.array(embeddings)
     return domain.scope.distance(mean) > domain.scope.threshold
 
 

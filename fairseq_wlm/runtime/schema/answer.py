@@ -9,7 +9,8 @@ from typing import Any, Literal
 from typing_extensions import NotRequired, TypedDict  # pydantic refuses typing's before 3.12.
 
 MatchKind = Literal["exact", "synonym", "sound", "type", "pattern", "none"]
-DoubtReason = Literal["unread", "out_of_range"]
+DoubtReason = Literal["unlisted", "ambiguous", "missing", "unread", "out_of_range", "unsure"]
+Decision = Literal["act", "ask", "reject"]
 
 
 class Slot(TypedDict):
@@ -30,12 +31,34 @@ class Slot(TypedDict):
 
 
 class Doubt(TypedDict):
-    """Words that were meant for a slot, but give it no value. Ask the speaker again."""
+    """Something to ask the speaker, before acting."""
 
     reason: DoubtReason
-    """`unread` for a phrase that cannot be read whole, or `out_of_range` for its min or max."""
-    slot: str
+    slot: str | None
+    """Null if it is the intent that is unsure."""
     words: str
+    """What was heard. It is empty for a slot that is missing."""
+    options: list[str | float | dict[str, Any]]
+    """Values or intents to offer, the likeliest first."""
+
+
+class ExplainedReading(TypedDict):
+    """One way to understand what was heard."""
+
+    hypothesis: int
+    slots: list[dict[str, Any]]
+    probability: float
+    """That of all the readings that give these values."""
+    score: float
+    features: dict[str, float]
+    """What each adds to the score."""
+
+
+class Explanation(TypedDict):
+    readings: list[ExplainedReading]
+    """The likeliest first."""
+    confidence: dict[str, float]
+    """What each feature adds to the log-odds that the first is right."""
 
 
 class RankedIntent(TypedDict):
@@ -55,6 +78,8 @@ class Answer(TypedDict):
     tags: list[str] | None
     """An IOB tag for each word."""
     slots: list[Slot]
+    decision: NotRequired[Decision]
+    """Whether to act on the request, to ask about its doubts, or to reject it as out of scope."""
     doubts: NotRequired[list[Doubt]]
     intent_ranking: NotRequired[list[RankedIntent]]
     request_confidence: NotRequired[float]
@@ -63,6 +88,7 @@ class Answer(TypedDict):
     """Whether it is none of the known requests. The other fields then give the nearest."""
     hypothesis: NotRequired[int]
     """Which of several hypotheses the text is, from 0."""
+    explanation: NotRequired[Explanation]
     second: NotRequired[list[str]]
     """The words of a pair's other sentence."""
     score: NotRequired[float]

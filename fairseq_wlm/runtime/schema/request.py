@@ -31,6 +31,7 @@ _PROBLEMS = {
     "text": '"text" is not a string. Give several as "hypotheses".',
     "hypotheses": '"hypotheses" is not a list of strings. Give their texts, the best first.',
     "scores": '"scores" is not a list of numbers. Give one for each hypothesis, or give none.',
+    "expect": '"expect" is not a list of slots. Give their names, as in ["payee"].',
     "values": '"values" is not an object. Send {"slot": ["one value", "another"]}.',
 }
 
@@ -52,8 +53,11 @@ class NBestList(BaseModel):
 
     text: StrictStr | None = None
     hypotheses: list[StrictStr] | None = Field(None, max_length=MOST_HYPOTHESES)
-    scores: list[Score] | None = Field(
-        None, description="One for each hypothesis. Higher is better."
+    scores: list[Score | None] | None = Field(
+        None, description="One for each hypothesis, on any scale."
+    )
+    expect: StrictStr | list[StrictStr] | None = Field(
+        None, description="The slots that the speaker was just asked for."
     )
 
     @property
@@ -74,7 +78,8 @@ class NBestList(BaseModel):
     def transcript(self) -> Transcript:
         """The list as a transcript of at least one hypothesis. An only one needs no score."""
         scores = self.scores if len(self.texts) > 1 else None
-        return Transcript(tuple(self.texts) or ("",), scores=scores)
+        expect = [self.expect] if isinstance(self.expect, str) else self.expect or ()
+        return Transcript(tuple(self.texts) or ("",), scores=scores, expect=tuple(expect))
 
 
 class Heard(NBestList):
@@ -140,7 +145,7 @@ def _request_error(fault: Fault) -> WlmError:
         item = f"hypothesis {int(within[0]) + 1}, {fault.given!r:.60},"
         return WlmError(f"{item} is not text. Give each as a string.")
     if key == "scores" and within:
-        return WlmError("some hypothesis lacks a finite score. Give each a number, or give none.")
+        return WlmError("some hypothesis lacks a finite score. Give each a number, or null.")
     return WlmError(_PROBLEMS[str(key)])
 
 

@@ -54,6 +54,15 @@ def _no_truth_value(given: Any) -> Any:
     return given
 
 
+def _intents(given: Any) -> bool | list[str]:
+    # A YAML file's values all arrive as text.
+    truth = {"true": True, "yes": True, "false": False, "no": False}.get(str(given).lower())
+    names = given if isinstance(given, list) else [given]
+    if truth is None and not all(isinstance(each, str) and each for each in names):
+        raise RuleError("required is not a list of intents. Write [one, another], or true.")
+    return names if truth is None else truth
+
+
 def _type_name(given: Any) -> str:
     if (name := str(given).lower()) not in (*TYPES, PATTERN):
         raise RuleError(f"there is no type {name!r}. Choose from {', '.join(TYPES)} and {PATTERN}.")
@@ -81,6 +90,9 @@ TypeName = Annotated[
 ]
 Preference = Annotated[Literal["past", "future"], BeforeValidator(lambda given: str(given).lower())]
 Limit = Annotated[FiniteFloat, BeforeValidator(_no_truth_value)]
+Intents = Annotated[
+    bool | list[str], PlainValidator(_intents, json_schema_input_type=bool | str | list[str])
+]
 Patterns = Annotated[list[str], PlainValidator(_patterns, json_schema_input_type=str | list[str])]
 
 
@@ -129,6 +141,7 @@ class SlotDeclaration(BaseModel):
     prefer: Preference | None = Field(None, description="Where an incomplete date lies.")
     min: Limit | None = Field(None, description="The least amount that may be acted on.")
     max: Limit | None = Field(None, description="The greatest.")
+    required: Intents | None = Field(None, description="The intents that need it, or true.")
 
     @model_validator(mode="after")
     def _pattern_goes_with_its_type(self) -> "SlotDeclaration":
@@ -164,6 +177,8 @@ class SlotDeclaration(BaseModel):
             prefer=self.prefer,
             minimum=self.min,
             maximum=self.max,
+            is_whole=bool(self.closed) and "values" in self.model_fields_set,
+            required=self.required,
         )
 
 
@@ -180,7 +195,9 @@ ValuesBySlot = dict[
 _SCHEMA: TypeAdapter[dict[str, Any]] = TypeAdapter(ValuesBySlot)
 
 
-def parse_values(given: Any, slots: Collection[str]) -> dict[str, Catalogue]:
+def parse_values(
+    given: Any, slots: Collection[str], intents: Collection[str] = ()
+) -> dict[str, Catalogue]:
     """The catalogue of each slot that `given` names. A name stands for each of its roles too."""
     catalogues: dict[str, Catalogue] = {}
     for name, declared in checked(_SCHEMA, given, values_error).items():
@@ -189,6 +206,13 @@ def parse_values(given: Any, slots: Collection[str]) -> dict[str, Catalogue]:
             near = difflib.get_close_matches(name, slots, 1)
             remedy = f"Did you mean {near[0]!r}?" if near else "Label it, or give it a type."
             raise BadValuesError((name,), f"no example has a slot {name!r}. {remedy}")
+        for intent in declared.required if isinstance(declared.required, list) else ():
+            if intent not in intents:
+                near = difflib.get_close_matches(intent, intents, 1)
+                remedy = (
+                    f"Did you mean {near[0]!r}?" if near else "Name one that the examples have."
+                )
+                raise BadValuesError((name, "required"), f"there is no intent {intent!r}. {remedy}")
         for slot in named or [name]:
             catalogues[slot] = catalogues.get(slot, Catalogue()) | declared.catalogue()
     return catalogues

@@ -37,7 +37,7 @@ _PAGE_POLICY = (
 def create_app(
     labeler: Labeler,
     token: str | None = None,
-    reject_below: float = 0,
+    reject_below: float | None = None,
     logs_utterances: bool = False,
 ) -> Starlette:
     labeler.predict("", reject_below)  # Refuses a threshold that does not suit the model.
@@ -68,7 +68,7 @@ def create_app(
         body = await read_object(request)
         _require_token(request, token, body.get("token"))
         answer = await in_turn(heard_in_message(body))
-        return JSONResponse(as_rasa(answer, types, reject_below))
+        return JSONResponse(as_rasa(answer, types, reject_below or 0))
 
     async def health(request: Request) -> Response:
         return JSONResponse(Health(status="ok"))

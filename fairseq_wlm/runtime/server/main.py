@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import WlmError
 from ...version import __version__
+from ..limits import LIMITS
 
 if TYPE_CHECKING:
     from ..labeler import Labeler
@@ -23,7 +24,7 @@ HELP = {
     "host": "The address to listen on. 0.0.0.0 is all of them.",
     "port": "0 takes any that is free.",
     "token": f"Require it of clients. {TOKEN_VARIABLE} does so without showing it to ps.",
-    "reject_below": "Give no intent where its confidence is lower.",
+    "reject_below": f"Act on no request that is less likely. Default: {LIMITS.act_from}.",
     "log_utterances": "Log what was heard, and each answer.",
 }
 _GRACE = 10  # Seconds for requests in progress to end.
@@ -34,7 +35,7 @@ def serve(
     host: str = HOST,
     port: int = PORT,
     token: str | None = None,
-    reject_below: float = 0,
+    reject_below: float | None = None,
     log_utterances: bool = False,
 ) -> None:
     import uvicorn
@@ -80,7 +81,7 @@ def main() -> None:
     parser.add_argument("--host", default=HOST, help=f"{HELP['host']} Default: {HOST}.")
     parser.add_argument("--port", type=int, default=PORT, help=f"{HELP['port']} Default: {PORT}.")
     parser.add_argument("--token", help=HELP["token"])
-    parser.add_argument("--reject-below", type=float, default=0, help=HELP["reject_below"])
+    parser.add_argument("--reject-below", type=float, metavar="P", help=HELP["reject_below"])
     parser.add_argument("--log-utterances", action="store_true", help=HELP["log_utterances"])
     options = vars(parser.parse_args())
     folder = options.pop("folder")

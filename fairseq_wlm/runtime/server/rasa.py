@@ -31,7 +31,10 @@ def as_rasa(answer: Answer, types: dict[str, str | None], threshold: float) -> R
         ranking = [{"name": answer["intent"], "confidence": answer["confidence"]}]
     # A project's own intent for "none of these" has rules that wait for its name.
     is_rejected = answer.get("out_of_scope") and not means_out_of_scope(answer["intent"])
-    if is_rejected or (answer["confidence"] is not None and answer["intent"] is None):
+    # A slot that is only missing is left to Rasa's forms.
+    is_in_doubt = any(each["reason"] != "missing" for each in answer.get("doubts", ()))
+    is_unsure = answer["confidence"] is not None and answer["intent"] is None
+    if is_rejected or is_unsure or (threshold and is_in_doubt):
         ranking = [{"name": FALLBACK, "confidence": threshold}, *ranking][:MOST_RANKED]
     intents, selectors = _split_retrieval_intents(ranking)
     parsed = RasaAnswer(

@@ -40,7 +40,7 @@ DATA_FILES = (
     *WEIGHT_FILES.values(),
 )
 # The runtimes that read today's exports. Raise it when an older one would miss a part of them.
-RUNTIME_RANGE = ">=0.2.0"
+RUNTIME_RANGE = ">=0.3.0"
 _BYTES = "base64"  # The one key of an object that stands for bytes.
 
 

@@ -52,8 +52,10 @@ def format_of(record: Mapping[str, Any], source: object) -> int:
 
 def migrate_task_state(state: Mapping[str, Any], source: object) -> Plain:
     """Migrate what a checkpoint or an export stores beside its weights."""
-    if format_of(state, source) == FORMAT_VERSION:
-        return dict(state)
+    is_current = format_of(state, source) == FORMAT_VERSION
+    state = {**state, "domain": migrate_domain(state["domain"]) if state.get("domain") else None}
+    if is_current:
+        return state
     absent: Plain = {
         "normalization": "none",
         "splitter": {},  # At white space alone.
@@ -62,7 +64,6 @@ def migrate_task_state(state: Mapping[str, Any], source: object) -> Plain:
         "early_stopping": {},
     }
     state = {**absent, **state, "format_version": FORMAT_VERSION}
-    state["domain"] = migrate_domain(state["domain"]) if state.get("domain") else None
     if "reading" in state:  # It is a corrector's.
         state["reading"] = _migrate_reading(state["reading"])
         state.setdefault("is_simulated", False)
@@ -70,9 +71,10 @@ def migrate_task_state(state: Mapping[str, Any], source: object) -> Plain:
 
 
 def migrate_domain(domain: Mapping[str, Any]) -> Plain:
-    """Migrate catalogues. A domain has no version of its own, so this suits any format."""
+    """Migrate catalogues and weights. A domain has no version, so this suits any format."""
     catalogues = {name: {"heard": {}, **each} for name, each in domain["catalogues"].items()}
-    return {**domain, "catalogues": catalogues}
+    # A `calibration` weighed the features of another decoder, so the default weights replace it.
+    return {"weights": {}, **domain, "catalogues": catalogues}
 
 
 def migrate_manifest(manifest: Mapping[str, Any], source: object) -> Plain:

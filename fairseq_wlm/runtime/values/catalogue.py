@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
+from ...text.words import comparable
+
 PATTERN: Final = "pattern"
 LONGEST_VALUE = 200  # Characters.
 
@@ -19,23 +21,35 @@ class Catalogue:
     prefer: str | None = None  # `past` or `future`, for an incomplete date. None follows the tense.
     minimum: float | None = None
     maximum: float | None = None
+    # Whether `listed` was given as a closed list. No value from training or an earlier list counts.
+    is_whole: bool = False
+    # The intents that need the slot. True stands for each intent whose examples have it.
+    required: Sequence[str] | bool | None = None
 
     @property
     def is_declared(self) -> bool:
-        """Whether the user has said anything of the slot, beyond labelling examples."""
+        """Whether the user has said anything of the slot's values, beyond labelling examples."""
         return bool(self.listed or self.patterns or self.closed or self.type or self.heard)
 
     def __or__(self, later: "Catalogue") -> "Catalogue":
+        listed, heard = self.listed, self.heard
+        if later.is_whole:  # Only the other wordings of its own values are kept.
+            own = {comparable(wording): value for wording, value in later.listed.items()}
+            listed = {k: own[comparable(v)] for k, v in listed.items() if comparable(v) in own}
+            wordings = {*own, *map(comparable, listed)}
+            heard = {form: said for form, said in heard.items() if comparable(said) in wordings}
         return Catalogue(
-            listed={**self.listed, **later.listed},
+            listed={**listed, **later.listed},
             seen={**self.seen, **later.seen},
             patterns=list(dict.fromkeys((*self.patterns, *later.patterns))),
             closed=self.closed if later.closed is None else later.closed,
             type=later.type or self.type,
-            heard={**self.heard, **later.heard},
+            heard={**heard, **later.heard},
             prefer=later.prefer or self.prefer,
             minimum=self.minimum if later.minimum is None else later.minimum,
             maximum=self.maximum if later.maximum is None else later.maximum,
+            is_whole=later.is_whole or self.is_whole,
+            required=self.required if later.required is None else later.required,
         )
 
 

@@ -21,6 +21,8 @@ _WITH_CLASS = {
     for number, sounds in enumerate(_CLASSES)
     for sound in sounds
 }
+_VOWELS = re.compile(f"[{_CLASSES[0]}]+")
+_DROPPED_R = re.compile(f"r(?![{_CLASSES[0]}])")  # Many accents have none before a consonant.
 
 
 class Key(NamedTuple):
@@ -44,6 +46,19 @@ class Key(NamedTuple):
         letters.
         """
         return self.sounds.translate(_WITH_CLASS) + self.letters
+
+
+class Outline(NamedTuple):
+    """What is left of a pronunciation when its vowels are not told apart."""
+
+    consonants: str
+    syllables: int
+
+
+@lru_cache(maxsize=1 << 14)
+def outline_of(sounds: str) -> Outline:
+    sounds = _DROPPED_R.sub("", sounds)
+    return Outline(_VOWELS.sub("", sounds), len(_VOWELS.findall(sounds)))
 
 
 def word_keys(words: Sequence[str], normalization: Normalization) -> list[Key]:

@@ -27,8 +27,8 @@ def test_slu_f1_gives_part_of_the_credit_for_a_near_value():
     assert scores["slu_f1"] == pytest.approx(100 * 2 / (2 + 1 / 2 + 1 / 8))
 
 
-@pytest.mark.parametrize(("match", "accuracy"), [("exact", 100), ("sound", 0)])
-def test_heard_words_count_if_they_were_only_respelled(match, accuracy):
+@pytest.mark.parametrize(("match", "accuracy"), [("synonym", 100), ("exact", 0), ("sound", 0)])
+def test_a_respelled_value_is_scored_as_it_is_given_unless_it_is_a_synonyms(match, accuracy):
     slot = Filler.of_slot(
         {"name": "at", "value": "six pm", "resolved": "six p. m.", "match": match}
     )

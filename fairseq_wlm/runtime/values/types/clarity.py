@@ -92,6 +92,8 @@ def _is_clear_date(phrase: Phrase, sentence: Sentence) -> bool:
     ends_freely = sentence.ends_freely(phrase.end)
     if said in times.NOW:
         return False
+    if phrase.is_bare:  # `09 07 1977`, where `2501 1986` may be any number.
+        return said.count(" ") > 1 and ends_freely
     if said in _ALSO_ADJECTIVES:
         after = sentence.after(phrase.end)
         is_noun = before in _BEFORE_DAY or (ends_freely and before != "happy")

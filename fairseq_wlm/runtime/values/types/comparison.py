@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ....text.words import DEFAULT_LANGUAGE
 from . import grammars
-from .analysis import Analysis, analyse
+from .analysis import Analysis, analyse, may_mention
 from .days import MONTH_NAMES, WEEKDAY_NAMES
 from .numerals import NEED_A_COUNT, SCALES, UNKNOWN, is_numeric
 from .phrases import Phrase
@@ -22,9 +22,12 @@ def quantities(text: str, language: str = DEFAULT_LANGUAGE) -> list[str]:
     return list(_quantities(text, language))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def _quantities(text: str, language: str) -> tuple[str, ...]:
-    analysis = analyse(tuple(text.split()), language)
+    words = tuple(text.split())
+    if not any(may_mention(kind, words, language) for kind in ("number", "money", "ordinal")):
+        return ()
+    analysis = analyse(words, language)
     has_han_digits = any(each.isnumeric() and each.isalpha() for each in text)
     found: list[str] = []
     place, follows_digits = 0, False

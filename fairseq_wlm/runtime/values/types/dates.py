@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 
@@ -16,6 +17,7 @@ from .days import (
     WEEKDAY,
     WEEKDAY_NAMES,
     WEEKDAYS,
+    YEAR,
     Anchor,
     Days,
     each_day,
@@ -37,6 +39,7 @@ _WEEKDAY = f"(?P<weekday>{WEEKDAY})"
 _DAY = r"(?:the )?(?P<day>\d\d?|#)(?:th)?"
 _MONTH = f"(?P<month>{MONTH})"
 _PERIOD = "(?:the (?!month|week|year))?(?P<period>.+)"
+_SHORT_YEAR = r"3[2-9]|[4-9]\d"  # A smaller number may be a day or an hour.
 _NTH = r"(?P<nth>[1-5]th|last)"
 _IGNORED_ENDINGS = re.compile(
     rf"(?:'s|(?<=day)s|(?<=morrow)s|(?: in the| at)?(?: early| late)? (?:{DAY_PART}))$"
@@ -231,15 +234,50 @@ def _year_first(found: re.Match[str], anchor: Anchor) -> date:
 def _year_last(found: re.Match[str], anchor: Anchor) -> date | None:
     if not found["year"] and found["mark"] != "/":  # `3.5` is no date.
         return None
-    month, number = int(found["first"]), int(found["second"])
-    if month > 12 or (number <= 12 and _is_day_first(anchor.language)):
-        month, number = number, month
+    month, number = _month_and_day(int(found["first"]), int(found["second"]), anchor.language)
     if not 1 <= month <= 12:
         raise ValueError(found[0])
-    year = int(found["year"]) if found["year"] else None
-    if year is not None and year < 100:  # Within 80 years before now and 20 after, as in CLDR.
-        year = anchor.today.year + 20 - (anchor.today.year + 20 - year) % 100
+    year = _in_century(found["year"], anchor) if found["year"] else None
     return _dated(str(number), month, year, anchor)
+
+
+def _in_digits(found: re.Match[str], anchor: Anchor) -> date | None:
+    """`09 07 1977`, `2501 1986` or `25011986`, as birthdays are said."""
+    digits, year = found["digits"].split(), int(found["year"].replace(" ", ""))
+    if len(digits) == 1:
+        cuts = (1, 2) if len(digits[0]) == 3 else (len(digits[0]) // 2,)
+        pairs = [(digits[0][:cut], digits[0][cut:]) for cut in cuts]
+    else:
+        pairs = [(digits[0], digits[1])]
+    days = set()
+    for first, second in pairs:
+        with suppress(ValueError):
+            days.add(date(year, *_month_and_day(int(first), int(second), anchor.language)))
+    if len(days) > 1:
+        raise ValueError(found[0])  # `111 1990`
+    return days.pop() if days else None
+
+
+def _month_as_ordinal(found: re.Match[str], anchor: Anchor) -> date:
+    """`the 15th of the 5th 1938`."""
+    return _dated(found["day"], int(found["month"]), year_said(found, anchor.today), anchor)
+
+
+def _short_year(found: re.Match[str], anchor: Anchor) -> date:
+    """`the 5th of may 68`."""
+    month = MONTHS.get(found["month"]) or int(found["month"])
+    return _dated(found["day"], month, _in_century(found["year"], anchor), anchor)
+
+
+def _in_century(digits: str, anchor: Anchor) -> int:
+    """A year of two digits is within 80 years before now and 20 after, as in CLDR."""
+    latest = anchor.today.year + (0 if anchor.looks_back else 20)
+    return latest - (latest - int(digits)) % 100 if len(digits) == 2 else int(digits)
+
+
+def _month_and_day(first: int, second: int, language: str) -> tuple[int, int]:
+    is_day_first = first > 12 or (second <= 12 and _is_day_first(language))
+    return (second, first) if is_day_first else (first, second)
 
 
 @cache
@@ -256,6 +294,14 @@ _PATTERNS: list[tuple[str, _Reader]] = [
     (rf"{_MONTH} {_DAY}{IN_YEAR}", _day_and_month),
     (rf"{_DAY}(?: day)?(?: of| in)? {_MONTH}{IN_YEAR}", _day_and_month),
     (r"(?P<day>\d\d?)th", _day_alone),
+    (rf"(?P<digits>\d\d? \d\d?|\d{{3,4}}(?= )|\d{{4}}) ?(?P<year>{YEAR})", _in_digits),
+    (
+        rf"{_DAY} of (?:the )?(?P<month>0?[1-9]|1[0-2])(?:th|(?= (?:19|20))){IN_YEAR}",
+        _month_as_ordinal,
+    ),
+    (rf"{_DAY}(?: of)? {_MONTH} (?P<year>{_SHORT_YEAR})", _short_year),
+    (rf"{_MONTH} (?P<day>\d\d?)th (?P<year>{_SHORT_YEAR})", _short_year),
+    (rf"{_DAY} of the (?P<month>[1-9]|1[0-2])th (?P<year>{_SHORT_YEAR})", _short_year),
     (r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)", _year_first),
     (
         r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?:\2(?P<year>\d{4}|\d\d))?",

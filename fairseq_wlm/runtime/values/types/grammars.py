@@ -67,8 +67,8 @@ class Role(NamedTuple):
 @lru_cache(maxsize=1 << 15)
 def role_of(figure: str, language: str) -> Role:
     if is_numeral(figure):
-        is_year = figure.startswith(("19", "20"))
-        return Role(frozenset(TYPES), _BARE_TYPES | {"period"} if is_year else _BARE_TYPES)
+        has_year = figure.startswith(("19", "20")) or len(figure) == len("25011986")
+        return Role(frozenset(TYPES), _BARE_TYPES | {"date", "period"} if has_year else _BARE_TYPES)
     if is_numeric(figure):
         return Role(frozenset(TYPES), frozenset(TYPES))
     kinds = frozenset(kind for kind, words in _vocabularies(language).items() if figure in words)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...deadline import check_time
-from . import grammars
+from . import amounts, grammars
 from .days import MONTHS
 from .numerals import NUMERAL, is_numeral, is_numeric
 from .sentence import Sentence
@@ -104,8 +104,9 @@ def _ruled_out(phrase: Phrase, sentence: Sentence) -> set[str]:
         kinds |= {"number", "money", "period"}  # `twenty uh twenty five` begins again.
     if _ENDS_IN_BARE_PART.fullmatch(said) and (figures[-1].gap or not sentence.ends_freely(end)):
         kinds |= {"money", "duration"}  # `$20 15 times`
-    if is_numeral(figures[-1].text) and sentence.is_count(end - 1) and len(figures) > 2:
-        kinds |= {"date"} if len(figures[-1].text) == 4 else set()  # `may 5th 2000 copies`
+    is_year = figures[-1].text.isdigit() and int(figures[-1].text) > 31 and len(figures) > 2
+    if is_year and (sentence.is_count(end - 1) or sentence.after(end) in amounts.MEASURES):
+        kinds.add("date")  # `may 5th 2000 copies`
     if _is_range(phrase, sentence) or _only_looks_like_time(phrase, sentence):
         kinds.add("time")
     return kinds

@@ -104,6 +104,16 @@ class Reader:
                 found.append(mention._replace(value=None) if is_guess else mention)
         return found
 
+    def loose_numbers(self) -> list[Mention]:
+        """The numbers that count no noun, and are plainly of no other type."""
+        return [
+            each
+            for each in self.find("number")
+            if self._sentence.ends_freely(each.figures.stop)
+            and (phrase := self._analysis.phrase_at[each.figures.start]).is_bare
+            and not self._analysis.main_kind(phrase)
+        ]
+
     def overlapping(self, kind: str, start: int, end: int, prefer: str | None) -> list[Mention]:
         """Each phrase of a type that has some of the words from `start` to `end`."""
         if kind not in self._sources_at:

@@ -14,7 +14,8 @@ _PAST_AUXILIARIES = _words("did didn't was wasn't were weren't had hadn't")
 # Each may be a past tense, as in `i paid`, or a participle, as in `i need it paid`.
 _PAST_FORMS = _words(
     """spent paid sent bought sold got went came made took gave met saw ran left lost won wrote ate
-    drank slept woke withdrew spoke told said heard found drove flew rang forgot withdrawn taken"""
+    drank slept woke withdrew spoke told said heard found drove flew rang forgot withdrawn taken
+    born"""
 )
 _REGULAR_PAST = re.compile(r"[a-z]+[aeiouy][a-z]*[^e]ed|tried|used|owed|aired|asked|added|ended")
 _NOT_PAST = _words(

@@ -23,7 +23,7 @@ def answer_for(text, also=(), **declared):
         for each in answer["slots"]
         for value in [each["resolved"]]
     ]
-    return slots, [tuple(each.values()) for each in answer["doubts"]]
+    return slots, [(each["reason"], each["slot"], each["words"]) for each in answer["doubts"]]
 
 
 @pytest.mark.parametrize(

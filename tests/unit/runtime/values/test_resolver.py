@@ -1,19 +1,14 @@
 import random
 import string
-from datetime import datetime
 
 import pytest
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.values_file import read_values_file
 from fairseq_wlm.runtime.decoding.domain import Domain
-from fairseq_wlm.runtime.schema.values import parse_values
-from fairseq_wlm.runtime.values.resolver import Phrase, Resolver
-from fairseq_wlm.runtime.values.sounds import key_of
-from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.utterance import Utterance
+from scripted import scripted_labeler
 
-SPELLING = Normalization.of_values("en")
 NAMES = ["Maria Teller", "Katy Parrow", "Evan Oslo", "Tim", "John Smith", "Dan Chen", "Eric Larson"]
 MENU = [
     "soy milk",
@@ -23,14 +18,12 @@ MENU = [
 ]
 
 
-def resolver(entry):
-    return Resolver(parse_values({"slot": entry}, ["slot"])["slot"], SPELLING)
-
-
-def best(of, text):
-    (found,) = of.meanings([Phrase(text.split(), key_of(text, SPELLING))], datetime(2026, 1, 1))
-    meaning = max(found, key=lambda each: each.evidence, default=None)
-    return meaning and (meaning.value, meaning.match)
+def best(declared, text):
+    """The value and the match of words that are tagged as the slot, if they give it one."""
+    labeler = scripted_labeler(["a [thing](slot)"], {"slot": declared}, [f"a [{text}](slot)"])
+    slots = labeler.predict(f"a {text}")["slots"]
+    found = [(None if e["match"] == "none" else e["resolved"], e["match"]) for e in slots]
+    return found[0] if found else None
 
 
 @pytest.mark.parametrize(
@@ -47,12 +40,12 @@ def best(of, text):
     ],
 )
 def test_a_closed_slot_gives_a_listed_value_or_nothing(heard, meaning):
-    assert best(resolver({"closed": True, "values": MENU}), heard) == meaning
+    assert best({"closed": True, "values": MENU}, heard) == meaning
 
 
 @pytest.mark.parametrize("heard", ["Maria tell her", "katie parrow", "Evan Oslow"])
 def test_an_open_slot_takes_a_name_that_sounds_the_same(heard):
-    value, match = best(resolver(NAMES), heard)
+    value, match = best(NAMES, heard)
     assert (value[0], match) == (heard[0].upper(), "sound")
 
 
@@ -64,23 +57,23 @@ def test_an_open_slot_takes_a_name_that_sounds_the_same(heard):
     ],
 )
 def test_an_open_slot_leaves_a_new_name_alone(heard):
-    assert best(resolver(NAMES), heard) == (None, "none")
+    assert best(NAMES, heard) == (None, "none")
 
 
 def test_a_closed_slot_with_a_type_gives_only_listed_values():
-    count = resolver({"type": "number", "closed": True, "values": [1, "a dozen", 20]})
+    count = {"type": "number", "closed": True, "values": [1, "a dozen", 20]}
     assert [best(count, text) for text in ("twelve", "ten")] == [(12, "type"), None]
 
 
 def test_a_value_is_found_among_many():
     rng = random.Random(0)
     others = ["".join(rng.choices(string.ascii_lowercase, k=12)) for _ in range(3000)]
-    many = resolver({"closed": True, "values": [*others, *NAMES]})
+    many = {"closed": True, "values": [*others, *NAMES]}
     assert best(many, "katie barrow") == ("Katy Parrow", "sound")
 
 
 def test_a_pattern_fits_a_code_that_is_read_out():
-    codes = resolver({"pattern": r"[A-Z]{2}\d{3}"})
+    codes = {"pattern": r"[A-Z]{2}\d{3}"}
     assert best(codes, "a b one double two") == best(codes, "ab122") == ("AB122", "pattern")
     assert best(codes, "is 122") is None
 
@@ -122,9 +115,9 @@ def test_values_stay_the_text_that_was_typed(tmp_path):
 
 def test_what_a_value_is_known_to_be_heard_as_gives_it_by_sound():
     slot = {"values": MENU, "heard": {"milk out": "cold mocha"}}
-    assert best(resolver(slot), "Milk-out") == ("iced mocha", "sound")
-    assert best(resolver(slot), "milk in") == (None, "none")
-    assert best(resolver(slot), "milk oat") == (None, "none")
-    assert best(resolver(slot | {"closed": True}), "milk owls") == ("iced mocha", "sound")
+    assert best(slot, "Milk-out") == ("iced mocha", "sound")
+    assert best(slot, "milk in") == (None, "none")
+    assert best(slot, "milk oat") == (None, "none")
+    assert best(slot | {"closed": True}, "milk owls") == ("iced mocha", "sound")
     with pytest.raises(WlmError, match="'tea', which its closed slot lacks"):
-        best(resolver({"closed": True, "values": MENU, "heard": {"tee": "tea"}}), "zork")
+        best({"closed": True, "values": MENU, "heard": {"tee": "tea"}}, "zork")
