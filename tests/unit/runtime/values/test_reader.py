@@ -273,7 +273,7 @@ def test_a_value_with_hesitations_in_it_is_read(kind):
         assert read(kind, text) == [as_pytest(value)], text
 
 
-@pytest.mark.parametrize("kind", MAKERS.keys() - {"number"})
+@pytest.mark.parametrize("kind", sorted(MAKERS.keys() - {"number"}))
 def test_a_value_with_numbers_beside_it_is_read_or_doubted_and_never_another(kind):
     rng, right = random.Random(kind), 0
     for _ in range(600):
