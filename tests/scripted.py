@@ -35,7 +35,7 @@ class ScriptedTagger:
         )
         self.script = {each.words: each for each in utterances}
 
-    def tag(self, given, normalization, is_restyled=False):
+    def tag(self, given, normalization):
         results = []
         for each in given:
             count = len(each.words)

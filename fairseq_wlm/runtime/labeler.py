@@ -3,6 +3,7 @@
 import copy
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -207,7 +208,7 @@ class Labeler:
             self._add_corrected(lists, self.corrector)
         compounds = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
         lists = [with_split_compounds(listed, compounds) for listed in lists]
-        self._tag([each for listed in lists for each in listed])
+        self._tag(lists, resolvers)
         is_own = resolvers is self.resolvers
         finder = self._finder if is_own else SpanFinder(self._states, resolvers, self.domain)
         for each, listed in zip(heard, lists, strict=True):
@@ -252,21 +253,32 @@ class Labeler:
     def _finder(self) -> SpanFinder:
         return SpanFinder(self._states, self.resolvers, self.domain)
 
-    def _tag(self, hypotheses: Sequence[Hypothesis]) -> None:
-        """Tag the hypotheses, with the case, punctuation and numbers that training had."""
+    def _tag(
+        self, lists: Sequence[Sequence[Hypothesis]], resolvers: Mapping[str, Resolver]
+    ) -> None:
+        """Tag the hypotheses of each list.
+
+        A model that was trained with no normalization reads a lone text as written, as any program
+        that runs its graph does. Where hypotheses or values are weighed, it reads them with the
+        case, punctuation and numbers that training had.
+        """
         domain, language = self.domain, self.domain.language
-        style = self.normalization if domain.style is Normalization.NONE else domain.style
-        utterances = [Utterance(each.texts) for each in hypotheses]
-        results = self.tagger.tag(utterances, style, is_restyled=style is not self.normalization)
-        for each, result in zip(hypotheses, results, strict=True):
-            each.tagged, each.tagged_under = result, style
-            each.surprise = domain.predictability
-            # No set of examples has every number, or every way of asking politely.
-            each.is_oov = [
-                domain.lacks(tokens)
-                and not (is_courtesy(word, language) or quantities(word, language))
-                for word, tokens in zip(each.texts, result.tokens, strict=True)
-            ]
+        has_values = any(each.is_declared for each in resolvers.values())
+        styled = self.normalization if domain.style is Normalization.NONE else domain.style
+        by_style: dict[Normalization, list[Hypothesis]] = defaultdict(list)
+        for listed in lists:
+            by_style[styled if has_values or listed[1:] else self.normalization] += listed
+        for style, hypotheses in by_style.items():
+            results = self.tagger.tag([Utterance(each.texts) for each in hypotheses], style)
+            for each, result in zip(hypotheses, results, strict=True):
+                each.tagged, each.tagged_under = result, style
+                each.surprise = domain.predictability
+                # No set of examples has every number, or every way of asking politely.
+                each.is_oov = [
+                    domain.lacks(tokens)
+                    and not (is_courtesy(word, language) or quantities(word, language))
+                    for word, tokens in zip(each.texts, result.tokens, strict=True)
+                ]
 
     def _warn_of_uncut_text(self, heard: Sequence[Transcript]) -> None:
         """Warn once if the model splits only at spaces, and some text is written without them."""

@@ -44,14 +44,8 @@ class Tagger:
     def labels(self) -> LabelSet:
         return self.heads[0].labels
 
-    def tag(
-        self, given: Sequence[Utterance], normalization: Normalization, is_restyled: bool = False
-    ) -> list[Tagged]:
-        """The model reads the normalized words, and its tags go back onto those given.
-
-        `is_restyled` says that the model was trained with no normalization of its own. Words that
-        need none then keep its tags exactly, as any program that runs its graph gets them.
-        """
+    def tag(self, given: Sequence[Utterance], normalization: Normalization) -> list[Tagged]:
+        """The model reads the normalized words, and its tags go back onto those given."""
         if normalization is Normalization.NONE and not self.labels.reads_pairs:
             return self._tag_as_given(given)
         aligned = [normalization.apply(each.words) for each in given]
@@ -66,9 +60,6 @@ class Tagger:
         by_words = dict(zip(distinct, self._tag_as_given(distinct), strict=True))
         results = []
         for each, words, read in zip(given, aligned, normalized, strict=True):
-            if is_restyled and read.words == each.words:
-                results.append(by_words[read])
-                continue
             own, origins = by_words[read], words.reversed().origins
             labelled = with_second(own.labelled.reworded(each.words, origins), second_of(each))
             tags = (

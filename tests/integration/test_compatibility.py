@@ -86,8 +86,8 @@ def as_decoded_today(command, answer):
     slots = [{key: each[key] for key in each if key != "confidence"} for each in answer["slots"]]
     if "with-corrector" in command and answer["text"] == "make a lottie please":
         slots[0] |= {"resolved": "latte"}  # Its corrector's `mocha` once outvoted what was heard.
-    if "with-corrector" in command and answer["text"] == "zebra quiz jukebox":
-        estimates.add("intent")  # Nonsense, on which the text and its correction vote differently.
+    if "with-corrector" in command and answer["text"] == "um":
+        estimates.add("intent")  # It has none, and the text and its correction guess differently.
     return {key: answer[key] for key in answer.keys() - estimates} | {"slots": slots}
 
 

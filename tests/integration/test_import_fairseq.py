@@ -14,7 +14,6 @@ from transformers import (
 
 import fairseq_wlm
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
-from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.vocabulary import PAD, UNK
 from fairseq_wlm.text.words import CHARACTER
 from hugging_face import load_strictly, our_tokens, varied_sentences
@@ -98,14 +97,11 @@ def test_a_stock_model_imports_goes_on_with_warps_and_exports(here, byte_pieces,
     run("wlm export-hf tuned/checkpoint_last.pt --out nlu", here)
     classifier = load_strictly(AutoModelForSequenceClassification, here / "nlu" / "intent")
     sentences = [each for each in sentences if kind != "gpt2" or not CHARACTER.search(each)]
-    # The model's own scores, since `predict` first gives a text the case and marks of training.
-    tuned = fairseq_wlm.load(here / "tuned" / "checkpoint_last.pt")
-    utterances = [Utterance(tuned.splitter(each)) for each in sentences]
-    tagged = tuned.tagger.tag(utterances, tuned.normalization)
+    predictions = fairseq_wlm.load(here / "tuned" / "checkpoint_last.pt").predict(sentences)
     tokenizer = AutoTokenizer.from_pretrained(here / "nlu" / "intent")
     inputs = tokenizer(sentences, padding=True, return_tensors="pt")
     confidences = classifier(**inputs).logits.softmax(dim=1).amax(dim=1).tolist()
-    assert confidences == pytest.approx([each.intents.max() for each in tagged], abs=1e-5)
+    assert confidences == pytest.approx([each["confidence"] for each in predictions], abs=1e-5)
 
 
 def test_a_roberta_that_warped_lm_trained_imports_too(here, byte_pieces):

@@ -131,8 +131,9 @@ def settled_slots(choice: Choice) -> tuple[list[tuple[SlotCandidate, float]], li
 
 def _ceiling(choice: Choice, candidate: SlotCandidate, share: float) -> float:
     """The most that a request's confidence can be, for one of its values."""
-    if candidate.meaning.features.get("other_name"):
-        # The recogniser wrote `Maria Taylor`, and no list can show that there is no such person.
+    is_cut = candidate.meaning.value is not None and candidate.context.get("cuts_name")
+    if is_cut or candidate.meaning.features.get("other_name"):
+        # No list can show that there is no `Maria Taylor`, or `Maria Teller Junior`.
         return 1 / 2
     return share if candidate.meaning.value and _has_rival(choice, candidate, share) else 1
 
