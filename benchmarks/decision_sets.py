@@ -104,7 +104,7 @@ def test_sets(domain: str, data: Path, models: Path) -> Iterator[Set]:
     if domain == "barista":
         yield Set("Barista, Whisper tiny", labeler, _barista(data, "tiny"))
         yield Set("Its odd rows", labeler, _barista(data, "tiny")[1::2])
-        orders = _rows(data / "barista/spoken-orders.jsonl")
+        orders = rows_of(data / "barista/spoken-orders.jsonl")
         for kind, requests in (("unlisted", "Unlisted items"), ("plain", "Plain orders")):
             rows = [each for each in orders if each["kind"] == kind]
             yield Set(requests, labeler, list(map(_spoken_order, rows)))
@@ -120,7 +120,7 @@ def test_sets(domain: str, data: Path, models: Path) -> Iterator[Set]:
             yield Set(f"SLURP, {recogniser}", labeler, _slurp(data, "test", recogniser.lower()))
 
 
-def _rows(path: Path) -> list[Any]:
+def rows_of(path: Path) -> list[Any]:
     opener: Callable[..., Any] = lzma.open if path.suffix == ".xz" else open
     with opener(path, "rt", encoding="utf-8") as file:
         return list(map(json.loads, file))
@@ -136,11 +136,11 @@ def _of_row(row: Any) -> Example:
 
 
 def _barista(data: Path, size: str) -> list[Example]:
-    return list(map(_of_row, _rows(data / f"barista/whisper-{size}.jsonl")))
+    return list(map(_of_row, rows_of(data / f"barista/whisper-{size}.jsonl")))
 
 
 def _callers(path: Path) -> list[Example]:
-    return list(map(_of_row, _rows(path)))
+    return list(map(_of_row, rows_of(path)))
 
 
 def _spoken_order(row: Any) -> Example:
@@ -190,11 +190,11 @@ def _atis(data: Path, noise: str, split: str, labeler: Labeler) -> list[Example]
 
 def _slurp(data: Path, split: str, recogniser: str) -> list[Example]:
     folder, gold = data / "slurp_asr" / split, {}
-    for row in _rows(folder / "gold.jsonl.xz"):
+    for row in rows_of(folder / "gold.jsonl.xz"):
         words = [each["surface"].lower() for each in row["tokens"]]
         slots = [Filler(e["type"], " ".join(words[n] for n in e["span"])) for e in row["entities"]]
         gold[row["slurp_id"]] = Request(f"{row['scenario']}_{row['action']}", slots)
     return [
         (Transcript(tuple(row.get("hypotheses") or [row.get("text", "")])), gold[row["slurp_id"]])
-        for row in _rows(folder / f"{recogniser}.jsonl.xz")
+        for row in rows_of(folder / f"{recogniser}.jsonl.xz")
     ]

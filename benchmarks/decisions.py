@@ -8,6 +8,7 @@ is nearest to any of the first five hypotheses, by rapidfuzz's ratio.
 import json
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,15 +36,16 @@ def fitted(lessons: Sequence[Lesson], start: Weights = STARTING, rounds: int = R
     return fit_confidence(lessons, weights, STARTING, precisions, CONFIDENCE_BOUNDS)
 
 
-def scores(lessons: Sequence[Lesson], weights: Weights) -> list[float]:
+def scores(given: Set, weights: Weights) -> list[float]:
     """The figures of `COLUMNS`. The calibration error is over bins of equal width."""
-    answers = [e.labeler.describe([e.heard], [e.choice(weights)])[0] for e in lessons]
-    requests = map(request_of, answers)
-    right = np.array([is_right(e.gold, own) for e, own in zip(lessons, requests, strict=True)])
+    labeler, (heard, gold) = copy(given.labeler), zip(*given.examples, strict=True)
+    labeler.domain = replace(labeler.domain, weights=weights)
+    answers = labeler.predict(heard, now=NOW)
+    right = np.array([*map(is_right, gold, map(request_of, answers))])
     acted = np.array([each["decision"] == "act" for each in answers])
     confidences = np.array([each["request_confidence"] for each in answers])
     bins = np.minimum(confidences * BINS, BINS - 1).astype(int)
-    error = np.abs(np.bincount(bins, confidences - right)).sum() / len(lessons)
+    error = np.abs(np.bincount(bins, confidences - right)).sum() / len(answers)
     wrong = (acted & ~right).sum() / max(acted.sum(), 1)
     return [100 * right.mean(), 100 * acted.mean(), 100 * wrong, error]
 
@@ -93,11 +95,10 @@ def main() -> None:
         apart = fitted(others)
         for each in test_sets(domain, options.data, options.models):
             kinds = {"its own": each.labeler.domain.weights, "default": defaults, "apart": apart}
-            tests, simple = lessons_of(each.labeler, each.examples, NOW), baseline(each)
+            count, simple = len(each.examples), baseline(each)
             for name, weights in kinds.items():
-                row = f"| {each.name} | {len(tests)} | {name} | {shown(scores(tests, weights))} |"
+                row = f"| {each.name} | {count} | {name} | {shown(scores(each, weights))} |"
                 print(row, "" if simple is None else f"{simple:.1f}", "|", flush=True)
-            each.labeler.domain = replace(each.labeler.domain, weights=kinds["its own"])
 
 
 if __name__ == "__main__":

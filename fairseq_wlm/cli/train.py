@@ -1,5 +1,6 @@
 """`wlm train`, `experiment`, `demo`, `warp` and `path`."""
 
+import random
 import signal
 import sys
 from enum import Enum
@@ -93,11 +94,20 @@ def warp(
     extra_shares: Annotated[
         str | None, Option(help="A plugin's operations, as in swap:0.1.")
     ] = None,
+    speaker: Annotated[
+        bool, Option("--speaker", help="FILE has labelled examples, for the simulated speaker.")
+    ] = False,
+    language: Annotated[str | None, Option(help="The speaker's, if it is not English.")] = None,
     as_json: AsJson = False,
     plain: Plain = False,
     columns: Columns = None,
 ) -> None:
-    """Show what pre-training does to your words, and what the model must answer."""
+    """Show what training does to your words, and what the model must answer."""
+    if speaker:
+        _show_speaker(file, language, seed, as_json)
+        return
+    if language:
+        raise WlmError("--language is the simulated speaker's. Add --speaker, or leave it out.")
     rates = WarpRates(
         warp_rate=warp_rate,
         mask_share=mask_share,
@@ -117,6 +127,27 @@ def warp(
             cells = zip(warped["targets"], warped["input"], warped["operations"], strict=True)
             rows = "target", "input", "operation"
             show_columns(console, rows, zip(cells, warped["operations"], strict=True))
+
+
+def _show_speaker(file: Path, language: str | None, seed: int, as_json: bool) -> None:
+    from fairseq_wlm.formats.labelled import read_utterances
+    from fairseq_wlm.runtime.decoding.domain import language_of_examples
+    from fairseq_wlm.text.numbers.language import language_code
+    from fairseq_wlm.warping.speaker.speaker import SimulatedSpeaker
+
+    examples = read_utterances(file, "train")
+    language = language_code(language or language_of_examples(examples))
+    speaker = SimulatedSpeaker(examples, language, as_read=lambda text: tuple(text.split()))
+    console, rng = Console(), random.Random(seed)
+    for example in speaker.requests:
+        said = speaker.say(example, rng)
+        stances = [each.name.lower() for each in said.stances]
+        if as_json:
+            labels = {"tags": said.tags, "stances": stances, "intent": said.intent}
+            print_json({"example": example.text, "words": said.words, **labels})
+        else:
+            cells = zip(said.words, said.tags or [None] * len(stances), stances, strict=True)
+            show_columns(console, ("said", "tag", "stance"), ((each, None) for each in cells))
 
 
 class Folder(str, Enum):

@@ -86,7 +86,8 @@ def write_language_model_card(folder: Path, loaded: LanguageModel, notes: Sequen
 
 def notes_on_scope(labeler: Labeler) -> list[str]:
     note = "The scope is not carried, so every text gets an intent, however far from the examples."
-    return [note] if labeler.domain.scope else []
+    speaker = "A negated command, or a value that is taken back, is labelled as if it were meant."
+    return [note] * bool(labeler.domain.scope) + [speaker] * bool(labeler.labels.stances)
 
 
 def write_labeler_cards(root: Path, labeler: Labeler, notes: Sequence[str]) -> None:

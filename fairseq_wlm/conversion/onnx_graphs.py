@@ -37,7 +37,8 @@ class _Labeling(nn.Module):
         sentences = mean_state(states, tokens != PAD) if self.model.pools_mean else states[:, 0]
         intents = [self.model.score_intents(sentences)] if self.model.intent_head else []
         tags = [self.model.slot_head(states)] if self.model.slot_head else []
-        return (*intents, *tags, *([sentences] if self.gives_embedding else []))
+        stances = [self.model.stance_head(states)] if self.model.stance_head else []
+        return (*intents, *tags, *([sentences] if self.gives_embedding else []), *stances)
 
 
 class _Correcting(nn.Module):
@@ -58,6 +59,7 @@ def write_labeler_graph(
         graphs.SCORE: model.labels.regresses,
         graphs.TAGS: model.labels.tags,
         graphs.EMBEDDING: gives_embedding,
+        graphs.STANCES: model.labels.stances,
     }
     ids, free = torch.full((2, 3), UNK), {0: "batch", 1: "length"}
     examples = zip(graphs.LABELER_INPUTS, (ids, torch.ones_like(ids)), strict=True)

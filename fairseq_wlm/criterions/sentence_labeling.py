@@ -12,6 +12,7 @@ from torch.nn import functional
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
+from fairseq_wlm.runtime.heads.base import cross_entropy
 from fairseq_wlm.training.anchoring import drift
 from fairseq_wlm.training.options import option
 
@@ -19,6 +20,7 @@ from fairseq_wlm.training.options import option
 @dataclass
 class SentenceLabelingCriterionConfig(FairseqDataclass):
     slot_weight: float = option(0.15, "weight of one word's tag in the loss; the intent's is 1")
+    stance_weight: float = option(1.0, "weight of one word's stance, with the simulated speaker")
     agreement_weight: float = option(1.0, "pull together the answers of a model's several streams")
     anchor_weight: float = option(12.0, "weight of a background sentence's drift from its start")
 
@@ -28,7 +30,12 @@ class SentenceLabelingCriterion(SummedCriterion):
     """A sum over utterances, so that the gradient does not depend on how a batch is divided."""
 
     def __init__(
-        self, task: Any, slot_weight: float, agreement_weight: float = 1, anchor_weight: float = 12
+        self,
+        task: Any,
+        slot_weight: float,
+        agreement_weight: float = 1,
+        anchor_weight: float = 12,
+        stance_weight: float = 1,
     ) -> None:
         super().__init__(task)
         if slot_weight <= 0:
@@ -37,7 +44,10 @@ class SentenceLabelingCriterion(SummedCriterion):
             raise WlmError(f"agreement_weight is {agreement_weight}. Give 0 or more.")
         if anchor_weight < 0:
             raise WlmError(f"anchor_weight is {anchor_weight}. Give 0 or more.")
+        if stance_weight <= 0:
+            raise WlmError(f"stance_weight is {stance_weight}. Give a number above 0.")
         self.slot_weight = slot_weight
+        self.stance_weight = stance_weight
         self.anchor_weight = anchor_weight
         self.agreement_weight = agreement_weight
 
@@ -45,11 +55,14 @@ class SentenceLabelingCriterion(SummedCriterion):
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
         losses = []
-        if "anchors" in sample:
-            streams, pooled = model(**sample["net_input"], every_stream=True, with_embeddings=True)
-            losses.append(self._drift(model, pooled, sample))
+        if "anchors" in sample or "stances" in sample:
+            streams, outputs = model(**sample["net_input"], every_stream=True, with_outputs=True)
         else:
             streams = model(**sample["net_input"], every_stream=True)
+        if "anchors" in sample:
+            losses.append(self._drift(model, outputs.embeddings, sample))
+        if "stances" in sample:
+            losses.append(self.stance_weight * cross_entropy(outputs.stances, sample["stances"]))
         losses += [
             (self.slot_weight if isinstance(head, TagHead) else 1)
             * head.loss(logits[head.per_word], sample)

@@ -9,7 +9,6 @@ import yaml
 from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.text.request import means_out_of_scope
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import Words
 
 _HELD_OUT_EVERY = 4
 _BETWEEN_WORDS = re.compile(r"[_\-./#:]+|(?<=[a-z])(?=[A-Z])")
@@ -31,20 +30,16 @@ def read_background(state: TaskState) -> list[BackgroundSentence]:
     """The background sentences, in the words that a model with this state reads."""
     text = (resources.files(__package__) / "background.yaml").read_text(encoding="utf-8")
     lines = (line for group in yaml.safe_load(text).values() for line in group.splitlines())
-    return [BackgroundSentence(_as_read(line, state), number=n) for n, line in enumerate(lines)]
+    return [BackgroundSentence(state.as_read(line), number=n) for n, line in enumerate(lines)]
 
 
 def intent_names(state: TaskState) -> list[Utterance]:
     """Each intent's name as an example of it, such as `card lost` for `cardLost`, with no tags."""
     assert state.labels is not None
     within = (each for each in state.labels.intents if not means_out_of_scope(each))
-    names = {each: _as_read(_BETWEEN_WORDS.sub(" ", each), state) for each in within}
+    names = {each: state.as_read(_BETWEEN_WORDS.sub(" ", each)) for each in within}
     return [
         Utterance(words, intent=intent)
         for intent, words in names.items()
         if any(map(str.isalpha, "".join(words)))  # A class that is only a number says nothing.
     ]
-
-
-def _as_read(text: str, state: TaskState) -> Words:
-    return tuple(state.normalization.apply(state.splitter(text)).tokens)

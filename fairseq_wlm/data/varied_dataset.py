@@ -2,7 +2,6 @@
 
 import random
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,18 +10,21 @@ import torch
 
 from fairseq_wlm.data.background import BackgroundSentence
 from fairseq_wlm.data.batch_dataset import Batch, BatchDataset
-from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset
+from fairseq_wlm.data.labelled_dataset import Example, LabelledDataset, pad_rows
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.runtime.windows import windows
-from fairseq_wlm.text.iob import spans
-from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.request import means_out_of_scope
+from fairseq_wlm.text.stances import SpokenUtterance
+from fairseq_wlm.text.utterance import UNSEEN, Utterance
 from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.text.words import Words
 from fairseq_wlm.warping.row_random import RowRandom
-from fairseq_wlm.warping.variations import as_heard, shortened, with_other_values
+from fairseq_wlm.warping.speaker.speaker import SimulatedSpeaker
+from fairseq_wlm.warping.variations import as_heard, shortened, values_by_intent, with_other_values
 
 _MORE_PIECES = 16  # The room that a batch keeps for longer values and inserted words.
+_MORE_WHEN_SPOKEN = 32  # And for a second request.
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,15 @@ class Shares:
     swapped: float = 0  # Of the slots, which take their value from another example of the intent.
     short: float = 0  # Of the examples.
     noisy: float = 0  # Of the examples.
+    spoken: float = 0  # Of the examples, which the simulated speaker says.
     background: float = 0  # Background sentences, for each example.
 
 
 class VariedDataset(BatchDataset):
     """The `clean` utterances, each varied anew in every epoch, and then background sentences.
 
-    A batch says which of its rows are background sentences, and which sentences those are.
+    A batch says which of its rows are background sentences, and which sentences those are. With
+    a `speaker`, it has each word's stance too.
     """
 
     def __init__(
@@ -49,18 +53,21 @@ class VariedDataset(BatchDataset):
         recogniser: SimulatedRecogniser | None,
         background: Sequence[BackgroundSentence],
         max_positions: int,
+        speaker: SimulatedSpeaker | None = None,
     ) -> None:
         self._clean = clean
         self._shares = shares
         self._vocabulary = state.vocabulary
         self._normalization = state.normalization
         self._recogniser = recogniser
-        self._values = _values_by_intent([row.utterance for row in clean.rows])
+        self._speaker = speaker
+        self._values = values_by_intent([row.utterance for row in clean.rows])
         encoded = map(self._example, background)
         self._background = [each for each in encoded if len(each[1].tokens) <= max_positions]
         count = round(shares.background * len(clean)) if self._background else 0
         longest = max((len(window.tokens) for _, window in self._background), default=0)
-        room = np.maximum(clean.sizes, np.minimum(clean.sizes + _MORE_PIECES, max_positions))
+        more = _MORE_WHEN_SPOKEN if speaker else _MORE_PIECES
+        room = np.maximum(clean.sizes, np.minimum(clean.sizes + more, max_positions))
         super().__init__(np.concatenate([room, np.full(count, longest)]), clean.seed)
 
     def set_epoch(self, epoch: int) -> None:
@@ -92,7 +99,14 @@ class VariedDataset(BatchDataset):
             for row, (each, _) in enumerate(examples)
             if isinstance(each, BackgroundSentence)
         }
-        return self._clean.collate(indices, examples) | {
+        batch = self._clean.collate(indices, examples)
+        if self._speaker:
+            stances = [
+                each.stances if isinstance(each, SpokenUtterance) else [UNSEEN] * len(each.words)
+                for each, _ in examples
+            ]
+            batch["stances"] = pad_rows(stances, UNSEEN)
+        return batch | {
             "background_rows": torch.tensor([*numbers], dtype=torch.int64),
             "background_numbers": torch.tensor([*numbers.values()], dtype=torch.int64),
         }
@@ -108,16 +122,17 @@ class VariedDataset(BatchDataset):
         if self._recogniser and rng.random() < self._shares.noisy:
             heard = self._normalization.apply(self._recogniser.hear(varied.words, rng)).tokens
             varied = as_heard(varied, heard, self._recogniser)
-        return varied
+        # The speaker comes last, since a misheard cue would leave its stance with no cause.
+        return self._spoken(varied, rng) if self._speaker and varied.words else varied
+
+    def _spoken(self, given: Utterance, rng: random.Random) -> Utterance:
+        assert self._speaker is not None
+        is_name = given.tags is None and bool(self._clean.labels.tags)
+        if is_name or means_out_of_scope(given.intent):
+            return given
+        if rng.random() < self._shares.spoken:
+            return self._speaker.say(given, rng)
+        return SpokenUtterance.as_meant(given)
 
     def _example(self, utterance: Utterance) -> Example:
         return utterance, next(windows(self._vocabulary.encode_words(utterance.words), sys.maxsize))
-
-
-def _values_by_intent(examples: Sequence[Utterance]) -> dict[tuple[str | None, str], list[Words]]:
-    """The distinct values of each intent's slots. Another intent's might change the meaning."""
-    values: dict[tuple[str | None, str], dict[Words, None]] = defaultdict(dict)
-    for each in examples:
-        for name, start, end in spans(each.tags or ()):
-            values[each.intent, name][each.words[start:end]] = None
-    return {key: list(found) for key, found in values.items()}

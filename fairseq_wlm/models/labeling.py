@@ -25,6 +25,15 @@ class LabelLogits(NamedTuple):
     tags: Tensor | None  # [batch, words, tags]
 
 
+class Outputs(NamedTuple):
+    """All that the model makes of a batch, in the order of the runtime's `Scores`."""
+
+    intents: Tensor | None
+    tags: Tensor | None
+    embeddings: Tensor  # [batch, width]: what the intent is read from.
+    stances: Tensor | None  # [batch, words, stances]
+
+
 class LabelingModel(WlmModel):
     """The model for fine-tuning, with a head for the intent and one for each word's tag.
 
@@ -52,7 +61,9 @@ class LabelingModel(WlmModel):
         self.intent_head = LabelHead(self.shape, intents, cfg.dropout) if intents else None
         self.slot_head = LabelHead(self.shape, tags, cfg.dropout) if tags else None
         self.crf = Crf(tags) if cfg.crf else None
-        for head in filter(None, (self.intent_head, self.slot_head, self.crf)):
+        stances = len(labels.stances)
+        self.stance_head = LabelHead(self.shape, stances, cfg.dropout) if stances else None
+        for head in filter(None, (self.intent_head, self.slot_head, self.crf, self.stance_head)):
             for weight in head.parameters():
                 weight.is_of_head = True  # type: ignore[attr-defined]
 
@@ -63,19 +74,19 @@ class LabelingModel(WlmModel):
         real_indices: Tensor | None = None,
         label_indices: Tensor | None = None,
         every_stream: bool = False,
-        with_embeddings: bool = False,
-    ) -> LabelLogits | list[LabelLogits] | tuple[list[LabelLogits], Tensor]:
+        with_outputs: bool = False,
+    ) -> LabelLogits | list[LabelLogits] | tuple[list[LabelLogits], Outputs]:
         """`word_positions` [batch, words] holds columns of `src_tokens`, padded with 0.
 
         A subclass may predict in several streams. With `every_stream`, the result is a list of the
         logits of each, all of which are trained. The first is the model's answer. If
-        `with_embeddings` is set too, the sentences' embeddings follow that list.
+        `with_outputs` is set too, all the `Outputs` follow that list.
         """
-        intents, tags, pooled = self.embed(src_tokens, word_positions, real_indices, label_indices)
+        outputs = self.embed(src_tokens, word_positions, real_indices, label_indices)
         if not every_stream:
-            return LabelLogits(intents, tags)
-        streams = [LabelLogits(intents, self.with_crf_weights(tags))]
-        return (streams, pooled) if with_embeddings else streams
+            return LabelLogits(outputs.intents, outputs.tags)
+        streams = [LabelLogits(outputs.intents, self.with_crf_weights(outputs.tags))]
+        return (streams, outputs) if with_outputs else streams
 
     def agreement_losses(
         self, streams: Sequence[LabelLogits], batch: Mapping[str, Any]
@@ -110,8 +121,8 @@ class LabelingModel(WlmModel):
         word_positions: Tensor,
         real_indices: Tensor | None = None,
         label_indices: Tensor | None = None,
-    ) -> tuple[Tensor | None, Tensor | None, Tensor]:
-        """The logits of `forward`, and each sentence's embedding: what its intent is read from."""
+    ) -> Outputs:
+        """The logits of `forward`, with each sentence's embedding and each word's stance."""
         firsts, words, wanted = self.places(tokens, word_positions, label_indices)
         if self.pools_mean:
             packing = Packing.of_tokens(tokens, real_indices)
@@ -123,7 +134,13 @@ class LabelingModel(WlmModel):
             sentences, states = states[: len(firsts)], states[len(firsts) :]
         intents = None if self.intent_head is None else self.score_intents(sentences)
         tags = None if self.slot_head is None else self.slot_head(states)
-        return intents, self.by_word(tags, words, word_positions), sentences
+        stances = None if self.stance_head is None else self.stance_head(states)
+        return Outputs(
+            intents=intents,
+            tags=self.by_word(tags, words, word_positions),
+            embeddings=sentences,
+            stances=self.by_word(stances, words, word_positions),
+        )
 
     def places(
         self, tokens: Tensor, word_positions: Tensor, known: Tensor | None
@@ -131,7 +148,7 @@ class LabelingModel(WlmModel):
         """Flat indices: of each `<s>`, and of the words to tag in each of the two inputs."""
         firsts = torch.arange(len(tokens), device=tokens.device) * tokens.shape[1]
         words = true_positions(self.labels.scored_positions(word_positions), known)
-        if self.slot_head is None:
+        if self.slot_head is None and self.stance_head is None:
             words = words[:0]
         return firsts, words, (firsts[:, None] + word_positions).flatten()[words]
 
@@ -157,11 +174,14 @@ class LabelingModel(WlmModel):
         return heads_for(self.labels, self.crf)
 
     @property
+    def gives_outputs(self) -> bool:
+        """Whether `embed` has this model's answers. It would pass over a plugin's own `forward`."""
+        return self.has_embedding and type(self).forward is LabelingModel.forward
+
+    @property
     def backend(self) -> TorchBackend:
-        """The runtime's back end, which also gives sentence embeddings if `has_embedding`."""
-        # `embed` would pass over a plugin's own `forward`.
-        is_stock = type(self).forward is LabelingModel.forward
-        return TorchBackend(self, self.embed if self.has_embedding and is_stock else None)
+        """The runtime's back end, which also gives embeddings and stances if `gives_outputs`."""
+        return TorchBackend(self, self.embed if self.gives_outputs else None)
 
     def label(
         self, examples: Sequence[Example], intents: Tensor | None, tags: Tensor | None

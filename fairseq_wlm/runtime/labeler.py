@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, overload
 
 from ..errors import WlmError
 from ..text.normalization import Normalization
+from ..text.stances import Stance
 from ..text.transcript import Transcript
 from ..text.utterance import LabelSet, SentenceExample, Utterance
 from ..text.words import scored_words
@@ -27,7 +28,7 @@ from .arguments import (
 from .backend import Backend
 from .corrector import Corrector
 from .decoding.candidates import SpanFinder
-from .decoding.choosing import Choice, choose
+from .decoding.clauses import Clause, ClauseFinder
 from .decoding.deciding import Judge
 from .decoding.explaining import explain as explanation_of
 from .decoding.hypotheses import (
@@ -37,11 +38,12 @@ from .decoding.hypotheses import (
     with_split_compounds,
 )
 from .decoding.lattice import Lattice
+from .decoding.meant import about_other_clauses, verdict_on
 from .decoding.small_talk import is_courtesy
 from .decoding.tag_scores import TagStates
 from .heads import Heads
 from .limits import LIMITS
-from .predictions import describe, describe_request
+from .predictions import describe, describe_requests, first_request
 from .schema.answer import Answer
 from .stored.state import TaskState
 from .tagger import Tagger
@@ -138,13 +140,15 @@ class Labeler:
             predictions = self._classify([each.best_hypothesis for each in heard])
         else:
             self._warn_of_uncut_text(heard)
-            choices = self.choose(heard, resolvers, now)
-            predictions = self.describe(heard, choices, resolvers, reject_below)
-            for prediction, choice in zip(predictions, choices, strict=True) if explain else ():
-                prediction["explanation"] = explanation_of(choice, self.domain)
+            found = self.clauses(heard, resolvers, now or datetime.now())
+            predictions = [
+                self.describe(each, clauses, resolvers, reject_below, explain)
+                for each, clauses in zip(heard, found, strict=True)
+            ]
         for prediction in predictions:
-            if self.labels.intents and (prediction["confidence"] or 0) < (reject_below or 0):
-                prediction["intent"] = None
+            requests: list[Any] = [prediction, *prediction.get("requests", ())]
+            for each in requests if self.labels.intents and reject_below else ():
+                each["intent"] = None if each["confidence"] < reject_below else each["intent"]
             if self.labels.is_sentence_task and self.labels.intents:
                 prediction["label"] = prediction["intent"]
         return predictions
@@ -186,18 +190,23 @@ class Labeler:
             raise WlmError("this model classifies sentences, and has no slots. Give no values.")
         return parse_values(values, {*self.labels.slots, *self.resolvers}, self.labels.intents)
 
-    def choose(
-        self,
-        heard: Sequence[Transcript],
-        resolvers: Mapping[str, Resolver] | None = None,
-        now: datetime | None = None,
-    ) -> list[Choice]:
-        """Decode each n-best list: tag its hypotheses, propose spans, and choose a request."""
-        found = self.lattices(heard, resolvers or self.resolvers, now or datetime.now())
-        return [
-            choose(lattices, self.labels.intents, self.domain, each.expect)
-            for each, lattices in zip(heard, found, strict=True)
-        ]
+    def clauses(
+        self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver], now: datetime
+    ) -> Iterator[list[Clause]]:
+        """Decode each n-best list: tag its hypotheses, propose spans, and choose its requests."""
+
+        def read(expected: Sequence[str], hypotheses: Sequence[Hypothesis]) -> list[Lattice]:
+            self._tag([hypotheses], resolvers)
+            return self._finder_for(resolvers).find(hypotheses, expected, now)
+
+        for each, lattices in zip(heard, self.lattices(heard, resolvers, now), strict=True):
+            finder = ClauseFinder(
+                read=partial(read, each.expect),
+                intents=self.labels.intents,
+                domain=self.domain,
+                expected=each.expect,
+            )
+            yield finder.clauses(lattices)
 
     def lattices(
         self, heard: Sequence[Transcript], resolvers: Mapping[str, Resolver], now: datetime
@@ -209,32 +218,34 @@ class Labeler:
         compounds = CompoundSplitter(resolvers, self.domain.words, self.domain.language)
         lists = [with_split_compounds(listed, compounds) for listed in lists]
         self._tag(lists, resolvers)
-        is_own = resolvers is self.resolvers
-        finder = self._finder if is_own else SpanFinder(self._states, resolvers, self.domain)
+        finder = self._finder_for(resolvers)
         for each, listed in zip(heard, lists, strict=True):
             yield finder.find(listed, each.expect, now)
 
     def describe(
         self,
-        heard: Sequence[Transcript],
-        choices: Sequence[Choice],
+        heard: Transcript,
+        clauses: Sequence[Clause],
         resolvers: Mapping[str, Resolver] | None = None,
         act_from: float | None = None,
-    ) -> list[Answer]:
-        """The answer for each of `choices`, with the decision on it."""
+        explain: bool = False,
+    ) -> Answer:
+        """The answer for the clauses of an n-best list, with the decision on them."""
         judge = Judge(
             intents=self.labels.intents,
             domain=self.domain,
             resolvers=resolvers or self.resolvers,
             act_from=LIMITS.act_from if act_from is None else act_from,
         )
-        predictions = []
-        for each, choice in zip(heard, choices, strict=True):
-            verdict = judge.verdict(choice, each.expect)
-            predictions.append(describe_request(choice, verdict, self.labels, self.splitter))
-            if len(each.hypotheses) > 1:
-                predictions[-1]["hypothesis"] = choice.hypothesis.rank
-        return predictions
+        verdicts = [verdict_on(each, judge, heard.expect) for each in clauses]
+        questions = about_other_clauses(verdicts, clauses, judge)
+        answer = describe_requests(clauses, verdicts, questions, self.labels, self.splitter)
+        choice = clauses[first_request(verdicts)].choice
+        if len(heard.hypotheses) > 1:
+            answer["hypothesis"] = choice.hypothesis.rank
+        if explain:
+            answer["explanation"] = explanation_of(choice, self.domain)
+        return answer
 
     def resolve(self, slot: str, text: str, now: datetime | None = None) -> Any:
         """The value that `text` stands for in that slot, by its list or by its type; or None."""
@@ -252,6 +263,10 @@ class Labeler:
     @cached_property
     def _finder(self) -> SpanFinder:
         return SpanFinder(self._states, self.resolvers, self.domain)
+
+    def _finder_for(self, resolvers: Mapping[str, Resolver]) -> SpanFinder:
+        is_own = resolvers is self.resolvers
+        return self._finder if is_own else SpanFinder(self._states, resolvers, self.domain)
 
     def _tag(
         self, lists: Sequence[Sequence[Hypothesis]], resolvers: Mapping[str, Resolver]
@@ -276,8 +291,11 @@ class Labeler:
                 # No set of examples has every number, or every way of asking politely.
                 each.is_oov = [
                     domain.lacks(tokens)
+                    and stance is not Stance.ASIDE
                     and not (is_courtesy(word, language) or quantities(word, language))
-                    for word, tokens in zip(each.texts, result.tokens, strict=True)
+                    for word, tokens, stance in zip(
+                        each.texts, result.tokens, each.stances, strict=True
+                    )
                 ]
 
     def _warn_of_uncut_text(self, heard: Sequence[Transcript]) -> None:

@@ -13,6 +13,8 @@ class Limits:
     near_name: float = 0.8  # In an open list, a value this similar to the words is offered.
     most_options: int = 5
     least_option: float = 0.05  # The probability of an intent that is offered.
+    sure_stance: float = 0.8  # With this probability, a word such as `not` is taken to be idle.
+    most_edits: int = 6  # The corrections in a request, or the objects that one verb has.
 
     # What is proposed.
     least_similarity: float = 0.5  # Of a value to the words that may stand for it.

@@ -15,12 +15,12 @@ from ..text.words import (
     core_span,
     join_words,
 )
-from .decoding.choosing import Choice
+from .decoding.clauses import Clause
 from .decoding.deciding import Question, Verdict
 from .decoding.domain import INITIALS
 from .decoding.hypotheses import Hypothesis
 from .decoding.lattice import SlotCandidate
-from .schema.answer import Answer, Doubt, RankedIntent, Slot
+from .schema.answer import Answer, Doubt, RankedIntent, Slot, SpokenRequest
 
 MOST_RANKED = 10
 _DIGITS = 4
@@ -50,39 +50,75 @@ def describe(
     return prediction
 
 
-def describe_request(
-    choice: Choice, verdict: Verdict, labels: LabelSet, splitter: WordSplitter
+def describe_requests(
+    clauses: Sequence[Clause],
+    verdicts: Sequence[Verdict],
+    questions: Sequence[Question],
+    labels: LabelSet,
+    splitter: WordSplitter,
 ) -> Answer:
-    """The answer for the request that the decoder chose."""
-    each = choice.hypothesis
-    slots = [_resolved_slot(each, *slot) for slot in verdict.slots]
+    """The answer for an utterance's clauses. `questions` are about none of its requests."""
+    first = first_request(verdicts)
+    choice, each = clauses[first].choice, clauses[first].choice.hypothesis
+    described = [_request(*pair, labels) for pair in zip(clauses, verdicts, strict=True)]
+    requests, own = [e for e in described if e["decision"] != "reject"], described[first]
+    doubts = [doubt for request in requests for doubt in request["doubts"]]
+    doubts += _doubts(each, questions)
+    confidences = [request["request_confidence"] for request in requests]
     heard = splitter.with_offsets(each.text)  # As they were before any correction.
     tags = each.tagged.labelled.tags
     if tags is not None:
-        found = _spans_at(heard, [slot for slot in slots if slot["name"] in labels.slots])
+        found = _spans_at(heard, [slot for slot in own["slots"] if slot["name"] in labels.slots])
         is_taggers = len(heard) == len(tags) and found == list(spans(tags))
         tags = tags if is_taggers else tags_of(found, len(heard))
     ranked = (-choice.intents).argsort(kind="stable")[:MOST_RANKED].tolist()
     shares = choice.intents.tolist()
-    doubts: list[Doubt] = []
-    for doubt in (_doubt(each, question) for question in verdict.questions):
-        doubts += [] if doubt in doubts else [doubt]
     return Answer(
         text=each.text,
-        intent=labels.intents[ranked[0]] if ranked else None,
-        confidence=shares[ranked[0]] if ranked else None,
+        intent=own["intent"],
+        confidence=own["confidence"],
         words=[word.text for word in heard],
         tags=None if tags is None else list(tags),
-        slots=slots,
-        decision=verdict.decision,
-        doubts=doubts,
+        slots=list(map(copy, own["slots"])),
+        excluded=list(map(copy, own["excluded"])),
+        requests=requests,
+        decision="ask" if doubts else own["decision"],
+        doubts=list(map(copy, doubts)),
+        reason=verdicts[first].reason,
         intent_ranking=[
             RankedIntent(name=labels.intents[id_], confidence=round(shares[id_], _DIGITS))
             for id_ in ranked
         ],
-        request_confidence=round(verdict.confidence, _DIGITS),
-        out_of_scope=verdict.decision == "reject",
+        request_confidence=0.0 if questions else min(confidences, default=0.0),
+        out_of_scope=not requests,
     )
+
+
+def first_request(verdicts: Sequence[Verdict]) -> int:
+    """The place of the clause that an answer's own fields describe."""
+    return next((place for place, each in enumerate(verdicts) if each.decision != "reject"), 0)
+
+
+def _request(clause: Clause, verdict: Verdict, labels: LabelSet) -> SpokenRequest:
+    choice, each = clause.choice, clause.choice.hypothesis
+    excluded = clause.remarks_on(each).excluded
+    slots = [_resolved_slot(each, *slot) for slot in verdict.slots]
+    return SpokenRequest(
+        intent=choice.intent_among(labels.intents),
+        confidence=float(choice.intents.max()) if labels.intents else None,
+        slots=sorted(slots, key=lambda slot: slot["start"]),  # A correction may have moved one.
+        excluded=[_resolved_slot(whole, value, value.certainty) for whole, value in excluded],
+        decision=verdict.decision,
+        doubts=_doubts(each, verdict.questions),
+        request_confidence=round(verdict.confidence, _DIGITS),
+    )
+
+
+def _doubts(each: Hypothesis, questions: Sequence[Question]) -> list[Doubt]:
+    doubts: list[Doubt] = []
+    for doubt in (_doubt(each, question) for question in questions):
+        doubts += [] if doubt in doubts else [doubt]
+    return doubts
 
 
 def _resolved_slot(each: Hypothesis, candidate: SlotCandidate, probability: float) -> Slot:
@@ -104,8 +140,9 @@ def _resolved_slot(each: Hypothesis, candidate: SlotCandidate, probability: floa
 
 def _doubt(each: Hypothesis, question: Question) -> Doubt:
     """A doubt has all the words of its phrase, and one about the intent has the whole text."""
-    reason, slot, candidate, options = question
-    words = each.text if slot is None else ""
+    reason, slot, candidate, options, words = question
+    if words is None:
+        words = each.text if slot is None else ""
     if candidate:
         edges = candidate.mention.extent if candidate.mention else candidate.span[1:]
         words = _slot(each.text, each.words, Span(candidate.span.name, *edges), _trim)["value"]
@@ -121,7 +158,8 @@ def _trim(text: str) -> tuple[int, int]:
 
 
 def _slot(text: str, words: Sequence[Word], span: Span, trim: Any) -> Slot:
-    start, end = words[span.start].start, words[span.end - 1].end
+    own = words[span.start : span.end]  # A correction may have put them in another order.
+    start, end = min(word.start for word in own), max(word.end for word in own)
     start, end = (start + edge for edge in trim(text[start:end]))
     return Slot(name=span.name, value=text[start:end], start=start, end=max(start, end))
 

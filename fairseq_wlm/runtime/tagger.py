@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, NamedTuple
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 
 from ..text.batching import similar_lengths
 from ..text.normalization import Normalization
+from ..text.stances import Stance
 from ..text.utterance import LabelSet, Utterance, second_of, with_second
 from ..text.vocabulary import Vocabulary
 from ..text.warp import NO_ORIGIN
 from ..text.words import composed
-from .backend import Array, Backend
+from .backend import Array, Backend, Scores
 from .deadline import check_time
 from .heads import Heads, TagHead, decode, softmax
 from .windows import (
@@ -32,6 +33,7 @@ class Tagged(NamedTuple):
     tokens: Sequence[Sequence[str]]  # For each word, what the model read in its place.
     is_read: Sequence[bool]  # Normalization drops a word of punctuation.
     embedding: Array | None = None  # The sentence's, if the back end gives one.
+    stances: Array | None = None  # Their probabilities, [words, stances], if the model has them.
 
 
 @dataclass(eq=False)
@@ -69,7 +71,10 @@ class Tagger:
             )
             is_read = [origin != NO_ORIGIN for origin in origins]
             tokens = words.by_origin()
-            results.append(Tagged(labelled, own.intents, tags, tokens, is_read, own.embedding))
+            stances = None if own.stances is None else _carried(own.stances, origins)
+            results.append(
+                Tagged(labelled, own.intents, tags, tokens, is_read, own.embedding, stances)
+            )
         return results
 
     def _tag_as_given(self, given: Sequence[Utterance]) -> list[Tagged]:
@@ -80,19 +85,27 @@ class Tagger:
         for batch in similar_lengths([sum(len(each.tokens) for each in parts) for parts in cut]):
             check_time()
             logits = self._score([cut[index] for index in batch])
+            stances = None if logits.stances is None else softmax(logits.stances)
             words = [given[index].words for index in batch]
-            intents = softmax(logits[0]) if self.labels.intents else np.zeros((len(batch), 0))
+            intents = (
+                softmax(logits.sentences) if self.labels.intents else np.zeros((len(batch), 0))
+            )
             decoded = decode(sentence_heads, logits, list(map(Utterance, words)))
             if tag_head:
-                decoded, tags = tag_head.decode_with_probabilities(logits[1], decoded)
+                decoded, tags = tag_head.decode_with_probabilities(logits.words, decoded)
             else:
                 tags = np.zeros((len(batch), max(map(len, words)), 0))
             for row, labelled in enumerate(decoded):
                 count = len(words[row])
-                scores = intents[row], tags[row, :count]
-                embedding = logits[2][row] if len(logits) > 2 else None
-                tokens = [*zip(words[row])]
-                results[batch[row]] = Tagged(labelled, *scores, tokens, [True] * count, embedding)
+                results[batch[row]] = Tagged(
+                    labelled=labelled,
+                    intents=intents[row],
+                    tags=tags[row, :count],
+                    tokens=[*zip(words[row])],
+                    is_read=[True] * count,
+                    embedding=None if logits.embeddings is None else logits.embeddings[row],
+                    stances=None if stances is None else stances[row, :count],
+                )
         return [results[index] for index in range(len(given))]
 
     def _windows(self, utterance: Utterance) -> list[Window]:
@@ -105,20 +118,29 @@ class Tagger:
         warn_of_long_pairs(sum(map(len, words)) + 3 > limit, limit)
         return [whole_window(utterance, list(chain(*words)), list(map(len, words)), limit)]
 
-    def _score(self, texts: Sequence[Sequence[Window]]) -> Sequence[Any]:
+    def _score(self, texts: Sequence[Sequence[Window]]) -> Scores:
         """A long text's sentence logits are the mean of its windows', and its words' are joined."""
-        sentences, words, *embeddings = self.backend(*pad_windows([parts[0] for parts in texts]))
+        scores = Scores(*self.backend(*pad_windows([parts[0] for parts in texts])))
         for row, (first, *later) in enumerate(texts):
             if not later:
                 continue
-            outputs = [self.backend(*pad_windows([window])) for window in later]
-            if sentences is not None:
-                sentences[row] = np.mean([sentences[row], *(each[0][0] for each in outputs)], 0)
-            for embedding in embeddings:
-                embedding[row] = np.mean([embedding[row], *(each[2][0] for each in outputs)], 0)
-            if words is not None:
-                own = words[row, : len(first.word_positions)]
-                joined = np.concatenate([own, *(each[1][0] for each in outputs)])
-                words = np.pad(words, [(0, 0), (0, max(len(joined) - words.shape[1], 0)), (0, 0)])
-                words[row, : len(joined)] = joined
-        return sentences, words, *embeddings
+            more = [Scores(*self.backend(*pad_windows([window]))) for window in later]
+            for name in ("sentences", "embeddings"):
+                if (own := getattr(scores, name)) is not None:
+                    own[row] = np.mean([own[row], *(getattr(each, name)[0] for each in more)], 0)
+            for name in ("words", "stances"):
+                if (own := getattr(scores, name)) is not None:
+                    start = own[row, : len(first.word_positions)]
+                    joined = np.concatenate([start, *(getattr(each, name)[0] for each in more)])
+                    own = np.pad(own, [(0, 0), (0, max(len(joined) - own.shape[1], 0)), (0, 0)])
+                    own[row, : len(joined)] = joined
+                    scores = scores._replace(**{name: own})
+        return scores
+
+
+def _carried(stances: Array, origins: Sequence[int]) -> Array:
+    """The stances of the given words. One that normalization dropped goes with the word before."""
+    if not len(stances):
+        return np.tile(np.eye(stances.shape[1])[Stance.MEANT], (len(origins), 1))
+    read = (max(each, 0) for each in origins)
+    return stances[list(accumulate(read, max))]

@@ -36,14 +36,17 @@ from fairseq_wlm.tasks.noise_options import build_recogniser
 from fairseq_wlm.tasks.starting_point import StartingPoint
 from fairseq_wlm.text.label_kinds import label_kind
 from fairseq_wlm.text.request import means_out_of_scope
+from fairseq_wlm.text.stances import STANCE_NAMES
 from fairseq_wlm.text.utterance import LabelSet, Utterance
 from fairseq_wlm.training import scoping
 from fairseq_wlm.training.anchoring import anchors_for
 from fairseq_wlm.training.calibrating import calibrate_on, sharpening_for
-from fairseq_wlm.training.starting_heads import embed, start_heads
+from fairseq_wlm.training.starting_heads import embed, start_heads, start_stances
+from fairseq_wlm.warping.speaker.speaker import SimulatedSpeaker
 from fairseq_wlm.warping.variations import shortened
 
 _MOST_EMBEDDED = 2000  # Training examples from which the heads start.
+_SPOKEN_EMBEDDED = 500
 
 
 @register_task("sentence_labeling", dataclass=SentenceLabelingConfig)
@@ -73,7 +76,7 @@ class SentenceLabelingTask(WlmTask):
                     f"{self.cfg.data} was prepared with --as-written, so only a CRF can tag the "
                     "characters of one piece apart. Set model.crf=true."
                 )
-        return labels
+        return replace(labels, stances=STANCE_NAMES) if self.cfg.speaker_share else labels
 
     # Data.
 
@@ -120,6 +123,7 @@ class SentenceLabelingTask(WlmTask):
             swapped=cfg.swapped_share,
             short=cfg.short_share,
             noisy=cfg.noisy_share or 0,
+            spoken=cfg.speaker_share,
             background=cfg.background_share,
         )
         if shares == Shares():
@@ -131,6 +135,7 @@ class SentenceLabelingTask(WlmTask):
             recogniser=self.recogniser,
             background=[each for each in self._background if not each.is_held_out],
             max_positions=positions,
+            speaker=self.speaker,
         )
 
     @property
@@ -167,6 +172,17 @@ class SentenceLabelingTask(WlmTask):
             self.cfg, self.vocabulary, words, language=self.task_state.domain.language
         )
 
+    @cached_property
+    def speaker(self) -> SimulatedSpeaker | None:
+        if not self.cfg.speaker_share:
+            return None
+        return SimulatedSpeaker(
+            self._examples,
+            language=self.task_state.domain.language,
+            as_read=self.task_state.as_read,
+            warps=self.cfg.speaker_warps.split("-"),
+        )
+
     # Training.
 
     def begin_epoch(self, epoch: int, model: Any) -> None:
@@ -183,6 +199,10 @@ class SentenceLabelingTask(WlmTask):
         embedded = embed(model, self.vocabulary, sample)
         if needs_heads:
             start_heads(model, sample, embedded)
+        if needs_heads and self.speaker:
+            rng, requests = random.Random(0), self.speaker.requests
+            spoken = [self.speaker.say(rng.choice(requests), rng) for _ in range(_SPOKEN_EMBEDDED)]
+            start_stances(model, spoken, embed(model, self.vocabulary, spoken))
         if needs_anchors:
             background = embed(model, self.vocabulary, self._background).sentences
             is_within = [not means_out_of_scope(each.intent) for each in sample]
@@ -225,6 +245,11 @@ class SentenceLabelingTask(WlmTask):
 
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         model = super().build_model(cfg, from_checkpoint)
+        if self._run and self.cfg.speaker_share and not model.gives_outputs:
+            raise WlmError(
+                f"architecture {self._run.model._name} has a forward pass of its own, which gives "
+                "no stances for the simulated speaker to train. Set speaker_share to 0."
+            )
         domain = self.task_state.domain
         is_calibrated = domain.weights.is_adapted and (domain.scope or not self.cfg.out_of_scope)
         if self._run and self.cfg.valid_repeats and not is_calibrated:

@@ -147,6 +147,8 @@ class LabelSet:
     tags: tuple[str, ...]
     metric: str | None = None  # That of a sentence task: accuracy, f1, matthews or pearson.
     reads_pairs: bool = False
+    # Those of `text.stances`, in a model that was trained with the simulated speaker.
+    stances: tuple[str, ...] = field(default=(), kw_only=True)
 
     kind_name: ClassVar[str | None] = None  # Set by the subclass for a registered `LabelKind`.
     padding_logit: ClassVar[float] = 0  # The word outputs' value beyond the end of a text.
@@ -198,6 +200,7 @@ class LabelSet:
 
     def state(self) -> dict[str, Any]:
         state = {"intents": list(self.intents), "tags": list(self.tags)}
+        state |= {"stances": list(self.stances)} if self.stances else {}
         task = {"metric": self.metric, "reads_pairs": self.reads_pairs}
         return {**state, **task} if self.is_sentence_task else state
 
@@ -210,6 +213,7 @@ class LabelSet:
             tags=tuple(state["tags"]),
             metric=state.get("metric"),
             reads_pairs=state.get("reads_pairs", False),
+            stances=tuple(state.get("stances", ())),
         )
         unknown = sorted(state.keys() - labels.state().keys())
         if unknown and not (labels.sentence_outputs or labels.word_outputs):

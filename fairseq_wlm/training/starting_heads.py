@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from fairseq_wlm.runtime.windows import pad_windows, windows
+from fairseq_wlm.text.stances import SpokenUtterance
 from fairseq_wlm.text.utterance import UNSEEN, Utterance
 from fairseq_wlm.text.vocabulary import Vocabulary
 
@@ -60,6 +61,12 @@ def start_heads(model: Any, examples: Sequence[Utterance], embedded: Embedded) -
         _start_transitions(model, examples)
 
 
+def start_stances(model: Any, spoken: Sequence[SpokenUtterance], embedded: Embedded) -> None:
+    pairs = zip(spoken, embedded.words, strict=True)
+    ids = [stance.value for each, own in pairs for stance in each.stances[: len(own)]]
+    _regress(model.stance_head.output, torch.cat(embedded.words), ids)
+
+
 @torch.no_grad()
 def _start_intents(model: Any, examples: Sequence[Utterance], sentences: Tensor) -> None:
     layer = model.intent_head.output
@@ -72,8 +79,12 @@ def _start_intents(model: Any, examples: Sequence[Utterance], sentences: Tensor)
 
 def _start_tags(model: Any, examples: Sequence[Utterance], words: Sequence[Tensor]) -> None:
     tagged = [(each.tags, own) for each, own in zip(examples, words, strict=True) if each.tags]
-    layer, states = model.slot_head.output, torch.cat([own for _, own in tagged])
     ids = [model.labels.tag_id(tag) for tags, own in tagged for tag in tags[: len(own)]]
+    _regress(model.slot_head.output, torch.cat([own for _, own in tagged]), ids)
+
+
+def _regress(layer: torch.nn.Linear, states: Tensor, ids: Sequence[int]) -> None:
+    """Set a layer to the logistic regression of labels on the words' states."""
     targets = torch.tensor(ids, device=states.device)
     weight = states.new_zeros(layer.weight.shape, requires_grad=True)
     bias = states.new_zeros(layer.bias.shape, requires_grad=True)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from fairseq_wlm.metrics.requests import is_right, request_of, right_values
 from fairseq_wlm.runtime.decoding.choosing import Choice, choose
+from fairseq_wlm.runtime.decoding.clauses import Clause
 from fairseq_wlm.runtime.decoding.confidence import features_of
 from fairseq_wlm.runtime.decoding.lattice import Lattice
 from fairseq_wlm.runtime.decoding.readings import Reading
@@ -115,7 +116,7 @@ def fit_confidence(
     rows, are_right, weights = [], [], []
     for lesson in lessons:
         choice = lesson.choice(current)
-        [answer] = lesson.labeler.describe([lesson.heard], [choice], act_from=0)
+        answer = lesson.labeler.describe(lesson.heard, [Clause(choice)], act_from=0)
         if answer["decision"] == "act":
             own_bias = {f"bias of {lesson.domain}": 1} if lesson.domain else {}
             rows.append({**features_of(choice), **own_bias})

@@ -1,6 +1,7 @@
 """Other ways in which a labelled request may be said or heard. The labels go with the words."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,8 +10,18 @@ from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.text.alignment import align_words, origins_of_parts
 from fairseq_wlm.text.iob import Span, spans, tags_of
 from fairseq_wlm.text.utterance import Utterance
+from fairseq_wlm.text.words import Words
 
 _KEPT_SHARE = 0.3  # Of a shortened example's other slots, and of the runs of words between them.
+
+
+def values_by_intent(examples: Sequence[Utterance]) -> dict[tuple[str | None, str], list[Words]]:
+    """The distinct values of each intent's slots. Another intent's might change the meaning."""
+    values: dict[tuple[str | None, str], dict[Words, None]] = defaultdict(dict)
+    for each in examples:
+        for name, start, end in spans(each.tags or ()):
+            values[each.intent, name][each.words[start:end]] = None
+    return {key: list(found) for key, found in values.items()}
 
 
 def with_other_values(given: Utterance, value_for: Callable[[str], Sequence[str]]) -> Utterance:

@@ -10,6 +10,8 @@ task:
   noisy_share: null  # With noise, each example gets a misheard copy.
   short_share: 0.0
   swapped_share: 0.0
+  speaker_share: 0.0
+  speaker_warps: reword-shorten-correct-rule_out-negate-ask-join-hesitate-repeat-courtesy
   background_share: 0.0
   valid_repeats: 0
 
@@ -22,6 +24,7 @@ criterion:
   _name: sentence_labeling
   agreement_weight: 1.0
   anchor_weight: 12.0
+  stance_weight: 1.0
 
 # On more devices, each update would be of a larger batch, and there would be fewer.
 distributed_training:

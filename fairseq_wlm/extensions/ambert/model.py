@@ -268,7 +268,7 @@ class AmbertLabeler(Ambert, LabelingModel):
     ) -> LabelLogits | list[LabelLogits]:
         """The streams are the joint, the fine and the coarse. `coarse` is from `more_inputs`."""
         if self.stream == "fine" and not every_stream:
-            intents, tags, _ = self.embed(src_tokens, word_positions, real_indices, label_indices)
+            intents, tags, *_ = self.embed(src_tokens, word_positions, real_indices, label_indices)
             return LabelLogits(intents, tags)
         firsts, words, wanted = self.places(src_tokens, word_positions, label_indices)
         coarse = coarse or self.segmented(src_tokens)

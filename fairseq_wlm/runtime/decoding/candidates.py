@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import accumulate
 
+from ...text.cue_words import bare_words, cue_words
 from ...text.iob import Span
 from ...text.words import join_words
 from ..deadline import check_time
@@ -150,6 +151,8 @@ class SpanFinder:
             if not meant:  # It does not fit the slot's pattern.
                 meant = [Meaning(None, "none", {"not_of_type": 1}, doubt="unread")]
             for meaning in meant:
+                if _swallows_cue(each, span, meaning, self._domain.language):
+                    continue
                 if meaning.value is None or not _cuts_number(each, span, meaning, now):
                     features = context.of_span(each, span, meaning, phrases)
                     found.append(SlotCandidate(span, meaning, {"tags": odds, **features}))
@@ -171,6 +174,8 @@ class SpanFinder:
                     is_new = span != (name, start, end) and each.keys[first].letters
                     if is_new and resolver.near.homophone(phrase := each.phrase(first, last)):
                         meaning = resolver.meanings([phrase], now)[0][0]
+                        if _swallows_cue(each, span, meaning, self._domain.language):
+                            continue
                         # The tagger cannot know where a name ends, and the list does.
                         odds = max(tags.of_span(Span(name, start, end)), proposed.get(span, 0))
                         features = context.of_span(each, span, meaning, phrases=())
@@ -216,6 +221,14 @@ class SpanFinder:
             tags_probability=math.prod(undisputed),
             sharing=self._typed.sharing_words(found),
         )
+
+
+def _swallows_cue(each: Hypothesis, span: Span, meaning: Meaning, language: str) -> bool:
+    """Whether a match by sound would lose a cue word: `without milk` is not `whole milk`."""
+    if meaning.match != "sound" or "spelled" in meaning.features:
+        return False
+    cues = cue_words(language).reversing.intersection(each.bare[span.start : span.end])
+    return bool(cues) and not cues <= {*bare_words(str(meaning.value).split())}
 
 
 def _cuts_number(each: Hypothesis, span: Span, meaning: Meaning, now: datetime) -> bool:

@@ -37,6 +37,10 @@ class Choice(NamedTuple):
     def hypothesis(self) -> Hypothesis:
         return self.best.lattice.hypothesis
 
+    def intent_among(self, names: Sequence[str]) -> str | None:
+        """The name of the likeliest intent, if the model has any."""
+        return names[int(self.intents.argmax())] if names else None
+
     @property
     def intent_probability(self) -> float:
         """It is 1 for a reply, since the assistant that asked knows what that is for."""

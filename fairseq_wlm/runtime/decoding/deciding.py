@@ -1,11 +1,12 @@
 """The decision: to act on the chosen request, to ask about it, or to reject it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...text.request import means_out_of_scope
 from ..limits import LIMITS
-from ..schema.answer import Decision, DoubtReason
+from ..schema.answer import Decision, DoubtReason, RejectionReason
 from ..values.likeness import is_name
 from ..values.resolver import Resolver
 from .choosing import Choice
@@ -23,13 +24,16 @@ class Question(NamedTuple):
     slot: str | None  # None for the intent.
     candidate: SlotCandidate | None = None  # It has the words, if there are any.
     options: Sequence[Any] = ()
+    words: str | None = None  # For words that are no candidate's.
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True)
+class Verdict:
     decision: Decision
     confidence: float
     slots: Sequence[tuple[SlotCandidate, float]]  # Those that stand, each with its probability.
     questions: Sequence[Question]
+    reason: RejectionReason | None = None
 
 
 class Judge(NamedTuple):
@@ -40,17 +44,23 @@ class Judge(NamedTuple):
     resolvers: Mapping[str, Resolver]
     act_from: float
 
-    def verdict(self, choice: Choice, expected: Collection[str]) -> Verdict:
-        intent = self.intents[int(choice.intents.argmax())] if self.intents else None
+    def verdict(self, choice: Choice, expected: Collection[str], ceiling: float = 1) -> Verdict:
+        """The decision. `ceiling` is the probability that the words were meant as they stand."""
+        intent = choice.intent_among(self.intents)
         slots, questions = settled_slots(choice)
         if not self._is_bare_value(choice, intent) and is_out_of_scope(choice, intent, self.domain):
-            return Verdict("reject", confidence=0.0, slots=slots, questions=())
+            return Verdict(
+                "reject", confidence=0.0, slots=slots, questions=(), reason="out_of_scope"
+            )
         questions += self._missing(choice, intent, expected)
         if questions:  # As it stands, the request is not the one that was meant.
             return Verdict("ask", confidence=0.0, slots=slots, questions=questions)
         confidence = probability_of(features_of(choice), self.domain)
         ceilings = (_ceiling(choice, *each) for each in slots)
         confidence = min(confidence, choice.intent_probability, *ceilings)
+        if confidence >= self.act_from > ceiling:
+            return Verdict("ask", ceiling, slots, [Question("unsure", slot=None)])
+        confidence = min(confidence, ceiling)
         if confidence >= self.act_from:
             return Verdict("act", confidence, slots, questions=())
         question = self._weakest_link(choice, slots)

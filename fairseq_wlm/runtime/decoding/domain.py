@@ -22,6 +22,7 @@ from ...text.words import (
 )
 from ..values.catalogue import LONGEST_VALUE, Catalogue
 from ..values.pronouncing import is_english_text
+from .habits import Habits, learn_habits
 from .scope import Scope
 from .weights import Weights, default_weights
 
@@ -46,6 +47,7 @@ class Domain:
     weights: Weights = field(default_factory=default_weights)
     scope: Scope | None = None
     examples: Mapping[str, int] = field(default_factory=dict)  # How many there were, by intent.
+    habits: Mapping[str, Habits] = field(default_factory=dict)  # By intent.
 
     @classmethod
     def learn(
@@ -86,6 +88,7 @@ class Domain:
             style=style,
             language=language,
             examples=sizes,
+            habits=learn_habits(as_read, language),
         )
 
     @cached_property
@@ -118,6 +121,11 @@ class Domain:
         joined = {name: self.catalogues.get(name, Catalogue()) | more[name] for name in more}
         return replace(self, catalogues={**self.catalogues, **joined})
 
+    def go_together(self, slots: Collection[str]) -> bool:
+        """Whether one intent's examples have all these slots, leaving aside any that none has."""
+        labelled = self.labelled_slots.intersection(slots)
+        return not labelled or any(labelled <= each.keys() for each in self.shapes.values())
+
     def state(self) -> dict[str, Any]:
         return {
             "catalogues": {name: asdict(each) for name, each in sorted(self.catalogues.items())},
@@ -128,6 +136,7 @@ class Domain:
             "weights": self.weights.state(),
             "scope": self.scope and self.scope.state(),
             "examples": self.examples,
+            "habits": {intent: asdict(each) for intent, each in self.habits.items()},
         }
 
     @classmethod
@@ -141,6 +150,7 @@ class Domain:
             weights=Weights.from_state(state["weights"]),
             scope=Scope.from_state(state["scope"]) if state["scope"] else None,
             examples=state["examples"],
+            habits={intent: Habits(**each) for intent, each in state["habits"].items()},
         )
 
 

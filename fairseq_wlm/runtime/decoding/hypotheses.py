@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ...text.cue_words import bare_words
 from ...text.normalization import Normalization
+from ...text.stances import Stance
 from ...text.transcript import Transcript
 from ...text.words import CHARACTER, Word, WordSplitter, comparable, strip_punctuation
 from ..correction.edits import Edit, apply_edits
@@ -36,6 +38,35 @@ class Hypothesis:
     @cached_property
     def texts(self) -> tuple[str, ...]:
         return tuple(word.text for word in self.words)
+
+    @cached_property
+    def bare(self) -> list[str]:
+        """Its words as the tables of cue words have them."""
+        return bare_words(self.texts)
+
+    @cached_property
+    def stances(self) -> list[Stance]:
+        """Each word's likeliest. A model that was trained with no speaker takes all as meant."""
+        if self.tagged.stances is None:
+            return [Stance.MEANT] * len(self.words)
+        return list(map(Stance, self.tagged.stances.argmax(axis=1).tolist()))
+
+    @cached_property
+    def opening(self) -> int:
+        """The number of words before the request begins: courtesies, fillers and an `and`."""
+        idle = Stance.ASIDE, Stance.FILLER, Stance.NEXT
+        return next((n for n, each in enumerate(self.stances) if each not in idle), len(self.words))
+
+    def part(self, places: Sequence[int]) -> "Hypothesis":
+        """An untagged hypothesis of some of its words, which keep their offsets."""
+        return Hypothesis(
+            rank=self.rank,
+            text=self.text,
+            words=[self.words[place] for place in places],
+            prior=self.prior,
+            spelling=self.spelling,
+            split_from=self.split_from,
+        )
 
     @cached_property
     def keys(self) -> list[Key]:

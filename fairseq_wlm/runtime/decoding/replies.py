@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from ...text.cue_words import base_language
 from ...text.hesitations import is_hesitation
 from ...text.iob import OUTSIDE
-from ...text.words import comparable, strip_punctuation
 from ..values.spelling import may_be_symbol
 from .domain import Domain
 from .hypotheses import Hypothesis
@@ -26,7 +26,7 @@ class Reply(NamedTuple):
 
     @classmethod
     def of(cls, each: Hypothesis, domain: Domain, expected: Collection[str]) -> "Reply | None":
-        words, language, carriers = _bare_words(each), domain.language, domain.carrier_words
+        words, language, carriers = each.bare, domain.language, domain.carrier_words
         meaningful = meaningful_words(each, language)
         new = [place for place in meaningful if words[place] not in carriers]
         # A typed value, such as `friday`, may be all words that the examples left unlabelled.
@@ -55,18 +55,14 @@ def meaningful_words(each: Hypothesis, language: str) -> list[int]:
     around = AROUND_A_VALUE if language.startswith("en") else ()
     return [
         place
-        for place, word in enumerate(_bare_words(each))
+        for place, word in enumerate(each.bare)
         if word and not (word in around or is_hesitation(word, language))
     ]
 
 
 def _may_be_name(each: Hypothesis, words: Sequence[str], language: str) -> bool:
     """In a language whose small talk we do not know, only the tagger can vouch for a name."""
-    others = NO_NAME.get(language.replace("-", "_").partition("_")[0])
+    others = NO_NAME.get(base_language(language))
     if others is None:
         return any(tag != OUTSIDE for tag in each.tagged.labelled.tags or ())
     return {*others.split()}.isdisjoint(words)
-
-
-def _bare_words(each: Hypothesis) -> list[str]:
-    return [comparable(strip_punctuation(text)) for text in each.texts]

@@ -9,7 +9,10 @@ from typing import Any, Literal
 from typing_extensions import NotRequired, TypedDict  # pydantic refuses typing's before 3.12.
 
 MatchKind = Literal["exact", "synonym", "sound", "type", "pattern", "none"]
-DoubtReason = Literal["unlisted", "ambiguous", "missing", "unread", "out_of_range", "unsure"]
+DoubtReason = Literal[
+    "unlisted", "ambiguous", "missing", "unread", "out_of_range", "exception", "unsure"
+]
+RejectionReason = Literal["out_of_scope", "negated", "cancelled", "question"]
 Decision = Literal["act", "ask", "reject"]
 
 
@@ -35,11 +38,26 @@ class Doubt(TypedDict):
 
     reason: DoubtReason
     slot: str | None
-    """Null if it is the intent that is unsure."""
+    """Null if it is the intent that is unsure, or if the words are no slot's."""
     words: str
     """What was heard. It is empty for a slot that is missing."""
     options: list[str | float | dict[str, Any]]
     """Values or intents to offer, the likeliest first."""
+
+
+class SpokenRequest(TypedDict):
+    """One of the requests that an utterance makes."""
+
+    intent: str | None
+    confidence: float | None
+    """The intent's probability."""
+    slots: list[Slot]
+    excluded: list[Slot]
+    """The values that the speaker ruled out."""
+    decision: Decision
+    """Whether this one could be acted on alone."""
+    doubts: list[Doubt]
+    request_confidence: float
 
 
 class ExplainedReading(TypedDict):
@@ -78,14 +96,20 @@ class Answer(TypedDict):
     tags: list[str] | None
     """An IOB tag for each word."""
     slots: list[Slot]
+    excluded: NotRequired[list[Slot]]
+    """The values that the speaker ruled out."""
+    requests: NotRequired[list[SpokenRequest]]
+    """Each request, in order. The intent and slots above are the first one's."""
     decision: NotRequired[Decision]
-    """Whether to act on the request, to ask about its doubts, or to reject it as out of scope."""
+    """Whether to act on all the requests, to ask about the doubts, or to reject the utterance."""
     doubts: NotRequired[list[Doubt]]
+    reason: NotRequired[RejectionReason | None]
+    """Why it is rejected, if it is."""
     intent_ranking: NotRequired[list[RankedIntent]]
     request_confidence: NotRequired[float]
     """The probability that the intent and all the values are right."""
     out_of_scope: NotRequired[bool]
-    """Whether it is none of the known requests. The other fields then give the nearest."""
+    """Whether it is rejected. The other fields then give the nearest."""
     hypothesis: NotRequired[int]
     """Which of several hypotheses the text is, from 0."""
     explanation: NotRequired[Explanation]

@@ -34,7 +34,7 @@ def as_rasa(answer: Answer, types: dict[str, str | None], threshold: float) -> R
     # A slot that is only missing is left to Rasa's forms.
     is_in_doubt = any(each["reason"] != "missing" for each in answer.get("doubts", ()))
     is_unsure = answer["confidence"] is not None and answer["intent"] is None
-    if is_rejected or is_unsure or (threshold and is_in_doubt):
+    if is_rejected or is_unsure or is_in_doubt:
         ranking = [{"name": FALLBACK, "confidence": threshold}, *ranking][:MOST_RANKED]
     intents, selectors = _split_retrieval_intents(ranking)
     parsed = RasaAnswer(

@@ -16,6 +16,7 @@ from .checksums import missing_or_damaged
 
 LABELER_INPUTS = "input_ids", "attention_mask"
 INTENTS, SCORE, TAGS, EMBEDDING = "intent_logits", "score", "slot_logits", "sentence_embedding"
+STANCES = "stance_logits"
 CORRECTOR_INPUTS = "tokens", "suggestions", "writable"
 CORRECTOR_OUTPUTS = "positions", "operations", "pieces", "confidences"
 
@@ -56,7 +57,8 @@ class LabelerGraph:
         self._is_int8 = is_int8
         widths = {each.name: each.shape[-1] for each in session.get_outputs()}
         self._outputs = list(widths)
-        if [widths.get(INTENTS, 0), widths.get(TAGS, 0)] != [len(labels.intents), len(labels.tags)]:
+        named = {INTENTS: labels.intents, TAGS: labels.tags, STANCES: labels.stances}
+        if any(widths.get(output, 0) != len(names) for output, names in named.items()):
             raise ValueError("the graph has other labels")
 
     def inputs(self, tokens: Array) -> dict[str, Array]:
@@ -78,11 +80,9 @@ class LabelerGraph:
     def _score(self, tokens: Array, word_positions: Array) -> list[Array | None]:
         values = self.session.run(self._outputs, self.inputs(tokens))
         outputs = dict(zip(self._outputs, values, strict=True))
-        words = None
-        if TAGS in outputs:
-            words = outputs[TAGS][np.arange(len(tokens))[:, None], word_positions]
-        embeddings = [outputs[EMBEDDING]] if EMBEDDING in outputs else []
-        return [outputs.get(INTENTS, outputs.get(SCORE)), words, *embeddings]
+        words = np.arange(len(tokens))[:, None], word_positions
+        tags, stances = (outputs[n][words] if n in outputs else None for n in (TAGS, STANCES))
+        return [outputs.get(INTENTS, outputs.get(SCORE)), tags, outputs.get(EMBEDDING), stances]
 
 
 class CorrectorGraph:

@@ -8,7 +8,7 @@ from ...errors import WlmError
 from ...text.normalization import Normalization
 from ...text.utterance import LabelSet
 from ...text.vocabulary import Vocabulary
-from ...text.words import WordSplitter, at_spaces
+from ...text.words import Words, WordSplitter, at_spaces
 from ..decoding.domain import Domain
 from .migrations import migrate_task_state, version_stamp
 
@@ -30,6 +30,10 @@ class TaskState:
     splitter: WordSplitter = at_spaces
     domain: Domain = field(default_factory=Domain)
     origin: Origin | None = None
+
+    def as_read(self, text: str) -> Words:
+        """The words that a model with this state reads for a text."""
+        return tuple(self.normalization.apply(self.splitter(text)).tokens)
 
     def to_plain(self) -> dict[str, Any]:
         return {

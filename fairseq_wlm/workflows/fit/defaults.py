@@ -10,6 +10,7 @@ from fairseq_wlm.errors import WlmError
 from fairseq_wlm.recogniser.simulated import ALL_FEATURES
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import HAN_AND_KANA, is_unspaced
+from fairseq_wlm.warping.speaker.phrasing import has_speaker
 
 Options = dict[str, Any]
 
@@ -21,6 +22,7 @@ class Tuning(NamedTuple):
     tiny_rate: float  # The learning rate for 2 layers of width 128, from which the others follow.
     recipe: Mapping[str, Any]  # Changes to `finetune_robust`.
     has_background: bool  # Whether our background sentences are in its language.
+    has_speaker: bool = False  # Whether the simulated speaker knows the language.
     is_default: bool = True  # Another encoder may not have been trained to embed sentences.
 
 
@@ -68,12 +70,14 @@ MULTILINGUAL = Tuning(
 _TINY_WIDTH = 128
 _HEAD_RATE = 3e-3
 _MANY_EXAMPLES = 4000
+_UPDATES_FOR_STANCES = 210  # The speaker's cues take as long to learn from few examples as many.
 _SAVES = 8  # Checkpoints in a long run, so that a kill loses at most an eighth of it.
 _LEAST_UPDATES_TO_SAVE = 100  # A wide model's checkpoint takes as long to write as several do.
 
 
 def tuning_for(language: str, encoder: str | None = None) -> Tuning:
     tuning = ENGLISH if language.partition("_")[0] == "en" else MULTILINGUAL
+    tuning = tuning._replace(has_speaker=has_speaker(language))
     if encoder is None:
         return tuning
     is_default = encoder in (ENGLISH.encoder, MULTILINGUAL.encoder)
@@ -113,6 +117,8 @@ def plan_training(
         options |= _gentle_rates(tuning, size, layers, width, overrides) | _variations(size)
         if overrides.get("model.pooling", "mean") == "mean":
             options |= _from_embeddings(tuning, size, overrides)
+        if tuning.has_speaker:
+            options["task.speaker_share"] = 0.8 if size.is_small else 0.25
     options |= overrides
 
     def per_epoch(count: int) -> int:
@@ -128,6 +134,8 @@ def plan_training(
         updates = _count(options, "optimization.max_epoch") * whole
     else:
         updates = updates_for(size, whole, width, tuning.is_default)
+        if _number(options.get("task.speaker_share", 0)):
+            updates = max(updates, min(_UPDATES_FOR_STANCES, 2 * updates))
     if not size.held_out:
         return Plan(_scheduled(options, updates, whole, width), finishing=None)
 

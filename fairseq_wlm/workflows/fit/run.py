@@ -15,6 +15,7 @@ from fairseq_wlm.runtime.decoding.domain import language_of_examples
 from fairseq_wlm.text.numbers.language import can_spell, language_code
 from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE
+from fairseq_wlm.warping.speaker.phrasing import speaker_languages
 from fairseq_wlm.workflows.fit import defaults
 from fairseq_wlm.workflows.fit.folder import (
     BEST,
@@ -50,6 +51,11 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
         start_or_resume(out, identity, inputs, overwrite)
         with Shell(out) as wlm:
             wlm.show("cd", str(out))
+            if not tuning.has_speaker:
+                wlm.explain(
+                    f"The simulated speaker knows only {', '.join(speaker_languages())}, so this "
+                    "model may act on a negated command, or on a value that was taken back."
+                )
             if not (read_record(out).get("finished") and (out / CHECKPOINT).exists()):
                 # It imports torch, which takes no longer while the shell's process does so too.
                 from fairseq_wlm.workflows.fit.training import train

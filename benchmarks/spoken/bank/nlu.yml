@@ -1,0 +1,187 @@
+# Model-written examples, with made-up names.
+version: "3.1"
+nlu:
+- intent: pay_person
+  examples: |
+    - pay [Marta](payee) [twenty pounds](amount)
+    - send [fifty pounds](amount) to [Oliver](payee)
+    - I want to pay [Priya](payee) [£35](amount)
+    - can you send [Dennis](payee) [ten quid](amount)
+    - make a payment of [120 pounds](amount) to [Fiona](payee)
+    - please pay [seventy five pounds](amount) to [Hassan](payee) from my [current account](from_account)
+    - send some money to [Lucy](payee)
+    - I need to pay [Tom](payee)
+    - give [Grace](payee) [fifteen pounds](amount)
+    - transfer [£200](amount) to [Victor](payee)
+    - pay my [landlord](payee) [six hundred and fifty pounds](amount)
+    - send [mum](payee) [forty pounds](amount) from [savings](from_account)
+    - use the [joint account](from_account) to pay [Oliver](payee) [ninety pounds](amount)
+    - I'd like to send [£12.50](amount) to [Marta](payee)
+    - pay [Thomas](payee) back [thirty pounds](amount)
+    - wire [three hundred pounds](amount) to [Priya](payee) from the [business account](from_account)
+    - make a payment
+    - I owe [Fiona](payee) [eight pounds](amount), please send it
+    - could you pay [Hassan](payee) [sixty](amount)
+    - send [25](amount) to [Lucy](payee) please
+    - set up a one-off payment to [Dennis](payee) for [one hundred pounds](amount)
+    - from my [checking account](from_account) send [Grace](payee) [45 pounds](amount)
+    - I would like to pay someone
+    - transfer [eighty pounds](amount) to my [mother](payee)
+    - pay [Victor](payee) out of my [savings account](from_account)
+    - get [five pounds](amount) over to [Tom](payee)
+    - new payment to the [landlord](payee) of [£700](amount)
+    - reimburse [Lucy](payee) [nineteen pounds](amount) from the [holiday fund](from_account)
+    - send a payment of [fifty five pounds](amount)
+    - help me send [Marta](payee) [two hundred and ten pounds](amount)
+- intent: transfer_between_accounts
+  examples: |
+    - transfer [one hundred pounds](amount) from [current](from_account) to [savings](to_account)
+    - move [£50](amount) to my [savings account](to_account)
+    - move [two hundred pounds](amount) from my [savings](from_account) into the [joint account](to_account)
+    - put [thirty pounds](amount) in the [holiday fund](to_account)
+    - I want to transfer money between my accounts
+    - top up my [current account](to_account) with [eighty pounds](amount) from [savings](from_account)
+    - can you move [500 pounds](amount) from the [business account](from_account) to my [current account](to_account)
+    - transfer [sixty quid](amount) to [joint](to_account) from [current](from_account)
+    - take [forty pounds](amount) out of the [holiday pot](from_account) and put it in [checking](to_account)
+    - move some money into [savings](to_account)
+    - I'd like to move [£1000](amount) from [savings](from_account) to [business](to_account)
+    - shift [twenty five pounds](amount) over to the [joint account](to_account)
+    - make a transfer from my [current account](from_account) to my [holiday fund](to_account)
+    - please transfer [three hundred and fifty pounds](amount) into my [savings account](to_account)
+    - send [ninety pounds](amount) from my [joint account](from_account) to my [savings](to_account)
+    - add [fifteen pounds](amount) to my [holiday pot](to_account)
+    - from [business](from_account) move [750](amount) to [savings](to_account)
+    - transfer [seventy pounds](amount) out of my [savings account](from_account)
+    - I need [£150](amount) moved to my [checking account](to_account)
+    - make an internal transfer of [four hundred pounds](amount)
+    - move money from the [joint account](from_account) to the [business account](to_account)
+    - could you put [ten pounds](amount) from [current](from_account) into [savings](to_account)
+    - deposit [two thousand pounds](amount) into the [business account](to_account) from my [savings account](from_account)
+    - transfer [45](amount) from the [holiday fund](from_account) to the [joint account](to_account)
+    - move [a hundred and twenty pounds](amount) across to my [current account](to_account)
+    - fund the [joint account](to_account) with [£300](amount) from my [current account](from_account)
+    - move funds to my other account
+    - I want [sixty five pounds](amount) to go from [checking](from_account) to the [holiday fund](to_account)
+- intent: freeze_card
+  examples: |
+    - freeze my card
+    - freeze my [debit card](card)
+    - please block my [credit card](card)
+    - lock the [travel card](card)
+    - I want to freeze my [business card](card)
+    - can you put a freeze on my [credit card](card)
+    - I lost my [debit card](card), please freeze it
+    - temporarily block my card
+    - put a hold on the [virtual card](card)
+    - suspend my [travel card](card)
+    - my [credit card](card) was stolen, block it
+    - I need to lock my [debit card](card) right away
+    - disable the [company card](card)
+    - turn off my [virtual card](card)
+    - stop all payments on my [debit card](card)
+    - could you freeze the [credit](card) one
+    - I'd like my [travel card](card) frozen
+    - deactivate my [credit card](card) for now
+    - lock my card immediately
+    - pause my [business card](card)
+    - how about freezing my [virtual card](card) for me
+    - place a temporary block on the [debit card](card)
+    - freeze the [online card](card) please
+    - help me block a card
+- intent: unfreeze_card
+  examples: |
+    - unfreeze my card
+    - unfreeze my [debit card](card)
+    - please unblock my [credit card](card)
+    - unlock the [travel card](card)
+    - I found my [debit card](card), please unfreeze it
+    - take the freeze off my [business card](card)
+    - can you reactivate my [virtual card](card)
+    - remove the block from my [credit card](card)
+    - I want to use my [travel card](card) again
+    - turn my [debit card](card) back on
+    - lift the hold on the [company card](card)
+    - enable my [online card](card)
+    - I'd like my [credit card](card) unfrozen
+    - unblock my card please
+    - I need to unlock my [business card](card)
+    - make my [virtual card](card) active again
+    - could you unfreeze the [debit](card) one
+    - end the freeze on my [travel card](card)
+    - switch the [credit card](card) back on
+    - restore my frozen card
+    - allow payments on my [debit card](card) again
+    - help me unlock a card
+- intent: check_balance
+  examples: |
+    - what's my balance
+    - check my [savings](account) balance
+    - how much is in my [current account](account)
+    - what is the balance of the [joint account](account)
+    - show me my balance
+    - how much money do I have
+    - tell me the balance on my [business account](account)
+    - how much have I got in the [holiday fund](account)
+    - [checking account](account) balance please
+    - can you check how much is in [savings](account)
+    - I'd like to know my [current account](account) balance
+    - what's left in the [holiday pot](account)
+    - give me the balance for [joint](account)
+    - balance enquiry
+    - how much is available in the [business account](account)
+    - read out my [savings account](account) balance
+    - what do I have in [checking](account)
+    - I want to see my account balance
+    - look up the balance of my [holiday fund](account)
+    - how much do we have in the [joint account](account)
+    - what funds are available in my [current account](account)
+    - get my [business](account) balance
+    - what's the total in my [savings account](account)
+    - check the balance for me
+- intent: cancel_standing_order
+  examples: |
+    - cancel my [gym](standing_order) standing order
+    - stop the standing order for [rent](standing_order)
+    - I want to cancel a standing order
+    - please cancel the [charity](standing_order) payment
+    - end my monthly [insurance](standing_order) payment
+    - delete the [broadband](standing_order) standing order
+    - can you stop the regular payment to the [nursery](standing_order)
+    - cancel the recurring payment for the [magazine](standing_order)
+    - I'd like to stop paying the [gym](standing_order) every month
+    - remove my standing order for [internet](standing_order)
+    - stop my [rent](standing_order) standing order
+    - get rid of the [magazine](standing_order) standing order
+    - terminate the standing order to the [charity](standing_order)
+    - cancel one of my regular payments
+    - I need the [nursery](standing_order) standing order cancelled
+    - stop the monthly [broadband](standing_order) payment
+    - could you cancel my standing order for the [insurance](standing_order)
+    - discontinue the [childcare](standing_order) payments
+    - cancel all future payments to the [gym](standing_order)
+    - close the standing order that pays my [rent](standing_order)
+    - I no longer need the [magazine](standing_order) standing order
+    - help me stop a recurring payment
+- intent: list_transactions
+  examples: |
+    - show my recent transactions
+    - list the latest transactions on my [current account](account)
+    - what have I spent from the [joint account](account) lately
+    - read me the last few payments from [savings](account)
+    - I want to see my transaction history
+    - recent activity on the [business account](account)
+    - what's gone out of my [checking account](account) recently
+    - can you show the [holiday fund](account) transactions
+    - give me a mini statement
+    - what were my latest purchases
+    - show the activity on my [savings account](account)
+    - I'd like a statement for the [joint account](account)
+    - go through my recent [business](account) transactions
+    - what has come in and out of my [current account](account)
+    - pull up the history for the [holiday pot](account)
+    - tell me my most recent transactions
+    - check the latest payments on [joint](account)
+    - let me see my recent spending
+    - display transactions for [checking](account)
+    - what are the newest entries on my [savings](account) statement

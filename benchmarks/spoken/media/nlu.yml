@@ -1,0 +1,189 @@
+# Model-written examples, with made-up names.
+version: "3.1"
+nlu:
+- intent: play_music
+  examples: |
+    - play [Nora Vale](artist)
+    - play some [Copper Foxes](artist) in the [kitchen](room)
+    - put on my [workout](playlist) playlist
+    - I want to listen to [Milo Hart](artist)
+    - can you play the [dinner party](playlist) playlist in the [dining room](room)
+    - play music in the [living room](room)
+    - start my [focus](playlist) playlist in the [office](room)
+    - play something by [Velvet Harbour](artist)
+    - I'd like to hear [Juniper Lane](artist) in the [bedroom](room)
+    - put some music on
+    - play [road trip](playlist)
+    - in the [bathroom](room) play [Ada Winters](artist)
+    - let's hear some [Paper Lanterns Club](artist)
+    - shuffle my [favourites](playlist)
+    - play songs by [Felix Moreno](artist) on the [garden](room) speaker
+    - put [chill](playlist) on in the [lounge](room)
+    - please play my [Sunday morning](playlist) playlist
+    - stream [DJ Marlow](artist) in the [garage](room)
+    - could you put on [Nora Vale](artist) in the [study](room)
+    - start playing [Milo Hart](artist) in the [dining room](room)
+    - play the [bedtime](playlist) playlist in the [bedroom](room)
+    - give me some [Velvet Harbour](artist) in the [kitchen](room)
+    - I'm in the mood for [Ada Winters](artist)
+    - play my [exercise](playlist) mix in the [garage](room)
+    - can we have some music in the [garden](room)
+    - play a song
+    - get the [road trip](playlist) playlist going in the [living room](room)
+    - play tracks from [Juniper Lane](artist)
+    - switch to the [chill out](playlist) playlist
+    - I want [Felix Moreno](artist) on in the [office](room)
+    - play my [favorites](playlist) in the [bathroom](room)
+    - put on the latest from [Copper Foxes](artist)
+    - listen to [Marlow](artist)
+    - on the [kitchen](room) speaker play [Sunday morning](playlist)
+    - start some [Paper Lanterns Club](artist) in the [sitting room](room)
+    - load up the [dinner party](playlist) playlist
+- intent: pause
+  examples: |
+    - pause
+    - pause the music
+    - pause the [kitchen](room)
+    - stop the music in the [living room](room)
+    - can you pause this song
+    - pause playback in the [bedroom](room)
+    - stop playing
+    - turn the music off in the [office](room)
+    - please pause the [garden](room) speaker
+    - hold the music for a moment
+    - put the music on pause in the [dining room](room)
+    - stop the song
+    - I want to pause the music in the [bathroom](room)
+    - pause what's on in the [garage](room)
+    - switch off the music
+    - halt playback in the [lounge](room)
+    - could you stop the [study](room) speaker
+    - pause it for a second
+    - in the [kitchen](room) stop the music
+    - cut the music
+    - pause this track please
+    - I need the [bedroom](room) music paused
+- intent: resume
+  examples: |
+    - resume
+    - resume the music
+    - resume playback in the [kitchen](room)
+    - continue playing
+    - unpause the [living room](room)
+    - carry on with the music in the [office](room)
+    - pick up where we left off
+    - can you unpause the song
+    - start the music again in the [bedroom](room)
+    - turn the music back on
+    - please resume the [garden](room) speaker
+    - continue the song in the [bathroom](room)
+    - keep playing
+    - put the music back on in the [dining room](room)
+    - take it off pause
+    - I'd like to resume listening in the [study](room)
+    - go on playing in the [garage](room)
+    - resume what I was listening to
+    - in the [lounge](room) continue playback
+    - unpause please
+- intent: set_volume
+  examples: |
+    - set the volume to [five](volume)
+    - volume [30](volume)
+    - set the [kitchen](room) volume to [forty](volume)
+    - turn the volume up to [seventy](volume)
+    - turn it down to [ten](volume) in the [bedroom](room)
+    - change the volume to [25](volume) percent
+    - can you put the [living room](room) speaker on [fifty](volume)
+    - make the volume [sixty](volume) in the [garden](room)
+    - volume to [fifteen](volume) in the [office](room) please
+    - lower the volume to [twenty](volume)
+    - raise the [garage](room) volume to [80](volume)
+    - I want the volume at [thirty five](volume)
+    - set the sound level to [eight](volume) in the [bathroom](room)
+    - adjust the volume in the [dining room](room) to [45](volume)
+    - change the volume
+    - put the music at [fifty five](volume) percent
+    - in the [lounge](room) set the volume to [twelve](volume)
+    - bring the volume down to [three](volume)
+    - turn the [study](room) up to [sixty five](volume)
+    - set the speaker to level [nine](volume)
+    - I'd like the [kitchen](room) at volume [twenty two](volume)
+    - increase the volume to [one hundred](volume)
+    - adjust the [bedroom](room) volume
+    - could you set it to [18](volume)
+    - [garden](room) volume [seventy five](volume)
+    - reduce the sound to [six](volume) in the [sitting room](room)
+- intent: skip_track
+  examples: |
+    - skip
+    - skip this song
+    - next track
+    - play the next song
+    - skip the track in the [kitchen](room)
+    - next song in the [living room](room) please
+    - can you skip this one
+    - go to the next track in the [bedroom](room)
+    - move on to the next song
+    - skip ahead one track on the [office](room) speaker
+    - I want to skip this track
+    - jump to the next one
+    - change the song in the [garden](room)
+    - next please
+    - skip what's playing in the [bathroom](room)
+    - in the [garage](room) go to the next song
+    - give me the next tune
+    - please skip the current song in the [dining room](room)
+    - forward one track
+    - let's hear the next one in the [lounge](room)
+    - could you skip it in the [study](room)
+    - advance to the following track
+- intent: add_to_playlist
+  examples: |
+    - add this to my [workout](playlist) playlist
+    - add this song to [favourites](playlist)
+    - save this track to [road trip](playlist)
+    - put this on my [chill](playlist) playlist
+    - can you add the current song to [dinner party](playlist)
+    - add this to a playlist
+    - I want this song in my [focus](playlist) playlist
+    - save it to [Sunday morning](playlist)
+    - please add this one to the [bedtime](playlist) list
+    - include this track in my [exercise](playlist) mix
+    - add [Nora Vale](artist) to my [favourites](playlist)
+    - put this [Milo Hart](artist) song in [road trip](playlist)
+    - save this [Copper Foxes](artist) track to my [workout](playlist) playlist
+    - add what's playing to [chill out](playlist)
+    - keep this song in my [favorites](playlist)
+    - I'd like to add this tune to the [dinner party](playlist) playlist
+    - add some [Ada Winters](artist) to the [bedtime](playlist) playlist
+    - store this track in [focus](playlist)
+    - save this song to one of my playlists
+    - could you put that in my [Sunday morning](playlist) playlist
+    - append this to the [road trip](playlist) playlist
+    - add [Velvet Harbour](artist) to [chill](playlist)
+    - update my [workout](playlist) playlist with this song
+    - add this track by [Felix Moreno](artist) to [dinner party](playlist)
+- intent: whats_playing
+  examples: |
+    - what's playing
+    - what song is this
+    - what's playing in the [kitchen](room)
+    - who is this by
+    - tell me the name of this track
+    - which song is on in the [living room](room)
+    - who's singing this
+    - what am I listening to
+    - what is the [bedroom](room) speaker playing
+    - can you tell me what's on in the [office](room)
+    - name this song
+    - what's this tune called
+    - which artist is playing in the [garden](room)
+    - what's the current track
+    - I'd like to know what's playing in the [dining room](room)
+    - identify the song in the [bathroom](room)
+    - what music is on right now
+    - what band is this
+    - show the current song in the [garage](room)
+    - what's that track in the [lounge](room)
+    - give me the title of this song
+    - what's on in the [study](room) at the moment
