@@ -93,14 +93,15 @@ def _value_after_no(speech: Speech, cue: range) -> SlotCandidate | None:
 
 
 def _starts_again(speech: Speech, lead: range) -> bool:
-    """Whether the words after a cue begin a request: with new words, or with the same verb."""
-    own, before = speech.content(lead), speech.content(range(lead.start))
-    if own and speech.words[own[0]] in speech.table.conjunctions:
+    """Whether the words after a cue begin a request: with a new word, or with the same verb.
+
+    In `lights off in the kitchen sorry in the hall` they only go back a little.
+    """
+    own, table = speech.content(lead), speech.table
+    verb, *others = (speech.words[each] for each in speech.content(range(lead.start)))
+    if not own or (first := speech.words[own[0]]) in table.articles | table.conjunctions:
         return False
-    if not speech.only_leads_in(lead):
-        return True
-    first = speech.words[own[0]] if own else None
-    return first == speech.words[before[0]] and first not in speech.table.articles
+    return first == verb or first not in others
 
 
 def _leaves_nothing_over(

@@ -118,7 +118,7 @@ def plan_training(
         if overrides.get("model.pooling", "mean") == "mean":
             options |= _from_embeddings(tuning, size, overrides)
         if tuning.has_speaker:
-            options["task.speaker_share"] = 0.8 if size.is_small else 0.25
+            options |= _speaker(size)
     options |= overrides
 
     def per_epoch(count: int) -> int:
@@ -191,6 +191,13 @@ def _variations(size: DataSize) -> Options:
         "task.short_share": 0.1 if size.is_small else 0,
         "task.swapped_share": 0.5 if size.is_small else 0,
     }
+
+
+def _speaker(size: DataSize) -> Options:
+    """Much of what the speaker says teaches no intent, and without slots that is all there is."""
+    if size.tags:
+        return {"task.speaker_share": 0.8 if size.is_small else 0.25}
+    return {"task.speaker_share": 0.35 if size.is_small else 0.15, "criterion.stance_weight": 0.3}
 
 
 def _from_embeddings(tuning: Tuning, size: DataSize, overrides: Mapping[str, str]) -> Options:

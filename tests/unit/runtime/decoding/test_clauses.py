@@ -121,6 +121,7 @@ def test_each_request_has_its_own_slots_and_the_first_is_the_answer(hear, said, 
     "said",
     [
         "never lock the gate",
+        "turn off the thing in the attic {correction: sorry} in the cellar",
         "turn off the lamp in the hall {next: and} turn off that fan",
         "turn off the lamp lock the gate",
         "{negated: don't buy bread}",
