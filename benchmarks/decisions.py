@@ -40,7 +40,7 @@ def scores(given: Set, weights: Weights) -> list[float]:
     """The figures of `COLUMNS`. The calibration error is over bins of equal width."""
     labeler, (heard, gold) = copy(given.labeler), zip(*given.examples, strict=True)
     labeler.domain = replace(labeler.domain, weights=weights)
-    answers = labeler.predict(heard, now=NOW)
+    answers = labeler.predict(list(heard), now=NOW)
     right = np.array([*map(is_right, gold, map(request_of, answers))])
     acted = np.array([each["decision"] == "act" for each in answers])
     confidences = np.array([each["request_confidence"] for each in answers])

@@ -80,7 +80,7 @@ def barista_orders(data: Path) -> list[Mapping[str, Any]]:
 
 
 def _written_afresh(folder: Path) -> Domain:
-    arguments = [folder / "nlu.yml", "--values", folder / "values.json"]
+    arguments: list[str | Path] = [folder / "nlu.yml", "--values", folder / "values.json"]
     return Domain(arguments, lambda model: spoken_figures(model, rows_of(folder / "spoken.jsonl")))
 
 

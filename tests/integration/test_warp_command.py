@@ -1,4 +1,4 @@
-from support import refusal, run
+from support import ROOT, refusal, run
 
 LINES = [
     "i was saying that i like apples and oranges",
@@ -39,3 +39,12 @@ def test_operations_have_the_papers_colours(tmp_path, monkeypatch):
 
 def test_impossible_rates_are_refused(tmp_path):
     assert "add up to" in refusal("wlm warp --drop-share 0.5 --mask-share 0.6", tmp_path, TEXT)
+
+
+def test_the_speaker_says_each_example_with_a_stance_for_each_word(tmp_path):
+    command = f"wlm warp {ROOT / 'examples/cafe/nlu.yml'} --speaker"
+    records = run(f"{command} --json", tmp_path).json_lines()
+    assert all(len(e["words"]) == len(e["tags"]) == len(e["stances"]) for e in records)
+    assert {"correction", "negated", "next"} <= {each for e in records for each in e["stances"]}
+    assert "ruled_out" in run(command, tmp_path).stdout
+    assert "only for de, en, es, fr" in refusal(f"{command} --language nl", tmp_path)

@@ -32,7 +32,7 @@ def learn_habits(examples: Sequence[Utterance], language: str) -> dict[str, Habi
     by_intent = defaultdict(list)
     for each in examples:
         by_intent[each.intent or ""].append(each)
-    overall = np.mean([_form(each, language) for each in examples] or [(0, 0)], axis=0)
+    overall = np.mean([_form(each, language) for each in examples] or [(False, False)], axis=0)
     return {intent: _habits(own, overall, language) for intent, own in by_intent.items()}
 
 

@@ -94,7 +94,7 @@ class Phrasing:
         if verb in self.verbs:
             return self.verbs[verb]
         return {
-            form: re.sub(*rule, verb, count=1)
+            form: re.sub(rule[0], rule[1], verb, count=1)
             for form, rules in self.endings.items()
             if (rule := next((each for each in rules if re.search(each[0], verb)), None))
         }
