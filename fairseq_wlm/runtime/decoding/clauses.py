@@ -83,12 +83,19 @@ class ClauseFinder:
         if not rounds or not (has_cue or is_overfull):
             return [clause]
         check_time()
-        parts = {each.hypothesis: step(self._speech(each, clause)) for each in clause.lattices}
+        # A split compound that the choice had no use for may have no reading at all.
+        lattices = (
+            each
+            for each in clause.lattices
+            if each.hypothesis.split_from is None or each.hypothesis in clause.choice.hypotheses
+        )
+        parts = {each.hypothesis: step(self._speech(each, clause)) for each in lattices}
         if all(_is_unchanged(each, own) for each, own in parts.items()):
             return [clause]
         counts: Counter[int] = Counter()
-        for each, share in clause.votes(self.domain).items():
-            counts.update({len(parts[each]): share})
+        votes = clause.votes(self.domain)
+        for each, own in parts.items():
+            counts.update({len(own): votes[each]})
         [(count, _)] = counts.most_common(1)
         agreeing = {each: own for each, own in parts.items() if len(own) == count}
         made = [

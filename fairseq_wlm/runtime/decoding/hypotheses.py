@@ -65,7 +65,6 @@ class Hypothesis:
             words=[self.words[place] for place in places],
             prior=self.prior,
             spelling=self.spelling,
-            split_from=self.split_from,
         )
 
     @cached_property
