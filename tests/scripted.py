@@ -121,8 +121,9 @@ def listening_labeler(texts, values, language="en"):
     labeler = scripted_labeler(texts, values, language=language)
     tagger = labeler.tagger = ListeningTagger([marked(text) for text in texts])
 
-    def hear(*hypotheses):
+    def hear(*hypotheses, **options):
         tagger.stances = dict(map(spoken, hypotheses))
-        return labeler.predict({"hypotheses": [" ".join(words) for words in tagger.stances]})
+        texts = [" ".join(words) for words in tagger.stances]
+        return labeler.predict({"hypotheses": texts}, **options)
 
     return hear

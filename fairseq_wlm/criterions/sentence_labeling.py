@@ -13,8 +13,12 @@ from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
 from fairseq_wlm.runtime.heads.base import cross_entropy
+from fairseq_wlm.text.stances import Stance
+from fairseq_wlm.text.utterance import UNSEEN
 from fairseq_wlm.training.anchoring import drift
 from fairseq_wlm.training.options import option
+
+_MORE_FOR_NEXT = 4
 
 
 @dataclass
@@ -62,7 +66,7 @@ class SentenceLabelingCriterion(SummedCriterion):
         if "anchors" in sample:
             losses.append(self._drift(model, outputs.embeddings, sample))
         if "stances" in sample:
-            losses.append(self.stance_weight * cross_entropy(outputs.stances, sample["stances"]))
+            losses.append(self.stance_weight * _stance_loss(outputs.stances, sample["stances"]))
         losses += [
             (self.slot_weight if isinstance(head, TagHead) else 1)
             * head.loss(logits[head.per_word], sample)
@@ -91,3 +95,9 @@ class SentenceLabelingCriterion(SummedCriterion):
         return loss + drift(pooled, direction * (sample["intents"] == 0)[:, None])
 
     derived_metrics = staticmethod(label_metrics)
+
+
+def _stance_loss(logits: Tensor, stances: Tensor) -> Tensor:
+    """A second request shows in one word, and a negation in all, so that word counts for more."""
+    only_next = stances.masked_fill(stances != Stance.NEXT, UNSEEN)
+    return cross_entropy(logits, stances) + _MORE_FOR_NEXT * cross_entropy(logits, only_next)

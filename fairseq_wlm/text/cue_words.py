@@ -21,6 +21,8 @@ class CueWords:
     asking: _Words = frozenset()  # A sentence that begins with one is a question.
     openers: _Words = frozenset()  # They may come before the word that begins a sentence.
     conjunctions: _Words = frozenset()
+    alternatives: _Words = frozenset()
+    requesting: _Words = frozenset()  # With one of these, a question may be a polite request.
     looking_back: _Words = frozenset()  # With no request before it, `but` changes nothing.
     articles: _Words = frozenset()  # With any other word that may lead up to a value unnoticed.
     pronouns: _Words = frozenset()  # In a second request, they may stand for the first's object.
@@ -50,11 +52,14 @@ _TABLES = {
             cannot couldn't doesn't didn't mustn't needn't isn't aren't wasn't haven't hasn't""",
         "revising": """without except excluding exclude omit minus skip hold avoid apart besides but
             instead rather actually sorry wait oops mean meant correction scratch cancel undo abort
-            forget nevermind disregard ignore stop unless""",
+            forget nevermind disregard ignore stop unless w/o""",
         "asking": """is are was were did does has had am what what's whats which who who's whose why
             when where where's how how's should isn't aren't""",
         "openers": "hey hi hello ok okay so and oh well please sorry",
         "conjunctions": "and plus also then",
+        "alternatives": "or nor",
+        "requesting": """can could would will won't may might mind please shall why about chance
+            possible want like need have get give""",
         "looking_back": "but sorry actually",
         "articles": "a an the my our some any it that this one",
         "pronouns": "it them that those there him her",
@@ -72,6 +77,9 @@ _TABLES = {
             wieso welche welcher welches wieviel""",
         "openers": "hey hallo ok okay also und bitte ach",
         "conjunctions": "und sowie dann danach ausserdem",
+        "alternatives": "oder noch",
+        "requesting": """kannst könntest können könnten kann könnte
+            würdest würden bitte machst darf""",
         "looking_back": "sondern sorry entschuldigung",
         "articles": "der die das den dem ein eine einen einem mein meine meinen im",
         "pronouns": "es ihn sie ihm ihr dort",
@@ -88,6 +96,7 @@ _TABLES = {
             cuánto cuánta cuántos cuántas""",
         "openers": "oye hola vale bueno y pues por favor",
         "conjunctions": "y e luego después también",
+        "alternatives": "o u ni",
         "looking_back": "sino perdón perdona",
         "articles": "el la los las un una unos unas mi mis al del",
         "pronouns": "lo le les eso allí ahí",
@@ -104,6 +113,8 @@ _TABLES = {
             quels quelles combien comment pourquoi quand où qu'est-ce""",
         "openers": "salut bonjour ok alors et bon dis",
         "conjunctions": "et puis ensuite aussi",
+        "alternatives": "ou ni",
+        "requesting": """peux pouvez pourrais pourriez puis-je veux voulez plaît possible""",
         "looking_back": "pardon",
         "articles": "le la les un une des du mon ma mes",
         "pronouns": "lui leur ça y",

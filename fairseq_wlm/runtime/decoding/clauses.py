@@ -19,13 +19,14 @@ from .domain import Domain
 from .exclusions import without_exclusions
 from .hypotheses import Hypothesis
 from .lattice import Lattice
-from .repairs import corrected, without_fillers
+from .repairs import corrected, without_fillers, without_refusal
 from .speech import Mood, Part, Remarks, Speech
 
 _Step = Callable[[Speech], list[Part]]
 # Each step, and the stances that call for it. Too many slots for one request call for any.
 _STEPS: Sequence[tuple[_Step, set[Stance]]] = (
     (without_fillers, {Stance.FILLER}),
+    (without_refusal, {Stance.CORRECTION, Stance.RULED_OUT, Stance.NEGATED}),
     (by_requests, {Stance.NEXT}),
     (corrected, {Stance.CORRECTION, Stance.RULED_OUT}),
     (without_exclusions, {Stance.CORRECTION, Stance.RULED_OUT}),
@@ -108,7 +109,7 @@ class ClauseFinder:
     def _clause(self, parts: Mapping[Hypothesis, Part], whole: Clause) -> Clause:
         remarks = {}
         for each, part in parts.items():
-            mood = Remarks(mood=Mood.of(each, part.places))
+            mood = Remarks(mood=Mood.of(each, part.places) if part.keeps_mood else Mood())
             remarks[each.part(part.places)] = whole.remarks_on(each) | part.remarks | mood
         lattices = self.read(list(remarks))
         return Clause(self._choose(lattices), lattices, remarks)
@@ -117,12 +118,12 @@ class ClauseFinder:
         is_chosen = lattice is clause.choice.best.lattice
         values = (clause.choice if is_chosen else self._choose([lattice])).best.candidates
         intent = clause.choice.intent_among(self.intents) or ""
-        return Speech(lattice.hypothesis, values, intent, self.domain)
+        return Speech(lattice.hypothesis, values, intent, self.domain, self.expected)
 
     def _choose(self, lattices: Sequence[Lattice]) -> Choice:
         return choose(lattices, self.intents, self.domain, self.expected)
 
 
 def _is_unchanged(hypothesis: Hypothesis, parts: Sequence[Part]) -> bool:
-    (places, remarks), *others = parts
+    (places, remarks, _), *others = parts
     return not others and remarks == Remarks() and [*places] == [*range(len(hypothesis.words))]

@@ -27,10 +27,12 @@ def without_exclusions(speech: Speech) -> list[Part]:
     gone = {place for run in runs for place in run}
     gone.update(place for each in speech.values if each not in wanted for place in places_of(each))
     kept = [place for place in everything if place not in gone]
+    ruled_out = [(speech.hypothesis, each) for each in excluded]
     if not speech.content(kept):
-        return [Part(everything, Remarks(mood=Mood(negated=1)))]
+        cues = [n for n in everything if all(n not in places_of(each) for each in speech.values)]
+        return [Part(cues or everything, Remarks(ruled_out, mood=Mood(negated=1)))]
     questions = [each for run in runs for each in _questions(speech, run, wanted)]
-    return [Part(kept, Remarks([(speech.hypothesis, each) for each in excluded], questions))]
+    return [Part(kept, Remarks(ruled_out, questions))]
 
 
 def _with_values(speech: Speech, run: range) -> range:

@@ -1,8 +1,8 @@
 """How the examples of each intent are worded. What they do themselves is no sign of trouble."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Habits:
     # Whether many are questions or have a negation, as those of `card not working` have.
     is_report: bool = False
     extras: Sequence[str] = ()  # The slots that come after a word such as `with`.
+    keywords: Sequence[str] = ()  # The words outside slots that many of them have, and few others.
 
 
 def learn_habits(examples: Sequence[Utterance], language: str) -> dict[str, Habits]:
@@ -33,7 +34,28 @@ def learn_habits(examples: Sequence[Utterance], language: str) -> dict[str, Habi
     for each in examples:
         by_intent[each.intent or ""].append(each)
     overall = np.mean([_form(each, language) for each in examples] or [(False, False)], axis=0)
-    return {intent: _habits(own, overall, language) for intent, own in by_intent.items()}
+    keywords = _keywords(by_intent)
+    return {
+        intent: replace(_habits(own, overall, language), keywords=keywords[intent])
+        for intent, own in by_intent.items()
+    }
+
+
+def _keywords(by_intent: Mapping[str, Sequence[Utterance]]) -> dict[str, list[str]]:
+    counts = {
+        intent: Counter(word for each in own for word in _carrier_words(each))
+        for intent, own in by_intent.items()
+    }
+    totals = Counter(word for own in counts.values() for word in own.elements())
+    return {
+        intent: sorted(
+            word
+            for word, count in own.items()
+            if len(counts) > 1 and count >= _USUAL * len(by_intent[intent])
+            if count > totals[word] / 2
+        )
+        for intent, own in counts.items()
+    }
 
 
 def _form(example: Utterance, language: str) -> tuple[bool, bool]:

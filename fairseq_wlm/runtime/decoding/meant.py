@@ -1,7 +1,7 @@
 """Whether the speaker meant a request: it may be negated, asked about, or not fully understood."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,15 +11,15 @@ from ...text.cue_words import cue_words
 from ...text.iob import Span
 from ...text.stances import Stance
 from ...text.words import join_words
-from ..limits import LIMITS
 from ..schema.answer import RejectionReason
 from .clauses import Clause
 from .deciding import Judge, Question, Verdict
 from .domain import Domain
 from .habits import Habits
 from .hypotheses import Hypothesis
-from .lattice import SlotCandidate
+from .lattice import Identity
 from .speech import Mood, places_of, slots_of
+from .stray_cues import stray_cues
 
 _EDITING = [Stance.CORRECTION, Stance.RULED_OUT, Stance.NEXT]
 
@@ -29,11 +29,8 @@ def verdict_on(clause: Clause, judge: Judge, expected: Collection[str]) -> Verdi
     if not clause.lattices:
         return judge.verdict(clause.choice, expected)
     domain, intent = judge.domain, clause.choice.intent_among(judge.intents) or ""
-    chosen, votes, habits = (
-        clause.choice.hypothesis,
-        clause.votes(domain),
-        domain.habits.get(intent),
-    )
+    chosen, votes = clause.choice.hypothesis, clause.votes(domain)
+    habits = domain.habits.get(intent)
     moods = [Mood.of(each).at_least(clause.remarks_on(each).mood) for each in votes]
     mood = Mood(*(np.array([*votes.values()]) @ moods).tolist())
     ceiling = max(1 - max(sum(mood), _chance_of_edit(clause)), 0)
@@ -42,7 +39,8 @@ def verdict_on(clause: Clause, judge: Judge, expected: Collection[str]) -> Verdi
         return replace(verdict, decision="reject", confidence=0.0, questions=(), reason=reason)
     questions = [
         *clause.remarks_on(chosen).questions,
-        *_unread_cues(clause, votes, habits, domain),
+        *_remarks_in_others(clause, votes),
+        *stray_cues(clause.choice, votes, habits, domain),
         *_rival_values(clause, intent, domain),
     ]
     if verdict.decision == "reject" or not questions:
@@ -57,20 +55,42 @@ def about_other_clauses(
     """The questions on how one clause bears on another, such as a rejected one on a request."""
     if all(each.decision == "reject" for each in verdicts):
         return []
-    universal = cue_words(judge.domain.language).universal
-    questions = list(_about_pronouns(clauses, judge.intents, judge.domain))
-    for place, (verdict, clause) in enumerate(zip(verdicts, clauses, strict=True)):
-        if verdict.decision != "reject":
-            continue
-        if verdict.reason == "negated" and not place:
-            # `don't X, do Y` is plain. After `and`, or with `all`, the negation may reach further.
-            later = clauses[1].choice.hypothesis
-            is_joined = clauses[1].remarks_on(later).follows_conjunction
-            if not is_joined and universal.isdisjoint(later.bare):
-                continue
-        words = join_words(clause.choice.hypothesis.texts)
-        questions.append(Question("unread", slot=None, words=words))
+    questions = [*_about_pronouns(clauses, judge.intents, judge.domain), *_contradictions(clauses)]
+    for verdict, clause in zip(verdicts, clauses, strict=True):
+        is_first_ban = verdict.reason == "negated" and clause is clauses[0]
+        if verdict.decision == "reject" and not (
+            is_first_ban and _gives_way(clauses, judge.domain)
+        ):
+            words = join_words(clause.choice.hypothesis.texts)
+            questions.append(Question("unread", slot=None, words=words))
     return questions
+
+
+def _gives_way(clauses: Sequence[Clause], domain: Domain) -> bool:
+    """Whether a ban is simply followed by what to do instead: `don't lock it, open it`.
+
+    After `and` or `or`, it may reach further. Or it may be an exception to a wider request.
+    """
+    ban, request = (each.choice for each in clauses[:2])
+    table = cue_words(domain.language)
+    return not (
+        clauses[1].remarks_on(request.hypothesis).follows_conjunction
+        or (table.universal | table.alternatives).intersection(request.hypothesis.bare)
+        or slots_of(ban.best.candidates) - slots_of(request.best.candidates)
+        or clauses[2:]
+    )
+
+
+def _contradictions(clauses: Sequence[Clause]) -> Iterator[Question]:
+    """A question for each value that one request has, and a later one rules out."""
+    wanted: set[Identity] = set()
+    for clause in clauses:
+        chosen = clause.choice.hypothesis
+        for whole, value in clause.remarks_on(chosen).excluded:
+            if value.identity(whole) in wanted:
+                words = join_words(whole.texts[value.span.start : value.span.end])
+                yield Question("exception", value.span.name, words=words)
+        wanted.update(clause.choice.best.request)
 
 
 def _about_pronouns(
@@ -81,9 +101,10 @@ def _about_pronouns(
     for earlier, later in pairwise(each.choice for each in clauses):
         unsaid = slots_of(earlier.best.candidates) - slots_of(later.best.candidates)
         shape = domain.shapes.get(later.intent_among(intents) or "", {})
-        words = zip(later.hypothesis.bare, later.hypothesis.stances, strict=True)
-        for word, stance in words if not unsaid.isdisjoint(shape) else ():
-            if word in pronouns and stance is not Stance.ASIDE:
+        words, stances = later.hypothesis.bare, later.hypothesis.stances
+        for place, word in enumerate(words) if not unsaid.isdisjoint(shape) else ():
+            is_in_courtesy = {*stances[max(place - 1, 0) : place + 1]} == {Stance.ASIDE}
+            if word in pronouns and not is_in_courtesy:
                 yield Question("unread", slot=None, words=word)
 
 
@@ -101,53 +122,13 @@ def _rejection(
     return None if habits.is_report or (cues and cues <= {*habits.cues}) else "negated"
 
 
-def _unread_cues(
-    clause: Clause, votes: dict[Hypothesis, float], habits: Habits | None, domain: Domain
-) -> Iterator[Question]:
-    """A question for each cue word that nothing explains, in the chosen hypothesis or in most."""
-    if habits and habits.is_report:
-        return
-    # A model from before habits were stored knows only the words of all its examples.
-    usual = habits.cues if habits else domain.words
-    best = clause.choice.best
-    chosen, shares = clause.choice.hypothesis, Counter[str]()
-    in_values = {
-        place
-        for each in best.candidates
-        for place in places_of(each)
-        if _holds(each, chosen, place)
-    }
-    explained = {chosen.bare[place] for place in in_values}
-    for each, share in votes.items():
-        places = _cue_places(each, domain)
-        if each is chosen:
-            shares.update({each.bare[place]: 1 for place in places if place not in in_values})
-        else:
-            shares.update({each.bare[n]: share for n in places if each.bare[n] not in explained})
-    for word, share in shares.items():
-        if share >= 1 / 2 and word not in usual:
-            yield Question("unread", slot=None, words=word)
-
-
-def _cue_places(each: Hypothesis, domain: Domain) -> list[int]:
-    """The places of the reversing and question words that the model is not sure are idle."""
-    table = cue_words(domain.language)
-    asking = table.question_word(each.bare, domain.language)
-    places = [n for n, word in enumerate(each.bare) if word in table.reversing or n == asking]
-    places = [n for n in places if n > each.opening or each.bare[n] not in table.looking_back]
-    stances = each.tagged.stances
-    if stances is None:
-        return places
-    return [
-        n for n in places if stances[n, [Stance.ASIDE, Stance.FILLER]].sum() < LIMITS.sure_stance
-    ]
-
-
-def _holds(value: SlotCandidate, each: Hypothesis, place: int) -> bool:
-    """Whether a word belongs to a value. A tagger may take any word into a slot with no list."""
-    if value.meaning.match != "none" or value.meaning.doubt or each.tagged.stances is None:
-        return True
-    return each.tagged.stances[place, Stance.MEANT] >= LIMITS.sure_stance
+def _remarks_in_others(clause: Clause, votes: Mapping[Hypothesis, float]) -> Iterator[Question]:
+    """A question if other hypotheses rule something out, and the chosen one has lost that."""
+    remarks = {each: own for each in votes if (own := clause.remarks_on(each)).excluded}
+    if clause.choice.hypothesis not in remarks and sum(map(votes.__getitem__, remarks)) >= 1 / 3:
+        whole, value = next(iter(remarks.values())).excluded[0]
+        words = join_words(whole.texts[value.span.start : value.span.end])
+        yield Question("exception", value.span.name, words=words)
 
 
 def _rival_values(clause: Clause, intent: str, domain: Domain) -> Iterator[Question]:
@@ -156,8 +137,13 @@ def _rival_values(clause: Clause, intent: str, domain: Domain) -> Iterator[Quest
     by_slot = defaultdict(list)
     for each in clause.choice.best.candidates:
         by_slot[each.span.name].append(each)
-    if not domain.go_together(by_slot):  # Two requests may have been taken for one.
-        strays = (values[0] for name, values in by_slot.items() if name not in shape)
+    # Two requests may have been taken for one, or a verb may not go with its second object.
+    if clause.remarks or not domain.go_together(by_slot):
+        strays = (
+            values[0]
+            for name, values in by_slot.items()
+            if name in domain.labelled_slots - {*shape}
+        )
         yield from (Question("unsure", each.span.name, each) for each in strays)
     for name, values in by_slot.items():
         if values[1:] and name in shape and not shape[name][-1]:

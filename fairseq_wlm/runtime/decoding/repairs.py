@@ -31,7 +31,35 @@ def without_fillers(speech: Speech) -> list[Part]:
         is_next = {speech.words[n] for n in speech.content(between)} <= speech.table.articles
         if is_same and is_plain and is_next and not first.meaning.doubt:
             gone.update(range(first.span.start, second.span.start))
-    return [Part([place for place in range(len(speech.words)) if place not in gone])]
+    questions = [
+        speech.question("unread", places_of(each), each.span.name)
+        for each in speech.values
+        if each.mention
+        and any(_parts_numbers(speech, n) for n in places_of(each)[1:-1] if n in gone)
+    ]
+    kept = [place for place in range(len(speech.words)) if place not in gone]
+    return [Part(kept, Remarks(questions=tuple(questions)))]
+
+
+def _parts_numbers(speech: Speech, place: int) -> bool:
+    """Whether a filler lies between two numbers: in `fifty uh fifteen`, not `fifty uh five`."""
+    before, after = (
+        quantities(speech.words[n], speech.domain.language) for n in (place - 1, place + 1)
+    )
+    if not (before and after):
+        return False
+    is_scale = after[0].startswith("100")
+    return not (is_scale or before[-1].endswith("0" * len(after[0])))
+
+
+def without_refusal(speech: Speech) -> list[Part]:
+    """A reply without a first `no`, which turns down what was offered: `no, the bedroom`."""
+    everything = range(len(speech.words))
+    value = _value_after_no(speech, everything[:1]) if speech.expected and everything else None
+    if value is None or value.span.name not in speech.expected:
+        return [Part(everything)]
+    is_extra = any(value.span.name in each.extras for each in speech.domain.habits.values())
+    return [Part(everything) if is_extra else Part(everything[1:], keeps_mood=False)]
 
 
 def corrected(speech: Speech) -> list[Part]:
@@ -44,6 +72,11 @@ def corrected(speech: Speech) -> list[Part]:
     before, after = everything[: cue.start], everything[cue.stop :]
     if not speech.content(before):
         return [Part([*before, *after] or everything)]
+    unread = Part(
+        [*before, *after], Remarks(questions=[speech.question("unread", range(cue.start, end))])
+    )
+    if _may_say_more(speech, cue):
+        return [unread]
     if not speech.content(after) and speech.is_firm(cue, Stance.CORRECTION):
         return [Part(before, Remarks(mood=Mood(cancelled=1)))]
     earlier, later = speech.values_within(0, cue.start), speech.values_within(cue.stop, end)
@@ -55,13 +88,13 @@ def corrected(speech: Speech) -> list[Part]:
         return [Part([place for place in after if not _is_afterthought(speech, place)])]
     if speech.only_leads_in(lead):
         if pairs := _replacements(speech, earlier, later):
-            return [_with_replacements(speech, pairs, gone=range(cue.start, lead.stop))]
+            edited = _with_replacements(speech, pairs, gone=range(cue.start, lead.stop))
+            return [unread if _may_rule_out(speech, cue, pairs) else edited]
         if later and (not earlier or earlier[-1].span.end < speech.content(before)[-1] + 1):
             is_cut_off = speech.words[speech.content(before)[-1]] in speech.table.articles
             if is_cut_off:  # As in `turn on the no wait the fan`.
                 return [Part([*before, *everything[lead.stop :]])]
-    question = speech.question("unread", range(cue.start, end))
-    return [Part([*before, *after], Remarks(questions=[question]))]
+    return [unread]
 
 
 def correction_cues(speech: Speech) -> list[range]:
@@ -90,6 +123,31 @@ def _value_after_no(speech: Speech, cue: range) -> SlotCandidate | None:
     values = speech.values_within(cue.stop, len(speech.words))
     is_next = values and speech.only_leads_in(range(cue.stop, values[0].span.start))
     return values[0] if is_next else None
+
+
+def _may_say_more(speech: Speech, cue: range) -> bool:
+    """Whether a cue is a bare `or`, or has taken in a word that tells intents apart."""
+    words, table = {*speech.words[cue.start : cue.stop]}, speech.table
+    keywords = {word for each in speech.domain.habits.values() for word in each.keywords}
+    new = words - table.reversing - table.articles - table.pronouns - {*speech.words[: cue.start]}
+    return words <= table.alternatives or not keywords.isdisjoint(new)
+
+
+def _may_rule_out(
+    speech: Speech, cue: range, pairs: Sequence[tuple[SlotCandidate, SlotCandidate]]
+) -> bool:
+    """Whether the new values may take something away, and replace nothing.
+
+    They do in `the lamp and the fan no just the lamp`, and in `with olives sorry no bacon`.
+    """
+    each, (_, first) = speech.hypothesis, pairs[0]
+    said = {value.identity(each) for value in speech.values_within(0, cue.start)}
+    changed = {new.identity(each) for old, new in pairs if new.identity(each) != old.identity(each)}
+    follows_no = first.span.start == cue.stop and speech.words[cue[-1]] in speech.table.bare_no
+    is_one_of_many = first.span.name in speech.habits.extras and not speech.comes_once(
+        first.span.name
+    )
+    return not changed or not changed.isdisjoint(said) or (follows_no and is_one_of_many)
 
 
 def _starts_again(speech: Speech, lead: range) -> bool:

@@ -1,6 +1,6 @@
 """One hypothesis as the speaker said it: its words with their stances, and its values."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -65,6 +65,7 @@ class Part(NamedTuple):
 
     places: Sequence[int]  # In the order in which they are to be read.
     remarks: Remarks = Remarks()
+    keeps_mood: bool = True  # Whether a negation or a question still holds for these words.
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Speech:
     values: Sequence[SlotCandidate]  # Those of its best reading, in order.
     intent: str  # Empty, for a model without intents.
     domain: Domain
+    expected: Collection[str]  # The slots that were just asked for.
 
     @property
     def words(self) -> Sequence[str]:

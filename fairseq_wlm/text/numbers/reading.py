@@ -132,15 +132,20 @@ def _decimals(words: Sequence[str], start: int, language: Language) -> tuple[str
     return digits, place
 
 
-@lru_cache(maxsize=1 << 16)
-def _value(words: tuple[str, ...], language: Language) -> Number | None:
+def with_digits(text: str, language: Language) -> str:
+    """The text with its spelled numbers in digits. The language must be one that `has_parser`."""
     from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
+    return alpha2digit(text, language.code, 0)
+
+
+@lru_cache(maxsize=1 << 16)
+def _value(words: tuple[str, ...], language: Language) -> Number | None:
     if not all(map(str.isalpha, words)) or words[-1] in _PLURALS:
         return None
     *first, last = (language.wording.variants.get(word, word) for word in words)
     text = " ".join([*first, language.cardinal_of.get(last, last)])
-    found = _DIGITS.fullmatch(alpha2digit(text, language.code, 0))
+    found = _DIGITS.fullmatch(with_digits(text, language))
     if found is None:
         return None
     is_ordinal = bool(found[2]) or last in language.cardinal_of

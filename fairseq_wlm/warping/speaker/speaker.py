@@ -12,7 +12,7 @@ from fairseq_wlm.text.iob import OUTSIDE, Span
 from fairseq_wlm.text.request import means_out_of_scope
 from fairseq_wlm.text.stances import SpokenUtterance, Stance
 from fairseq_wlm.text.utterance import Utterance
-from fairseq_wlm.text.words import Words
+from fairseq_wlm.text.words import UNKNOWN_LANGUAGE, Words
 from fairseq_wlm.warping.speaker.commands import CommandReader
 from fairseq_wlm.warping.speaker.disfluencies import courteous, hesitated, repeated
 from fairseq_wlm.warping.speaker.phrasing import Phrasing, Template, has_speaker, speaker_languages
@@ -67,9 +67,10 @@ class SimulatedSpeaker:
                 f"the speaker has no warp {unknown[0]!r}. Choose from {', '.join(WARPS)}."
             )
         if not has_speaker(language):
+            named = "an unknown language" if language == UNKNOWN_LANGUAGE else repr(language)
             raise WlmError(
-                f"the simulated speaker has no wording for the language {language!r}, only for "
-                f"{', '.join(speaker_languages())}. Name the data's language, or do without it."
+                f"the simulated speaker has no wording for {named}, only for "
+                f"{', '.join(speaker_languages())}. Give --language, or do without it."
             )
         self._warps = warps
         self._language = language
@@ -231,7 +232,7 @@ class SimulatedSpeaker:
         def suits(template: Template) -> bool:
             return bare_words(template.items)[0] not in answered
 
-        section = rng.choice(["questions"] * 4 + ["remarks"])
+        section = rng.choice(["questions", "questions", "remarks"])
         return self._as(Stance.QUESTION, section, given, suits, rng)
 
     def _as(
@@ -254,7 +255,7 @@ class SimulatedSpeaker:
 
     def _joined(self, given: Said, rng: random.Random) -> Said | None:
         """With a second object, or a second request, of which either may be a ban."""
-        if rng.random() < 1 / 4 and (longer := self._with_second_object(given, rng)):
+        if rng.random() < 1 / 5 and (longer := self._with_second_object(given, rng)):
             return longer
         other = rng.choice(self.requests)
         parts = [given, Said(tokens_of(other), other.intent)]
@@ -278,7 +279,9 @@ class SimulatedSpeaker:
         slots = slots_in(other)
         if not (slots and slots_in(given.tokens)):
             return None
-        second = self._lead_in(other, slots[0], rng) + other[slots[0].start : rng.choice(slots).end]
+        # A longer one would look like a whole request, and teach that `and` begins none.
+        last = rng.choice(slots[:2])
+        second = self._lead_in(other, slots[0], rng) + other[slots[0].start : last.end]
         joint = self._phrasing.say("conjunctions", Stance.MEANT, rng)
         return given._replace(tokens=given.tokens + joint + second)
 

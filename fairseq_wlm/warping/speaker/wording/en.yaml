@@ -194,6 +194,7 @@ withdrawals: |
   (no|actually|oh|wait|no wait|sorry|) (cancel that|cancel|cancel it|scratch that|scrap that|ignore that|undo that)
   (no|actually|wait|no wait|actually no|on second thought|oh) (don't|do not|don't bother|don't do that|don't do it)
   (no|actually|wait|no wait|actually no|nah|on second thought) (leave it|skip it|stop|hold off|drop it|leave it as it is)
+  (no|actually|) (forget all that|cancel all that|cancel everything|ignore all of that|none of that)
   (actually no|wait no|no no no|oh no|no wait no|nah|actually nah|or not|or maybe not|no thanks)
   (no|actually|wait|) (i changed my mind|i've changed my mind|i take that back|just kidding|only joking)
   (no|actually|wait|on second thought) (not now|not yet|not today|maybe later|better not|let's not|no need)
@@ -229,7 +230,7 @@ contrasts: | # Another value is wanted in its place.
 exceptions: |
   except (for|) {value}
   (but|but not|just not|only not|though not) {value}
-  (apart from|other than|besides|aside from|excluding|save for|bar|minus|not counting|with the exception of) {value}
+  (apart from|other than|besides|aside from|outside of|excluding|save for|bar|minus|not counting|with the exception of) {value}
   (but|and|) (skip|leave|leave out|spare|ignore|avoid|exclude|keep) {value}
   (as long as it's not|that isn't|unless it's|so long as it isn't) {value}
 
@@ -296,6 +297,8 @@ questions: |
   (why|when|how|where|what time|how often) did (you|i|we|it) (last|) {do}
   (why|when) (would|do|does|can't|didn't|will) (i|it|anyone) {do}
   (how do i|how can i|how would i|how does one|how do you|what's the best way to|where do i|where can i) {do}
+  (tell me|show me|explain|i wonder|teach me) how to {do}
+  (check|confirm|check that) {thing} (is|are) {state}
   (should i|should we|do i need to|do i have to|do you think i should|am i allowed to|shall i) {do}
   (what happens if|what would happen if|what if|will it matter if|what happens when|is it bad if) (i|you|we) {do}
   (is it safe to|is it a good idea to|is it expensive to|is it free to|is it hard to|is it worth it to|is it too late to) {do}
@@ -320,6 +323,9 @@ remarks: |
   (i|we|they) (usually|always|often|sometimes|used to|normally) {do}
   (i might|i may|maybe i'll|one day i'll|i was going to|i'm still deciding whether to) {do} (later|someday|at some point)
   (he told me to|she wants to|they said they would|my friend likes to|it's hard to|it's easy to|people like to) {do}
+  (i|we|you) {done} {rest}
+  {thing} (is|are|was|were) (now|still|) {state}
+  (he|she|my friend|somebody|{value}) {done} (me|us) {rest}
   (it|he|she|somebody|the other one) (keeps|kept|forgot about|has been|started) {doing} {rest}
   (last time|yesterday|earlier|once|) (they|he|you|someone) (forgot to|tried to|had to|refused to|managed to) {do}
   (thanks for|thank you for|i remember|i regret|he keeps|i was thinking about) {doing} {rest}

@@ -121,6 +121,17 @@ def test_each_request_has_its_own_slots_and_the_first_is_the_answer(hear, said, 
     "said",
     [
         "never lock the gate",
+        "lock the gate?",
+        "lock the gate {correction: or} the back door",
+        "turn off the lamp {correction: sorry lock} the lamp",
+        "turn off the lamp and the fan {correction: no just} the lamp",
+        "get a latte with sugar {correction: sorry no} sugar",
+        "turn off all the lights bar the nursery",
+        "turn off the lamp and the gate",
+        "send fifty {filler: uh} fifteen dollars to sam",
+        "{negated: don't turn off the nursery} {next: but} turn off the lights",
+        "{negated: never lock the gate} {next: or} lock the back door",
+        "turn off the lamp {next: and} turn off the fan {ruled_out: not the lamp}",
         "turn off the thing in the attic {correction: sorry} in the cellar",
         "turn off the lamp in the hall {next: and} turn off that fan",
         "turn off the lamp lock the gate",
@@ -140,3 +151,14 @@ def test_a_cue_that_the_model_misses_or_that_may_reach_further_is_a_doubt(hear, 
 def test_a_hypothesis_that_lost_its_negation_does_not_outvote_those_that_have_it(hear):
     heard = "{negated: do not lock the gate}", "{negated: don't lock the gate}", "lock the gate"
     assert hear(*heard)["decision"] == "reject"
+
+
+def test_nor_does_one_that_lost_its_exception(hear):
+    answer = hear("get a latte {ruled_out: without milk}", "get a latte with whole milk")
+    assert answer["decision"] == "ask" or values(answer["excluded"]) == ["milk"]
+
+
+def test_a_first_no_in_a_reply_turns_down_an_offer_or_an_extra(hear):
+    assert requests(hear("{negated: no the nursery}", expect="area")) == [("off", "nursery")]
+    answer = hear("{ruled_out: no sugar}", expect="extra")
+    assert (answer["slots"], values(answer["excluded"])) == ([], ["sugar"])
