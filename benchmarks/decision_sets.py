@@ -31,7 +31,7 @@ FITS = {
     "slurp": "{data}/massive/en-US.jsonl.xz",
 }
 # Model-written orders of what barista's lists lack. None of these items is in its test.
-_OFF_THE_MENU = {
+_UNLISTED = {
     ("can i have a small {}", "give me a {} with cream"): (
         "matcha,macchiato,lemonade,cola,coke,soda,mojito,toffee,lassi,ristretto,lungo,affogato,"
         "iced tea,green tea,milkshake,muffin,cookie,cider,orange juice,irish coffee,cold brew,"
@@ -47,6 +47,12 @@ _OFF_THE_MENU = {
         "ten ounce,thirty ounce,tiny"
     ),
 }
+OFF_THE_MENU = [
+    order.format(item)
+    for templates, items in _UNLISTED.items()
+    for order in templates
+    for item in items.split(",")
+]
 
 
 class Set(NamedTuple):
@@ -150,13 +156,7 @@ def _spoken_order(row: Any) -> Example:
 
 
 def _off_the_menu() -> list[Example]:
-    orders = (
-        order.format(item)
-        for templates, items in _OFF_THE_MENU.items()
-        for order in templates
-        for item in items.split(",")
-    )
-    return [_spoken_order({"text": each, "requests": []}) for each in orders]
+    return [_spoken_order({"text": each, "requests": []}) for each in OFF_THE_MENU]
 
 
 def _first(heard: Transcript) -> Transcript:

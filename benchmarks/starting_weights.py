@@ -10,6 +10,8 @@ STARTING = Weights(
     reading={
         "rank": -0.5,
         "score_gap": -0.5,
+        "strain": 0,
+        "nats_behind": -0.5,  # No text has it, so fitting leaves it.
         "uncorrected": -1,
         "split": -1,
         "intent": 1,
@@ -80,6 +82,7 @@ STARTING = Weights(
         "unseen_shape": -0.3,
         "overruled_tags": 0.1,
         "reply": 0,
+        "strain": -0.5,  # No text has it, so fitting leaves it. `benchmarks.listening` chose it.
     },
 )
 

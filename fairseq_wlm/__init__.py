@@ -87,6 +87,7 @@ def fit(
     values: str | os.PathLike[str] | None = None,
     heard: str | os.PathLike[str] | None = None,
     precision: str | None = None,
+    recogniser: str | os.PathLike[str] | None = None,
     options: Mapping[str, object] | None = None,
     overwrite: bool = False,
 ) -> Labeler:
@@ -105,6 +106,7 @@ def fit(
             heard=heard,
             precision=precision,
             options=options or {},
+            recogniser=recogniser,
         )
         fit(settings, Path(out), overwrite)
         return load_labeler(Path(out))

@@ -6,7 +6,7 @@ from fairseq_wlm.errors import WlmError
 
 _MODULES = {
     "cmrc": ("nltk",),
-    "speech": ("ctranslate2", "piper"),
+    "speech": ("piper",),
 }
 _PACKAGES = {"piper": "piper-tts"}  # PyPI's `piper` is another project.
 

@@ -26,6 +26,7 @@ def fit(
     closed: options.Closed = None,
     values: options.Values = None,
     heard: options.HeardFile = None,
+    recogniser: options.Recogniser = None,
     precision: options.ExportPrecision = None,
     form: options.Format = None,
     overwrite: options.Overwrite = False,
@@ -49,6 +50,7 @@ def fit(
         precision=precision,
         options=changes,
         form=form,
+        recogniser=recogniser,
     )
     fit(settings, out, overwrite=overwrite)
 

@@ -27,7 +27,7 @@ def hear(
     ] = None,
     noise: Annotated[
         list[Path] | None,
-        Option(metavar="WAV", help="Background noise. Repeat it.  [default: made up]"),
+        Option(metavar="AUDIO", help="Background noise. Repeat it.  [default: made up]"),
     ] = None,
     snr: Annotated[
         tuple[float, float], Option(metavar="LOW HIGH", help="Signal-to-noise ratios, in dB.")
@@ -51,8 +51,6 @@ def hear(
         raise WlmError("there are two recognisers. Leave out --recogniser or --recogniser-command.")
     if not -100 <= snr[0] <= snr[1] <= 100:
         raise WlmError(f"--snr is {snr[0]:g} {snr[1]:g}. Give the lower first, both within 100 dB.")
-    from transformers.utils.logging import disable_progress_bar
-
     from fairseq_wlm.workflows.hear.run import HearSettings, hear
 
     settings = HearSettings(
@@ -63,7 +61,6 @@ def hear(
         takes=takes,
         seed=seed,
     )
-    disable_progress_bar()
     hear(
         data,
         out,

@@ -64,11 +64,27 @@ def export_onnx(
         Path | None, Option(metavar="DATA", help="Labelled data, to choose the precision on.")
     ] = None,
     precision: options.ExportPrecision = None,
+    recogniser: options.Recogniser = None,
+    examples: Annotated[
+        Path | None,
+        Option(metavar="DATA", help="What the recogniser is to expect.  [default: fit's data]"),
+    ] = None,
 ) -> None:
     """Write a model as a folder that pip installs, and that runs without torch."""
     from fairseq_wlm.conversion.export_onnx import export_onnx
 
-    notes = export_onnx(checkpoint, out, overwrite, values, corrector, valid, precision, print)
+    notes = export_onnx(
+        checkpoint,
+        out,
+        overwrite,
+        values,
+        corrector,
+        valid,
+        precision,
+        print,
+        recogniser=recogniser,
+        examples=examples,
+    )
     if notes:
         print("Without the runtime, its graph and tokenizer have limits, which README.md lists.")
     _report(out)

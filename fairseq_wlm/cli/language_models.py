@@ -13,12 +13,12 @@ from fairseq_wlm.cli.options import AsJson, Columns, Device, Overwrite, Plain
 from fairseq_wlm.cli.printing import print_json, print_lines, print_scores
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.classic_lm.arpa import write_arpa
-from fairseq_wlm.extensions.classic_lm.kneser_ney import estimate
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.corpus import read_sentences
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.inference.rescoring import ScoredLists, Weights
 from fairseq_wlm.inference.scoring import Scorer
+from fairseq_wlm.text.kneser_ney import estimate
 
 logger = logging.getLogger(__name__)
 

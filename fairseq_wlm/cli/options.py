@@ -25,6 +25,12 @@ CheckpointPath = Annotated[
 InputFile = Annotated[
     Path, Argument(metavar="[FILE]", help="Text, or a recogniser's output; - is standard input.")
 ]
+Recogniser = Annotated[
+    str | None,
+    Option(
+        metavar="NAME", help="A Whisper to include, such as openai/whisper-base, to take audio."
+    ),
+]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an earlier output.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]

@@ -22,6 +22,7 @@ from fairseq_wlm.extensions.questions.formats import read_questions
 from fairseq_wlm.extensions.questions.replies import as_submitted
 from fairseq_wlm.formats.columns import ReadAs
 from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.recordings import recordings_at
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
@@ -47,6 +48,7 @@ def predict(
 ) -> None:
     """Print the request in each utterance or n-best list, as a line of JSON.
 
+    With a recogniser, FILE may be audio, or a folder of it.
     For a sentence task, FILE may also be GLUE's or CLUE's. A pair has a tab between its sentences.
     Answers to questions are printed as the task's official script takes them.
     """
@@ -73,6 +75,14 @@ def predict(
         labeler.add_values(values)
     if corrector:
         labeler.use_corrector(load_corrector(corrector, device))
+    # A folder may hold transcripts beside their recordings, which is all that some models can read.
+    if (recordings := recordings_at(file)) and (labeler.listener or not file.is_dir()):
+        for_text = {"--plain": plain, "--columns": columns, "--hypotheses": hypotheses}
+        options.refuse(for_text, f"{file} is audio")
+        for each in recordings:
+            answer = labeler.predict(each.path, reject_below, now=now, explain=explain)
+            print_json({"id": each.id, **answer})
+        return
     for part in stream_transcripts(file, read_as, has_tabs=labeler.labels.reads_pairs):
         for start in range(0, len(part.transcripts), CHUNK_SIZE):
             chunk = part.transcripts[start : start + CHUNK_SIZE]

@@ -138,6 +138,8 @@ def _show_speaker(file: Path, language: str | None, seed: int, as_json: bool) ->
     examples = read_utterances(file, "train")
     language = language_code(language or language_of_examples(examples))
     speaker = SimulatedSpeaker(examples, language, as_read=lambda text: tuple(text.split()))
+    if not speaker.requests:
+        raise WlmError(f"{file} has only examples that are out of scope. Give some requests.")
     console, rng = Console(), random.Random(seed)
     for example in speaker.requests:
         said = speaker.say(example, rng)

@@ -4,12 +4,14 @@ import logging
 import shutil
 from collections.abc import Callable
 from datetime import datetime
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fairseq_wlm.conversion import model_card, origins, runtime_wheel
+from fairseq_wlm.conversion.domain_ngrams import domain_ngrams
 from fairseq_wlm.conversion.exportable import require_exportable
 from fairseq_wlm.conversion.onnx_graphs import (
     round_to_int8,
@@ -18,20 +20,25 @@ from fairseq_wlm.conversion.onnx_graphs import (
 )
 from fairseq_wlm.conversion.portable_tokenizer import PortableTokenizer, portable_tokenizer
 from fairseq_wlm.conversion.precision import MOST_LOST, Precision
+from fairseq_wlm.conversion.whisper import write_whisper
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.output import staged_folder
-from fairseq_wlm.formats.stored.model_folder import checkpoint_in
+from fairseq_wlm.formats.stored.model_folder import DATA, checkpoint_in
+from fairseq_wlm.formats.stored.prepared import is_prepared
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import kind_of, load_checkpoint, load_corrector, load_labeler
 from fairseq_wlm.runtime.corrector import ModelEdits, TableEdits
+from fairseq_wlm.runtime.listening.voice_activity import DETECTOR_GRAPH
 from fairseq_wlm.runtime.stored import export
 from fairseq_wlm.runtime.stored.migrations import RETIRED_EXPORT_FILES
 from fairseq_wlm.runtime.stored.state import TaskState
 
 logger = logging.getLogger(__name__)
 
+_DETECTOR_GRAPH = "silero_vad/data/silero_vad_16k_sequence.onnx"
 _OWN_FILES = (
     "README.md",
     origins.LICENCE_FILE,
@@ -50,12 +57,17 @@ def export_onnx(
     valid: Path | None = None,
     precision: Precision | None = None,
     announce: Callable[[str], object] = logger.info,
+    recogniser: str | None = None,
+    examples: Path | None = None,
 ) -> list[str]:
     """Write `out`, and return how its graph and tokenizer, used alone, differ from the runtime.
 
     Without a `precision`, it is chosen on `valid`. `announce` is told of the choice.
+    `recogniser` names a Whisper to include, with a language model of the `examples`.
     """
-    inputs = [checkpoint, *filter(None, (values, corrector, valid))]
+    inputs = [checkpoint, *filter(None, (values, corrector, valid, examples))]
+    if examples and not recogniser:
+        raise WlmError("--examples are for a recogniser's language model. Name a --recogniser.")
     with staged_folder(out, overwrite, _OWN_FILES, inputs) as folder:
         loaded = load_checkpoint(checkpoint_in(checkpoint))
         require_exportable(getattr(loaded, "model", None), checkpoint)
@@ -65,22 +77,27 @@ def export_onnx(
                 loaded.add_values(values)
             if corrector:
                 loaded.use_corrector(load_corrector(checkpoint_in(corrector)))
+            stored = recogniser and _write_recogniser(
+                folder, recogniser, loaded, examples or _examples_of(checkpoint)
+            )
             stored_labeler, notes = _write_labeler(folder, loaded)
             parts = _parts(folder, loaded, stored_labeler, loaded.corrector)
             choice = _set_precision(folder, parts, valid, precision)
+            if stored:  # Only now, since choosing a precision loads the export twice.
+                export.write_pipeline(folder, parts | {"recogniser": stored})
         elif not isinstance(loaded, Corrector):
             raise WlmError(
                 f"{checkpoint} is {kind_of(loaded)}, with no intents or slots. Fine-tune it first, "
                 "with `wlm train finetune`."
             )
-        elif values or corrector or valid or precision is Precision.INT8:
-            flags = "--values, --corrector, --valid and --precision"
+        elif values or corrector or valid or recogniser or precision is Precision.INT8:
+            flags = "--values, --corrector, --valid, --recogniser and --precision"
             raise WlmError(f"{checkpoint} is a corrector. Leave out {flags}.")
         else:
             export.write_pipeline(folder, _parts(folder, loaded, None, loaded))
             choice = "A corrector is exported in fp32."
         runtime_wheel.add_to_export(folder)
-        model_card.write_onnx_card(folder, loaded, choice, notes)
+        model_card.write_onnx_card(folder, loaded, choice, notes, recogniser)
     announce(choice)
     return notes
 
@@ -109,19 +126,44 @@ def _write_labeler(folder: Path, labeler: Labeler) -> tuple[dict[str, Any], list
     write_labeler_graph(folder / export.GRAPH, labeler.model, tokenizer.our_ids, has_scope)
     tokenizer.tokenizer.save(str(folder / export.TOKENIZER), pretty=False)
     export.write_json(folder / export.LABELS, _settings(labeler, tokenizer))
-    state = TaskState(
+    stored = {
+        "precision": Precision.FP32,
+        "graph_ids": np.unique(tokenizer.our_ids, return_index=True)[1].tolist(),
+        "state": _state_of(labeler).to_plain(),
+    }
+    return stored, tokenizer.notes
+
+
+def _state_of(labeler: Labeler) -> TaskState:
+    return TaskState(
         vocabulary=labeler.vocabulary,
         labels=labeler.labels,
         normalization=labeler.normalization,
         splitter=labeler.splitter,
         domain=labeler.domain,
     )
-    stored = {
-        "precision": Precision.FP32,
-        "graph_ids": np.unique(tokenizer.our_ids, return_index=True)[1].tolist(),
-        "state": state.to_plain(),
-    }
-    return stored, tokenizer.notes
+
+
+def _write_recogniser(folder: Path, name: str, labeler: Labeler, examples: Path) -> dict[str, Any]:
+    """Write the files of a Whisper and a speech detector. Return its part of the pipeline."""
+    if labeler.labels.is_sentence_task:
+        raise WlmError("a recogniser is for a model of intents and slots. Leave out --recogniser.")
+    splits = [part for part in read_dataset(examples) if part.split != "test"]
+    ngrams = domain_ngrams(
+        [each for part in splits for each in part.utterances], _state_of(labeler)
+    )
+    write_whisper(folder, name, labeler.domain.language)
+    # Importing the package would set torch's number of threads.
+    detector = distribution(origins.DETECTOR).locate_file(_DETECTOR_GRAPH)
+    shutil.copyfile(str(detector), folder / DETECTOR_GRAPH)
+    return {"name": origins.shown_name(name), "ngrams": ngrams.state()}
+
+
+def _examples_of(checkpoint: Path) -> Path:
+    """The prepared data that `fit` leaves beside a checkpoint."""
+    if not is_prepared(data := checkpoint_in(checkpoint).with_name(DATA)):
+        raise WlmError("a recogniser needs the model's examples. Name them with --examples.")
+    return data
 
 
 def _settings(labeler: Labeler, tokenizer: PortableTokenizer) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairseq_wlm.conversion.origins import origins_of, write_licences
+from fairseq_wlm.conversion.origins import origins_of, read_origin, write_licences
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.language_model import LanguageModel
@@ -109,7 +109,11 @@ def _header(task: str) -> str:
 
 
 def write_onnx_card(
-    folder: Path, loaded: Labeler | Corrector, precision: str, notes: Sequence[str]
+    folder: Path,
+    loaded: Labeler | Corrector,
+    precision: str,
+    notes: Sequence[str],
+    recogniser: str | None,
 ) -> None:
     header = "library_name: onnx\n"
     read_by = _READ_BY.format(RUNTIME_RANGE)
@@ -121,12 +125,16 @@ def write_onnx_card(
     usage = _RUNTIME.format("\nwlm-serve ./THIS_FOLDER", "predict")
     holds = _HOLDS_VALUES if loaded.domain.words or loaded.domain.catalogues else ""
     paragraphs = [holds, precision, read_by, usage, _BARE_GRAPH, _FIRST_PIECES]
-    _write(folder, header, loaded, paragraphs, notes)
+    _write(folder, header, loaded, paragraphs, notes, recogniser)
 
 
-def _licences(folder: Path, loaded: Labeler | LanguageModel | Corrector) -> str:
+def _licences(
+    folder: Path, loaded: Labeler | LanguageModel | Corrector, recogniser: str | None = None
+) -> str:
     """Write the licence of the model's encoder beside its card. Return the card's paragraph."""
-    encoders = write_licences(folder, origins_of(loaded))
+    encoders = write_licences(
+        folder, origins_of(loaded), read_origin(recogniser) if recogniser else None
+    )
     return f"{encoders} {_TRAINING_DATA.format(__version__)}"
 
 
@@ -136,6 +144,7 @@ def _write(
     loaded: Labeler | LanguageModel,
     paragraphs: Sequence[str],
     notes: Sequence[str],
+    recogniser: str | None = None,
 ) -> None:
     shape = loaded.model.shape
     title = "Intent and slot model" if isinstance(loaded, Labeler) else "Warped language model"
@@ -148,7 +157,9 @@ def _write(
         paragraphs = [*paragraphs, _NORMALIZED.format(loaded.normalization.value, but)]
     limits = ["### Limits", "\n".join(f"- {note}" for note in notes)] if notes else []
     _write_blocks(
-        folder, header, [f"# {title}", summary, _licences(folder, loaded), *paragraphs, *limits]
+        folder,
+        header,
+        [f"# {title}", summary, _licences(folder, loaded, recogniser), *paragraphs, *limits],
     )
 
 

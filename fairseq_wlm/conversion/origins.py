@@ -17,6 +17,7 @@ from fairseq_wlm.terminal import printable
 logger = logging.getLogger(__name__)
 
 LICENCE_FILE = "LICENSE-encoder"
+DETECTOR = "silero-vad"  # The package that has the speech detector's graph.
 _LICENCE_FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md", "NOTICE", LICENCE_FILE)
 # Apache asks that a copy of it go with the work, and most models only name it. This dependency's
 # own LICENSE is the unaltered text.
@@ -27,9 +28,14 @@ _UNKNOWN = (
 )
 
 
+def shown_name(name: str) -> str:
+    """A folder goes by its own name, and not by its path."""
+    return Path(name).resolve().name if Path(name).is_dir() else name
+
+
 def read_origin(name: str) -> Origin:
-    """The origin of a Hugging Face model. A folder goes by its own name, and not by its path."""
-    shown = Path(name).resolve().name if Path(name).is_dir() else name
+    """The origin of a Hugging Face model."""
+    shown = shown_name(name)
     try:
         card = hub.find_file(name, "README.md")
         fields = (card and metadata_load(card)) or {}
@@ -58,21 +64,27 @@ def origins_of(model: Any) -> list[Origin]:
     return list(dict.fromkeys(part.origin for part in parts if part.origin))
 
 
-def write_licences(folder: Path, origins: Sequence[Origin]) -> str:
+def write_licences(
+    folder: Path, origins: Sequence[Origin], recogniser: Origin | None = None
+) -> str:
     """Write the encoders' licences into an export. Return what its model card says of them."""
-    texts = {each: text for each in origins if (text := _licence_text(each))}
+    roles = dict.fromkeys(origins, "started from the encoder")
+    if recogniser:
+        detector = Origin(DETECTOR, "mit", licence_file(DETECTOR).read_text(encoding="utf-8"))
+        roles |= {recogniser: "holds the recogniser", detector: "holds the speech detector"}
+    texts = {each: text for each in roles if (text := _licence_text(each))}
     if texts:
         sections = (f"The licence of {each.name}:\n\n{text}" for each, text in texts.items())
         (folder / LICENCE_FILE).write_text("\n\n".join(sections), encoding="utf-8")
-    sentences = []
-    for each in origins:
+    sentences = [] if origins else [_UNKNOWN]
+    for each, role in roles.items():
         terms = "whose licence is not recorded: look it up before you share this model"
         if each.licence or each in texts:
             terms = f"whose licence, {_code(each.licence)}," if each.licence else "whose licence"
             where = f"in `{LICENCE_FILE}`" if each in texts else "on that model's page"
             terms += f" applies and is {where}"
-        sentences.append(f"It started from the encoder {_code(each.name)}, {terms}.")
-    return " ".join(sentences) or _UNKNOWN
+        sentences.append(f"It {role} {_code(each.name)}, {terms}.")
+    return " ".join(sentences)
 
 
 def _licence_text(origin: Origin) -> str | None:

@@ -30,17 +30,17 @@ class RequestRow(NamedTuple):
 
 def holds_values(source: Source) -> bool:
     """Whether its rows give slots by their values alone, with no words that they are in."""
-    return any(map(_has_values_only, _records(source)))
+    return any(map(_has_values_only, records_of(source)))
 
 
 def holds_predictions(source: Source) -> bool:
     """Whether `wlm predict` wrote it, with resolved values."""
-    return "request_confidence" in names_in(_records(source))
+    return "request_confidence" in names_in(records_of(source))
 
 
 def is_of_other_words(predicted: Source, gold: Source) -> bool:
     """Whether the predictions are for a recogniser's output, and not for the gold words."""
-    records = _records(predicted)
+    records = records_of(predicted)
     if any(_has_values_only(each) or "hypothesis" in each.fields for each in records):
         return True
     if not records or any(each.get(Column.ID) is None for each in records):
@@ -56,12 +56,12 @@ def is_unlabelled(source: Source) -> bool:
         return False
     form = source.format(may_be_plain=False)
     if form in _OF_RECORDS:
-        return not has_any(names_in(_records(source)), LABELS)
+        return not has_any(names_in(records_of(source)), LABELS)
     return as_labelled(form) is None
 
 
 def read_requests(source: Source, split: str = "test", strict: bool = False) -> list[RequestRow]:
-    records = _records(source)
+    records = records_of(source)
     if any(_has_values_only(each) or "request_confidence" in each.fields for each in records):
         return [RequestRow(each.line, _request(each), each.get(Column.ID)) for each in records]
     rows = rows_of_split(read_labelled(source, split).rows, split, source.path)
@@ -110,7 +110,7 @@ def gold_for(
     return rows
 
 
-def _records(source: Source) -> Sequence[Record]:
+def records_of(source: Source) -> Sequence[Record]:
     """The records of a table or of JSON. Any other source has none."""
     return source.parsed(_read_records)
 
@@ -129,7 +129,7 @@ def _has_values_only(record: Record) -> bool:
             bool({"filler", "value"} & slots[0].keys()) and not {"start", "span"} & slots[0].keys()
         )
     has_words = has_any(record.fields, (Column.TEXT, Column.MARKED))
-    is_heard = has_any(record.fields, (Column.HYPOTHESES,)) or "action" in record.fields
+    is_heard = has_any(record.fields, (Column.HYPOTHESES, Column.ID)) or "action" in record.fields
     return isinstance(slots, dict) or (is_heard and not has_words and _intent(record) is not None)
 
 

@@ -14,6 +14,7 @@ from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
 from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
 from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.lines import shown_name
+from fairseq_wlm.formats.recordings import Recording, recordings_named
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.heard import HEARD_SPLIT
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
@@ -23,6 +24,7 @@ from fairseq_wlm.metrics.data_faults import find_faults
 from fairseq_wlm.metrics.diagnosis import Case, diagnose, score_intervals
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import request_of, score_requests, with_resolved
+from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.runtime.schema.answer import Answer
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Request
@@ -98,9 +100,11 @@ class Scoring:
         if given.split == HEARD_SPLIT and is_prepared(given.path):
             given = given.heard_split
         source, path, reference, split = given.source, given.path, given.reference, given.split
+        if self.labeler.listener and not given.form and (recordings := recordings_named(source)):
+            return self._on_heard(given, self._listen(recordings))
         is_heard = requests.holds_values(source) or (reference and requests.is_unlabelled(source))
         if is_heard and not given.form and not self.labeler.labels.is_sentence_task:
-            return self._on_heard(given)
+            return self._on_heard(given, given.heard)
         if self.hypotheses or given.read_as != AS_DETECTED:
             flags = "--hypotheses, --plain and --columns"
             raise WlmError(f"{path} is labelled text, not a recogniser's. Leave out {flags}.")
@@ -126,8 +130,16 @@ class Scoring:
             write(scores)
         return scores
 
-    def _on_heard(self, given: TestSet) -> Outcome:
-        heard, source = given.heard, given.labels_source
+    def _listen(self, recordings: Sequence[Recording]) -> list[Transcript]:
+        heard = []
+        with progress_bar("Listening", len(recordings)) as advance:
+            for each in recordings:
+                heard.append(replace(self.labeler.hear(each.path), id=each.id))
+                advance(1)
+        return heard
+
+    def _on_heard(self, given: TestSet, heard: Sequence[Transcript]) -> Outcome:
+        source = given.labels_source
         rows = requests.read_requests(source, given.split, self.strict)
         rows = requests.gold_for([each.id for each in heard], given.path, rows, source.path)
         predictions = self.labeler.answers(given.path, heard, self.hypotheses, now=self.now)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -81,6 +82,10 @@ class Labeler(labeler.Labeler, HasStreams):
             except WlmError as error:
                 raise LineError(shown_name(path), each.line, str(error)) from error
             scores = whole.scores and whole.scores[:hypotheses]
-            checked.append(Transcript(whole.hypotheses[:hypotheses], scores=scores, expect=expect))
+            checked.append(
+                replace(
+                    whole, hypotheses=whole.hypotheses[:hypotheses], scores=scores, expect=expect
+                )
+            )
         starts = range(0, len(checked), size := labeler.CHUNK_SIZE)
         return [each for at in starts for each in self.predict(checked[at : at + size], **options)]

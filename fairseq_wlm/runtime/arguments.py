@@ -40,6 +40,8 @@ def require_transcript(given: Any, number: int = 1) -> Transcript:
         return Transcript((given,))
     hypotheses: Any
     expect: Any
+    if isinstance(given, Transcript) and given.search:  # Our own recogniser made it.
+        return given
     if isinstance(given, Transcript):
         hypotheses, scores = given.hypotheses or (given.best_hypothesis,), given.scores
         expect = given.expect

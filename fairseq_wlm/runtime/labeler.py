@@ -39,10 +39,13 @@ from .decoding.hypotheses import (
 )
 from .decoding.lattice import Lattice
 from .decoding.meant import about_other_clauses, verdict_on
+from .decoding.recognition import about_recognition
 from .decoding.small_talk import is_courtesy
 from .decoding.tag_scores import TagStates
 from .heads import Heads
 from .limits import LIMITS
+from .listening.audio import AudioFile, read_audio
+from .listening.listener import Listener
 from .predictions import describe, describe_requests, first_request
 from .schema.answer import Answer
 from .stored.state import TaskState
@@ -73,6 +76,7 @@ class Labeler:
         self.domain = state.domain
         self.origin = state.origin
         self.corrector: Corrector | None = None
+        self.listener: Listener | None = None
         self._has_warned = False
         self._spelling = Normalization.of_values(self.domain.language)
         self.resolvers = self._trained = resolvers_for(self.domain.catalogues, self._spelling)
@@ -85,7 +89,7 @@ class Labeler:
     @overload
     def predict(  # type: ignore[overload-overlap]
         self,
-        text: str | Transcript | Mapping[str, Any],
+        text: str | Transcript | Mapping[str, Any] | AudioFile,
         reject_below: float | None = None,
         values: Values | None = None,
         now: datetime | None = None,
@@ -95,7 +99,7 @@ class Labeler:
     @overload
     def predict(
         self,
-        text: Iterable[RecogniserOutput],
+        text: Iterable[RecogniserOutput | AudioFile],
         reject_below: float | None = None,
         values: Values | None = None,
         now: datetime | None = None,
@@ -115,12 +119,13 @@ class Labeler:
 
         An utterance is a text, or `{"hypotheses": [...], "scores": [...]}`; among several, it may
         be just a list of hypotheses. A pair is its two sentences with a tab between.
+        A model with a recogniser also takes an audio file, as a `Path` or as its bytes.
         `values` are added for this call alone, and dates and times count from `now`.
         `expect` names the slots that were just asked for, unless an utterance names its own.
         `reject_below` is the least `request_confidence` to act on, and the intent is None where its
         own confidence is under that. With `explain`, an answer says why its reading won.
         """
-        if is_one_utterance(text):
+        if is_one_utterance(text) or self._is_audio(text):
             return self.predict([text], reject_below, values, now, expect, explain)[0]
         if reject_below is not None:
             require_probability("reject_below", reject_below)
@@ -128,7 +133,10 @@ class Labeler:
             raise WlmError("this model has no intents to reject. Leave out --reject-below.")
         if not isinstance(now, datetime | None):
             raise WlmError(f"now is {now!r:.60}. Give a datetime.")
-        heard = [require_transcript(each, n) for n, each in enumerate(require_iterable(text), 1)]
+        heard = [
+            self.hear(each, values) if self._is_audio(each) else require_transcript(each, number)
+            for number, each in enumerate(require_iterable(text), 1)
+        ]
         resolvers = self.resolvers
         if values is not None:
             resolvers = resolvers_for(self.parse_values(values), self._spelling, resolvers)
@@ -152,6 +160,15 @@ class Labeler:
             if self.labels.is_sentence_task and self.labels.intents:
                 prediction["label"] = prediction["intent"]
         return predictions
+
+    def hear(self, audio: AudioFile, values: Values | None = None) -> Transcript:
+        """The n-best list for an audio file, which `predict` takes. `values` are favoured too."""
+        if self.listener is None:
+            raise WlmError(
+                "this model has no recogniser. Export it with --recogniser, or give text."
+            )
+        catalogues = {} if values is None else self.parse_values(values)
+        return self.listener.hear(read_audio(audio), self.domain, catalogues)
 
     def stream(
         self,
@@ -239,9 +256,13 @@ class Labeler:
         )
         verdicts = [verdict_on(each, judge, heard.expect) for each in clauses]
         questions = about_other_clauses(verdicts, clauses, judge)
+        if any(each.decision != "reject" for each in verdicts):
+            questions += about_recognition(heard, clauses, self.domain)
         answer = describe_requests(clauses, verdicts, questions, self.labels, self.splitter)
         choice = clauses[first_request(verdicts)].choice
-        if len(heard.hypotheses) > 1:
+        if heard.search:
+            answer["transcript"] = answer["text"]
+        elif len(heard.hypotheses) > 1:
             answer["hypothesis"] = choice.hypothesis.rank
         if explain:
             answer["explanation"] = explanation_of(choice, self.domain)
@@ -255,6 +276,10 @@ class Labeler:
         phrase = Phrase(tuple(text.split()), key_of(text, self._spelling))
         meaning = resolver.exact_meaning(phrase, now or datetime.now())
         return meaning and meaning.value
+
+    def _is_audio(self, given: object) -> bool:
+        """To a model with no recogniser, bytes are more likely to be text that was not decoded."""
+        return isinstance(given, os.PathLike) or (isinstance(given, bytes) and bool(self.listener))
 
     @cached_property
     def _states(self) -> TagStates:

@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .utterance import Utterance
 from .words import split_words
 
 MOST_HYPOTHESES = 1000  # In one n-best list.
+
+
+class SearchRecord(NamedTuple):
+    """How our own recogniser came by its hypotheses, which a language model guided it to."""
+
+    unguided: str  # What it heard without that.
+    strains: Sequence[float]  # By how many nats it found each hypothesis less likely than its best.
+    is_cut_off: bool = False  # Whether it looped, or ran out of positions.
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Transcript:
     forgiven: int = field(default=0, compare=False)
     is_synthetic: bool = field(default=False, compare=False)  # A machine spoke it.
     expect: Any = field(default=(), compare=False)  # The slots that the speaker was just asked for.
+    search: SearchRecord | None = field(default=None, compare=False, kw_only=True)
 
     @property
     def best_hypothesis(self) -> str:

@@ -66,8 +66,9 @@ def test_whisper_hears_the_examples_and_the_value_that_they_lack(spoken):
     assert len(rows) == 4 and rows[-1]["slots"] == {"genre": ["country"]}
     assert len({row["synthetic"]["voice"] for row in rows}) == 3
     for row in rows:
-        assert len(row["hypotheses"]) == 5
+        assert len({*row["hypotheses"]}) == len(row["scores"]) <= 5
         assert row["scores"] == sorted(row["scores"], reverse=True)
+    assert max(len(row["hypotheses"]) for row in rows) > 1
     align = "wlm align heard.jsonl heard.jsonl --normalize-numbers --out aligned --json"
     assert run(align, spoken).json()["wer"] < 25
     assert "B-genre" in (spoken / "aligned/seq.out").read_text()
@@ -161,7 +162,7 @@ def test_whisper_base_hears_them_too(tmp_path):
         ("--recogniser-command no-such-program", "names no program"),
         ("--recogniser x --recogniser-command cat", "two recognisers"),
         ("--voice nobody", "there is no voice 'nobody'"),
-        ("--noise nlu.yml", "nlu.yml is not a WAV file"),
+        ("--noise nlu.yml", "nlu.yml is damaged, or is not WAV"),
         ("--snr 20 5", "Give the lower first"),
         ("--language de", "Name a --voice"),
         (f"--language de {ONE_VOICE}", "the text is in de, and the voices speak en"),

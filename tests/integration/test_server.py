@@ -1,22 +1,15 @@
 """The real command, on a port of the loopback address, with real clients."""
 
-import http.client
-import json
-import os
 import random
-import shutil
 import signal
 import socket
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
 
 import jsonschema
 import openapi_spec_validator
 import pytest
-from selenium import webdriver
+from clients import chromium, serving
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -24,40 +17,7 @@ import fairseq_wlm
 from fairseq_wlm.runtime.server.bodies import LARGEST_BODY
 from fairseq_wlm.runtime.server.rasa import as_rasa
 from fairseq_wlm.runtime.values.types import TYPES
-from support import BIN, refusal
-
-
-@dataclass
-class Server:
-    process: subprocess.Popen
-    port: int
-
-    def ask(self, path, body=None, **headers):
-        raw = json.dumps(body).encode() if isinstance(body, dict) else body
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
-            connection.request("GET" if raw is None else "POST", path, raw, headers)
-            response = connection.getresponse()
-            return response.status, json.loads(response.read())
-
-    def checked(self, path, body):
-        """The answer must be as the OpenAPI description says."""
-        status, answer = self.ask(path, body)
-        _, described = self.ask("/openapi.json")
-        response = described["paths"][path]["post"]["responses"][str(status)]
-        jsonschema.validate(answer, described | response["content"]["application/json"]["schema"])
-        return status, answer
-
-
-@contextmanager
-def serving(model, *flags, **variables):
-    command, env = [BIN / "wlm", "serve", model, "--port", "0", *flags], os.environ | variables
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
-        try:
-            announced = process.stderr.readline()
-            assert announced.startswith("Serving on http://127.0.0.1:"), announced
-            yield Server(process, int(announced.rpartition(":")[2]))
-        finally:
-            process.kill()
+from support import refusal
 
 
 @pytest.fixture(scope="module")
@@ -257,17 +217,7 @@ def test_a_port_in_use_and_an_empty_token_are_refused(server, exported):
 
 @pytest.fixture
 def browser():
-    chromium, driver = map(shutil.which, ("chromium", "chromedriver"))
-    if not (chromium and driver) and not os.environ.get("CI"):
-        pytest.skip("chromium and chromedriver are not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = (
-        "headless disable-gpu disable-quic disable-background-networking disable-component-update"
-    )
-    for flag in (*flags.split(), *["no-sandbox"] * (os.geteuid() == 0)):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as window:
+    with chromium() as window:
         yield window
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from fairseq_wlm.errors import LineError, WlmError
-from fairseq_wlm.extensions.classic_lm.ngram import (
+from fairseq_wlm.formats.lines import NumberedLines, read_lines
+from fairseq_wlm.text.ngram import (
     END,
     NOWHERE,
     SYMBOLS,
@@ -21,7 +22,6 @@ from fairseq_wlm.extensions.classic_lm.ngram import (
     NgramModel,
     Order,
 )
-from fairseq_wlm.formats.lines import NumberedLines, read_lines
 from fairseq_wlm.text.warp import Ints
 
 logger = logging.getLogger(__name__)

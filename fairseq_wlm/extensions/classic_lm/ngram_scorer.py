@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from fairseq_wlm.extensions.classic_lm.arpa import is_arpa, read_arpa
-from fairseq_wlm.extensions.classic_lm.ngram import START, SYMBOLS, UNKNOWN, NgramModel, as_stream
 from fairseq_wlm.inference.loading import register_file_loader
 from fairseq_wlm.inference.scoring import LineScore, Scorer
+from fairseq_wlm.text.ngram import START, SYMBOLS, UNKNOWN, NgramModel, as_stream
 
 
 class NgramScorer(Scorer):

@@ -5,7 +5,7 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.runtime.stored.export import is_export
 
-CHECKPOINT, MODEL = "checkpoint.pt", "model"
+CHECKPOINT, MODEL, DATA = "checkpoint.pt", "model", "data"
 RECORD = "fit.json"  # What the model was fitted on, and how far.
 
 

@@ -16,7 +16,7 @@ from fairseq_wlm.text.transcript import Transcript
 from fairseq_wlm.text.words import composed
 
 IDS = "id"  # In a labelled split, line for line.
-_AUDIO = re.compile(r"(?i)(.+)\.(?:wav|flac|mp3|m4a|ogg|opus|sph|webm)")
+AUDIO_FILE = re.compile(r"(?i)(.+)\.(?:wav|flac|mp3|m4a|oga|ogg|opus|sph|webm)")
 _SUFFIXES = (".json", ".txt", ".srt", ".vtt")  # Whisper writes each result in all of them.
 
 
@@ -28,7 +28,7 @@ def read_folder(source: Source) -> TranscriptFile:
         found = labelled_transcripts(read_labelled(source).rows)
         return TranscriptFile(folder, None, found, details="Rasa's examples")
     files: dict[str, dict[str, Path]] = {}
-    for file in sorted(folder.iterdir(), key=_natural_order):
+    for file in sorted(folder.iterdir(), key=natural_order):
         if not file.name.startswith("."):
             files.setdefault(bare_id(file.stem), {})[file.suffix.lower()] = file
     found = []
@@ -44,7 +44,7 @@ def read_folder(source: Source) -> TranscriptFile:
 
 def bare_id(id_: object, folders: int = 0) -> str:
     """An id as it is compared: an audio file's loses its suffix, and all but so many `folders`."""
-    audio = _AUDIO.fullmatch(str(id_))
+    audio = AUDIO_FILE.fullmatch(str(id_))
     return composed("/".join(re.split(r"[/\\]", audio[1])[-1 - folders :]) if audio else str(id_))
 
 
@@ -79,5 +79,5 @@ def _read_split(source: Source) -> TranscriptFile:
     return TranscriptFile(folder, None, keyed, details="a split with ids")
 
 
-def _natural_order(file: Path) -> list[tuple[int, str]]:
+def natural_order(file: Path) -> list[tuple[int, str]]:
     return [(len(part) * part.isdigit(), part) for part in re.split(r"0*(\d+)", file.name)]

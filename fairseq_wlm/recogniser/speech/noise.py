@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.signal import fftconvolve
 
-from fairseq_wlm.recogniser.speech.audio import RATE, Audio
+from fairseq_wlm.runtime.listening.audio import RATE, Audio
 
 _PAUSE = RATE // 4  # Samples of silence before and after the speech.
 _PEAK = 0.9

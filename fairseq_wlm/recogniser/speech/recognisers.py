@@ -1,4 +1,4 @@
-"""Audio to an n-best list: by Whisper on CTranslate2, or by the user's own command."""
+"""Audio to an n-best list, by the user's own command."""
 
 import json
 import re
@@ -10,72 +10,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.recogniser.speech.audio import RATE, Audio, write_wav
+from fairseq_wlm.recogniser.speech.audio import write_wav
 from fairseq_wlm.runtime.arguments import is_one_utterance, require_transcript
+from fairseq_wlm.runtime.listening.audio import Audio
 from fairseq_wlm.text.transcript import Transcript
 
 Recogniser = Callable[[Audio], Transcript]
 
-WHISPER = "openai/whisper-tiny"
 WAV = "{}"  # In a command, where the file's path goes.
-_BEAM = 5
-_TOKENS_A_SECOND = 16  # Far more than anyone says. It ends Whisper's loops early.
 _TIMEOUT = 300  # Seconds for a command to answer.
 _MOST_SILENCES = 8
 _SHOWN = 600  # Characters from the end of a command's output.
-
-
-class Whisper:
-    """A Whisper model in int8, which `threads` callers may use at once.
-
-    A hypothesis's score is the mean log-probability of its tokens.
-    """
-
-    def __init__(self, name: str, language: str, threads: int) -> None:
-        import ctranslate2
-        from safetensors import SafetensorError
-        from transformers import WhisperProcessor
-
-        from fairseq_wlm.hub import read_config
-
-        if read_config(name).get("model_type") != "whisper":
-            raise WlmError(f"{name} is not a Whisper. Run it with --recogniser-command.")
-        try:
-            processor = WhisperProcessor.from_pretrained(name)
-            with tempfile.TemporaryDirectory() as scratch:
-                converter = ctranslate2.converters.TransformersConverter(name)
-                converter.convert(scratch, quantization="int8", force=True)
-                self._model = ctranslate2.models.Whisper(
-                    scratch, compute_type="int8", inter_threads=threads, intra_threads=1
-                )
-        except (OSError, ValueError, SafetensorError) as error:
-            cause = str(error).partition(". ")[0][:200]
-            raise WlmError(f"cannot load all of {name} ({cause}). Get it again.") from error
-        self._features, self._tokenizer = processor.feature_extractor, processor.tokenizer
-        task = [f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []
-        is_known = f"<|{language}|>" in self._tokenizer.get_vocab() if task else language == "en"
-        if not is_known:
-            raise WlmError(f"{name} does not know the language {language}. Name another.")
-        self._prompt = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
-
-    def __call__(self, audio: Audio) -> Transcript:
-        from ctranslate2 import StorageView
-
-        features = self._features(audio, sampling_rate=RATE, return_tensors="np").input_features
-        (result,) = self._model.generate(
-            StorageView.from_array(features.copy()),
-            [self._prompt],
-            beam_size=_BEAM,
-            num_hypotheses=_BEAM,
-            # CTranslate2 generates at most half of this.
-            max_length=min(2 * _TOKENS_A_SECOND * (2 + len(audio) // RATE), 448),
-            return_scores=True,
-        )
-        texts = self._tokenizer.batch_decode(
-            result.sequences_ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        scores = [round(score, 4) for score in result.scores]
-        return Transcript(tuple(text.strip() for text in texts), scores=scores)
 
 
 class Command:

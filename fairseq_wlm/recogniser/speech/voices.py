@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.recogniser.speech.audio import Audio, resampled
+from fairseq_wlm.runtime.listening.audio import Audio, resampled
+from fairseq_wlm.runtime.listening.whisper import whisper_code
 from fairseq_wlm.terminal import UNPRINTABLE
 
 ENGLISH_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 _REPOSITORY = "rhasspy/piper-voices"
-_CODES = {"cmn": "zh", "nb": "no"}  # Where eSpeak's differ from Whisper's.
 _NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
 
 
@@ -31,8 +31,8 @@ class Voice:
             session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors have no base class of their own.
             raise WlmError(f"{name} is not a Piper voice, or is damaged. Get it again.") from error
-        spoken = config.espeak_voice.partition("-")[0]
-        self.language: str = _CODES.get(spoken, spoken)
+        self.language = whisper_code(config.espeak_voice)
+        self._name = name
         self._piper = PiperVoice(session, config)
 
     def speak(self, text: str, speed: float, pitch: float, speaker: int) -> Audio:
@@ -49,7 +49,13 @@ class Voice:
         )
         # eSpeak takes no NUL, and Piper takes [[...]] for phonemes.
         plain = re.sub(r"\[(?=\[)", "[ ", UNPRINTABLE.sub(" ", text))
-        parts = [chunk.audio_float_array for chunk in self._piper.synthesize(plain, how)]
+        try:
+            parts = [chunk.audio_float_array for chunk in self._piper.synthesize(plain, how)]
+        except ModuleNotFoundError as error:  # Piper imports some languages' phonemizers only now.
+            raise WlmError(
+                f"the voice {self._name} needs the module {error.name}. Install Piper's extra for "
+                f"its language, with `pip install 'piper-tts[{self.language}]'`."
+            ) from error
         samples = np.concatenate([np.zeros(1, np.float32), *parts])
         # Played at another rate, a voice has another pitch and seems another size.
         return resampled(samples, int(round(config.sample_rate * pitch, -2)))

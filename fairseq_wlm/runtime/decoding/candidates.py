@@ -227,8 +227,9 @@ def _swallows_cue(each: Hypothesis, span: Span, meaning: Meaning, language: str)
     """Whether a match by sound would lose a cue word: `without milk` is not `whole milk`."""
     if meaning.match != "sound" or "spelled" in meaning.features:
         return False
-    cues = cue_words(language).reversing.intersection(each.bare[span.start : span.end])
-    return bool(cues) and not cues <= {*bare_words(str(meaning.value).split())}
+    words = {*each.bare[span.start : span.end]}
+    cues = cue_words(language).reversing & words
+    return cues == words or not cues <= {*bare_words(str(meaning.value).split())}
 
 
 def _cuts_number(each: Hypothesis, span: Span, meaning: Meaning, now: datetime) -> bool:

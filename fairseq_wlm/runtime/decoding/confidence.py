@@ -28,6 +28,7 @@ def features_of(choice: Choice) -> Features:
         "unseen_shape": own["unseen_shape"],
         "overruled_tags": min(own["tags"], 0) * (not is_reply),
         "reply": is_reply,
+        "strain": own["strain"],
     }
 
 

@@ -108,11 +108,19 @@ def distinct_hypotheses(
             rank=rank,
             text=heard.hypotheses[rank],
             words=splitter.with_offsets(heard.hypotheses[rank]),
-            prior={"rank": math.log(place), "score_gap": gap},
+            prior={"rank": math.log(place), "score_gap": gap} | _of_own_search(heard, rank),
             spelling=spelling,
         )
         for place, (rank, gap) in enumerate(zip(firsts, gaps, strict=True), 1)
     ]
+
+
+def _of_own_search(heard: Transcript, rank: int) -> dict[str, float]:
+    """Our own recogniser's features. Unlike any other's, its scores are known to be in nats."""
+    if heard.search is None:
+        return {}
+    first, own = (heard.scores[each] or 0 for each in (0, rank)) if heard.scores else (0, 0)
+    return {"strain": heard.search.strains[rank], "nats_behind": first - own}
 
 
 def _as_said(text: str) -> tuple[str, ...]:

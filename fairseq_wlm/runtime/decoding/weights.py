@@ -20,6 +20,8 @@ OF_READING = {
     # Its hypothesis.
     "rank": "the log of the hypothesis's place in the list",
     "score_gap": "how far its score is from the best, as a share of the list's range",
+    "strain": "how much less likely our own recogniser found it than what it heard unguided",
+    "nats_behind": "how far its score is from the best, in our own recogniser's search",
     "uncorrected": "the corrector would change it",
     "split": "a word that ran two values together was split",
     "intent": "the log-probability of the intent that all hypotheses vote for",
@@ -97,6 +99,7 @@ OF_CONFIDENCE = {
     "unseen_shape": "slots that never came so many times with this intent, by its examples",
     "overruled_tags": "the log-odds of its tags against the likeliest",
     "reply": "it is a reply to a question",
+    "strain": "that of its hypothesis",
 }
 
 

@@ -112,6 +112,8 @@ class Answer(TypedDict):
     """Whether it is rejected. The other fields then give the nearest."""
     hypothesis: NotRequired[int]
     """Which of several hypotheses the text is, from 0."""
+    transcript: NotRequired[str]
+    """What was heard in a recording. It is the text."""
     explanation: NotRequired[Explanation]
     second: NotRequired[list[str]]
     """The words of a pair's other sentence."""

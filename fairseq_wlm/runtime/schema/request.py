@@ -31,6 +31,7 @@ _PROBLEMS = {
     "text": '"text" is not a string. Give several as "hypotheses".',
     "hypotheses": '"hypotheses" is not a list of strings. Give their texts, the best first.',
     "scores": '"scores" is not a list of numbers. Give one for each hypothesis, or give none.',
+    "audio": '"audio" is not a string. Give an audio file in base64.',
     "expect": '"expect" is not a list of slots. Give their names, as in ["payee"].',
     "values": '"values" is not an object. Send {"slot": ["one value", "another"]}.',
 }
@@ -64,9 +65,13 @@ class NBestList(BaseModel):
     def texts(self) -> list[str]:
         return [self.text or ""] if self.hypotheses is None else self.hypotheses
 
+    @property
+    def has_audio(self) -> bool:
+        return False
+
     @model_validator(mode="after")
     def _is_whole(self) -> "NBestList":
-        if self.text is None and self.hypotheses is None:
+        if self.text is None and self.hypotheses is None and not self.has_audio:
             raise RuleError('give either "text" or "hypotheses".')
         if self.scores is not None and len(self.scores) != len(self.texts):
             raise RuleError(
@@ -83,7 +88,7 @@ class NBestList(BaseModel):
 
 
 class Heard(NBestList):
-    """One utterance: either a text or hypotheses. A null stands for a key that is left out."""
+    """One utterance: a text, hypotheses or audio. A null stands for a key that is left out."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -91,10 +96,17 @@ class Heard(NBestList):
     hypotheses: list[ServedText] | None = Field(
         None, max_length=MOST_SERVED_HYPOTHESES, description="The best first."
     )
+    audio: StrictStr | None = Field(
+        None, description="A WAV, FLAC, Ogg or MP3 file in base64, for a model with a recogniser."
+    )
     values: ValuesBySlot | None = Field(
         None, max_length=MOST_SLOTS, description="More values by slot, for this request alone."
     )
     now: Time | None = Field(None, description="What dates and times count from, in ISO 8601.")
+
+    @property
+    def has_audio(self) -> bool:
+        return self.audio is not None
 
     @field_validator("values", mode="before")
     @classmethod
@@ -110,6 +122,8 @@ class Heard(NBestList):
     def _is_one_short_list(self) -> "Heard":
         if self.text is not None and self.hypotheses is not None:
             raise RuleError('give either "text" or "hypotheses".')
+        if self.has_audio and (self.text, self.hypotheses) != (None, None):
+            raise RuleError('give either "audio" or what was heard in it.')
         if (length := sum(map(len, self.texts))) > LONGEST_LIST:
             raise _over_limit(length, LONGEST_LIST, "characters in all the hypotheses")
         return self

@@ -5,6 +5,7 @@ import json
 import logging
 import secrets
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from http import HTTPStatus
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from ..labeler import Labeler
 from ..schema.answer import Answer
 from ..schema.request import Heard, parse_body
 from ..schema.service import Failure, Health
-from .bodies import read_object
+from .bodies import AUDIO, LARGEST_AUDIO, from_base64, is_audio, read_bytes, read_object
 from .openapi import describe_service
 from .rasa import as_rasa, heard_in_message
 
@@ -45,24 +46,36 @@ def create_app(
         if resolver.is_declared:
             _ = resolver.indexes  # Now, since a long list would use up its first request's time.
     types = {name: each.type for name, each in labeler.domain.catalogues.items()}
+    listens = labeler.listener is not None
+    if labeler.listener:
+        labeler.listener.classes(labeler.domain, values={})
     # One thread, since a labeler's caches have no locks. `/health` still answers meanwhile.
     worker = ThreadPoolExecutor(1)
 
-    def understand(heard: Heard) -> Answer:
+    def understand(heard: Heard, audio: bytes | None) -> Answer:
+        transcript = heard.transcript()
+        if audio is not None:  # The limit on its length bounds the time for this.
+            transcript = replace(labeler.hear(audio, heard.values), expect=transcript.expect)
         with time_limit(MOST_SECONDS):
             answer = labeler.predict(
-                heard.transcript(), reject_below=reject_below, values=heard.values, now=heard.now
+                transcript, reject_below=reject_below, values=heard.values, now=heard.now
             )
         if logs_utterances:
-            logger.info("%s", json.dumps({"heard": heard.texts, "answer": answer}))
+            texts = heard.texts if audio is None else transcript.hypotheses
+            logger.info("%s", json.dumps({"heard": texts, "answer": answer}))
         return answer
 
-    async def in_turn(heard: Heard) -> Answer:
-        return await asyncio.get_running_loop().run_in_executor(worker, understand, heard)
+    async def in_turn(heard: Heard, audio: bytes | None = None) -> Answer:
+        return await asyncio.get_running_loop().run_in_executor(worker, understand, heard, audio)
 
     async def predict(request: Request) -> Response:
         _require_token(request, token)
-        return JSONResponse(await in_turn(parse_body(await read_object(request))))
+        if is_audio(request):
+            recording = await read_bytes(request, LARGEST_AUDIO)
+            return JSONResponse(await in_turn(parse_body({AUDIO: ""}), recording))
+        heard = parse_body(await read_object(request, takes_audio=listens))
+        audio = None if heard.audio is None else from_base64(heard.audio)
+        return JSONResponse(await in_turn(heard, audio))
 
     async def parse(request: Request) -> Response:
         body = await read_object(request)
@@ -74,7 +87,7 @@ def create_app(
         return JSONResponse(Health(status="ok"))
 
     async def openapi(request: Request) -> Response:
-        return JSONResponse(describe_service(needs_token=token is not None))
+        return JSONResponse(describe_service(needs_token=token is not None, listens=listens))
 
     async def page(request: Request) -> Response:
         return FileResponse(_PAGE, headers={"Content-Security-Policy": _PAGE_POLICY})

@@ -9,7 +9,7 @@ from ...version import __version__
 from ..schema.answer import Answer
 from ..schema.request import Heard
 from ..schema.service import Failure, Health, RasaAnswer, RasaMessage
-from .bodies import LARGEST_BODY
+from .bodies import LARGEST_AUDIO, LARGEST_BODY
 
 Json = dict[str, Any]
 
@@ -17,13 +17,13 @@ _REFERENCE = "#/components/schemas/{model}"
 _FAILURES = {
     "400": "The body is not JSON.",
     "401": "The token is missing or wrong.",
-    "413": f"The body is over {LARGEST_BODY:,} bytes, or it holds too much text.",
+    "413": f"The body is over {LARGEST_BODY:,} bytes, or it holds too much text or audio.",
     "422": "A key is missing, unknown or of the wrong type.",
 }
 
 
 @cache
-def describe_service(needs_token: bool) -> Json:
+def describe_service(needs_token: bool, listens: bool = False) -> Json:
     security: list[Json] = [{"bearer": []}, {"query": []}] if needs_token else []
 
     def post(name: str, summary: str, takes: type, gives: type) -> Json:
@@ -37,12 +37,16 @@ def describe_service(needs_token: bool) -> Json:
         }
         return {"post": operation}
 
+    predict = post("predict", "From what was heard to a request", Heard, Answer)
+    if listens:
+        summary = f"A WAV, FLAC, Ogg or MP3 file of at most {LARGEST_AUDIO:,} bytes."
+        predict["post"]["requestBody"]["content"]["audio/*"] = {"schema": {"description": summary}}
     health = {"operationId": "health", "responses": {"200": _body(Health, "It is serving.")}}
     return {
         "openapi": "3.1.0",
         "info": {"title": "wlm", "version": __version__},
         "paths": {
-            "/predict": post("predict", "From what was heard to a request", Heard, Answer),
+            "/predict": predict,
             "/model/parse": post("parse", "The same, as Rasa has it", RasaMessage, RasaAnswer),
             "/health": {"get": health},
         },

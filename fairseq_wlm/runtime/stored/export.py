@@ -11,6 +11,7 @@ import numpy as np
 from packaging.specifiers import SpecifierSet
 
 from ...errors import WlmError
+from ...text.ngram import NgramModel
 from ...text.vocabulary import Vocabulary
 from ...version import __version__
 from ..correction.draft import Speller
@@ -18,6 +19,10 @@ from ..correction.phrase_table import PhraseTable
 from ..correction.reading import Reading
 from ..corrector import Corrector, ModelEdits
 from ..labeler import Labeler
+from ..listening import whisper
+from ..listening.language_model import Ngrams
+from ..listening.listener import Listener
+from ..listening.voice_activity import DETECTOR_GRAPH, SpeechDetector
 from . import migrations
 from .checksums import CHECKSUMS, missing_or_damaged, require_checksums, write_checksums
 from .graphs import CorrectorGraph, LabelerGraph, open_session
@@ -30,6 +35,7 @@ PIPELINE = "pipeline.json"
 CORRECTOR_GRAPH = "corrector.onnx"
 # A graph too large for one file has its weights in a second, which the pipeline then lists.
 WEIGHT_FILES = {GRAPH: f"{GRAPH}.data", CORRECTOR_GRAPH: f"{CORRECTOR_GRAPH}.data"}
+RECOGNISER_FILES = *whisper.FILES, DETECTOR_GRAPH
 DATA_FILES = (
     PIPELINE,
     LABELS,
@@ -37,6 +43,7 @@ DATA_FILES = (
     CHECKSUMS,
     GRAPH,
     CORRECTOR_GRAPH,
+    *RECOGNISER_FILES,
     *WEIGHT_FILES.values(),
 )
 # The runtimes that read today's exports. Raise it when an older one would miss a part of them.
@@ -69,6 +76,11 @@ def read_export(
         if corrector and not pipeline["labeler"]:
             return corrector
         labeler = _read_labeler(folder, pipeline["labeler"], threads, labeler_class)
+        if recogniser := pipeline.get("recogniser"):
+            ngrams = Ngrams(NgramModel.from_state(recogniser["ngrams"]))
+            labeler.listener = Listener(
+                SpeechDetector(folder), whisper.Whisper(folder, threads), ngrams
+            )
     except WlmError:
         raise
     except ModuleNotFoundError as error:
@@ -101,6 +113,8 @@ def _files_of(pipeline: Mapping[str, Any]) -> list[str]:
         names += [GRAPH, LABELS, TOKENIZER]
     if pipeline["corrector"] and "table" not in pipeline["corrector"]:
         names.append(CORRECTOR_GRAPH)
+    if pipeline.get("recogniser"):
+        names += RECOGNISER_FILES
     return names + [
         name for name in WEIGHT_FILES.values() if name in pipeline.get("weight_files", ())
     ]

@@ -13,12 +13,12 @@ from fairseq_wlm.formats.labelled.dataset import Part
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.formats.lines import read_all_lines
 from fairseq_wlm.formats.output import require_replaceable, staged_file
-from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, RECORD
+from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, DATA, MODEL, RECORD
 from fairseq_wlm.preprocess.heard import read_heard
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.workflows.fit.settings import FitSettings
 
-ENCODER, DATA, REPORT, CORRECTOR = "encoder.pt", "data", "report.html", "corrector.json"
+ENCODER, REPORT, CORRECTOR = "encoder.pt", "report.html", "corrector.json"
 TRAINING, FINISHING = "training", "finishing"  # The folders of the two runs.
 BEST = "checkpoint_best.pt"
 _OWN_FILES = (

@@ -5,7 +5,8 @@ from itertools import product
 from pathlib import Path
 
 from fairseq_wlm.formats.stored import heard
-from fairseq_wlm.workflows.fit.folder import CORRECTOR, DATA
+from fairseq_wlm.formats.stored.model_folder import DATA
+from fairseq_wlm.workflows.fit.folder import CORRECTOR
 from fairseq_wlm.workflows.shell import Shell
 
 _NAMES = {"--values": "the misheard values", "--corrector": "the corrector"}

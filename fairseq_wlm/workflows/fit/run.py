@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairseq_wlm.conversion.precision import Precision
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.dataset import WHOLE, read_dataset
 from fairseq_wlm.formats.output import claimed_folder
 from fairseq_wlm.formats.stored import heard
-from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, MODEL, checkpoint_in
+from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, DATA, MODEL, checkpoint_in
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.formats.transcripts import read_transcripts
 from fairseq_wlm.runtime.decoding.domain import language_of_examples
@@ -19,7 +18,6 @@ from fairseq_wlm.warping.speaker.phrasing import speaker_languages
 from fairseq_wlm.workflows.fit import defaults
 from fairseq_wlm.workflows.fit.folder import (
     BEST,
-    DATA,
     ENCODER,
     REPORT,
     TRAINING,
@@ -44,6 +42,10 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
     ]
     language = language_code(settings.language or language_of_examples(examples))
     tuning = defaults.tuning_for(language, settings.encoder)
+    if settings.recogniser:  # A mistake must not wait until training is over.
+        from fairseq_wlm.conversion.whisper import read_settings
+
+        read_settings(settings.recogniser, language)
     given = settings.values, settings.heard, Path(tuning.encoder)
     inputs = [part.path for part in parts] + [*filter(None, given)]
     identity = identity_of(settings, parts, language, tuning.encoder)
@@ -68,7 +70,7 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
                 train(wlm, out, start, tuning, settings.overrides, holds_out=holds_out)
                 update_record(out, finished=True, exported=None, additions=None)
             validation = _validation(wlm, out)
-            _export(wlm, out, settings.precision, is_heard=bool(validation))
+            _export(wlm, out, settings, is_heard=bool(validation))
             _report(wlm, out, validation)
     wlm.explain(f"The model is {out / MODEL}, and {out / REPORT} shows its errors. Try it with:")
     wlm.show("wlm", "serve", str(out / MODEL))
@@ -80,10 +82,13 @@ def _import(wlm: Shell, out: Path, encoder: str) -> str:
     if given.is_file():
         return str(given.resolve())
     if not (out / ENCODER).exists():
-        wlm.run(
-            ["import-hf", str(given.resolve()) if given.exists() else encoder, "--out", ENCODER]
-        )
+        wlm.run(["import-hf", _from_anywhere(encoder), "--out", ENCODER])
     return ENCODER
+
+
+def _from_anywhere(model: str) -> str:
+    """A model's name on the hub, or its folder as a command in another folder must name it."""
+    return str(Path(model).resolve()) if Path(model).exists() else model
 
 
 def _preparation(settings: FitSettings, language: str, start: str, as_written: bool) -> list[str]:
@@ -112,9 +117,10 @@ def _validation(wlm: Shell, out: Path) -> Sequence[Transcript]:
     return found
 
 
-def _export(wlm: Shell, out: Path, precision: Precision | None, is_heard: bool) -> None:
-    record = read_record(out)
+def _export(wlm: Shell, out: Path, settings: FitSettings, is_heard: bool) -> None:
+    record, precision = read_record(out), settings.precision
     choice = ["--precision", precision.value] if precision else ["--valid", DATA]
+    choice += ["--recogniser", _from_anywhere(settings.recogniser)] if settings.recogniser else []
     if record.get("exported") == choice and (out / MODEL).exists():
         return
     if (additions := record.get("additions")) is None:

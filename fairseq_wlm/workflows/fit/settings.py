@@ -24,6 +24,7 @@ class FitSettings:
     precision: Precision | None
     overrides: Mapping[str, str]  # Of the training recipe.
     form: LabelledFormat | None
+    recogniser: str | None  # A Whisper on the hub, or its folder.
 
     @classmethod
     def of_arguments(
@@ -37,6 +38,7 @@ class FitSettings:
         precision: str | None,
         options: Mapping[str, object],
         form: LabelledFormat | None = None,
+        recogniser: _Path | None = None,
     ) -> "FitSettings":
         for name, path in (
             ("data", data),
@@ -70,6 +72,7 @@ class FitSettings:
             precision=Precision(precision) if precision else None,
             overrides=overrides,
             form=form,
+            recogniser=os.fspath(recogniser) if recogniser else None,
         )
 
 

@@ -11,7 +11,7 @@ from omegaconf import OmegaConf
 
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.stored import heard
-from fairseq_wlm.formats.stored.model_folder import CHECKPOINT
+from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, DATA
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.tasks.checkpoint import Checkpoint
@@ -19,7 +19,6 @@ from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.workflows.fit import defaults
 from fairseq_wlm.workflows.fit.folder import (
     BEST,
-    DATA,
     FINISHING,
     TRAINING,
     read_record,

@@ -2,15 +2,18 @@
 
 import hashlib
 import logging
+import tempfile
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from fairseq_wlm.conversion.whisper import write_whisper
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.formats.labelled.dataset import read_dataset
@@ -18,11 +21,14 @@ from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.transcript_record import as_record
 from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.progress import progress_bar
-from fairseq_wlm.recogniser.speech.audio import Audio, read_wav
+from fairseq_wlm.recogniser.speech.audio import read_noise
 from fairseq_wlm.recogniser.speech.noise import in_noise
-from fairseq_wlm.recogniser.speech.recognisers import WHISPER, Command, Recogniser, Whisper
+from fairseq_wlm.recogniser.speech.recognisers import Command, Recogniser
 from fairseq_wlm.recogniser.speech.voices import ENGLISH_VOICES, Voice
 from fairseq_wlm.runtime.decoding.domain import language_of_examples
+from fairseq_wlm.runtime.listening.audio import Audio
+from fairseq_wlm.runtime.listening.listener import transcribe
+from fairseq_wlm.runtime.listening.whisper import Whisper, whisper_code
 from fairseq_wlm.text.numbers.language import language_code
 from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import DEFAULT_LANGUAGE, UNKNOWN_LANGUAGE
@@ -31,6 +37,7 @@ from fairseq_wlm.workflows.hear.script import write_script
 
 logger = logging.getLogger(__name__)
 
+WHISPER = "openai/whisper-tiny"
 SPEEDS, PITCHES = (0.85, 1.3), (0.9, 1.1)
 
 
@@ -87,7 +94,7 @@ def hear(
         raise WlmError(f"{data} is not in English, and the default voices are. Name a --voice.")
     settings = replace(settings, voices=settings.voices or ENGLISH_VOICES)
     script = write_script(parts, values, language, limit, settings.seed)
-    noises = list(map(read_wav, noise_files))
+    noises = list(map(read_noise, noise_files))
     inputs = [*(part.path for part in parts), *noise_files, *filter(None, [values])]
     with staged_file(out, overwrite, inputs) as file:
         heard_of = [repr(script).encode(), *(each.tobytes() for each in noises)]
@@ -116,13 +123,19 @@ def _set_up(settings: HearSettings, noises: Sequence[Audio], language: str) -> S
     voices = list(map(Voice, settings.voices))
     if len(languages := sorted({voice.language for voice in voices})) > 1:
         raise WlmError(f"the voices speak {' and '.join(languages)}. Name those of one language.")
-    if language != UNKNOWN_LANGUAGE and language.partition("_")[0] != languages[0]:
+    if language != UNKNOWN_LANGUAGE and whisper_code(language) != languages[0]:
         raise WlmError(
             f"the text is in {language}, and the voices speak {languages[0]}. "
             "Name another --voice or --language."
         )
-    recognise = command or Whisper(settings.recogniser or WHISPER, languages[0], usable_cores())
+    recognise = command or _whisper(settings.recogniser or WHISPER, languages[0])
     return SpeechPipeline(settings, voices, noises, recognise)
+
+
+def _whisper(name: str, language: str) -> Recogniser:
+    with tempfile.TemporaryDirectory() as scratch:
+        write_whisper(Path(scratch), name, language)
+        return partial(transcribe, Whisper(Path(scratch)))
 
 
 def _recordings(

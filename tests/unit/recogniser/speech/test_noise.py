@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fairseq_wlm.recogniser.speech.audio import RATE
 from fairseq_wlm.recogniser.speech.noise import in_noise
+from fairseq_wlm.runtime.listening.audio import RATE
 
 
 @pytest.mark.parametrize("snr_db", [-5, 10, 25])

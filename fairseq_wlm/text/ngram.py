@@ -5,14 +5,15 @@ each step below works on every position of a text at once.
 """
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairseq_wlm.text.warp import Ints
+from .warp import Ints
 
 Floats = NDArray[np.float64]
 
@@ -21,6 +22,7 @@ SYMBOLS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(len(SYMBOLS))
 UPPER_UNKNOWN = "<UNK>"  # KenLM reads it as `<unk>`.
 NOWHERE = -1
+_DIGITS = 3  # Of a stored logarithm.
 
 
 def ordinary(word: str) -> str:
@@ -71,3 +73,41 @@ class NgramModel:
             own = np.append(order.log_probabilities, 0)[ending_here]
             scores = np.where(ending_here == NOWHERE, backed_off, own)
         return np.where(stream == START, 0, scores)
+
+    def next_log_probabilities(self, history: Sequence[int]) -> Floats:
+        """The log10 probability of every word, after a history that is shorter than the order."""
+        words, scores = len(self.words), self.orders[0].log_probabilities
+        for length in range(1, len(history) + 1):
+            context = history[-length]
+            for order, word in zip(self.orders[1:], history[-length:][1:], strict=False):
+                place = int(order.keys.searchsorted(key := context * words + word))
+                if key not in order.keys[place : place + 1]:
+                    return scores
+                context = place
+            order, scores = self.orders[length], scores + self.orders[length - 1].backoffs[context]
+            own = slice(*order.keys.searchsorted([context * words, (context + 1) * words]))
+            scores[order.keys[own] % words] = order.log_probabilities[own]
+        return scores
+
+    def state(self) -> dict[str, Any]:
+        orders = [
+            {
+                "keys": each.keys.tolist(),
+                "log_probabilities": each.log_probabilities.round(_DIGITS).tolist(),
+                "backoffs": each.backoffs.round(_DIGITS).tolist(),
+            }
+            for each in self.orders
+        ]
+        return {"words": list(self.words), "orders": orders}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> "NgramModel":
+        orders = [
+            Order(
+                keys=np.array(each["keys"], np.int64),
+                log_probabilities=np.array(each["log_probabilities"]),
+                backoffs=np.array(each["backoffs"]),
+            )
+            for each in state["orders"]
+        ]
+        return cls(state["words"], orders)

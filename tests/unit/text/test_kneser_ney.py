@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.extensions.classic_lm import kneser_ney
 from fairseq_wlm.extensions.classic_lm.arpa import read_arpa, write_arpa
-from fairseq_wlm.extensions.classic_lm.kneser_ney import estimate
-from fairseq_wlm.extensions.classic_lm.ngram import START, as_stream
 from fairseq_wlm.extensions.classic_lm.ngram_scorer import NgramScorer
+from fairseq_wlm.text import kneser_ney
+from fairseq_wlm.text.kneser_ney import estimate
+from fairseq_wlm.text.ngram import START, as_stream
 
 SENTENCES = st.lists(st.sampled_from(["a", "b", "c", "<unk>", "<s>"]), max_size=6)
 

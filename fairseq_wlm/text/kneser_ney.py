@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairseq_wlm.errors import WlmError
-from fairseq_wlm.extensions.classic_lm.ngram import (
+from ..errors import WlmError
+from .ngram import (
     NOWHERE,
     START,
     SYMBOLS,
@@ -19,12 +19,12 @@ from fairseq_wlm.extensions.classic_lm.ngram import (
     as_stream,
     ordinary,
 )
-from fairseq_wlm.text.warp import Ints
+from .warp import Ints
 
 logger = logging.getLogger(__name__)
 
 MOST_WORDS = 10_000_000
-_FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
+_FALLBACK_DISCOUNTS = np.array([0.5, 1.0, 1.5])
 _NEVER = -99.0  # The log-probability that ARPA files give `<s>`.
 
 
@@ -36,7 +36,10 @@ class _Counted:
     begins_sentence: Ints
 
 
-def estimate(sentences: Iterable[Sequence[str]], order: int) -> NgramModel:
+def estimate(
+    sentences: Iterable[Sequence[str]], order: int, is_repetitive: bool = False
+) -> NgramModel:
+    """The counts of a text that `is_repetitive` by design say nothing of the discounts."""
     ids = {symbol: id_ for id_, symbol in enumerate(SYMBOLS)}
     stream = as_stream(
         [UNKNOWN if w == UPPER_UNKNOWN else ids.setdefault(ordinary(w), len(ids)) for w in words]
@@ -55,7 +58,8 @@ def estimate(sentences: Iterable[Sequence[str]], order: int) -> NgramModel:
             counts = np.where(each.begins_sentence, counts, words_before)
         if n == 1:
             counts[START] = 0
-        discounts = _discounts(counts, n)[np.minimum(counts, 3)]
+        by_count = _FALLBACK_DISCOUNTS if is_repetitive else _discounts(counts, n)
+        discounts = np.append(0, by_count)[np.minimum(counts, 3)]
         contexts = each.keys // len(ids)
         totals = np.bincount(contexts, counts, len(lower))
         spare = np.bincount(contexts, discounts, len(lower))
@@ -100,7 +104,7 @@ def _count(stream: Ints, words: int, order: int) -> Iterator[_Counted]:
 
 
 def _discounts(counts: Ints, order: int) -> Floats:
-    """Modified Kneser-Ney discounts for the counts 0, 1, 2, and 3 or more."""
+    """Modified Kneser-Ney discounts for the counts 1, 2, and 3 or more."""
     have = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
     sizes = np.arange(1, 4)
     with np.errstate(all="ignore"):
@@ -111,5 +115,5 @@ def _discounts(counts: Ints, order: int) -> Floats:
             "0.5, 1 and 1.5.",
             order,
         )
-        discounts = np.array(_FALLBACK_DISCOUNTS)
-    return np.append(0, discounts)
+        return _FALLBACK_DISCOUNTS
+    return discounts
