@@ -21,6 +21,7 @@ from fairseq_wlm.text.request import Filler, Request
 
 SPLITS = ("dev", "test")
 _SNR_DB = (6, 24)  # As barista's recordings have.
+_Maker = Callable[[np.random.Generator], Audio]
 
 
 class Clip(NamedTuple):
@@ -45,7 +46,7 @@ def foreign_sounds(data: Path, split: str, folder: Path) -> list[Clip]:
     others = read_utterances(data / "massive/en-US.jsonl.xz", split)
     texts = [each.text for each in others if "coffee" not in f"{each.intent} {each.text}"]
     commands = [partial(_spoken, text) for text in random.Random(0).sample(texts, 120)]
-    makers = [*commands, *[_silence] * 20, *[_noise] * 35, *[_music] * 25]
+    makers: list[_Maker] = [*commands, *[_silence] * 20, *[_noise] * 35, *[_music] * 25]
     return list(map(Clip, _kept(makers, folder / f"foreign-{split}")))
 
 
@@ -64,7 +65,7 @@ def open_requests(data: Path, split: str, folder: Path) -> list[Clip]:
     return list(map(Clip, paths, map(Request.of_utterance, given)))
 
 
-def _kept(makers: Sequence[Callable[[np.random.Generator], Audio]], folder: Path) -> list[Path]:
+def _kept(makers: Sequence[_Maker], folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / f"{number}.wav" for number in range(len(makers))]
     for number, (make, path) in enumerate(zip(makers, paths, strict=True)):

@@ -34,7 +34,7 @@ from fairseq_wlm.models.config import WlmConfig
 from fairseq_wlm.runtime.windows import windows
 from fairseq_wlm.tasks.correction import CorrectionTask
 from fairseq_wlm.tasks.correction_options import CorrectionConfig
-from fairseq_wlm.tasks.noise_options import NoisyTaskConfig
+from fairseq_wlm.tasks.labeling_options import SentenceLabelingConfig
 from fairseq_wlm.tasks.sentence_labeling import SentenceLabelingTask
 from fairseq_wlm.tasks.warped_lm import WarpedLMConfig, WarpedLMTask
 from fairseq_wlm.text.utterance import Utterance
@@ -48,7 +48,7 @@ def pretraining(project, data="text", **options):
 
 
 def finetuning(project, data="labels", **options):
-    task = SentenceLabelingTask(NoisyTaskConfig(data=str(project / data), seed=1, **options))
+    task = SentenceLabelingTask(SentenceLabelingConfig(data=str(project / data), seed=1, **options))
     return task, SentenceLabelingCriterion(task, 1), WlmConfig(_name="wlm", crf=True, dropout=0)
 
 

@@ -56,7 +56,8 @@ def test_unsure_intents_are_rejected_and_count_as_wrong(here):
     for before, after in zip(sure, result.json_lines(), strict=True):
         decided = {key: after[key] for key in ("decision", "doubts")}
         rejected = {"intent": None} if before["confidence"] < threshold else {}
-        assert after == before | rejected | decided
+        requests = [each | rejected | decided for each in before["requests"]]
+        assert after == before | rejected | decided | {"requests": requests}
         if abs(after["request_confidence"] - threshold) > 1e-4:  # It is rounded.
             assert (after["decision"] == "act") == (after["request_confidence"] > threshold)
     rejected = run(f"wlm predict nlu.pt {TEST}/seq.in --reject-below 1", here).stdout

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...text.cue_words import cue_words
 from ...text.stances import Stance
 from ..deadline import check_time
 from ..limits import LIMITS
@@ -68,6 +69,8 @@ class ClauseFinder:
         clauses = [Clause(self._choose(lattices), lattices)]
         if lattices[0].hypothesis.tagged.stances is None:
             return clauses
+        if _ends_in_spelling(clauses[0].choice, self.domain.language):
+            return [Clause(clauses[0].choice)]
         for step, stances in _STEPS:
             rounds = LIMITS.most_edits if step in _REPEATED else 1
             clauses = [new for each in clauses for new in self._after(step, stances, each, rounds)]
@@ -127,3 +130,15 @@ class ClauseFinder:
 def _is_unchanged(hypothesis: Hypothesis, parts: Sequence[Part]) -> bool:
     (places, remarks, _), *others = parts
     return not others and remarks == Remarks() and [*places] == [*range(len(hypothesis.words))]
+
+
+def _ends_in_spelling(choice: Choice, language: str) -> bool:
+    """Whether a reply ends by spelling a value, with no cue before that.
+
+    Misheard letters look like anything, so the stances mean nothing there.
+    """
+    last, words = choice.best.candidates[-1:], choice.hypothesis.bare
+    if not (choice.best.is_reply and "spelled" in last[0].meaning.features):
+        return False
+    _, start, end = last[0].span
+    return end == len(words) and cue_words(language).reversing.isdisjoint(words[:start])

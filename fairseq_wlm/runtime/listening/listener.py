@@ -17,6 +17,7 @@ from .whisper import Decoding, Whisper
 logger = logging.getLogger(__name__)
 
 BEAM = 5
+_LEAST_KEPT = 0.6  # Of the letters that the unguided search heard.
 
 
 class Guidance(NamedTuple):
@@ -73,7 +74,9 @@ class Listener:
     def _transcript(self, guided: Sequence[Beam], plain: Beam) -> Transcript:
         likeliest = max(each.acoustic for each in (*guided, plain))
         beams = [e for e in guided if likeliest - e.acoustic <= self.guidance.most_strain]
-        beams = beams if beams[:1] == guided[:1] else [plain]
+        # Words that the examples lack are costly, so other talk may come out as a short remark.
+        is_abridged = plain.is_finished and _letters(guided[0]) < _LEAST_KEPT * _letters(plain)
+        beams = beams if beams[:1] == guided[:1] and not is_abridged else [plain]
         return Transcript(
             hypotheses=tuple(_text(each, self.whisper) for each in beams),
             scores=[each.score for each in beams],
@@ -83,6 +86,10 @@ class Listener:
                 is_cut_off=not beams[0].is_finished,
             ),
         )
+
+
+def _letters(beam: Beam) -> int:
+    return sum(map(len, beam.spoken))
 
 
 def _mean_score(beam: Beam) -> float:

@@ -29,7 +29,8 @@ def test_the_length_follows_the_data():
 
 def test_another_encoder_gets_longer_and_a_tiny_one_keeps_the_plain_recipe():
     other = tuning_for("en_GB", "some/bert")
-    assert tuning_for("en_GB") == tuning_for("en", ENGLISH.encoder) == ENGLISH != tuning_for("und")
+    english = ENGLISH._replace(has_speaker=True)
+    assert tuning_for("en_GB") == tuning_for("en", ENGLISH.encoder) == english != tuning_for("und")
     assert plan(tuning=other).training[UPDATES] > 3 * plan().training[UPDATES]
     assert "task.start_heads" not in plan(tuning=other, width=128).training
 

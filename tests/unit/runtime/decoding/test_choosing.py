@@ -88,7 +88,8 @@ def model():
 
 def without_places(answer):
     slots = [{**each, "hypothesis": None} for each in answer["slots"]]
-    return {**answer, "slots": slots, "hypothesis": None}
+    requests = list(map(without_places, answer.get("requests", ())))
+    return {**answer, "slots": slots, "hypothesis": None, "requests": requests}
 
 
 @pytest.mark.parametrize("texts", [TEXTS[:1], TEXTS[3:], TEXTS[:3]])
