@@ -20,6 +20,7 @@ STARTING = Weights(
         "tags": 1,
         "unknown_words": -1,
         "unseen_shape": -0.5,
+        "off_grammar": -5,
         "exact": 0.5,
         "frequency": 0.5,
         "list_size": 0,

@@ -4,6 +4,7 @@ import difflib
 import logging
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -56,19 +57,25 @@ def with_declared(
             for file in files:
                 given.lookups.setdefault(name, []).extend(_read_lookup(part.path, file))
     own = values.catalogues
+    domain = replace(domain, grammar=given.grammar).with_values(given.declared)
+    named = {slot: Catalogue(entity=name) for slot, name in given.entities.items() if slot in slots}
+    domain = domain.with_values(named)
     domain = domain.with_values(_from_data(given, [*slots, *own]))
     for name in (each.strip() for names in closed for each in names.split(",")):
-        if not (named := slots if name == ALL else slots_named(name, slots)):
+        if not (chosen := slots if name == ALL else slots_named(name, slots)):
             listed = ", ".join(slots) or "none"
             raise WlmError(
                 f"--closed names {name!r}, and the slots are: {listed}. Name one of them."
             )
-        domain = domain.with_values(dict.fromkeys(named, Catalogue(closed=True)))
+        domain = domain.with_values(dict.fromkeys(chosen, Catalogue(closed=True)))
     domain = domain.with_values(own)
     domain = domain.with_values(_whole_lists(domain, given, own))
     _warn_of_types(domain, slots, values.path)
     domain = domain.with_values(_synonyms(given.synonyms, domain.catalogues))
-    _warn_of_unlisted(domain)
+    if given.grammar:  # Its examples have stand-ins for the lists that come later.
+        _report_empty_lists(domain)
+    else:
+        _warn_of_unlisted(domain)
     return domain
 
 
@@ -87,6 +94,11 @@ def _whole_lists(
         for name, listed in lists.items()
         if listed and domain.catalogues[name].closed and not domain.catalogues[name].is_whole
     }
+
+
+def _report_empty_lists(domain: Domain) -> None:
+    if empty := [name for name, e in domain.catalogues.items() if e.is_whole and not e.listed]:
+        logger.info("Give the values of %s with --values, or with each call.", ", ".join(empty))
 
 
 def _warn_of_unlisted(domain: Domain) -> None:

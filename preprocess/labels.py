@@ -11,7 +11,7 @@ from typing import Any
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import LabelledFormat
-from fairseq_wlm.formats.labelled.dataset import WHOLE, Part, read_dataset
+from fairseq_wlm.formats.labelled.dataset import WHOLE, Part, declared_language, read_dataset
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.stored import prepared
 from fairseq_wlm.formats.stored.heard import Heard
@@ -67,6 +67,7 @@ def prepare_labels(
     spaces is encoded in the tokenizer's own pieces, and not by character.
     """
     parts = [_sampled(part, train_share, seed) for part in read_dataset(source, form)]
+    language = language or declared_language(parts)
     declared = ValuesFile.read(None if parts[0].is_sentence_task else values, _examples(parts))
     if declared.catalogues:
         said_in = language or language_of_examples(_examples(parts), normalization)

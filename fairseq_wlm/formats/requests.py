@@ -10,6 +10,7 @@ from fairseq_wlm.formats.columns import LABELS, Column, has_any
 from fairseq_wlm.formats.detection import Format
 from fairseq_wlm.formats.labelled import as_labelled, read_labelled, rows_of_split
 from fairseq_wlm.formats.labelled.collector import Row
+from fairseq_wlm.formats.labelled.platforms import platform_of
 from fairseq_wlm.formats.records import Record, names_in, read_records
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts.folders import bare_id
@@ -52,7 +53,7 @@ def is_of_other_words(predicted: Source, gold: Source) -> bool:
 
 def is_unlabelled(source: Source) -> bool:
     """Whether it is only a recogniser's output."""
-    if not source.has_lines:
+    if not source.has_lines or platform_of(source):
         return False
     form = source.format(may_be_plain=False)
     if form in _OF_RECORDS:
@@ -116,7 +117,7 @@ def records_of(source: Source) -> Sequence[Record]:
 
 
 def _read_records(source: Source) -> Sequence[Record]:
-    form = source.format() if source.has_lines else None
+    form = source.format() if source.has_lines and not platform_of(source) else None
     if isinstance(form, Format) and form in _OF_RECORDS:
         return read_records(source.path, source.lines, form)
     return []

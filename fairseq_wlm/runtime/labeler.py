@@ -11,6 +11,8 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any, overload
 
+from typing_extensions import Self
+
 from ..errors import WlmError
 from ..text.normalization import Normalization
 from ..text.stances import Stance
@@ -50,6 +52,7 @@ from .predictions import describe, describe_requests, first_request
 from .schema.answer import Answer
 from .stored.state import TaskState
 from .tagger import Tagger
+from .template_answers import in_template_terms
 from .values.catalogue import Catalogue
 from .values.compounds import CompoundSplitter
 from .values.meaning import Phrase
@@ -154,6 +157,8 @@ class Labeler:
                 for each, clauses in zip(heard, found, strict=True)
             ]
         for prediction in predictions:
+            if self.domain.grammar:
+                in_template_terms(prediction, self.domain.grammar)
             requests: list[Any] = [prediction, *prediction.get("requests", ())]
             for each in requests if self.labels.intents and reject_below else ():
                 each["intent"] = None if each["confidence"] < reject_below else each["intent"]
@@ -185,12 +190,17 @@ class Labeler:
         """Add values for every later call, as in `{"amount": {"type": "money"}}`."""
         catalogues = self.parse_values(values)
         self.domain = self.domain.with_values(catalogues)
-        for name, each in catalogues.items():
-            self._added[name] = self._added.get(name, Catalogue()) | each
-        joined = {name: self._added[name] for name in catalogues}
+        joined = {name: self._added.get(name, Catalogue()) | e for name, e in catalogues.items()}
+        self._added = self._added | joined
         added = resolvers_for(joined, self._spelling, self._trained)
         self.resolvers = self.resolvers | {name: added[name] for name in joined}
         vars(self).pop("_finder", None)
+
+    def with_values(self, values: Values) -> Self:
+        """A copy that has these values too."""
+        other = copy.copy(self)
+        other.add_values(values)
+        return other
 
     def use_corrector(self, corrector: Corrector | None) -> None:
         """Also decode each hypothesis as `corrector` mends it. Offsets stay the original's."""
@@ -258,7 +268,9 @@ class Labeler:
         questions = about_other_clauses(verdicts, clauses, judge)
         if any(each.decision != "reject" for each in verdicts):
             questions += about_recognition(heard, clauses, self.domain)
-        answer = describe_requests(clauses, verdicts, questions, self.labels, self.splitter)
+        answer = describe_requests(
+            clauses, verdicts, questions, self.labels, self.domain, self.splitter
+        )
         choice = clauses[first_request(verdicts)].choice
         if heard.search:
             answer["transcript"] = answer["text"]

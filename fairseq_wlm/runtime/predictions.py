@@ -17,7 +17,7 @@ from ..text.words import (
 )
 from .decoding.clauses import Clause
 from .decoding.deciding import Question, Verdict
-from .decoding.domain import INITIALS
+from .decoding.domain import INITIALS, Domain
 from .decoding.hypotheses import Hypothesis
 from .decoding.lattice import SlotCandidate
 from .schema.answer import Answer, Doubt, RankedIntent, Slot, SpokenRequest
@@ -55,12 +55,13 @@ def describe_requests(
     verdicts: Sequence[Verdict],
     questions: Sequence[Question],
     labels: LabelSet,
+    domain: Domain,
     splitter: WordSplitter,
 ) -> Answer:
     """The answer for an utterance's clauses. `questions` are about none of its requests."""
     first = first_request(verdicts)
     choice, each = clauses[first].choice, clauses[first].choice.hypothesis
-    described = [_request(*pair, labels) for pair in zip(clauses, verdicts, strict=True)]
+    described = [_request(*pair, labels, domain) for pair in zip(clauses, verdicts, strict=True)]
     requests, own = [e for e in described if e["decision"] != "reject"], described[first]
     doubts = [doubt for request in requests for doubt in request["doubts"]]
     doubts += _doubts(each, questions)
@@ -99,11 +100,11 @@ def first_request(verdicts: Sequence[Verdict]) -> int:
     return next((place for place, each in enumerate(verdicts) if each.decision != "reject"), 0)
 
 
-def _request(clause: Clause, verdict: Verdict, labels: LabelSet) -> SpokenRequest:
+def _request(clause: Clause, verdict: Verdict, labels: LabelSet, domain: Domain) -> SpokenRequest:
     choice, each = clause.choice, clause.choice.hypothesis
     excluded = clause.remarks_on(each).excluded
     slots = [_resolved_slot(each, *slot) for slot in verdict.slots]
-    return SpokenRequest(
+    request = SpokenRequest(
         intent=choice.intent_among(labels.intents),
         confidence=float(choice.intents.max()) if labels.intents else None,
         slots=sorted(slots, key=lambda slot: slot["start"]),  # A correction may have moved one.
@@ -112,6 +113,11 @@ def _request(clause: Clause, verdict: Verdict, labels: LabelSet) -> SpokenReques
         doubts=_doubts(each, verdict.questions),
         request_confidence=round(verdict.confidence, _DIGITS),
     )
+    if (grammar := domain.grammar) and (label := request["intent"]):
+        request["requires_context"] = dict.fromkeys(grammar.forms[label].context)
+        if domains := grammar.domains_for(label, choice.best, domain.language):
+            request["requires_context"]["domain"] = domains
+    return request
 
 
 def _doubts(each: Hypothesis, questions: Sequence[Question]) -> list[Doubt]:

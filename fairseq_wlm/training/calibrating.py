@@ -9,6 +9,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from fairseq_wlm.metrics.requests import with_resolved
+from fairseq_wlm.metrics.templates import with_stand_ins
 from fairseq_wlm.recogniser.simulated import SimulatedRecogniser
 from fairseq_wlm.runtime.decoding.weights import Weights, default_weights
 from fairseq_wlm.runtime.labeler import Labeler
@@ -59,6 +60,7 @@ def calibrate_on(
     rng, now = random.Random(0), datetime(2026, 1, 1)
     valid = [each for each in valid if not means_out_of_scope(each.intent)] or valid
     sample = rng.sample(valid, min(len(valid), MOST_EXAMPLES))
+    labeler = with_stand_ins(labeler, sample)
     unlisted = with_unlisted_values(labeler, sample[: round(_UNLISTED_SHARE * len(sample))], rng)
     lists = [(each, [each.words]) for each in (*sample, *unlisted)]
     if recogniser:

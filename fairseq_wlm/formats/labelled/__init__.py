@@ -11,6 +11,7 @@ from fairseq_wlm.format_registry import RegisteredFormat, registered_formats
 from fairseq_wlm.formats.detection import AnyFormat, Format
 from fairseq_wlm.formats.labelled import bos_eos, conll, rasa, records, sentences, seq_folder
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector, Row
+from fairseq_wlm.formats.labelled.platforms import Platform, platform_of
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.split_paths import find_splits
 from fairseq_wlm.formats.lines import STANDARD_INPUT
@@ -39,7 +40,8 @@ class LabelledFormat(str, Enum):
 class LabelledData(NamedTuple):
     """The rows of a labelled file or folder, and the format that they were read in."""
 
-    form: LabelledFormat | RegisteredFormat | None  # None for a prepared folder or a blank file.
+    # None for a prepared folder or a blank file.
+    form: LabelledFormat | RegisteredFormat | Platform | None
     collector: Collector
 
     @property
@@ -109,7 +111,9 @@ def read_labelled(
 ) -> LabelledData:
     """Read a file or a folder that must have labels. Stray `I-` tags stay as written."""
     path = source.path
-    if path.is_dir():
+    if form is None and (platform := platform_of(source)):
+        data = LabelledData(platform, source.parsed(platform.collect))
+    elif path.is_dir():
         data = _read_folder(source, split, form)
     elif path.name in seq_folder.FILES and form is None:
         raise WlmError(f"{path} is one file of a split. Name its folder, {path.parent}.")

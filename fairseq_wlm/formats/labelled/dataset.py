@@ -19,12 +19,14 @@ from fairseq_wlm.formats.labelled import (
     splits_in,
 )
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Row
+from fairseq_wlm.formats.labelled.platforms import Platform, platform_of
 from fairseq_wlm.formats.labelled.rasa import project
 from fairseq_wlm.formats.labelled.slot_values import SlotValues
 from fairseq_wlm.formats.output import staged_folder
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.stored.prepared import PreparedFolder, is_prepared
 from fairseq_wlm.text.iob import OUTSIDE, spans, tags_of
+from fairseq_wlm.text.numbers.language import language_code
 from fairseq_wlm.text.utterance import SentenceExample, Utterance
 
 logger = logging.getLogger(__name__)
@@ -39,7 +41,7 @@ class Part:
 
     split: str
     path: Path
-    form: LabelledFormat | RegisteredFormat | None
+    form: LabelledFormat | RegisteredFormat | Platform | None
     utterances: list[Utterance]
     repairs: Counter[str]
     metric: str | None = None
@@ -51,7 +53,7 @@ class Part:
 
     @property
     def format_name(self) -> str:
-        if isinstance(self.form, RegisteredFormat):
+        if isinstance(self.form, RegisteredFormat | Platform):
             return self.form.name
         return self.form.value if self.form else "prepared"
 
@@ -73,6 +75,12 @@ def read_dataset(
     if any(part.utterances[0].tags is not None for part in parts):
         return [_with_tags(part) if part.form in RASA_FORMATS else part for part in parts]
     return parts
+
+
+def declared_language(parts: Sequence[Part]) -> str | None:
+    """The language that the data says it is in, as another tool's files do."""
+    named = next(filter(None, (part.values.language for part in parts)), None)
+    return named and language_code(named)
 
 
 def write_dataset(parts: Sequence[Part], out: Path, overwrite: bool = False) -> None:
@@ -98,7 +106,7 @@ def _paths_by_split(source: Source) -> Mapping[str, Sequence[Path]]:
         return {split: [path] for split in SPLIT_NAMES if folder.has_split(split)}
     if not path.is_dir() or seq_folder.is_split(path):
         return {}
-    if project.nlu_files(source) or registered_folder_format(source):
+    if platform_of(source) or project.nlu_files(source) or registered_folder_format(source):
         return {}
     found = source.parsed(splits_in)
     project.warn_of_unread(source, list(found.values()))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from fairseq_wlm.formats.labelled.collector import BadRecordError, Collector
 from fairseq_wlm.formats.labelled.offsets import Entity, counted_text, placed
@@ -13,6 +13,13 @@ from fairseq_wlm.text.words import STANDS_ALONE, tidy
 Tagged = tuple[list[str], Sequence[str]]  # Words, and their tags.
 
 _NAME_KEYS = ("entity", "name", "type", "label", "labels")
+
+
+class Piece(NamedTuple):
+    """A run of an utterance's characters, which may be a slot."""
+
+    text: str
+    slot: str | None = None
 
 
 def slot_names(record: Mapping[str, Any]) -> list[str]:
@@ -39,6 +46,9 @@ def read_entities(listed: Any, collector: Collector) -> list[Entity]:
         value = None if record.get("value") is None else str(record["value"])
         marked = record["text"] if isinstance(record.get("text"), str) else None
         entities += [Entity(name, start, end, value, marked) for name in slot_names(record)]
+        if "." in str(record.get("entity")):  # Its own dot is no role's.
+            slot = "_".join(slot_names(record)[0].split())
+            collector.values.entities[slot] = str(record["entity"])
         if record.get("group"):
             collector.repaired("entities read without their group")
     return entities
@@ -59,6 +69,16 @@ def tag_entities(text: str, entities: Sequence[Entity], collector: Collector) ->
         if entity != given:
             collector.repaired("entities with broken offsets, moved to their words")
     return tag_characters(text, repaired, collector)
+
+
+def tag_pieces(pieces: Sequence[Piece], collector: Collector) -> Tagged:
+    """The words and tags of a text that is given in pieces."""
+    text, entities = "", []
+    for each in pieces:
+        if each.slot:
+            entities.append(Entity(each.slot, len(text), len(text) + len(each.text)))
+        text += each.text
+    return tag_characters(text, entities, collector)
 
 
 def tag_characters(text: str, entities: Sequence[Entity], collector: Collector) -> Tagged:

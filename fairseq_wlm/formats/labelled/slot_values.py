@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from fairseq_wlm.runtime.decoding.grammar import Grammar
+from fairseq_wlm.runtime.values.catalogue import Catalogue
+
 
 @dataclass
 class SlotValues:
@@ -12,6 +15,14 @@ class SlotValues:
     # From spoken text to its value: for any slot, and as one slot's examples give it.
     synonyms: dict[str, str] = field(default_factory=dict)
     inline: dict[str, dict[str, str]] = field(default_factory=dict)
+    entities: dict[str, str] = field(default_factory=dict)  # By slot, where the name has a dot.
+    # From the formats that define their slots, as a values file does.
+    declared: dict[str, Catalogue] = field(default_factory=dict)
+    grammar: Grammar | None = None
+    language: str | None = None
+
+    def declare(self, slot: str, catalogue: Catalogue) -> None:
+        self.declared[slot] = self.declared.get(slot, Catalogue()) | catalogue
 
     def update(self, other: "SlotValues") -> None:
         """Join the lists. Of two values for one text, the later counts."""
@@ -23,5 +34,10 @@ class SlotValues:
             for name, entries in theirs.items():
                 ours.setdefault(name, []).extend(entries)
         self.synonyms.update(other.synonyms)
+        for slot, catalogue in other.declared.items():
+            self.declare(slot, catalogue)
+        self.entities.update(other.entities)
+        self.grammar = other.grammar or self.grammar
+        self.language = other.language or self.language
         for slot, values in other.inline.items():
             self.inline.setdefault(slot, {}).update(values)

@@ -67,6 +67,8 @@ class SpanFinder:
             if self._declared or expected:
                 found = context.with_longer_values_first(found)
                 found = context.in_reply(found, scores, reply, expected)
+            if self._domain.grammar:
+                found = list(map(self._with_domains, found))
             lattices.append(self._lattice(each, scores, found))
         return lattices
 
@@ -153,7 +155,8 @@ class SpanFinder:
             for meaning in meant:
                 if _swallows_cue(each, span, meaning, self._domain.language):
                     continue
-                if meaning.value is None or not _cuts_number(each, span, meaning, now):
+                is_free = meaning.value is None or (self._domain.grammar and odds > 0)
+                if is_free or not _cuts_number(each, span, meaning, now):
                     features = context.of_span(each, span, meaning, phrases)
                     found.append(SlotCandidate(span, meaning, {"tags": odds, **features}))
         return found
@@ -180,6 +183,10 @@ class SpanFinder:
                         odds = max(tags.of_span(Span(name, start, end)), proposed.get(span, 0))
                         features = context.of_span(each, span, meaning, phrases=())
                         yield SlotCandidate(span, meaning, {"tags": odds, **features})
+
+    def _with_domains(self, each: SlotCandidate) -> SlotCandidate:
+        known = self._resolvers[each.span.name].settings.domains
+        return each._replace(domains=known.get(str(each.meaning.value), ())) if known else each
 
     def _lattice(
         self,

@@ -87,10 +87,14 @@ def choose(
     for reading, share in zip(readings, _shares(readings), strict=True):
         by_hypothesis[reading.lattice.hypothesis] += share
     by_intent = _mixture(by_hypothesis)
+    if domain.grammar:
+        by_intent = _within_grammar(readings, intents, domain)
     intent = int(by_intent.argmax()) if intents else None
     shape = domain.shapes.get("" if intent is None else intents[intent], {})
 
     readings = [_as_whole(each, intent, shape, domain) for each in readings]
+    if domain.grammar and intent is not None:
+        readings = [_against_grammar(each, intents[intent], domain) for each in readings]
     weighed = sorted(zip(readings, _shares(readings), strict=True), key=lambda each: -each[1])
     requests: dict[tuple[Identity, ...], float] = defaultdict(float)
     for reading, share in weighed:
@@ -123,6 +127,30 @@ def _mixture(shares: Mapping[Hypothesis, float]) -> Array:
     if not others:
         return first.tagged.intents
     return np.array([*shares.values()]) @ np.stack([each.tagged.intents for each in shares])
+
+
+def _within_grammar(readings: Sequence[Reading], intents: Sequence[str], domain: Domain) -> Array:
+    """The intents' probabilities, given which of them have a template for each reading.
+
+    Only the lists show whether `kitchen light` is one device, or the lights of an area.
+    """
+    assert domain.grammar is not None
+    otherwise = math.exp(domain.weights.reading["off_grammar"])
+    joint = np.zeros(len(intents))
+    for reading, share in zip(readings, _shares(readings), strict=True):
+        labels = domain.grammar.labels_for(reading, domain.language)
+        odds = [1 if each in labels else otherwise for each in intents]
+        joint += share * reading.lattice.hypothesis.tagged.intents * odds
+    return joint / joint.sum()
+
+
+def _against_grammar(reading: Reading, label: str, domain: Domain) -> Reading:
+    assert domain.grammar is not None
+    if reading.is_reply or label in domain.grammar.labels_for(reading, domain.language):
+        return reading
+    feature = {"off_grammar": 1}
+    score = reading.score + domain.weights.score(feature)
+    return reading._replace(score=score, whole={**reading.whole, **feature})
 
 
 def _as_whole(

@@ -48,11 +48,16 @@ class Judge(NamedTuple):
         """The decision. `ceiling` is the probability that the words were meant as they stand."""
         intent = choice.intent_among(self.intents)
         slots, questions = settled_slots(choice)
-        if not self._is_bare_value(choice, intent) and is_out_of_scope(choice, intent, self.domain):
+        is_ours = self._is_bare_value(choice, intent) or self._fits_template(choice)
+        if not is_ours and is_out_of_scope(choice, intent, self.domain):
             return Verdict(
                 "reject", confidence=0.0, slots=slots, questions=(), reason="out_of_scope"
             )
         questions += self._missing(choice, intent, expected)
+        if "off_grammar" in choice.best.whole and intent and self.domain.grammar:
+            lacking = self.domain.grammar.lacking(intent, choice.best)
+            questions += [Question("missing", name) for name in lacking]
+            questions = questions or [Question("unsure", slot=None, options=[intent])]
         if questions:  # As it stands, the request is not the one that was meant.
             return Verdict("ask", confidence=0.0, slots=slots, questions=questions)
         confidence = probability_of(features_of(choice), self.domain)
@@ -85,6 +90,13 @@ class Judge(NamedTuple):
         return bool(listed) and listed >= {
             *meaningful_words(choice.hypothesis, self.domain.language)
         }
+
+    def _fits_template(self, choice: Choice) -> bool:
+        """Whether it has a listed value among the templates' own words, however odd the value."""
+        if self.domain.grammar is None:
+            return False
+        own = choice.best.features()
+        return bool(own["exact"] and own["unknown_words"] <= 0 and not own["off_grammar"])
 
     def _missing(
         self, choice: Choice, intent: str | None, expected: Collection[str]

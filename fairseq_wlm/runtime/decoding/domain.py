@@ -22,12 +22,14 @@ from ...text.words import (
 )
 from ..values.catalogue import LONGEST_VALUE, Catalogue
 from ..values.pronouncing import is_english_text
+from .grammar import Grammar
 from .habits import Habits, learn_habits
 from .scope import Scope
 from .weights import Weights, default_weights
 
 MOST_COUNTED = 2  # A slot comes in a request never, once, or more often.
 _RARE = 0.03
+_SAMPLES = 3
 _MOST_PREDICTABLE = 3  # Real speakers use more words than any set of examples.
 INITIALS = re.compile(r"\b\w\. ?\w\.$")
 
@@ -48,6 +50,8 @@ class Domain:
     scope: Scope | None = None
     examples: Mapping[str, int] = field(default_factory=dict)  # How many there were, by intent.
     habits: Mapping[str, Habits] = field(default_factory=dict)  # By intent.
+    samples: Mapping[str, Sequence[str]] = field(default_factory=dict)  # To show, by intent.
+    grammar: Grammar | None = None  # If the examples were drawn from templates.
 
     @classmethod
     def learn(
@@ -89,6 +93,7 @@ class Domain:
             language=language,
             examples=sizes,
             habits=learn_habits(as_read, language),
+            samples=_samples(examples),
         )
 
     @cached_property
@@ -137,6 +142,8 @@ class Domain:
             "scope": self.scope and self.scope.state(),
             "examples": self.examples,
             "habits": {intent: asdict(each) for intent, each in self.habits.items()},
+            "samples": self.samples,
+            "grammar": self.grammar and self.grammar.state(),
         }
 
     @classmethod
@@ -151,6 +158,8 @@ class Domain:
             scope=Scope.from_state(state["scope"]) if state["scope"] else None,
             examples=state["examples"],
             habits={intent: Habits(**each) for intent, each in state["habits"].items()},
+            samples=state["samples"],
+            grammar=Grammar.from_state(state["grammar"]) if state["grammar"] else None,
         )
 
 
@@ -163,6 +172,20 @@ def language_of_examples(
         return normalization.language
     words = (word for each in examples for word in scored_words(each.text))
     return DEFAULT_LANGUAGE if is_english_text(words) else UNKNOWN_LANGUAGE
+
+
+def _samples(examples: Sequence[Utterance]) -> dict[str, list[str]]:
+    """Each intent's most ordinary examples: those whose rarest word is commonest.
+
+    So they are the least likely to hold anyone's name or number.
+    """
+    counts = Counter(word for each in examples for word in each.words)
+    ranked = sorted(examples, key=lambda each: -min(map(counts.__getitem__, each.words), default=0))
+    samples: dict[str, list[str]] = defaultdict(list)
+    for each in (each for each in ranked if each.intent):
+        own = samples[each.intent or ""]
+        own += [each.text] if len(own) < _SAMPLES and each.text not in own else []
+    return dict(samples)
 
 
 def _by_commonest(wordings: Counter[str]) -> dict[str, int]:

@@ -21,6 +21,7 @@ class SlotCandidate(NamedTuple):
     mention: Mention | None = None  # The phrase that a typed slot's value was read from.
     is_plain: bool = False  # Whether that phrase is of the slot's type, whatever the tags say.
     certainty: float = 1  # The tagger's own probability for it, if it has no rival candidate.
+    domains: Sequence[str] = ()  # Those of the device that it names, if they are known.
 
     def with_context(self, **features: float) -> "SlotCandidate":
         return self._replace(context={**self.context, **features})

@@ -57,7 +57,27 @@ class TypedSlots:
                         found = tagged
                     found = found.with_context(tags=max(odds, tagged.context["tags"]))
                 best[_key(found)] = found._replace(is_plain=not mention.rest)
+        for span in (each for each in tags.best_spans if each.name in self._slots):
+            whole = [e for e in best.values() if e.span.name == span.name and e.meaning.value]
+            if not any(overlaps(e.span, *span[1:]) for e in whole):
+                own = self._as_in_template(each, span, tags.of_span(span), now)
+                best |= {(span, None): own} if own else {}
         return [*best.values(), *self._loose_numbers(reader, best.values(), tags)]
+
+    def _as_in_template(
+        self, each: Hypothesis, span: Span, odds: float, now: datetime
+    ) -> SlotCandidate | None:
+        """A tagged number of a template's range, where the whole phrase is not in that range.
+
+        Templates read `1 and a half hours` as 1 hour and 30 minutes, and `2700 K` as no million.
+        """
+        _, resolver = self._slots[span.name]
+        beside = (*each.texts[max(span.start - 1, 0) : span.start], *each.texts[span.end :][:1])
+        language = each.spelling.language or "en"
+        if not resolver.settings.step or any(types.quantities(word, language) for word in beside):
+            return None
+        meaning = resolver.exact_meaning(each.phrase(span.start, span.end), now)
+        return SlotCandidate(span, meaning, {"tags": odds}) if meaning and meaning.value else None
 
     def _loose_numbers(
         self, reader: types.Reader, found: Collection[SlotCandidate], tags: TagScores

@@ -30,6 +30,7 @@ OF_READING = {
     "tags": "the log-odds of the reading's tags against the likeliest",
     "unknown_words": "words that training never had, outside any slot, by how few it had",
     "unseen_shape": "slots that never came so many times with this intent, by its examples",
+    "off_grammar": "no template of this intent has these slots, for this kind of device",
     # A listed value, as it is written.
     "listed": "the words are a listed value, or sound like one",
     "exact": "they are that value",

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from typing_extensions import NotRequired, TypedDict  # pydantic refuses typing's before 3.12.
 
-MatchKind = Literal["exact", "synonym", "sound", "type", "pattern", "none"]
+MatchKind = Literal["exact", "synonym", "sound", "type", "pattern", "fixed", "none"]
 DoubtReason = Literal[
     "unlisted", "ambiguous", "missing", "unread", "out_of_range", "exception", "unsure"
 ]
@@ -24,7 +24,7 @@ class Slot(TypedDict):
     """The characters of the text from start to end."""
     start: int
     end: int
-    resolved: NotRequired[str | float | dict[str, Any]]
+    resolved: NotRequired[str | float | bool | list[Any] | dict[str, Any]]
     """Its listed or typed value, or else its words."""
     match: NotRequired[MatchKind]
     """How the words came to that value."""
@@ -58,6 +58,8 @@ class SpokenRequest(TypedDict):
     """Whether this one could be acted on alone."""
     doubts: list[Doubt]
     request_confidence: float
+    requires_context: NotRequired[dict[str, list[str] | None]]
+    """Of templates: the `domain`s that the device must have, and any slot that the caller adds."""
 
 
 class ExplainedReading(TypedDict):

@@ -142,6 +142,7 @@ class SlotDeclaration(BaseModel):
     min: Limit | None = Field(None, description="The least amount that may be acted on.")
     max: Limit | None = Field(None, description="The greatest.")
     required: Intents | None = Field(None, description="The intents that need it, or true.")
+    domains: dict[str, list[Wording]] = Field({}, description="More values, by their domain.")
 
     @model_validator(mode="after")
     def _pattern_goes_with_its_type(self) -> "SlotDeclaration":
@@ -168,8 +169,13 @@ class SlotDeclaration(BaseModel):
 
     def catalogue(self) -> Catalogue:
         listed: Any = self.values
+        domains: dict[str, list[str]] = {}
+        for domain, values in self.domains.items():
+            for value in values:
+                domains.setdefault(listed.get(value, value) if listed else value, []).append(domain)
         return Catalogue(
-            listed=dict(listed),
+            listed={value: value for value in domains} | dict(listed),
+            domains=domains,
             patterns=self.pattern,
             closed=self.closed,
             type=self.type,
@@ -177,7 +183,7 @@ class SlotDeclaration(BaseModel):
             prefer=self.prefer,
             minimum=self.min,
             maximum=self.max,
-            is_whole=bool(self.closed) and "values" in self.model_fields_set,
+            is_whole=bool(self.closed) and bool({"values", "domains"} & self.model_fields_set),
             required=self.required,
         )
 
@@ -235,6 +241,7 @@ def _problem(fault: Fault) -> str:
     by_key: dict[str | int, str] = {
         "closed": "closed is neither true nor false. Write one.",
         "heard": "not a mapping. Write it as {light rose: light roast}.",
+        "domains": "not a mapping. Write it as {lock: [Back door]}.",
         "prefer": "prefer is neither past nor future. Write one.",
         "min": "min is not a number. Write one in digits.",
         "max": "max is not a number. Write one in digits.",

@@ -74,7 +74,8 @@ def migrate_domain(domain: Mapping[str, Any]) -> Plain:
     """Migrate catalogues and weights. A domain has no version, so this suits any format."""
     catalogues = {name: {"heard": {}, **each} for name, each in domain["catalogues"].items()}
     # A `calibration` weighed the features of another decoder, so the default weights replace it.
-    return {"weights": {}, "habits": {}, **domain, "catalogues": catalogues}
+    newer: Plain = {"weights": {}, "habits": {}, "samples": {}, "grammar": None}
+    return {**newer, **domain, "catalogues": catalogues}
 
 
 def migrate_manifest(manifest: Mapping[str, Any], source: object) -> Plain:

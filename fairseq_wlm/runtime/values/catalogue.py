@@ -25,6 +25,10 @@ class Catalogue:
     is_whole: bool = False
     # The intents that need the slot. True stands for each intent whose examples have it.
     required: Sequence[str] | bool | None = None
+    step: float | None = None  # Amounts lie so far apart, from the minimum.
+    # Of each device, by its value. Templates may be for some domains only.
+    domains: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    entity: str | None = None  # Rasa's name for it, if that is not the part before any dot.
 
     @property
     def is_declared(self) -> bool:
@@ -50,6 +54,9 @@ class Catalogue:
             maximum=self.maximum if later.maximum is None else later.maximum,
             is_whole=later.is_whole or self.is_whole,
             required=self.required if later.required is None else later.required,
+            step=later.step or self.step,
+            domains={**self.domains, **later.domains},
+            entity=later.entity or self.entity,
         )
 
 

@@ -200,6 +200,9 @@ class Resolver:
         if self.settings.type not in types.AMOUNT_TYPES:
             return True
         amount = typed["amount"] if isinstance(typed, dict) else typed
+        steps = (amount - (least or 0)) / step if (step := self.settings.step) else 0
+        if not math.isclose(steps, round(steps)):
+            return False
         return (least is None or least <= amount) and (most is None or amount <= most)
 
     def _allows(self, typed: Any, now: datetime) -> bool:

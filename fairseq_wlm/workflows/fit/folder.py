@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -73,12 +74,15 @@ def _utterance_fields(utterance: Utterance) -> dict[str, Any]:
 
 
 def _values_fields(values: SlotValues) -> dict[str, Any]:
+    declared = {slot: asdict(each) for slot, each in values.declared.items()}
     return {
         "lookups": values.lookups,
         "lookup_files": values.lookup_files,
         "regexes": values.regexes,
         "synonyms": values.synonyms,
         "inline": values.inline,
+        **({"declared": declared} if declared else {}),
+        **({"grammar": values.grammar.state()} if values.grammar else {}),
     }
 
 

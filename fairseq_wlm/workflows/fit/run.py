@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.formats.labelled.dataset import WHOLE, read_dataset
+from fairseq_wlm.formats.labelled.dataset import WHOLE, declared_language, read_dataset
 from fairseq_wlm.formats.output import claimed_folder
 from fairseq_wlm.formats.stored import heard
 from fairseq_wlm.formats.stored.model_folder import CHECKPOINT, DATA, MODEL, checkpoint_in
@@ -40,7 +40,9 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
     examples = [
         each for part in parts if part.split in ("train", WHOLE) for each in part.utterances
     ]
-    language = language_code(settings.language or language_of_examples(examples))
+    language = language_code(
+        settings.language or declared_language(parts) or language_of_examples(examples)
+    )
     tuning = defaults.tuning_for(language, settings.encoder)
     if settings.recogniser:  # A mistake must not wait until training is over.
         from fairseq_wlm.conversion.whisper import read_settings

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fairseq_wlm.formats.labelled import seq_folder
 from fairseq_wlm.formats.labelled.collector import SPLIT_NAMES, Collector
-from fairseq_wlm.formats.labelled.rasa import json_data, label_alike, yaml_data
+from fairseq_wlm.formats.labelled.rasa import config, json_data, label_alike, yaml_data
 from fairseq_wlm.formats.labelled.split_paths import named_as_splits
 from fairseq_wlm.formats.output import require_whole
 from fairseq_wlm.formats.source import Source
@@ -66,6 +66,8 @@ def collect(source: Source) -> Collector:
         joined.rows += each.rows
         joined.repairs += each.repairs
         joined.values.update(each.values)
+    config.add_dimensions(source, joined)
+    label_alike([joined])
     joined.finish()
     return joined
 
@@ -108,14 +110,14 @@ def _report_choice(source: Source, files: Sequence[Path]) -> None:
     folder = source.path
     data = folder / "data"
     root = data if _is_project(folder) and files[0].is_relative_to(data) else folder
-    unread = [file for file in _walk(root) if file not in files]
+    unread = [file for file in walk(root) if file not in files]
     if stories := [str(file.relative_to(folder)) for file in unread if is_yaml(file)]:
         logger.info("%s: no NLU examples in %s.", folder, ", ".join(stories))
     for file in unread:
         if _suffix(file) in _MAY_HOLD_EXAMPLES and file.stem.lower() != "readme":
             logger.warning("%s is not Rasa's YAML or JSON, and is left out.", file)
     if root != folder:
-        beside = [file for name in _TEST_FOLDERS for file in _walk(folder / name)]
+        beside = [file for name in _TEST_FOLDERS for file in walk(folder / name)]
         outside = [*sorted(filter(Path.is_file, folder.iterdir())), *beside]
         for each in filter(_is_nlu, map(source.related, outside)):
             logger.warning("%s is outside data/, and is left out. To use it, name it.", each.path)
@@ -126,7 +128,7 @@ def _report_choice(source: Source, files: Sequence[Path]) -> None:
 
 
 def _nlu_files_in(source: Source) -> list[Path]:
-    return [file for file in _walk(source.path) if _is_nlu(source.related(file))]
+    return [file for file in walk(source.path) if _is_nlu(source.related(file))]
 
 
 def _is_nlu(source: Source) -> bool:
@@ -140,7 +142,7 @@ def _is_nlu(source: Source) -> bool:
     return not is_settings and any(map(_NLU_KEY.match, lines))
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path) -> Iterator[Path]:
     """Yield the files in order, but not hidden ones or `fit`'s. Each link is followed once."""
     seen: set[Path] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):

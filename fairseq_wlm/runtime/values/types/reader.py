@@ -32,6 +32,7 @@ _HARMLESS_BESIDE = {
     | {"now"},
     "period": {"in", "during", "over", "throughout", "within"},
 }
+_ONLY_OF_PERIODS = ("since", "before", "after")
 _FRACTIONS = ("half", "quarter")
 _BEFORE_LENGTH = ("for", "stay", "staying", "book", "rent")
 _LENGTH_AND_START = re.compile(r"(?P<length>.+) (?:from (?!now|today).+|tomorrow|yesterday)")
@@ -160,7 +161,8 @@ class Reader:
             clear = analysis.clear_kinds[phrase]
             found = analysis.range_of.get(phrase)
             if kind in clear:
-                is_clear = not (found and found.is_closed and "period" in self._kinds)
+                is_edge = found and (found.is_closed or found.opener in _ONLY_OF_PERIODS)
+                is_clear = not (is_edge and "period" in self._kinds)
                 if found and all(each.is_bare for each in found.phrases):  # `from 4 to 10`
                     is_clear = is_clear and not (found.is_closed and "number" in self._kinds)
                 yield _Source(phrase.start, phrase.end, phrase, is_clear)
@@ -224,7 +226,7 @@ class Reader:
         schedule = Schedule(analysis, self._now, prefer=None)
         for found in analysis.ranges:
             is_taken = not found.is_closed and any(self._is_taken(e, kind) for e in found.phrases)
-            is_clear = found.opener in ("since", "before", "after") or not is_taken
+            is_clear = found.opener in _ONLY_OF_PERIODS or not is_taken
             yield _Source(found.start, found.end, found, is_clear)
         # A day is no period of its own where it dates some hours: `tomorrow from 2 to 4`.
         hours = [each for each in analysis.clear("time") if each in analysis.range_of]
