@@ -1,5 +1,6 @@
 """The server on a port of the loopback address, and a browser to open pages in."""
 
+import asyncio
 import http.client
 import json
 import os
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 import jsonschema
 import pytest
 from selenium import webdriver
+from wyoming.client import AsyncTcpClient
 
 from support import BIN
 
@@ -26,6 +28,9 @@ class Server:
             connection.request("GET" if raw is None else "POST", path, raw, headers)
             response = connection.getresponse()
             return response.status, json.loads(response.read())
+
+    def wyoming_port(self):
+        return int(self.process.stderr.readline().rpartition(":")[2])
 
     def checked(self, path, body):
         """The answer must be as the OpenAPI description says."""
@@ -46,6 +51,18 @@ def serving(model, *flags, **variables):
             yield Server(process, int(announced.rpartition(":")[2]))
         finally:
             process.kill()
+
+
+def wyoming_replies(port, *events):
+    """The first event that comes back."""
+
+    async def exchange():
+        async with AsyncTcpClient("127.0.0.1", port) as client:
+            for each in events:
+                await client.write_event(each)
+            return await asyncio.wait_for(client.read_event(), 60)
+
+    return asyncio.run(exchange())
 
 
 def chromium(*more_flags):

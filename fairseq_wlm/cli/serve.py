@@ -18,8 +18,20 @@ def serve(
     log_utterances: Annotated[
         bool, Option("--log-utterances", help=HELP["log_utterances"])
     ] = False,
+    wyoming: Annotated[int | None, Option(metavar="PORT", help=HELP["wyoming"])] = None,
+    allow_host: Annotated[list[str] | None, Option(metavar="NAME", help=HELP["allow_host"])] = None,
 ) -> None:
     """Answer requests over HTTP, with a page to try the model."""
     from fairseq_wlm.inference.loading import load_labeler
 
-    main.serve(load_labeler(checkpoint), host, port, token, reject_below, log_utterances)
+    main.serve(
+        load_labeler(checkpoint),
+        checkpoint,
+        host=host,
+        port=port,
+        token=token,
+        reject_below=reject_below,
+        log_utterances=log_utterances,
+        wyoming=wyoming,
+        allow_host=allow_host,
+    )

@@ -4,14 +4,16 @@ import base64
 import json
 import os
 import time
+import wave
 
 import numpy as np
 import pytest
 import soundfile
 import torch
-from clients import chromium, serving
+from clients import chromium, serving, wyoming_replies
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
+from wyoming.audio import AudioStop, wav_to_chunks
 
 import fairseq_wlm
 from fairseq_wlm.conversion.whisper import read_settings, write_whisper
@@ -35,8 +37,8 @@ SAID = {
     "lights": "make the lights in the attic purple",
     "negated": "do not play some reggae in the kitchen",
     "unlisted": "play some classical in the kitchen",
-    "name": "tell Szymon Kowalczyk that dinner is ready",
-    "foreign": "who won the world cup in nineteen ninety eight",
+    "name": "tell Katherine Reed that dinner is ready",
+    "foreign": "how many people live in the south of France",
 }
 
 
@@ -67,7 +69,7 @@ def model(listening):
 
 @pytest.fixture(scope="module")
 def server(listening):
-    with serving(listening) as running:
+    with serving(listening, "--wyoming", "0") as running:
         yield running
 
 
@@ -119,7 +121,7 @@ def test_a_negation_and_an_unlisted_value_survive(model, recordings, name, word)
 
 
 def test_other_talk_is_not_bent_into_a_request(model, recordings):
-    assert "world cup" in model.predict(recordings / "foreign.wav")["transcript"].lower()
+    assert "people live in" in model.predict(recordings / "foreign.wav")["transcript"].lower()
 
 
 def test_silence_and_noise_are_not_acted_on(model, tmp_path):
@@ -130,7 +132,7 @@ def test_silence_and_noise_are_not_acted_on(model, tmp_path):
 
 
 def test_a_calls_values_are_favoured_in_that_call_alone(model, recordings):
-    file, name = recordings / "name.wav", "Simon Kowalchick"
+    file, name = recordings / "name.wav", "Kathryn Reid"
     before = model.hear(file)
     assert name.lower() not in before.best_hypothesis.lower()
     assert name.lower() in model.hear(file, {"contact": [name]}).best_hypothesis.lower()
@@ -185,6 +187,13 @@ def test_the_server_takes_a_recording_bare_or_in_json(server, model, recordings)
     assert status == 422 and "damaged" in failure["message"]
     too_long = as_wav | {"Content-Length": str(LARGEST_AUDIO + 1)}
     assert server.ask("/predict", b"", **too_long)[0] == 413
+
+
+def test_wyoming_gets_a_recordings_words(server, recordings):
+    with wave.open(str(recordings / "music.wav")) as sound:
+        events = [each.event() for each in wav_to_chunks(sound, 1024, start_event=True)]
+    reply = wyoming_replies(server.wyoming_port(), *events, AudioStop().event())
+    assert (reply.type, reply.data["text"].lower().strip(".")) == ("transcript", SAID["music"])
 
 
 def test_the_page_takes_a_file_and_records_from_the_microphone(server, recordings):

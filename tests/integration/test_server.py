@@ -1,23 +1,37 @@
 """The real command, on a port of the loopback address, with real clients."""
 
+import json
+import os
 import random
 import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import jsonschema
 import openapi_spec_validator
 import pytest
-from clients import chromium, serving
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
+from clients import serving, wyoming_replies
+from wyoming.asr import Transcript
+from wyoming.audio import AudioChunk, AudioStop
+from wyoming.event import Event
+from wyoming.info import Describe, Info
+from wyoming.intent import Entity, Intent, Recognize
 
 import fairseq_wlm
 from fairseq_wlm.runtime.server.bodies import LARGEST_BODY
-from fairseq_wlm.runtime.server.rasa import as_rasa
+from fairseq_wlm.runtime.server.guards import PATIENCE
+from fairseq_wlm.runtime.server.service import MOST_SECONDS
 from fairseq_wlm.runtime.values.types import TYPES
 from support import refusal
+
+SLOW = {
+    "hypotheses": [" ".join(random.Random(n).choices("123456789", k=1000)) for n in range(10)],
+    "values": {f"{kind}{n}": {"type": kind} for kind in TYPES for n in range(10)},
+}
 
 
 @pytest.fixture(scope="module")
@@ -98,32 +112,11 @@ def test_a_rasa_client_gets_rasas_shape(server):
     assert (price["text"], price["value"], price["additional_info"]["unit"]) == (
         "$5.50",
         5.5,
-        "USD",
+        "$",
     )
     (plain,) = server.ask("/model/parse", {"text": "play some jazz"})[1]["entities"]
     assert "processors" not in plain
     assert server.ask("/model/parse", {"text": "um"})[1]["intent"]["name"] == "nlu_fallback"
-
-
-def test_a_role_and_a_projects_own_out_of_scope_intent_keep_their_names():
-    slot = {"name": "city.to", "value": "oslo", "start": 0, "end": 4}
-    slot |= {"resolved": "oslo", "match": "exact", "confidence": 1}
-    answer = {"text": "oslo", "intent": "out_of_scope", "confidence": 0.9, "slots": [slot]}
-    parsed = as_rasa(answer | {"out_of_scope": True}, {}, 0.3)
-    assert parsed["intent"] == {"name": "out_of_scope", "confidence": 0.9}
-    assert (parsed["entities"][0]["entity"], parsed["entities"][0]["role"]) == ("city", "to")
-
-
-def test_a_retrieval_intent_is_parted_as_rasas_rules_and_actions_read_it():
-    ranked = {"faq/hours": 0.6, "greet": 0.3, "faq/price": 0.1}
-    answer = {"text": "open?", "intent": "faq/hours", "confidence": 0.6, "slots": []}
-    answer["intent_ranking"] = [{"name": name, "confidence": p} for name, p in ranked.items()]
-    parsed = as_rasa(answer, {}, 0.3)
-    assert parsed["intent"] == {"name": "faq", "confidence": 0.6}
-    assert [each["name"] for each in parsed["intent_ranking"]] == ["faq", "greet"]
-    (selector,) = parsed["response_selector"].values()
-    assert parsed["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/hours"
-    assert [each["confidence"] for each in selector["ranking"]] == [0.6, 0.1]
 
 
 @pytest.mark.parametrize(
@@ -183,7 +176,8 @@ def test_sigterm_lets_a_request_finish_and_utterances_are_logged_only_on_request
         server.ask("/predict", {"text": "private", "values": {"private": []}})
         body = b'{"text": "private \\u001b[2J"}'
         with socket.create_connection(("127.0.0.1", server.port)) as client:
-            head = b"POST /predict HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\nContent-Length: "
+            head = b"POST /predict HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+            head += b"Content-Length: "
             client.sendall(head + b"%d\r\n\r\n" % len(body))
             assert b"100 Continue" in client.recv(1000)
             server.process.send_signal(signal.SIGTERM)
@@ -196,11 +190,8 @@ def test_sigterm_lets_a_request_finish_and_utterances_are_logged_only_on_request
 
 
 def test_a_slow_request_holds_up_neither_the_next_nor_sigterm(exported):
-    rng = random.Random(0)
-    slow = {"hypotheses": [" ".join(rng.choices("123456789", k=1000)) for _ in range(10)]}
-    slow["values"] = {f"{kind}{n}": {"type": kind} for kind in TYPES for n in range(10)}
     with serving(exported) as server, ThreadPoolExecutor() as clients:
-        refused = clients.submit(server.ask, "/predict", slow)
+        refused = clients.submit(server.ask, "/predict", SLOW)
         time.sleep(0.5)
         answered = clients.submit(server.ask, "/predict", {"text": "play some jazz"})
         time.sleep(0.5)
@@ -215,35 +206,72 @@ def test_a_port_in_use_and_an_empty_token_are_refused(server, exported):
     assert "token is empty" in refusal(["wlm", "serve", ".", "--token", ""], exported)
 
 
-@pytest.fixture
-def browser():
-    with chromium() as window:
-        yield window
+def processor_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def test_the_page_shows_the_request_and_keeps_text_as_text(server, guarded, browser):
-    def submit(text, awaited):
-        field = browser.find_element(By.ID, "text")
-        browser.execute_script(
-            "arguments[0].value = arguments[1]", field, text
-        )  # It types no emoji.
-        field.send_keys("\n")
-        return WebDriverWait(browser, 20).until(lambda b: b.find_element(By.ID, awaited).text)
+def test_the_requests_of_clients_that_left_are_dropped(server):
+    body, before = json.dumps(SLOW).encode(), processor_seconds(server.process)
+    head = f"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    clients = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(4)]
+    for each in clients:
+        each.sendall(head.encode() + body)
+    time.sleep(0.3)
+    for each in clients:
+        each.close()
+    assert server.ask("/predict", {"text": "play some jazz"})[0] == 200
+    assert processor_seconds(server.process) - before < MOST_SECONDS  # Each would take that.
 
-    def texts(selector):
-        return [each.text for each in browser.find_elements(By.CSS_SELECTOR, selector)]
 
-    browser.get(f"http://127.0.0.1:{server.port}/")
-    text = "😀 <img/src=x> play some bebop"
-    assert submit(text, "marked") == text
-    assert texts("#intent") == ["play_music"]
-    assert texts("mark")[-1] == "bebop"
-    assert texts("#slots tr:last-child td")[:4] == ["genre", "bebop", "jazz", "synonym"]
-    assert not texts("img")
-    fetched = browser.execute_script("return performance.getEntries().map(e => e.name)")
-    assert {each.split("/")[2] for each in fetched if "://" in each} == {f"127.0.0.1:{server.port}"}
+def test_a_stalled_connection_is_closed(server):
+    starts = (
+        b"",
+        b"POST /pre",
+        b"POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{",
+    )
+    clients = [socket.create_connection(("127.0.0.1", server.port), 3 * PATIENCE) for _ in starts]
+    for each, start in zip(clients, starts, strict=True):
+        each.sendall(start)
+    for each in clients:
+        with each, suppress(ConnectionResetError):
+            assert each.recv(1) == b""
 
-    browser.get(f"http://127.0.0.1:{guarded.port}/")
-    assert "token" in submit("play some jazz", "error")
-    browser.find_element(By.ID, "token").send_keys("sesame")
-    assert submit("play some jazz", "marked") == "play some jazz"
+
+def test_on_loopback_another_sites_page_is_refused(server, exported):
+    body, own = {"text": "play"}, f"localhost:{server.port}"
+    assert server.ask("/predict", body, Host=own, Origin=f"http://{own}")[0] == 200
+    for origin in ("https://bot.example", "null", "http://localhost:1", "http://["):
+        assert server.ask("/predict", body, Origin=origin)[0] == 403
+    for host in ("bot.example", "localhost.example", "127.0.0.1.example:80"):
+        assert server.ask("/model", Host=host)[0] == 403
+    with serving(exported, "--allow-host", "Bot.example") as proxied:
+        headers = {"Host": "bot.example", "Origin": "https://bot.example"}
+        assert proxied.ask("/predict", body, **headers)[0] == 200
+
+
+def test_rasas_version_is_open_and_the_models_details_need_the_token(guarded):
+    assert int(guarded.ask("/version")[1]["minimum_compatible_version"][0]) >= 2
+    assert [guarded.ask(each)[0] for each in ("/status", "/model")] == [401, 401]
+    assert guarded.ask("/status?token=sesame")[1]["num_active_training_jobs"] == 0
+
+
+def test_the_wyoming_client_gets_intents_or_a_refusal(exported):
+    with serving(exported, "--wyoming", "0") as server:
+        ask = partial(wyoming_replies, server.wyoming_port())
+        described = Info.from_event(ask(Describe().event()))
+        assert (described.intent[0].models[0].languages, described.asr) == (["en"], [])
+        # The first is as Home Assistant asks.
+        for asked in (
+            Transcript("play some bebop", {"device_id": "1"}),
+            Recognize("play some jazz"),
+        ):
+            assert Intent.from_event(ask(asked.event())) == Intent(
+                "play_music", [Entity("genre", "jazz")]
+            )
+        for text in ("do not play some jazz", ""):
+            assert ask(Transcript(text).event()).type == "not-recognized"
+        sound = AudioChunk(16_000, 2, 1, bytes(320)).event(), AudioStop().event()
+        assert "no recogniser" in ask(*sound).data["text"]
+        assert "over the limit" in ask(Transcript("a" * 2001).event()).data["text"]
+        assert ask(Event("transcript", {"words": 1})).type == "error"

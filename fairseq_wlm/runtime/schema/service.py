@@ -1,4 +1,4 @@
-"""The server's other bodies: Rasa's message and answer, a failure, and the health check."""
+"""The server's other bodies: Rasa's, a failure, the health check and the model's overview."""
 
 from typing import Any, Literal
 
@@ -23,15 +23,15 @@ class RasaEntity(TypedDict):
     role: NotRequired[str]
     start: int
     end: int
-    value: str | float | dict[str, str | None]
-    confidence_entity: float
+    value: Any
+    confidence_entity: NotRequired[float]
     extractor: str
     processors: NotRequired[list[str]]
     text: NotRequired[str]
     """A typed entity's words."""
     confidence: NotRequired[float]
     additional_info: NotRequired[dict[str, Any]]
-    """A typed entity's value and unit."""
+    """A typed entity's value, as Duckling gives it."""
 
 
 class RasaAnswer(TypedDict):
@@ -39,8 +39,34 @@ class RasaAnswer(TypedDict):
     intent: RasaIntent
     intent_ranking: list[RasaIntent]
     entities: list[RasaEntity]
-    response_selector: NotRequired[dict[str, Any]]
-    """Each retrieval intent's `response` and `ranking`."""
+    response_selector: dict[str, Any]
+    """`all_retrieval_intents`, and the `response` and `ranking` of each that is ranked."""
+
+
+class RasaVersion(TypedDict):
+    version: str
+    minimum_compatible_version: str
+
+
+class RasaStatus(TypedDict):
+    model_file: str
+    model_id: str
+    """It changes at each start of the server."""
+    num_active_training_jobs: int
+
+
+class KnownIntent(TypedDict):
+    name: str
+    slots: list[str]
+    examples: list[str]
+
+
+class Overview(TypedDict):
+    """What the model understands."""
+
+    name: str
+    language: str
+    intents: list[KnownIntent]
 
 
 class Failure(TypedDict):

@@ -1,11 +1,10 @@
-"""The routes, the token, and the shape of an error."""
+"""The routes of the HTTP service, and the shape of an error."""
 
 import asyncio
-import json
-import logging
-import secrets
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+import uuid
+from collections.abc import Awaitable, Callable, Collection
+from datetime import datetime
+from functools import cache, partial
 from http import HTTPStatus
 from pathlib import Path
 
@@ -16,72 +15,63 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ...errors import OverLimitError, WlmError
-from ..deadline import time_limit
-from ..labeler import Labeler
 from ..schema.answer import Answer
 from ..schema.request import Heard, parse_body
-from ..schema.service import Failure, Health
+from ..schema.service import Failure, Health, RasaStatus
+from . import rasa
 from .bodies import AUDIO, LARGEST_AUDIO, from_base64, is_audio, read_bytes, read_object
+from .guards import require_own_name, require_token
 from .openapi import describe_service
-from .rasa import as_rasa, heard_in_message
+from .overview import overview_of
+from .service import Service
 
-logger = logging.getLogger(__name__)
-
-MOST_SECONDS = 3  # Of processor time. A long run of numbers is slow to search for typed values.
 _PAGE = Path(__file__).with_name("page.html")
 _PAGE_POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
     "connect-src 'self'; img-src data:"
 )
+_Handler = Callable[[Request], Awaitable[Response]]
 
 
 def create_app(
-    labeler: Labeler,
-    token: str | None = None,
-    reject_below: float | None = None,
-    logs_utterances: bool = False,
+    service: Service, token: str | None = None, other_hosts: Collection[str] | None = None
 ) -> Starlette:
-    labeler.predict("", reject_below)  # Refuses a threshold that does not suit the model.
-    for resolver in labeler.resolvers.values():
-        if resolver.is_declared:
-            _ = resolver.indexes  # Now, since a long list would use up its first request's time.
-    types = {name: each.type for name, each in labeler.domain.catalogues.items()}
+    """With `other_hosts`, it answers only under those names and the loopback address's own."""
+    labeler, model_id = service.labeler, uuid.uuid4().hex
     listens = labeler.listener is not None
-    if labeler.listener:
-        labeler.listener.classes(labeler.domain, values={})
-    # One thread, since a labeler's caches have no locks. `/health` still answers meanwhile.
-    worker = ThreadPoolExecutor(1)
-
-    def understand(heard: Heard, audio: bytes | None) -> Answer:
-        transcript = heard.transcript()
-        if audio is not None:  # The limit on its length bounds the time for this.
-            transcript = replace(labeler.hear(audio, heard.values), expect=transcript.expect)
-        with time_limit(MOST_SECONDS):
-            answer = labeler.predict(
-                transcript, reject_below=reject_below, values=heard.values, now=heard.now
-            )
-        if logs_utterances:
-            texts = heard.texts if audio is None else transcript.hypotheses
-            logger.info("%s", json.dumps({"heard": texts, "answer": answer}))
-        return answer
-
-    async def in_turn(heard: Heard, audio: bytes | None = None) -> Answer:
-        return await asyncio.get_running_loop().run_in_executor(worker, understand, heard, audio)
+    overview = cache(partial(overview_of, labeler, service.name))
 
     async def predict(request: Request) -> Response:
-        _require_token(request, token)
+        require_token(request, token)
+        audio: bytes | None
         if is_audio(request):
-            recording = await read_bytes(request, LARGEST_AUDIO)
-            return JSONResponse(await in_turn(parse_body({AUDIO: ""}), recording))
-        heard = parse_body(await read_object(request, takes_audio=listens))
-        audio = None if heard.audio is None else from_base64(heard.audio)
-        return JSONResponse(await in_turn(heard, audio))
+            heard, audio = parse_body({AUDIO: ""}), await read_bytes(request, LARGEST_AUDIO)
+        else:
+            heard = parse_body(await read_object(request, takes_audio=listens))
+            audio = None if heard.audio is None else from_base64(heard.audio)
+        return JSONResponse(await _while_connected(request, service, heard, audio))
 
     async def parse(request: Request) -> Response:
         body = await read_object(request)
-        _require_token(request, token, body.get("token"))
-        answer = await in_turn(heard_in_message(body))
-        return JSONResponse(as_rasa(answer, types, reject_below or 0))
+        require_token(request, token, body.get("token"))
+        heard = rasa.heard_in_message(body)
+        if payload := rasa.as_payload(body["text"]):
+            return JSONResponse(payload)
+        heard.now = now = datetime.now()
+        answer = await _while_connected(request, service, heard)
+        return JSONResponse(rasa.as_rasa(answer, labeler.domain, service.reject_below or 0, now))
+
+    async def model(request: Request) -> Response:
+        require_token(request, token)
+        return JSONResponse(await service.in_turn(overview))
+
+    async def status(request: Request) -> Response:
+        require_token(request, token)
+        own = RasaStatus(model_file=service.name, model_id=model_id, num_active_training_jobs=0)
+        return JSONResponse(own)
+
+    async def version(request: Request) -> Response:
+        return JSONResponse(rasa.VERSION)
 
     async def health(request: Request) -> Response:
         return JSONResponse(Health(status="ok"))
@@ -92,25 +82,42 @@ def create_app(
     async def page(request: Request) -> Response:
         return FileResponse(_PAGE, headers={"Content-Security-Policy": _PAGE_POLICY})
 
+    def route(path: str, handler: _Handler, method: str = "GET") -> Route:
+        async def guarded(request: Request) -> Response:
+            if other_hosts is not None:
+                require_own_name(request, other_hosts)
+            return await handler(request)
+
+        return Route(path, guarded, methods=[method])
+
     routes = [
-        Route("/predict", predict, methods=["POST"]),
-        Route("/model/parse", parse, methods=["POST"]),
-        Route("/health", health),
-        Route("/openapi.json", openapi),
-        Route("/", page),
+        route("/predict", predict, "POST"),
+        route("/model/parse", parse, "POST"),
+        route("/model", model),
+        route("/status", status),
+        route("/version", version),
+        route("/health", health),
+        route("/openapi.json", openapi),
+        route("/", page),
     ]
     errors = dict.fromkeys((HTTPException, WlmError, ClientDisconnect, Exception), _failure)
     return Starlette(routes=routes, exception_handlers=errors)
 
 
-def _require_token(request: Request, token: str | None, in_body: object = None) -> None:
-    """Check the token. Rasa's clients send it as `?token=`, and its interpreter in the body."""
-    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-    as_rasa_does = request.query_params.get("token", in_body if isinstance(in_body, str) else "")
-    given = bearer if scheme.lower() == "bearer" else as_rasa_does
-    if token is not None and not secrets.compare_digest(given.encode(), token.encode()):
-        problem = "the token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
-        raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
+async def _while_connected(
+    request: Request, service: Service, heard: Heard, audio: bytes | None = None
+) -> Answer:
+    """The answer, unless the client leaves first. Its work would then only hold up the others."""
+    work = asyncio.ensure_future(service.understand(heard, audio))
+    leaving = asyncio.ensure_future(request.receive())  # The body is read, so nothing else comes.
+    try:
+        await asyncio.wait((work, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise ClientDisconnect
+        return work.result()
+    finally:
+        work.cancel()
+        leaving.cancel()
 
 
 async def _failure(request: Request, error: Exception) -> Response:

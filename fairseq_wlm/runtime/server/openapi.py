@@ -8,7 +8,15 @@ from pydantic import ConfigDict, TypeAdapter
 from ...version import __version__
 from ..schema.answer import Answer
 from ..schema.request import Heard
-from ..schema.service import Failure, Health, RasaAnswer, RasaMessage
+from ..schema.service import (
+    Failure,
+    Health,
+    Overview,
+    RasaAnswer,
+    RasaMessage,
+    RasaStatus,
+    RasaVersion,
+)
 from .bodies import LARGEST_AUDIO, LARGEST_BODY
 
 Json = dict[str, Any]
@@ -17,6 +25,7 @@ _REFERENCE = "#/components/schemas/{model}"
 _FAILURES = {
     "400": "The body is not JSON.",
     "401": "The token is missing or wrong.",
+    "403": "On loopback, the Host or the Origin is another site's.",
     "413": f"The body is over {LARGEST_BODY:,} bytes, or it holds too much text or audio.",
     "422": "A key is missing, unknown or of the wrong type.",
 }
@@ -37,18 +46,24 @@ def describe_service(needs_token: bool, listens: bool = False) -> Json:
         }
         return {"post": operation}
 
+    def get(name: str, summary: str, gives: type, is_guarded: bool = False) -> Json:
+        operation = {"operationId": name, "responses": {"200": _body(gives, summary)}}
+        return {"get": operation | {"security": security if is_guarded else []}}
+
     predict = post("predict", "From what was heard to a request", Heard, Answer)
     if listens:
         summary = f"A WAV, FLAC, Ogg or MP3 file of at most {LARGEST_AUDIO:,} bytes."
         predict["post"]["requestBody"]["content"]["audio/*"] = {"schema": {"description": summary}}
-    health = {"operationId": "health", "responses": {"200": _body(Health, "It is serving.")}}
     return {
         "openapi": "3.1.0",
         "info": {"title": "wlm", "version": __version__},
         "paths": {
             "/predict": predict,
             "/model/parse": post("parse", "The same, as Rasa has it", RasaMessage, RasaAnswer),
-            "/health": {"get": health},
+            "/model": get("model", "What it understands.", Overview, is_guarded=True),
+            "/status": get("status", "The model, as Rasa has it.", RasaStatus, is_guarded=True),
+            "/version": get("version", "That of Rasa's API.", RasaVersion),
+            "/health": get("health", "It is serving.", Health),
         },
         "components": {
             "schemas": _schemas(),
@@ -62,7 +77,17 @@ def describe_service(needs_token: bool, listens: bool = False) -> Json:
 
 def _schemas() -> Json:
     bodies: TypeAdapter[Any] = TypeAdapter(
-        tuple[Heard, Answer, RasaMessage, RasaAnswer, Health, Failure],
+        tuple[
+            Heard,
+            Answer,
+            RasaMessage,
+            RasaAnswer,
+            RasaStatus,
+            RasaVersion,
+            Overview,
+            Health,
+            Failure,
+        ],
         config=ConfigDict(use_attribute_docstrings=True),
     )
     return bodies.json_schema(ref_template=_REFERENCE)["$defs"]

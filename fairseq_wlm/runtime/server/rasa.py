@@ -1,18 +1,28 @@
 """Rasa 3's `POST /model/parse`: its message as our request, and our answer in its shape."""
 
+import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 
 from ...errors import WlmError
 from ...text.request import means_out_of_scope
+from ..decoding.domain import Domain
 from ..predictions import MOST_RANKED
 from ..schema.answer import Answer, Slot
 from ..schema.request import Heard, parse_body
-from ..schema.service import RasaAnswer, RasaEntity
+from ..schema.service import RasaAnswer, RasaEntity, RasaIntent, RasaVersion
+from ..values import types
+from ..values.catalogue import Catalogue
+from . import duckling
 
 FALLBACK = "nlu_fallback"
+# That of the Rasa whose routes these are, which is what its clients check.
+VERSION = RasaVersion(version="3.6.0", minimum_compatible_version="3.0.0")
 _EXTRACTOR = "wlm"
-_UNITS = {"duration": "second"}
+_PAYLOAD = re.compile(r"/(?P<intent>[^{@]+)(?:@(?P<confidence>\d*\.?\d+))?\s*(?P<entities>\{.*\})?")
 
 
 def heard_in_message(message: Mapping[str, Any]) -> Heard:
@@ -21,31 +31,60 @@ def heard_in_message(message: Mapping[str, Any]) -> Heard:
     return parse_body({"text": message["text"]})
 
 
-def as_rasa(answer: Answer, types: dict[str, str | None], threshold: float) -> RasaAnswer:
-    """The answer in Rasa's shape, given each slot's type.
+def as_payload(text: str) -> RasaAnswer | None:
+    """The answer for a button's `/intent{"entity": "value"}`, which Rasa leaves to its NLU server.
 
-    As in Rasa, the confidence of a fallback is the `threshold`.
+    One that is malformed is a fallback: as text, it might be taken for some other request.
     """
+    if not (text := text.strip()).startswith("/"):
+        return None
+    intent, entities = RasaIntent(name=FALLBACK, confidence=0.0), []
+    with suppress(RecursionError, ValueError):
+        if (found := _PAYLOAD.fullmatch(text)) and len(found["intent"].split()) == 1:
+            given = json.loads(found["entities"] or "{}")
+            json.dumps(given, ensure_ascii=False, allow_nan=False).encode()  # It is sent back.
+            start, end = found.span("entities")
+            entities = [
+                RasaEntity(entity=name, start=start, end=end, value=value, extractor=_EXTRACTOR)
+                for name, values in given.items()
+                for value in (values if isinstance(values, list) else [values])
+            ]
+            confidence = min(float(found["confidence"] or 1), 1)
+            intent = RasaIntent(name=found["intent"].strip(), confidence=confidence)
+    return _answer(text, [intent], entities, known_intents=[intent["name"] or ""])
+
+
+def as_rasa(answer: Answer, domain: Domain, threshold: float, now: datetime) -> RasaAnswer:
+    """The answer in Rasa's shape. As there, the confidence of a fallback is the `threshold`."""
     ranking: list[Any] = list(answer.get("intent_ranking", ()))
     if not ranking and answer["intent"]:
         ranking = [{"name": answer["intent"], "confidence": answer["confidence"]}]
     # A project's own intent for "none of these" has rules that wait for its name.
     is_rejected = answer.get("out_of_scope") and not means_out_of_scope(answer["intent"])
     # A slot that is only missing is left to Rasa's forms.
-    is_in_doubt = any(each["reason"] != "missing" for each in answer.get("doubts", ()))
+    doubts = [each for each in answer.get("doubts", ()) if each["reason"] != "missing"]
     is_unsure = answer["confidence"] is not None and answer["intent"] is None
-    if is_rejected or is_unsure or is_in_doubt:
+    if is_rejected or is_unsure or doubts:
         ranking = [{"name": FALLBACK, "confidence": threshold}, *ranking][:MOST_RANKED]
+    # A form fills its slots from the entities whatever the intent, as from `not fifty dollars`.
+    is_unmeant = answer.get("reason") in ("negated", "cancelled", "question")
+    is_unmeant |= any(each["slot"] is None and each["reason"] == "unread" for each in doubts)
+    entities = [] if is_unmeant else _entities(answer, domain, now)
+    return _answer(answer["text"], ranking, entities, known_intents=list(domain.examples))
+
+
+def _answer(
+    text: str, ranking: list[Any], entities: list[RasaEntity], known_intents: list[str]
+) -> RasaAnswer:
     intents, selectors = _split_retrieval_intents(ranking)
-    parsed = RasaAnswer(
-        text=answer["text"],
+    retrieved = sorted({*selectors, *(e.partition("/")[0] for e in known_intents if "/" in e)})
+    return RasaAnswer(
+        text=text,
         intent=intents[0] if intents else {"name": None, "confidence": 0.0},
         intent_ranking=intents,
-        entities=[_entity(slot, types.get(slot["name"])) for slot in answer["slots"]],
+        entities=entities,
+        response_selector={"all_retrieval_intents": retrieved, **selectors},
     )
-    if selectors:
-        parsed["response_selector"] = selectors
-    return parsed
 
 
 def _split_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, Any]]:
@@ -63,32 +102,45 @@ def _split_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, A
     return list(intents.values()), selectors
 
 
-def _entity(slot: Slot, kind: str | None) -> RasaEntity:
-    name, _, role = slot["name"].partition(".")
-    value: Any = slot["resolved"]
+def _entities(answer: Answer, domain: Domain, now: datetime) -> list[RasaEntity]:
+    catalogues = [domain.catalogues.get(each["name"], Catalogue()) for each in answer["slots"]]
+    typed = zip(answer["slots"], catalogues, strict=True)
+    kinds = [own.type if slot["match"] == "type" else None for slot, own in typed]
+    day = _day_in(answer, kinds, domain.language, now) if {"time", "period"} & {*kinds} else None
+    entities = [_entity(*each, day, now) for each in zip(answer["slots"], catalogues, strict=True)]
+    if kinds.count("date") == kinds.count("time") == 1:
+        dated, timed = (entities[kinds.index(kind)] for kind in ("date", "time"))
+        if dated["entity"] == timed["entity"]:  # To Duckling, `tomorrow at five` is one time.
+            start, end = min(dated["start"], timed["start"]), max(dated["end"], timed["end"])
+            timed.update({"start": start, "end": end, "text": answer["text"][start:end]})
+            entities.remove(dated)
+    return entities
+
+
+def _day_in(answer: Answer, kinds: list[str | None], language: str, now: datetime) -> date | None:
+    """The one date that the sentence names, whether or not a slot takes it."""
+    slots = zip(answer["slots"], kinds, strict=True)
+    days: list[Any] = [slot["resolved"] for slot, kind in slots if kind == "date"]
+    days = days or [e.value for e in types.Reader(answer["words"], now, language).find("date")]
+    return date.fromisoformat(str(days[0])) if len(days) == 1 and days[0] else None
+
+
+def _entity(slot: Slot, catalogue: Catalogue, day: date | None, now: datetime) -> RasaEntity:
+    name = catalogue.entity or slot["name"].partition(".")[0]
     entity = RasaEntity(
         entity=name,
         start=slot["start"],
         end=slot["end"],
-        value=value,
+        value=slot["resolved"],
         confidence_entity=slot["confidence"],
         extractor=_EXTRACTOR,
     )
-    if role:
-        entity["role"] = role
-    if slot["match"] == "type":  # As Duckling gives it.
-        unit = _UNITS.get(kind or "")
-        if kind == "money":
-            value, unit = value.values()
-        entity["value"] = value
-        entity["text"] = slot["value"]
-        entity["confidence"] = slot["confidence"]
-        entity["additional_info"] = {"type": "value", "value": value}
-        if kind == "period":
-            edges = {edge: {"value": at} for edge, at in value.items() if at}
-            entity["additional_info"] = {"type": "interval", **edges}
-        if unit:
-            entity["additional_info"]["unit"] = unit
-    elif value != slot["value"]:
+    if slot["name"].startswith(f"{name}."):
+        entity["role"] = slot["name"].removeprefix(f"{name}.")
+    if slot["match"] == "type":
+        info = duckling.info_for(catalogue.type or "number", slot["resolved"], day, now)
+        entity["value"], entity["additional_info"] = duckling.value_in(info), info
+        entity["text"], entity["confidence"] = slot["value"], slot["confidence"]
+    elif slot["resolved"] != slot["value"]:
         entity["processors"] = [slot["match"]]
     return entity

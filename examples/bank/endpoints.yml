@@ -1,0 +1,2 @@
+nlu:
+  url: http://localhost:5055
