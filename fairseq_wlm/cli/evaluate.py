@@ -1,7 +1,7 @@
 """`wlm evaluate` and `score`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,12 @@ from typer import Argument, Option
 import fairseq_wlm
 from fairseq_wlm.cli import options
 from fairseq_wlm.cli.printing import print_json, print_scores, print_spelling
-from fairseq_wlm.cli.score_tables import print_corrections, print_language_scores, print_sweep
+from fairseq_wlm.cli.score_tables import (
+    print_changes,
+    print_corrections,
+    print_language_scores,
+    print_sweep,
+)
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.questions.formats import holds_questions
 from fairseq_wlm.extensions.questions.question import questions_of
@@ -43,7 +48,7 @@ from fairseq_wlm.text.words import DEFAULT_LANGUAGE
 if TYPE_CHECKING:
     from fairseq_wlm.inference.answerer import Answerer
     from fairseq_wlm.inference.corrector import Corrector
-    from fairseq_wlm.inference.evaluation import TestSet
+    from fairseq_wlm.inference.evaluation import Scoring, TestSet
     from fairseq_wlm.inference.labeler import Labeler
 
 
@@ -77,6 +82,12 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Write a page that shows what is wrong.")
     ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="OLD", help="List what CKPT fixes and breaks, against this.")
+    ] = None,
+    fail_under: Annotated[
+        float | None, Option(metavar="PERCENT", help="Fail if request accuracy is lower.")
+    ] = None,
 ) -> None:
     """Score a model: requests, intents and slots, answers, corrections, or perplexity.
 
@@ -84,6 +95,8 @@ def evaluate(
     """
     from fairseq_wlm.inference.evaluation import TestSet
 
+    if fail_under is not None and not (fail_under == 0 or 1 <= fail_under <= 100):
+        raise WlmError(f"--fail-under is {fail_under:g}. Give a percentage, such as 90.")
     read_as = ReadAs.of_flags(plain, columns)
     evaluation = _Evaluation(
         given=TestSet(
@@ -99,6 +112,8 @@ def evaluate(
         corrector=corrector,
         now=now,
         report=report,
+        against=against,
+        fail_under=fail_under,
         threshold=threshold,
         hypotheses=hypotheses,
         change_quantities=change_quantities,
@@ -114,10 +129,14 @@ def evaluate(
     elif "after" in scores:
         print_corrections(scores)
     else:
-        print_scores({key: value for key, value in scores.items() if key != "report"}, False)
+        print_scores({k: v for k, v in scores.items() if k not in ("report", "against")}, False)
         if "report" in scores:
             low, high = scores["report"]["intervals"]["request_accuracy"]
             print(f"The 95% interval of request accuracy is {low:.0f} to {high:.0f}.")
+        if "against" in scores:
+            print_changes(scores["against"], scores["request_accuracy"])
+    if fail_under is not None and (accuracy := scores["request_accuracy"]) < fail_under:
+        raise WlmError(f"request accuracy is {accuracy:.2f}, under --fail-under {fail_under:g}.")
 
 
 @dataclass
@@ -135,6 +154,8 @@ class _Evaluation:
     corrector: Path | None
     now: datetime | None
     report: Path | None
+    against: Path | None
+    fail_under: float | None
     threshold: float | None
     hypotheses: int | None
     change_quantities: bool
@@ -146,6 +167,7 @@ class _Evaluation:
         options.refuse(
             {"--report": self.report}, f"{sweep.path} is a sweep, and a report is of one model"
         )
+        options.refuse(self._gate_flags(), f"{sweep.path} is a sweep")
         comparison = Comparison(sweep)
         if not comparison.is_pretrained:
             return comparison.scored_by(self.score_model, self.device)
@@ -168,17 +190,35 @@ class _Evaluation:
         return self._score_language_model(model, path)
 
     def _score_labeler(self, model: "Labeler", path: Path) -> Mapping[str, Any]:
-        from fairseq_wlm.inference.evaluation import Scoring
+        from fairseq_wlm.inference.loading import load_labeler
 
         others = self._corrector_flags() | {"--hypotheses": None}
         options.refuse(others, f"{path} labels intents and slots")
+        scoring = self._scoring(model, path)
+        old = self.against and self._scoring(load_labeler(self.against, self.device), self.against)
+        new = (
+            scoring.with_report(self.given, self.report) if self.report else scoring.run(self.given)
+        )
+        if not old:
+            return new.scores
+        from fairseq_wlm.metrics.changes import find_changes  # scipy is slow to import.
+
+        before = replace(old, quiet=True).run(self.given)
+        changes = find_changes(before.cases, new.cases, self.exact_intents)
+        return new.scores | {"against": {"scores": before.scores, **changes}}
+
+    def _scoring(self, model: "Labeler", path: Path) -> "Scoring":
+        from fairseq_wlm.inference.evaluation import Scoring
+
+        if model.labels.is_sentence_task:
+            options.refuse(self._gate_flags(), f"{path} is of a sentence task, with no requests")
         if self.stream:
             model.use_stream(self.stream)
         if self.values:
             model.add_values(self.values)
         if self.corrector:
             model.use_corrector(self._loaded_corrector)
-        scoring = Scoring(
+        return Scoring(
             labeler=model,
             exact_intents=self.exact_intents,
             strict=self.strict,
@@ -186,9 +226,6 @@ class _Evaluation:
             hypotheses=self.hypotheses,
             now=self.now or self.started,
         )
-        if self.report:
-            return scoring.with_report(self.given, self.report)
-        return scoring.run(self.given).scores
 
     def _score_answerer(self, model: "Answerer", path: Path) -> Mapping[str, Any]:
         given = self.given
@@ -246,7 +283,11 @@ class _Evaluation:
             "--corrector": self.corrector,
             "--now": self.now,
             "--report": self.report,
+            **self._gate_flags(),
         }
+
+    def _gate_flags(self) -> dict[str, object]:
+        return {"--against": self.against, "--fail-under": self.fail_under is not None}
 
     def _corrector_flags(self) -> dict[str, object]:
         return {

@@ -1,4 +1,4 @@
-"""The tables of `wlm evaluate`: for a language model, a corrector and a sweep."""
+"""The tables of `wlm evaluate`: for a language model, a corrector, a sweep, and two labelers."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,6 +10,12 @@ from fairseq_wlm.metrics.warp_answers import ANSWERS, UNTOUCHED
 Scores = Mapping[str, Any]
 
 _TEXT_SCORES = {"wer": "WER", "cer": "CER", "bleu": "BLEU", "chrf": "chrF"}
+_CHANGES = {
+    "broken": "Broken",
+    "now_acted_on_wrongly": "Still wrong, and now acted on",
+    "fixed": "Fixed",
+}
+_MOST_CHANGES = 20  # Of each kind.
 
 
 def print_language_scores(scores: Scores) -> None:
@@ -123,3 +129,25 @@ def _describe_pairs(scores: Scores) -> list[str]:
 
 def _signatures(scores: Scores) -> Sequence[str]:
     return [f"{_TEXT_SCORES[key]}  {signature}" for key, signature in scores["signatures"].items()]
+
+
+def print_changes(changes: Scores, accuracy: float) -> None:
+    from fairseq_wlm.metrics.significance import LEVEL
+
+    for kind, title in _CHANGES.items():
+        rows = changes[kind]
+        lines = ["", f"{title}: {len(rows)}"]
+        for row in rows[:_MOST_CHANGES]:
+            lines.append(f"  {row['heard']}" + ("" if row["id"] is None else f"  ({row['id']})"))
+            sides = {"wanted": row["wanted"], "old": row["before"], "new": row["answered"]}
+            lines += (f"    {name:<7}{_request(each)}" for name, each in sides.items())
+        print_lines(lines + ["  Add --json for the rest."] * (len(rows) > _MOST_CHANGES))
+    before, p = changes["scores"]["request_accuracy"], changes["p"]
+    verdict = f"The new model is {'better' if accuracy > before else 'worse'}"
+    print(f"\nRequest accuracy goes from {before:.2f} to {accuracy:.2f}.")
+    print(f"{verdict if p < LEVEL else 'That could be chance'} (McNemar's test, p = {p:.2g}).")
+
+
+def _request(side: Scores) -> str:
+    slots = (f"{each['name']}={each['value']}" for each in side["slots"])
+    return "out of scope" if side["out_of_scope"] else ", ".join([side["intent"] or "-", *slots])

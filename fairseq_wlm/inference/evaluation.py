@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats import requests
 from fairseq_wlm.formats.columns import AS_DETECTED, ReadAs
-from fairseq_wlm.formats.labelled import LabelledFormat, read_reference, read_utterances
+from fairseq_wlm.formats.labelled import (
+    LabelledFormat,
+    read_labelled,
+    read_reference,
+    read_utterances,
+    rows_of_split,
+)
 from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.lines import shown_name
 from fairseq_wlm.formats.recordings import Recording, recordings_named
@@ -24,6 +30,7 @@ from fairseq_wlm.metrics.data_faults import find_faults
 from fairseq_wlm.metrics.diagnosis import Case, diagnose, score_intervals
 from fairseq_wlm.metrics.labeling import score_utterances, slot_value_f1
 from fairseq_wlm.metrics.requests import request_of, score_requests, with_resolved
+from fairseq_wlm.metrics.templates import in_template_terms, with_stand_ins
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.runtime.schema.answer import Answer
 from fairseq_wlm.text.normalization import Normalization
@@ -110,9 +117,12 @@ class Scoring:
             raise WlmError(f"{path} is labelled text, not a recogniser's. Leave out {flags}.")
         gold = read_utterances(source, split, given.form)
         said = read_reference(given.labels_source, split, gold, path) if reference else None
-        return self._on_labelled(path, gold, said)
+        labeler = with_stand_ins(self.labeler, gold) if is_prepared(path) else self.labeler
+        scores, cases, _ = replace(self, labeler=labeler)._on_labelled(path, gold, said)
+        rows = rows_of_split(read_labelled(source, split, given.form).rows, split, path)
+        return Outcome(scores, [e._replace(id=row.id) for e, row in zip(cases, rows, strict=False)])
 
-    def with_report(self, given: TestSet, page: Path) -> dict[str, Any]:
+    def with_report(self, given: TestSet, page: Path) -> Outcome:
         from fairseq_wlm.metrics.report.evaluation import (
             evaluation_page,  # matplotlib is slow to import.
         )
@@ -120,7 +130,7 @@ class Scoring:
         if self.labeler.labels.is_sentence_task:
             raise WlmError("a report is of requests, and this is a sentence task. Leave it out.")
         inputs = [given.path, *filter(None, [given.reference])]
-        with evaluation_page(page, str(given), inputs) as write:
+        with evaluation_page(page, self.labeler.name, str(given), inputs) as write:
             scores, cases, synthetic = self.run(given)
             spelling = Normalization.of_values(self.language or self.labeler.domain.language)
             faults = find_faults(_splits_of(given), self.labeler.domain.examples, spelling)
@@ -128,7 +138,7 @@ class Scoring:
             details["intervals"] = score_intervals(scores, cases)
             scores["report"] = details | {"faults": faults, "synthetic": synthetic}
             write(scores)
-        return scores
+        return Outcome(scores, cases, synthetic)
 
     def _listen(self, recordings: Sequence[Recording]) -> list[Transcript]:
         heard = []
@@ -147,6 +157,7 @@ class Scoring:
             (e.best_hypothesis, row.text or e.reference) for e, row in zip(heard, rows, strict=True)
         ]
         scores, cases, _ = self._on_requests([row.request for row in rows], predictions, texts)
+        cases = [case._replace(id=each.id) for case, each in zip(cases, heard, strict=True)]
         untagged = {"slot_f1": None, "joint_accuracy": None, "utterances": len(heard)}
         return Outcome(scores | untagged, cases, sum(each.is_synthetic for each in heard))
 
@@ -174,7 +185,10 @@ class Scoring:
             )
             for p in predictions
         ]
-        of_tags = {**score_utterances(gold, predicted, exact_intents=exact, strict=strict)}
+        forms = labeler.domain.grammar.forms if labeler.domain.grammar else {}
+        names: dict[str | None, str] = {label: form.intent for label, form in forms.items()}
+        named = [replace(each, intent=names.get(each.intent, each.intent)) for each in gold]
+        of_tags = {**score_utterances(named, predicted, exact_intents=exact, strict=strict)}
         if said is not None:
             code = self.language or labeler.normalization.language or DEFAULT_LANGUAGE
             if not self.language and code != DEFAULT_LANGUAGE:
@@ -202,8 +216,13 @@ class Scoring:
             for each in predictions
         ]
         resolved = [with_resolved(each, labeler, self.now) for each in gold]
+        if grammar := labeler.domain.grammar:
+            resolved = [in_template_terms(each, grammar) for each in resolved]
         rows = zip(resolved, predicted, predictions, texts, strict=True)
-        cases = [Case(one, other, p["request_confidence"], *own) for one, other, p, own in rows]
+        cases = [
+            Case(one, other, p["request_confidence"], *own, chosen=p["text"])
+            for one, other, p, own in rows
+        ]
         return Outcome({**score_requests(resolved, predicted, self.exact_intents)}, cases)
 
 

@@ -32,6 +32,7 @@ class HasStreams:
 
 class Labeler(labeler.Labeler, HasStreams):
     description = "fine-tuned"
+    name = "in memory"  # For a report.
 
     @property
     def model(self) -> Any:
@@ -68,7 +69,7 @@ class Labeler(labeler.Labeler, HasStreams):
         """
         given = TestSet(Path(data), Path(reference) if reference else None, split, form, read_as)
         scoring = Scoring(self, exact_intents, strict, language, hypotheses, now or datetime.now())
-        return scoring.with_report(given, Path(report)) if report else scoring.run(given).scores
+        return (scoring.with_report(given, Path(report)) if report else scoring.run(given)).scores
 
     def answers(
         self, path: Path, heard: Sequence[Transcript], hypotheses: int | None = None, **options: Any

@@ -11,6 +11,7 @@ from fairseq_wlm.formats.stored.phrase_table import is_phrase_table, read_phrase
 from fairseq_wlm.inference.corrector import Corrector
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.runtime.stored.export import read_export
+from fairseq_wlm.runtime.stored.names import model_name
 
 if TYPE_CHECKING:
     from fairseq_wlm.inference.language_model import LanguageModel
@@ -35,7 +36,9 @@ def load_model(path: Path, device: str = "cpu") -> Any:
     for loader in _file_loaders:
         if (loaded := loader(path)) is not None:
             return loaded
-    return load_checkpoint(path, device)
+    if isinstance(loaded := load_checkpoint(path, device), Labeler):
+        loaded.name = model_name(path)
+    return loaded
 
 
 def load_checkpoint(path: str | os.PathLike[str], device: str = "cpu") -> Any:

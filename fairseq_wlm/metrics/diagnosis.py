@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fairseq_wlm.metrics.intervals import Interval, interval_of_f1, interval_of_share
 from fairseq_wlm.metrics.requests import is_right, right_values
 from fairseq_wlm.metrics.word_errors import count_errors, percent
+from fairseq_wlm.runtime.limits import LIMITS
 from fairseq_wlm.text.alignment import align_words
 from fairseq_wlm.text.normalization import Normalization
 from fairseq_wlm.text.request import Filler, Request
@@ -16,6 +17,7 @@ from fairseq_wlm.text.words import at_spaces
 
 OUT_OF_SCOPE = "out_of_scope"
 THRESHOLDS = (*(step / 20 for step in range(20)), 0.98, 0.99)
+MOST_WRONG = 5  # The percentage of wrong actions that a recommended threshold allows.
 _BANDS = {"0": 0, "0 to 10": 10, "10 to 25": 25, "25 to 50": 50, "over 50": float("inf")}
 
 Row = dict[str, Any]
@@ -29,6 +31,8 @@ class Case(NamedTuple):
     confidence: float  # The request's.
     heard: str  # The recogniser's best hypothesis, or the labelled text.
     said: str | None  # If it is known.
+    id: Any = None
+    chosen: str | None = None  # The hypothesis that the answer came from.
 
 
 def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool) -> Row:
@@ -40,6 +44,7 @@ def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool
     intents = _intent_pairs(cases, exact_intents)
     confusions = Counter((one, other) for one, other in intents if one != other)
     wrong = [each for each, right in zip(cases, verdicts, strict=True) if not right]
+    thresholds = [_at_threshold(cases, verdicts, each) for each in THRESHOLDS]
     return {
         "intents": _by_name(
             Counter(one for one, other in intents if one == other),
@@ -52,8 +57,9 @@ def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool
             for (one, other), count in confusions.most_common()
         ],
         "by_word_error_rate": _by_word_error_rate(cases, verdicts, spelling),
-        "thresholds": [_at_threshold(cases, verdicts, each) for each in THRESHOLDS],
-        "wrong": [_wrong(each) for each in sorted(wrong, key=lambda each: -each.confidence)],
+        "thresholds": thresholds,
+        "recommended": next(filter(_is_safe, thresholds), None),
+        "wrong": [describe_case(e) for e in sorted(wrong, key=lambda each: -each.confidence)],
     }
 
 
@@ -150,9 +156,12 @@ def _at_threshold(cases: Sequence[Case], verdicts: Sequence[bool], threshold: fl
         verdict
         for each, verdict in zip(cases, verdicts, strict=True)
         if each.confidence >= threshold and not each.predicted.is_out_of_scope
+        if each.confidence or each.predicted.decision != "ask"  # No threshold overrules a doubt.
     ]
     return {
         "threshold": threshold,
+        "acted_on": len(kept),
+        "acted_on_wrongly": kept.count(False),
         "answered": percent(len(kept), len(cases)),
         "right": percent(sum(kept), len(kept)),
         "intervals": {
@@ -162,15 +171,27 @@ def _at_threshold(cases: Sequence[Case], verdicts: Sequence[bool], threshold: fl
     }
 
 
-def _wrong(case: Case) -> Row:
+def _is_safe(row: Row) -> bool:
+    """Whether few of a threshold's actions are wrong. Under the default, that must be no fluke."""
+    if not row["acted_on"]:
+        return False
+    is_bold = row["threshold"] < LIMITS.act_from
+    return (row["intervals"]["right"][0] if is_bold else row["right"]) >= 100 - MOST_WRONG
+
+
+def describe_case(case: Case) -> Row:
+    """An utterance, with what was wanted and what was answered."""
+
     def side(own: Request, other: Request) -> Row:
         paired = right_values(other.slots or (), own.slots or ())
         slots = [_slot(each, any(each is right for right in paired)) for each in own.slots or ()]
         return {"intent": own.intent, "out_of_scope": own.is_out_of_scope, "slots": slots}
 
     return {
+        "id": case.id,
         "said": case.said,
-        "heard": case.heard,
+        "heard": case.heard if case.chosen is None else case.chosen,
+        "decision": case.predicted.decision,
         "wanted": side(case.gold, case.predicted),
         "answered": side(case.predicted, case.gold),
         "confidence": case.confidence,

@@ -64,7 +64,8 @@ def test_the_figures_are_the_oracles_and_the_page_shows_them(here):
 
     assert len(report["wrong"]) == round(len(gold) * (1 - scores["request_accuracy"] / 100))
     first, *later = report["thresholds"]
-    assert (first["answered"], first["right"]) == (100, pytest.approx(scores["request_accuracy"]))
+    bold = fairseq_wlm.load(model).predict([each.text for each in gold], reject_below=0)
+    assert first["acted_on"] == sum(each["decision"] == "act" for each in bold)
     for row in later:
         kept = sum(each["request_confidence"] >= row["threshold"] for each in answers)
         assert row["answered"] == pytest.approx(100 * kept / len(gold))
@@ -91,9 +92,24 @@ def test_heard_requests_are_grouped_by_their_errors_and_stay_text(here, exported
     bands = [(row["wer"], row["request_accuracy"]) for row in report["by_word_error_rate"]]
     assert bands == [("0", 0), ("10 to 25", 100), ("over 50", 0)]
     page = (here / "r.html").read_text()
-    assert "<script" not in page and "\x1b" not in page
+    assert MARKUP not in page and page.count("<script") == 1 and "\x1b" not in page
     shown = " ".join(cell for row in cells(page, "wrong") for cell in row)
     assert f"heard {MARKUP}" in shown and "said play some jazz now" in shown
+
+
+def test_against_lists_what_changed_and_fail_under_is_a_gate(here):
+    data, models = "corpus/labelled/test", (here / "nlu.pt", STORED / "nlu.pt")
+    command = "wlm evaluate {} {data} --against {}".format(*models, data=data)
+    scores = run(f"{command} --json --fail-under 1", here).json()
+    changes, old = scores["against"], fairseq_wlm.load(models[1]).evaluate(here / data)
+    gain = (scores["request_accuracy"] - old["request_accuracy"]) * scores["utterances"] / 100
+    assert changes["scores"] == old
+    assert len(changes["fixed"]) - len(changes["broken"]) == pytest.approx(gain) != 0
+    worse = "wlm evaluate {1} {data} --against {0} --fail-under 99".format(*models, data=data)
+    failed = run(worse, here, check=False)
+    assert failed.code == 1 and "under --fail-under 99" in failed.stderr
+    assert f"Broken: {len(changes['fixed'])}" in failed.stdout and "is worse" in failed.stdout
+    assert "Give a percentage" in refusal(f"{command} --fail-under 0.9", here)
 
 
 def test_faults_in_the_data_are_pointed_at(here):

@@ -58,7 +58,7 @@ def scores_against_errors(results: Mapping[str, Any]) -> Iterator[tuple[str, byt
 def threshold_curve(rows: Sequence[Mapping[str, Any]]) -> bytes:
     with rc_context(_STYLE):
         axes = _axes("Threshold on request_confidence", "%")
-        for key, label in (("answered", "Answered"), ("right", "Right, of those")):
+        for key, label in (("answered", "Acted on"), ("right", "Right, of those")):
             axes.plot(*([row[name] for row in rows] for name in ("threshold", key)), label=label)
         axes.set(xlim=(0, 1), ylim=(0, 102))
         return _svg(axes)
