@@ -165,8 +165,9 @@ def main() -> None:
     for form, lists in (("written", {e.text: [e.text] for e in tests}), ("heard", heard)):
         pairs = [(each, lists[each.text][0]) for each in tests]
         strict = [by_hassil(intents, *each) for each in pairs]
-        fuzzy = by_fuzzy(pairs, options.models / "hassil-fuzzy")
-        either = [one or other for one, other in zip(strict, fuzzy, strict=True)]
+        missed = [pair for pair, found in zip(pairs, strict, strict=True) if not found]
+        fuzzy = iter(by_fuzzy(missed, options.models / "hassil-fuzzy"))
+        either = [found or next(fuzzy) for found in strict]
         systems = {
             "hassil": [Outcome(each, each is not None) for each in strict],
             "hassil, then fuzzy": [Outcome(each, each is not None) for each in either],

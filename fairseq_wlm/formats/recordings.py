@@ -31,8 +31,11 @@ def recordings_named(source: Source) -> list[Recording]:
     records = requests.records_of(source)
     if not records or has_any(records[0].fields, (Column.HYPOTHESES,)):
         return []
-    has_text = has_any(records[0].fields, (Column.TEXT, Column.MARKED))
-    is_named = _path_in(records[0]) or (not has_text and records[0].get(Column.ID) is not None)
+    first = records[0]
+    # Rows with a text are of recordings only if those are there.
+    has_text = has_any(first.fields, (Column.TEXT, Column.MARKED))
+    has_id = first.get(Column.ID) is not None and not (has_text and not _file_of(first))
+    is_named = _path_in(first) or has_id
     return [_recording(each) for each in records] if is_named else []
 
 
@@ -43,15 +46,23 @@ def _path_in(record: Record) -> str | None:
     )
 
 
+def _names_for(record: Record) -> Sequence[str]:
+    return (
+        [path] if (path := _path_in(record)) else [f"{record.get(Column.ID)}{e}" for e in SUFFIXES]
+    )
+
+
+def _file_of(record: Record) -> Path | None:
+    files = (record.path.parent / inner / name for inner in _FOLDERS for name in _names_for(record))
+    return next(filter(Path.is_file, files), None)
+
+
 def _recording(record: Record) -> Recording:
-    folder, id_ = record.path.parent, record.get(Column.ID)
-    if id_ is None:
+    if (id_ := record.get(Column.ID)) is None:
         raise record.error('no recording is named. Give its "path", or its "id".')
-    names: Sequence[str] = [path] if (path := _path_in(record)) else [f"{id_}{e}" for e in SUFFIXES]
-    for file in (folder / inner / name for inner in _FOLDERS for name in names):
-        if file.is_file():
-            return Recording(file, str(id_))
+    if file := _file_of(record):
+        return Recording(file, str(id_))
     raise record.error(
-        f"there is no {names[0]!r:.200} beside this file, or in a folder `audio` there. "
-        "Give the recording's \"path\", from this file's folder."
+        f"there is no {_names_for(record)[0]!r:.200} beside this file, or in a folder `audio` "
+        "there. Give the recording's \"path\", from this file's folder."
     )

@@ -172,11 +172,9 @@ def _at_threshold(cases: Sequence[Case], verdicts: Sequence[bool], threshold: fl
 
 
 def _is_safe(row: Row) -> bool:
-    """Whether few of a threshold's actions are wrong. Under the default, that must be no fluke."""
-    if not row["acted_on"]:
-        return False
-    is_bold = row["threshold"] < LIMITS.act_from
-    return (row["intervals"]["right"][0] if is_bold else row["right"]) >= 100 - MOST_WRONG
+    """Whether few of a threshold's actions are wrong. Under the default, more of them would be."""
+    is_enough = row["threshold"] >= LIMITS.act_from and row["acted_on"]
+    return bool(is_enough) and row["right"] >= 100 - MOST_WRONG
 
 
 def describe_case(case: Case) -> Row:

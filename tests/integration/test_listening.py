@@ -37,6 +37,7 @@ SAID = {
     "lights": "make the lights in the attic purple",
     "negated": "do not play some reggae in the kitchen",
     "unlisted": "play some classical in the kitchen",
+    "taken-back": "no, cancel that",
     "name": "tell Katherine Reed that dinner is ready",
     "foreign": "how many people live in the south of France",
 }
@@ -118,6 +119,15 @@ def test_a_negation_and_an_unlisted_value_survive(model, recordings, name, word)
     answer = model.predict(recordings / f"{name}.wav")
     assert word in answer["transcript"].lower().split()
     assert answer["decision"] != "act"
+
+
+def test_a_request_that_is_taken_back_after_a_pause_is_not_acted_on(model, recordings, tmp_path):
+    parts = [read_audio(recordings / f"{name}.wav") for name in ("music", "taken-back")]
+    write_wav(
+        file := tmp_path / "both.wav", np.concatenate([parts[0], np.zeros(3 * RATE), parts[1]])
+    )
+    answer = model.predict(file)
+    assert "cancel" in answer["transcript"].lower() and answer["decision"] != "act"
 
 
 def test_other_talk_is_not_bent_into_a_request(model, recordings):

@@ -72,3 +72,6 @@ kinds:
   person: *people
   color: [red, blue, green, white, purple]
   room: [kitchen, bedroom, living room, garage]
+
+# For a slot that has a pattern.
+codes: [AB1234, "48213", X7K 2PQ, "90017 55", ZT-804, "7731"]

@@ -54,10 +54,7 @@ class Judge(NamedTuple):
                 "reject", confidence=0.0, slots=slots, questions=(), reason="out_of_scope"
             )
         questions += self._missing(choice, intent, expected)
-        if "off_grammar" in choice.best.whole and intent and self.domain.grammar:
-            lacking = self.domain.grammar.lacking(intent, choice.best)
-            questions += [Question("missing", name) for name in lacking]
-            questions = questions or [Question("unsure", slot=None, options=[intent])]
+        questions += self._against_templates(choice, intent, is_in_doubt=bool(questions))
         if questions:  # As it stands, the request is not the one that was meant.
             return Verdict("ask", confidence=0.0, slots=slots, questions=questions)
         confidence = probability_of(features_of(choice), self.domain)
@@ -97,6 +94,21 @@ class Judge(NamedTuple):
             return False
         own = choice.best.features()
         return bool(own["exact"] and own["unknown_words"] <= 0 and not own["off_grammar"])
+
+    def _against_templates(
+        self, choice: Choice, label: str | None, is_in_doubt: bool
+    ) -> list[Question]:
+        """The questions on a reading that no template gives, or that has words which none has."""
+        grammar, best = self.domain.grammar, choice.best
+        if grammar is None or label is None or best.is_reply:
+            return []
+        if "off_grammar" in best.whole:
+            lacking = [Question("missing", name) for name in grammar.lacking(label, best)]
+            return (
+                lacking if lacking or is_in_doubt else [Question("unsure", None, options=[label])]
+            )
+        stray = " ".join(grammar.stray_words(label, best, self.domain.language))
+        return [Question("unread", slot=None, words=stray)] if stray else []
 
     def _missing(
         self, choice: Choice, intent: str | None, expected: Collection[str]

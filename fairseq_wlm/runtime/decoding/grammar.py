@@ -4,13 +4,21 @@ Examples show only what is usual. Templates show all that is possible: which slo
 and with what kind of device. They also give values that no word of the sentence has.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
+from rapidfuzz import fuzz
+
 from ...text.cue_words import cue_words
+from ..decoding.small_talk import is_courtesy
+from ..limits import LIMITS
+from ..values.sounds import Key, key_of
 from .readings import Reading
+
+_MOST_PARTS = 3
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,7 @@ class Frame:
 
     slots: Sequence[str]  # In order of their names.
     domains: Sequence[str] = ()  # Those of the device that they name, if it matters.
-    words: Sequence[str] = ()  # Their words outside slots, if the domain matters.
+    words: Sequence[str] = ()  # Their words outside slots, or parts of words, as in `fan[s]`.
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Filling:
 class Grammar:
     forms: Mapping[str, Form]  # By the model's label.
     fillings: Mapping[str, Filling]  # By the model's slot.
+    skip_words: Sequence[str] = ()  # Those that any sentence may have.
 
     def filling(self, slot: str) -> Filling:
         return self.fillings.get(slot) or Filling(slot)
@@ -75,10 +84,7 @@ class Grammar:
         frames = self._frames.get(self._slots_of(reading), {}).get(label, ())
         if not frames:
             return []
-        bare = reading.lattice.hypothesis.bare
-        in_slots = {place for each in reading.candidates for place in range(*each.span[1:])}
-        said = {word for place, word in enumerate(bare) if place not in in_slots}
-        said -= cue_words(language).articles
+        said = {*_carrier_words(reading).values()} - cue_words(language).articles
         shared = [len(said.intersection(each.words)) for each in frames]
         best = [each for each, count in zip(frames, shared, strict=True) if count == max(shared)]
         if not max(shared):  # The words say nothing, so only the commonest use is safe.
@@ -86,6 +92,25 @@ class Grammar:
         if not all(each.domains for each in best):
             return []
         return sorted({domain for each in best for domain in each.domains})
+
+    def stray_words(self, label: str, reading: Reading, language: str) -> Iterator[str]:
+        """The words outside slots that none of the fitting templates has, even as misheard.
+
+        Any of them may change the meaning: `by 2 degrees`, `tomorrow`, `all the other lights`.
+        """
+        frames = self._frames.get(self._slots_of(reading), {}).get(label, ())
+        own = frozenset(word for each in frames for word in each.words)
+        table, hypothesis = cue_words(language), reading.lattice.hypothesis
+        idle = {*self.skip_words, *table.articles, *table.requesting}
+        for place, word in _carrier_words(reading).items() if frames else ():
+            may_add = place and word in table.conjunctions  # `an hour and a half`
+            if not may_add and (word in idle or is_courtesy(word, language)):
+                continue
+            if word not in own and (may_add or not _made_of(own).fullmatch(word)):
+                # A word of other templates was probably meant, unless it sounds just the same.
+                keys = (key_of(each, hypothesis.spelling) for each in own)
+                if not _sounds_like(hypothesis.keys[place], keys, exactly=word in self._words):
+                    yield word
 
     def lacking(self, label: str, reading: Reading) -> Collection[str]:
         """The fewest further slots with which the reading would be one of a label's."""
@@ -104,12 +129,17 @@ class Grammar:
                 for label, each in state["forms"].items()
             },
             fillings={name: Filling(**each) for name, each in state["fillings"].items()},
+            skip_words=state["skip_words"],
         )
 
     def _slots_of(self, reading: Reading) -> tuple[str, ...]:
         """Its slots, but for any typed one that the user added to the templates' own."""
         names = (each.span.name for each in reading.candidates)
         return tuple(sorted(name for name in names if name in self.fillings))
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(w for form in self.forms.values() for e in form.frames for w in e.words)
 
     @cached_property
     def _frames(self) -> dict[tuple[str, ...], dict[str, list[Frame]]]:
@@ -119,3 +149,23 @@ class Grammar:
             for each in form.frames:
                 frames.setdefault(tuple(each.slots), {}).setdefault(label, []).append(each)
         return frames
+
+
+def _carrier_words(reading: Reading) -> dict[int, str]:
+    """The words outside slots, by their places."""
+    in_slots = {place for each in reading.candidates for place in range(*each.span[1:])}
+    words = enumerate(reading.lattice.hypothesis.bare)
+    return {place: word for place, word in words if word and place not in in_slots}
+
+
+@lru_cache(maxsize=1 << 10)
+def _made_of(parts: frozenset[str]) -> re.Pattern[str]:
+    """The pattern of a word that is a few of these parts."""
+    return re.compile(f"(?:{'|'.join(map(re.escape, sorted(parts)))}){{1,{_MOST_PARTS}}}")
+
+
+def _sounds_like(heard: Key, others: Iterable[Key], exactly: bool) -> bool:
+    if exactly:
+        return any(heard.sounds == each.sounds for each in others)
+    alike = (each for each in others if each.sounds[:1] == heard.sounds[:1])
+    return any(fuzz.ratio(heard.code, each.code) >= 100 * LIMITS.near_name for each in alike)

@@ -13,6 +13,7 @@ from ...text.normalization import Normalization
 from ...text.transcript import Transcript
 from ...text.words import join_words
 from ..listening.lexicon import as_spoken
+from ..values.types import quantities
 from .clauses import Clause
 from .deciding import Question
 from .domain import Domain
@@ -32,6 +33,10 @@ def about_recognition(
         yield Question("unread", slot=None)
     for words in _left_out(unguided, guided, language):
         yield Question("unread", slot=None, words=join_words(words))
+    numbers = [quantities(each, language) for each in (heard.search.unguided, chosen.text)]
+    # A list may lack 14 ounces, and so make 16 of them.
+    if (lost := [e for e in numbers[0] if e not in numbers[1]]) and {*numbers[1]} - {*numbers[0]}:
+        yield Question("unread", slot=None, words=" ".join(lost))
     for word in sorted(cue_words(language).reversing.intersection(unguided).difference(guided)):
         yield Question("unread", slot=None, words=word)
 

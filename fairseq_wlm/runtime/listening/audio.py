@@ -4,7 +4,7 @@ import io
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,13 @@ from ...errors import OverLimitError, WlmError
 RATE = 16_000
 LONGEST_SECONDS = 30  # All that Whisper hears at once.
 SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3")
+_FORMATS = ("WAV", "WAVEX", "FLAC", "OGG", "MP3")
 _MOST_SAMPLES_A_SECOND = 8 * 192_000  # Of all channels. A small file may unpack to gigabytes.
 _SLACK_SECONDS = 0.1  # An MP3 may give only a rough length.
 _SHORT_WAV = re.compile(r"data : (\d+) \(should be")
-_STREAMED_BYTES = 1 << 30  # A WAV that was written to a pipe claims more than this, or none.
+_UNKNOWN_LENGTH = 2**63 - 1  # As libsndfile gives it.
+_MOST_TRAILING_BYTES = 2048  # Of tags after the sound.
+_STREAMED_BYTES = 1 << 30  # A WAV that was written to a pipe claims more than this.
 
 Audio = NDArray[np.float32]
 AudioFile = bytes | os.PathLike[str]  # A file's contents, or its path.
@@ -34,16 +37,26 @@ def read_audio(file: AudioFile, longest: float = LONGEST_SECONDS) -> Audio:
             soundfile.SoundFile(stream) as sound,
         ):
             seconds = sound.frames / sound.samplerate
+            if sound.format not in _FORMATS:  # A cut in any other would go unnoticed.
+                raise WlmError(f"{name} is {sound.format}. Save it as WAV, FLAC, Ogg or MP3.")
+            if sound.frames == _UNKNOWN_LENGTH:
+                raise WlmError(
+                    f"{name} does not say how long it is. Save it to a file, not a pipe."
+                )
             if seconds > longest:
                 raise OverLimitError(
-                    f"{name} lasts {seconds:,.1f} seconds, which is over the limit of {longest:g}. "
-                    "Cut it into single requests."
+                    f"{name} lasts {round(seconds, 2):,} seconds, which is over the limit of "
+                    f"{longest:g}. Cut it into single requests."
                 )
             if sound.frames * sound.channels > longest * _MOST_SAMPLES_A_SECOND:
                 raise OverLimitError(f"{name} has too many samples. Save it as mono, at 16 kHz.")
             samples = sound.read(dtype="float32", always_2d=True)
             if _is_cut_short(sound, len(samples)):
                 raise WlmError(f"{name} is damaged: part of it is missing. Copy or save it again.")
+            if _has_more(stream):
+                raise WlmError(
+                    f"{name} holds more than its header says. Save it again, as one clip."
+                )
     except soundfile.LibsndfileError as error:
         raise WlmError(
             f"{name} is damaged, or is not WAV, FLAC, Ogg or MP3 ({error.error_string}) "
@@ -64,6 +77,12 @@ def _is_cut_short(sound: Any, frames_read: int) -> bool:
         or (declared is not None and 0 < int(declared[1]) < _STREAMED_BYTES)
         or "lacks an end-of-stream" in sound.extra_info
     )
+
+
+def _has_more(stream: IO[bytes]) -> bool:
+    """Whether much of a file is left once its sound is read, as when two files were joined."""
+    read, size = stream.tell(), stream.seek(0, io.SEEK_END)
+    return size - read > max(_MOST_TRAILING_BYTES, size / 20)
 
 
 def resampled(samples: Audio, rate: int) -> Audio:

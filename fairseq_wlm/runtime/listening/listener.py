@@ -1,9 +1,13 @@
 """A recogniser for one domain, which also says how far it had to stretch what it heard."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
+from ...text.cue_words import cue_words
 from ...text.transcript import SearchRecord, Transcript
 from ..decoding.domain import Domain
 from ..values.catalogue import Catalogue
@@ -18,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 BEAM = 5
 _LEAST_KEPT = 0.6  # Of the letters that the unguided search heard.
+_LEAST_LIKENESS = 45  # To those, in percent.
+_CHAIN = re.compile(r"[^\W\d]+(?:-\w+){2,}")
 
 
 class Guidance(NamedTuple):
@@ -56,8 +62,11 @@ class Listener:
         model = DomainModel(self.ngrams, self.classes(domain, values))
         plain = Search(whisper, width=1)
         guided = Search(whisper, BEAM, Fusion(model, guidance.weight, guidance.word_bonus, plain))
-        run(whisper, Decoding(whisper, whisper.encode(speech)), [guided, plain])
-        return self._transcript(guided.results, *plain.results)
+        run(whisper, Decoding(whisper, whisper.encode(speech.whole)), [guided, plain])
+        witness = plain.results[0]
+        if speech.afterthought is not None:
+            witness = self._with_afterthought(witness, speech.afterthought, domain.language)
+        return self._transcript(guided.results, witness, domain.language)
 
     def classes(self, domain: Domain, values: Mapping[str, Catalogue]) -> dict[str, WordClass]:
         language, classes = domain.language, {NUMBER: number_class(domain.language)}
@@ -71,14 +80,24 @@ class Listener:
             )
         return classes
 
-    def _transcript(self, guided: Sequence[Beam], plain: Beam) -> Transcript:
+    def _with_afterthought(self, plain: Beam, audio: Audio, language: str) -> Beam:
+        """Whisper often ends with a whole sentence, though `cancel that` comes after a pause."""
+        search = Search(self.whisper, width=1)
+        run(self.whisper, Decoding(self.whisper, self.whisper.encode(audio)), [search])
+        more = search.results[0]
+        if not (more.is_finished and _has_lost_cue(more, plain, language)):
+            return plain
+        return plain._replace(tokens=plain.tokens + more.tokens, words=plain.words + more.words)
+
+    def _transcript(self, guided: Sequence[Beam], plain: Beam, language: str) -> Transcript:
         likeliest = max(each.acoustic for each in (*guided, plain))
         beams = [e for e in guided if likeliest - e.acoustic <= self.guidance.most_strain]
-        # Words that the examples lack are costly, so other talk may come out as a short remark.
-        is_abridged = plain.is_finished and _letters(guided[0]) < _LEAST_KEPT * _letters(plain)
-        beams = beams if beams[:1] == guided[:1] and not is_abridged else [plain]
+        if beams[:1] != guided[:1] or _is_replaced(plain, guided[0], language):
+            beams = [plain]
+        elif guided[0].spoken == plain.spoken:  # The others could only talk the decoder out of it.
+            beams = beams[:1]
         return Transcript(
-            hypotheses=tuple(_text(each, self.whisper) for each in beams),
+            hypotheses=tuple(_unchained(_text(each, self.whisper)) for each in beams),
             scores=[each.score for each in beams],
             search=SearchRecord(
                 unguided=_text(plain, self.whisper),
@@ -88,8 +107,23 @@ class Listener:
         )
 
 
-def _letters(beam: Beam) -> int:
-    return sum(map(len, beam.spoken))
+def _is_replaced(plain: Beam, guided: Beam, language: str) -> bool:
+    """Words that the examples lack are costly, so a `never mind` may be lost, or all of them."""
+    if not plain.is_finished:
+        return False
+    if _has_lost_cue(plain, guided, language):
+        return True
+    heard, kept = "".join(plain.spoken), "".join(guided.spoken)
+    return len(kept) < _LEAST_KEPT * len(heard) or fuzz.ratio(heard, kept) < _LEAST_LIKENESS
+
+
+def _has_lost_cue(heard: Beam, kept: Beam, language: str) -> bool:
+    return bool(cue_words(language).reversing.intersection(heard.spoken).difference(kept.spoken))
+
+
+def _unchained(text: str) -> str:
+    """A hyphen costs the language model no more than a space, so values may be strung together."""
+    return _CHAIN.sub(lambda found: found[0].replace("-", " "), text)
 
 
 def _mean_score(beam: Beam) -> float:

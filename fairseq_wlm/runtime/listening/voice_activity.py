@@ -4,32 +4,61 @@ Whisper finds words in silence, noise and music, and a language model would make
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from ..stored.graphs import open_session
-from .audio import RATE, Audio
+from .audio import LONGEST_SECONDS, RATE, Audio
 
 DETECTOR_GRAPH = "speech-detector.onnx"
 _FRAME, _CONTEXT = 512, 64  # Samples that the graph judges at a time, and sees before those.
 _STATE = np.zeros((1, 1, 128), np.float32)
 _LEAST_FRAMES = 5  # A `no` has about eight.
 _SPEECH, _MAYBE_SPEECH = 0.5, 0.15  # Probabilities. Nothing that may be speech is cut away.
-_MARGIN = RATE // 2
+_MARGIN, _LONG_PAUSE = RATE // 2, RATE  # In samples.
+
+
+class Speech(NamedTuple):
+    whole: Audio
+    afterthought: Audio | None  # Its last part, if that follows a long pause.
 
 
 class SpeechDetector:
     def __init__(self, folder: Path) -> None:
         self._session = open_session(folder / DETECTOR_GRAPH, threads=1)
 
-    def speech_in(self, audio: Audio) -> Audio | None:
-        """The recording from just before its first speech to just after its last, if it has any."""
+    def speech_in(self, audio: Audio) -> Speech | None:
+        """The recording's speech, if it has any."""
         padded = np.pad(audio, (_CONTEXT, _FRAME))
         frames = sliding_window_view(padded, _CONTEXT + _FRAME)[::_FRAME]
         inputs = {"input": np.ascontiguousarray(frames), "h": _STATE, "c": _STATE}
         (probabilities,) = self._session.run(["speech_probs"], inputs)
         if (probabilities >= _SPEECH).sum() < _LEAST_FRAMES:
             return None
-        first, last = np.flatnonzero(probabilities >= _MAYBE_SPEECH)[[0, -1]] * _FRAME
-        return audio[max(first - _MARGIN, 0) : last + _FRAME + _MARGIN]
+        starts = np.flatnonzero(probabilities >= _MAYBE_SPEECH) * _FRAME
+        *earlier, last = np.split(starts, np.flatnonzero(np.diff(starts) > _LONG_PAUSE) + 1)
+        has_more = bool(earlier) and len(last) >= _LEAST_FRAMES
+        return Speech(
+            whole=_with_short_pauses(audio, starts),
+            afterthought=_with_short_pauses(audio, last) if has_more else None,
+        )
+
+
+def _with_short_pauses(audio: Audio, starts: NDArray[np.intp]) -> Audio:
+    """The frames at `starts`, with half a second before and after them, and at most that between.
+
+    Whisper may stop at a long pause, or at once if the speech has no lead-in.
+    """
+    is_kept = np.zeros(len(audio), bool)
+    for start in starts.tolist():
+        is_kept[max(start - _MARGIN // 2, 0) : start + _FRAME + _MARGIN // 2] = True
+    first, end = int(starts[0]), int(starts[-1]) + _FRAME
+    is_kept[max(first - _MARGIN, 0) : first] = is_kept[end : end + _MARGIN] = True
+    speech = audio[is_kept]
+    room = (LONGEST_SECONDS * RATE - len(speech)) // 2
+    lacking = _MARGIN - first, _MARGIN - (len(audio) - end)
+    before, after = (min(max(each, 0), room) for each in lacking)
+    return np.pad(speech, (before, after))

@@ -37,7 +37,8 @@ async def read_object(request: Request, takes_audio: bool = False) -> dict[str, 
         # JSON can spell half a character, or NaN, and neither could be sent back.
         json.dumps(given, ensure_ascii=False, allow_nan=False).encode()
     except (RecursionError, ValueError) as error:
-        raise HTTPException(400, f"the body is not valid JSON: {error}.") from error
+        hint = " Send a recording as Content-Type: audio/wav." if takes_audio else ""
+        raise HTTPException(400, f"the body is not valid JSON: {error}.{hint}") from error
     if not isinstance(given, dict):
         raise WlmError('the body is not an object. Send {"text": "..."}.')
     audio = given.get(AUDIO)

@@ -59,6 +59,8 @@ def _period(first: str | None, last: str | None, day: date | None, now: datetime
         if grain == "day" and (whole := _whole_unit(start[0], after)):
             return {"type": "value", **_point(start[0], whole)}
         return {"type": "interval", "from": _point(start[0], grain), "to": _point(after, grain)}
+    if end and end[1] == "day":
+        end = end[0] + _GRAINS["day"], "day"
     edges = {"from": start, "to": end}
     return {"type": "interval", **{name: _point(*each) for name, each in edges.items() if each}}
 

@@ -31,14 +31,14 @@ def require_own_name(request: Request, others: Collection[str]) -> None:
     Any page may post to it, and one whose name is rebound to 127.0.0.1 could read the answers too.
     """
     host, origin = request.headers.get("host", "localhost"), request.headers.get("origin")
-    name = _name_in(f"//{host}")
+    name = name_in(f"//{host}")
     if name not in others and not _is_loopback(name):
         raise HTTPException(403, "the Host is not this machine. Behind a proxy, add --allow-host.")
-    if origin not in (None, f"http://{host}") and _name_in(origin or "") not in others:
+    if origin not in (None, f"http://{host}") and name_in(origin or "") not in others:
         raise HTTPException(403, "the Origin is another site. If it is yours, add --allow-host.")
 
 
-def _name_in(url: str) -> str:
+def name_in(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
     except ValueError:

@@ -52,7 +52,7 @@ def serve(
     import uvicorn
 
     from .app import create_app
-    from .guards import ImpatientProtocol
+    from .guards import ImpatientProtocol, name_in
     from .service import Service
 
     token = os.environ.get(TOKEN_VARIABLE) if token is None else token
@@ -67,7 +67,7 @@ def serve(
         listener = stack.enter_context(_listen(host, port))
         other = None if wyoming is None else stack.enter_context(_listen(host, wyoming))
         is_local = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-        names = {each.lower() for each in allow_host or ()}
+        names = {name_in(f"//{each}") for each in allow_host or ()} - {""}
         config = uvicorn.Config(
             create_app(service, token, other_hosts=names if is_local else None),
             http=ImpatientProtocol,

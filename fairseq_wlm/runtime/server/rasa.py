@@ -22,6 +22,7 @@ FALLBACK = "nlu_fallback"
 # That of the Rasa whose routes these are, which is what its clients check.
 VERSION = RasaVersion(version="3.6.0", minimum_compatible_version="3.0.0")
 _EXTRACTOR = "wlm"
+_DATE, _PERIOD = "time:date", "time:period"  # The slots that `fit` adds for Duckling's `time`.
 _PAYLOAD = re.compile(r"/(?P<intent>[^{@]+)(?:@(?P<confidence>\d*\.?\d+))?\s*(?P<entities>\{.*\})?")
 
 
@@ -103,6 +104,8 @@ def _split_retrieval_intents(ranking: list[Any]) -> tuple[list[Any], dict[str, A
 
 
 def _entities(answer: Answer, domain: Domain, now: datetime) -> list[RasaEntity]:
+    if _PERIOD in domain.catalogues:
+        answer = {**answer, "slots": _with_hours(answer, domain.language, now)}
     catalogues = [domain.catalogues.get(each["name"], Catalogue()) for each in answer["slots"]]
     typed = zip(answer["slots"], catalogues, strict=True)
     kinds = [own.type if slot["match"] == "type" else None for slot, own in typed]
@@ -115,6 +118,24 @@ def _entities(answer: Answer, domain: Domain, now: datetime) -> list[RasaEntity]
             timed.update({"start": start, "end": end, "text": answer["text"][start:end]})
             entities.remove(dated)
     return entities
+
+
+def _with_hours(answer: Answer, language: str, now: datetime) -> list[Slot]:
+    """The slots, with any stretch of hours as one period, where they have only its day or an end.
+
+    To Duckling, `tomorrow morning` and `friday from 2 to 4 pm` are intervals.
+    """
+    slots, text = answer["slots"], answer["text"]
+    periods = types.Reader(text.split(), now, language, kinds=["period"]).find("period")
+    if len(periods) != 1 or not isinstance(value := periods[0].value, dict):
+        return slots
+    if not any(":" in str(edge) for edge in value.values()):
+        return slots
+    words = list(re.finditer(r"\S+", text))[periods[0].start : periods[0].end]
+    start, end = words[0].start(), words[-1].end()
+    kept = [e for e in slots if e["name"] != _DATE and not (start < e["end"] and e["start"] < end)]
+    whole = Slot(name=_PERIOD, value=text[start:end], start=start, end=end, resolved=value)
+    return [*kept, {**whole, "match": "type", "confidence": 1.0}]
 
 
 def _day_in(answer: Answer, kinds: list[str | None], language: str, now: datetime) -> date | None:

@@ -45,7 +45,10 @@ lists:
   level: {values: [{in: "max[imum]", out: 100}, {in: silent, out: mute}]}
   half: {values: [{in: half, out: 30}]}
 """
-HOME = {"name": {"domains": {"lock": ["front door"], "cover": ["blind"]}}, "area": ["attic"]}
+HOME = {
+    "name": {"domains": {"lock": ["front door"], "cover": ["blind"], "light": ["desk lamp"]}},
+    "area": ["attic"],
+}
 IN_SKIP_WORDS = {"please", "you", "me", "i", "i'd"}  # Home Assistant's own, which the oracle lacks.
 
 
@@ -107,9 +110,16 @@ def test_hassil_gives_each_example_the_meaning_that_the_model_answers(part):
         ("shot the [front door](name)", "ask"),
         ("close the [garage hatch](name)", "ask"),
         ("switch off", "ask"),
+        ("please unlock the [front door](name)", "act"),
+        ("clothes the [blind](name)", "ask"),
+        ("swich off the [desk lamp](name)", "act"),
+        ("unlock the [front door](name) tomorrow", "ask"),
+        ("turn off the [desk lamp](name) by half", "ask"),
     ],
 )
-def test_a_verb_acts_only_on_a_listed_device_of_its_own_domain(part, text, decision):
+def test_a_verb_acts_only_on_a_listed_device_of_its_domain_and_with_no_stray_word(
+    part, text, decision
+):
     assert answer_for(part, text, "TurnOff")["decision"] == decision
 
 

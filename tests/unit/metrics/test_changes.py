@@ -21,10 +21,9 @@ def test_changes_are_sorted_by_kind_and_tested_in_pairs():
 @pytest.mark.parametrize(
     ("cases", "recommended"),
     [
-        ([case("a")] * 10, (0.65, 10, 0)),  # Too few to go under the default.
+        ([case("a")] * 10, (0.65, 10, 0)),
         ([case("a")] * 10 + [case("b", confidence=0.77)], (0.8, 10, 0)),
-        ([case("a", "ask", 0.3)] * 200 + [case("b", "ask", 0.12)] * 30, (0.15, 200, 0)),
-        ([case("a")] * 200 + [case("b", "ask", 0)] * 30, (0, 200, 0)),  # Those are doubts.
+        ([case("a")] * 20 + [case("a", "ask", 0.3)] * 200, (0.65, 20, 0)),
         ([case("b", confidence=1)], None),
     ],
 )

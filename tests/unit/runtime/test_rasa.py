@@ -117,6 +117,20 @@ def test_an_interval_leaves_out_its_end_and_may_be_open(bank):
     assert after["additional_info"]["from"]["grain"] == "hour"
 
 
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("before friday", None, local(2026, 3, 6)),
+        ("friday between 2 and 4 pm", local(2026, 3, 6, 14), local(2026, 3, 6, 17)),
+        ("tomorrow from 2 to 4 pm", local(2026, 3, 5, 14), local(2026, 3, 5, 17)),
+        ("tomorrow morning", local(2026, 3, 5, 6), local(2026, 3, 5, 13)),
+    ],
+)
+def test_some_hours_of_a_day_are_one_interval(bank, text, start, end):
+    (entity,) = parsed(bank, text)["entities"]
+    assert (entity["entity"], entity["value"]) == ("time", {"from": start, "to": end})
+
+
 def test_a_duration_has_its_own_unit_and_seconds_and_a_lone_time_has_its_day():
     labeler = scripted_labeler(TEXTS, {"length": {"type": "duration"}, "at": {"type": "time"}})
     length, at = parsed(labeler, "for 90 minutes on friday at 5 pm")["entities"]

@@ -58,6 +58,9 @@ class Builder:
         self._types[kind] = Catalogue(listed, closed=is_closed and bool(listed))
 
     def add_patterns(self, kind: str, patterns: Sequence[str]) -> None:
+        patterns = [
+            re.sub(r"\(\?<(?=\w)", "(?P<", each) for each in patterns
+        ]  # As .NET names a group.
         for each in patterns:
             try:
                 re.compile(each)
@@ -111,6 +114,9 @@ class Builder:
         for slot, kinds in self._uses.items():
             catalogue = self._joined(slot, list(kinds))
             required = [each for each in self._required[slot] if each in intents]
+            if any(re.search("date.?time", each, re.IGNORECASE) for each in kinds):
+                message = "%s: %s may be a date, a time or a period. Give it a type in --values."
+                logger.warning(message, collector.path, slot)
             if slot in tagged or catalogue.type:
                 collector.values.declare(slot, replace(catalogue, required=required or None))
             else:
@@ -161,13 +167,15 @@ class Builder:
     def _values(self, kind: str) -> Sequence[str]:
         catalogue, ours = self._catalogue(kind), stand_ins()
         is_english = (self.collector.values.language or "en").startswith("en")
-        if catalogue.listed:
+        if catalogue.listed and not _PREFIX.match(kind):  # A built-in list is only added to.
             return list(catalogue.listed)
+        if catalogue.patterns:
+            return ours["codes"]
         if catalogue.type in ours["types"]:
             words = ours["types"][catalogue.type] if is_english else []
             return words + ours["digits"][catalogue.type]
         named = (own for word, own in ours["kinds"].items() if word in kind.lower())
-        return next(named, ours["anything"])
+        return [*next(named, ours["anything"]), *catalogue.listed]
 
 
 def _as_tagged(slot: str) -> str:

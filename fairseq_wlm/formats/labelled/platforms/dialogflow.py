@@ -76,5 +76,7 @@ def _add_type(
 ) -> None:
     if is_pattern:
         builder.add_patterns(name, [each["value"] for each in entries])
-    elif not any("@" in each["value"] for each in entries):  # A composite gives its words.
+    elif not any(
+        re.search(r"(^|\s)@", each["value"]) for each in entries
+    ):  # A composite gives its words.
         builder.add_list(name, ((e["value"], e.get("synonyms")) for e in entries), is_closed)

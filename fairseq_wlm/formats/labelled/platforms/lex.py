@@ -23,8 +23,10 @@ def _read_file(files: Files, builder: Builder) -> None:
     bot = files.read()["resource"]
     builder.set_language(bot.get("locale"))
     for kind in bot.get("slotTypes", ()):
-        entries = ((each["value"], each.get("synonyms")) for each in kind["enumerationValues"])
+        entries = ((e["value"], e.get("synonyms")) for e in kind.get("enumerationValues", ()))
         builder.add_list(kind["name"], entries, _is_closed(kind.get("valueSelectionStrategy")))
+        for each in kind.get("slotTypeConfigurations", ()):
+            builder.add_patterns(kind["name"], [each["regexConfiguration"]["pattern"]])
     for intent in bot.get("intents", [bot]):  # An intent can be exported alone.
         name, slots = intent["name"], intent.get("slots", ())
         for slot in slots:

@@ -4,6 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from fairseq_wlm.formats.labelled.offsets import Entity
@@ -28,8 +29,18 @@ def read(files: Files, builder: Builder) -> None:
     for section in ("closedLists", "regex_entities", "prebuiltEntities"):
         for kind in app.get(section, ()):
             builder.add_slot(kind["name"], kind["name"])
-    for each in app["utterances"]:
-        entities = list(_leaves(each.get("entities", ()), each["text"], builder))
+    leaves = [list(_leaves(each.get("entities", ()))) for each in app["utterances"]]
+    parents = defaultdict(set)
+    for leaf, parent in chain(*leaves):
+        parents[leaf["entity"]].add(parent)
+    for each, own in zip(app["utterances"], leaves, strict=True):
+        entities = []
+        for leaf, parent in own:
+            name = leaf["entity"]
+            # The `City` in `From` is not the one in `To`.
+            role = leaf.get("role") or (parent if len(parents[name]) > 1 else None)
+            builder.add_slot(slot := f"{name}.{role}" if role else name, name)
+            entities.append(entity_at(slot, each["text"], leaf["startPos"], leaf["endPos"] + 1))
         builder.add_marked(intent_named(each["intent"]), each["text"], entities)
     patterns, rng = defaultdict(list), random.Random(0)
     for each in app.get("patterns", ()):
@@ -54,15 +65,13 @@ def entity_at(slot: str, text: str, start: int, end: int) -> Entity:
     return Entity(slot, start, end)
 
 
-def _leaves(entities: Sequence[Any], text: str, builder: Builder) -> Iterator[Entity]:
-    """A word has one tag, so an entity with parts is read as those."""
+def _leaves(entities: Sequence[Any], parent: str | None = None) -> Iterator[tuple[Any, str | None]]:
+    """A word has one tag, so an entity with parts is read as those. Each comes with its parent."""
     for each in entities:
         if each.get("children"):
-            yield from _leaves(each["children"], text, builder)
-            continue
-        slot = f"{each['entity']}.{each['role']}" if each.get("role") else each["entity"]
-        builder.add_slot(slot, each["entity"])
-        yield entity_at(slot, text, each["startPos"], each["endPos"] + 1)
+            yield from _leaves(each["children"], each["entity"])
+        else:
+            yield each, parent
 
 
 def _as_template(pattern: str, rng: random.Random) -> str:

@@ -23,7 +23,9 @@ _SLOTS = {
 
 def add_dimensions(project: Source, collector: Collector) -> None:
     """Duckling ignores any labels with its dimensions' names, so those are taken off."""
-    files = [project.path / name for name in ("config.yml", "config.yaml")]
+    folder = project.path.absolute()
+    folder = folder.parent if folder.name == "data" else project.path
+    files = [folder / name for name in ("config.yml", "config.yaml")]
     if not (file := next(filter(lambda each: each.is_file(), files), None)):
         return
     dimensions = _dimensions(parse_yaml(file, project.related(file).lines))

@@ -32,7 +32,7 @@ def collect(source: Source) -> Collector:
     structure = Structure(templates.blocks)
     add_samples(templates, structure, collector)
     collector.values.declared = structure.catalogues()
-    collector.values.grammar = structure.grammar()
+    collector.values.grammar = structure.grammar(templates.skip_words)
     collector.values.language = templates.language
     collector.finish()
     return collector

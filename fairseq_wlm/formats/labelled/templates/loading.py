@@ -1,5 +1,6 @@
 """The files of a `custom_sentences` folder, or of a language in the intents repository."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from fairseq_wlm.formats.labelled.rasa.project import is_yaml, walk
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.yaml_file import parse_yaml
 
+logger = logging.getLogger(__name__)
+
+_OF_THE_HOME = ("name", "area", "floor")
 _SHARED = ("lists", "expansion_rules", "skip_words")
 _DEEPEST_RULES = 24
 
@@ -73,8 +77,8 @@ def load(source: Source) -> Templates:
     root = next((e for e in path.resolve().parents if (e / "intents.yaml").is_file()), None)
     if root is None and any("data" in each for each in contents.values()):
         raise WlmError(
-            f"{path} needs the intents.yaml, lists and rules of its repository. Name "
-            "sentences/LANGUAGE within a whole copy of that."
+            f"{path} has templates of the intents repository. Name sentences/LANGUAGE, within a "
+            "copy that has its intents.yaml, lists and rules."
         )
     shared = _shared(source, root, language, contents)
     combinations = _content(source.related(root / "intents.yaml")) if root else {}
@@ -142,7 +146,7 @@ def _block(intent: str, data: Mapping[str, Any], shared: Intents, file: Source) 
     block = Block(
         intent=intent,
         sentences=[_template(str(each), file) for each in texts],
-        fixed={**inferred, **data.get("slots", {})},
+        fixed={**inferred, **{str(name): own for name, own in data.get("slots", {}).items()}},
         context=[name for name, own in required.items() if own == {"slot": True}],
         domains=sorted(_listed(domains.get("value") if isinstance(domains, dict) else domains)),
         rules=shared.expansion_rules | local.expansion_rules,
@@ -151,7 +155,12 @@ def _block(intent: str, data: Mapping[str, Any], shared: Intents, file: Source) 
     )
     for text, sentence in zip(texts, block.sentences, strict=True):
         with _blamed_on(file, str(text)):
-            list(block.parts(sentence))
+            parts = [each for each in block.parts(sentence) if isinstance(each, ListReference)]
+        for name in {e.list_name for e in parts if not block.list_of(e)}.difference(_OF_THE_HOME):
+            message = (
+                "%s: the list %s is not defined. Correct it, or give its values with --values."
+            )
+            logger.warning(message, file.path, name)
     return block
 
 
@@ -175,6 +184,8 @@ def _blamed_on(file: Source, text: str = "") -> Iterator[None]:
         problem = f"{error} is missing"
     except (AssertionError, AttributeError, TypeError, ValueError) as error:
         problem = f"not templates as hassil reads them ({error})"
+        if "'bool'" in problem:
+            problem = "YAML reads a bare on, off, yes or no as true or false, so quote such a value"
     else:
         return
     line = next((number for number, each in enumerate(file.lines, 1) if text in each), 1)

@@ -21,7 +21,7 @@ from fairseq_wlm.formats.labelled.templates.loading import Block
 from fairseq_wlm.runtime.decoding.grammar import Filling, Form, Frame, Grammar
 from fairseq_wlm.runtime.values.catalogue import Catalogue
 from fairseq_wlm.text.cue_words import bare_words
-from fairseq_wlm.text.words import tidy
+from fairseq_wlm.text.words import scored_words, tidy
 
 _Slot = tuple[Filling, Catalogue]
 
@@ -56,16 +56,16 @@ class Structure:
     def catalogues(self) -> dict[str, Catalogue]:
         return {name: own for name, (_, own) in self._slots.items() if own.is_declared}
 
-    def grammar(self) -> Grammar:
-        # By label, slots and words. Templates that differ only in their domains are one frame.
-        frames: dict[tuple[str, tuple[str, ...], frozenset[str]], set[str]] = defaultdict(set)
+    def grammar(self, skip_words: Sequence[str]) -> Grammar:
+        words: dict[tuple[str, tuple[str, ...], tuple[str, ...]], set[str]] = defaultdict(set)
         for block in self._blocks:
-            words = frozenset(_words(block) if block.domains else ())
-            for slots in {e for each in block.sentences for e in self._slot_sets(block, each)}:
-                frames[label_of(block), slots, words].update(block.domains)
+            for sentence in block.sentences:
+                for slots in self._slot_sets(block, sentence):
+                    own = words[label_of(block), slots, tuple(block.domains)]
+                    own.update(_words(block, sentence))
         by_label = defaultdict(list)
-        for (label, slots, words), domains in frames.items():
-            by_label[label].append(Frame(list(slots), sorted(domains), sorted(words)))
+        for (label, slots, domains), own in words.items():
+            by_label[label].append(Frame(list(slots), list(domains), sorted(own)))
         return Grammar(
             forms={
                 label_of(e): Form(
@@ -74,6 +74,7 @@ class Structure:
                 for e in self._blocks
             },
             fillings={name: filling for name, (filling, _) in self._slots.items()},
+            skip_words=sorted({*bare_words(" ".join(skip_words).split())}),
         )
 
     def _add(self, reference: ListReference, slot: _Slot) -> str:
@@ -159,7 +160,13 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
-def _words(block: Block) -> Iterator[str]:
-    for sentence in block.sentences:
-        for part in block.parts(sentence):
-            yield from bare_words(part.text.split()) if isinstance(part, TextChunk) else ()
+def _words(block: Block, sentence: Expression) -> Iterator[str]:
+    for part in block.parts(sentence):
+        if isinstance(part, TextChunk):
+            yield from filter(None, bare_words(scored_words(part.text)))
+        elif isinstance(part, ListReference) and part.is_capture:  # It fills no slot.
+            listed = block.list_of(part)
+            for wording, *_ in (
+                wordings_of(block, listed) if isinstance(listed, TextSlotList) else ()
+            ):
+                yield from bare_words(scored_words(wording))

@@ -53,3 +53,11 @@ def test_a_file_that_is_no_audio_is_named(tmp_path, content):
     (file := tmp_path / "order.wav").write_bytes(content)
     with pytest.raises(WlmError, match=r"order\.wav is damaged, or is not WAV"):
         read_audio(file)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "ogg", "mp3"])
+def test_two_joined_files_are_not_read_as_the_first(tmp_path, suffix):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 3 * RATE)
+    soundfile.write(file := tmp_path / f"one.{suffix}", noise, RATE)
+    with pytest.raises(WlmError, match=r"more than its header says|is damaged"):
+        read_audio(file.read_bytes() * 2)
