@@ -32,5 +32,7 @@ def in_template_terms(gold: Request, grammar: Grammar) -> Request:
     for name, value, other in gold.slots or ():
         filling = grammar.filling(name)
         fillers.append(Filler(filling.name, value, filling.output(other)))
-    fixed = [Filler(*each) for each in form.fixed.items()]
+    fixed = [
+        Filler(*each) for each in form.fixed.items() if all(each[0] != e.name for e in fillers)
+    ]
     return gold._replace(intent=form.intent, slots=fillers + fixed)

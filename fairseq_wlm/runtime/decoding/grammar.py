@@ -18,7 +18,7 @@ from ..limits import LIMITS
 from ..values.sounds import Key, key_of
 from .readings import Reading
 
-_MOST_PARTS = 3
+_MOST_PARTS = 4
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Grammar:
             may_add = place and word in table.conjunctions  # `an hour and a half`
             if not may_add and (word in idle or is_courtesy(word, language)):
                 continue
-            if word not in own and (may_add or not _made_of(own).fullmatch(word)):
+            if word not in own and (may_add or not _made_of(own).fullmatch(_letters(word))):
                 # A word of other templates was probably meant, unless it sounds just the same.
                 keys = (key_of(each, hypothesis.spelling) for each in own)
                 if not _sounds_like(hypothesis.keys[place], keys, exactly=word in self._words):
@@ -161,7 +161,11 @@ def _carrier_words(reading: Reading) -> dict[int, str]:
 @lru_cache(maxsize=1 << 10)
 def _made_of(parts: frozenset[str]) -> re.Pattern[str]:
     """The pattern of a word that is a few of these parts."""
-    return re.compile(f"(?:{'|'.join(map(re.escape, sorted(parts)))}){{1,{_MOST_PARTS}}}")
+    return re.compile(f"(?:{'|'.join(map(_letters, sorted(parts)))}){{0,{_MOST_PARTS}}}")
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalnum, word))
 
 
 def _sounds_like(heard: Key, others: Iterable[Key], exactly: bool) -> bool:

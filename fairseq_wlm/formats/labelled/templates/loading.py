@@ -19,6 +19,7 @@ from fairseq_wlm.errors import LineError, WlmError
 from fairseq_wlm.formats.labelled.rasa.project import is_yaml, walk
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.yaml_file import parse_yaml
+from fairseq_wlm.text.numbers.language import language_code
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +88,7 @@ def load(source: Source) -> Templates:
         with _blamed_on(file):
             for intent, data in _data_in(file.path, content, combinations):
                 blocks.append(_block(intent, data, shared, file))
-    return Templates(language, blocks, shared.skip_words)
+    return Templates(language_code(language), blocks, shared.skip_words)
 
 
 def _content(file: Source) -> dict[str, Any]:
@@ -101,7 +102,9 @@ def _shared(
     source: Source, root: Path | None, language: str, own: Mapping[Source, dict[str, Any]]
 ) -> Intents:
     """The lists, rules and skip words. Custom sentences may use Home Assistant's own too."""
-    given: dict[str, Any] = {} if root else get_intents(language) or {}
+    given: dict[str, Any] = (
+        {} if root else get_intents(language_code(language).replace("_", "-")) or {}
+    )
     shared = _parsed({key: given[key] for key in _SHARED if key in given})
     patterns = ("lists/*.yaml", f"lists/{language}/*.yaml", f"rules/{language}/*.yaml")
     beside = [source.related(e) for each in patterns if root for e in sorted(root.glob(each))]
