@@ -5,12 +5,15 @@ with a `text` and the `lists` of a home, it prints the intent and the slots, or 
 """
 
 import json
+import signal
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 REQUIREMENTS = ("hassil==3.5.0", "home-assistant-intents==2026.1.6")
+MOST_SECONDS = 3  # As our server allows. A sentence with many numbers can take it many minutes.
 
 
 @cache
@@ -47,8 +50,21 @@ def matcher_for(lists: str) -> Any:
     )
 
 
-if __name__ == "__main__":
+def give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def main() -> None:
+    signal.signal(signal.SIGVTALRM, give_up)
     for row in map(json.loads, sys.stdin):
-        found = matcher_for(json.dumps(row["lists"])).match(row["text"], context_area="Here")
+        matcher, found = matcher_for(json.dumps(row["lists"])), None
+        with suppress(TimeoutError):
+            signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
+            found = matcher.match(row["text"], context_area="Here")
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         slots = found and {name: each.value for name, each in found.slots.items()}
         print(json.dumps(found and [found.intent_name, slots]))
+
+
+if __name__ == "__main__":
+    main()

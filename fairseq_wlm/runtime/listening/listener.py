@@ -1,13 +1,10 @@
 """A recogniser for one domain, which also says how far it had to stretch what it heard."""
 
 import logging
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
-from ...text.cue_words import cue_words
 from ...text.transcript import SearchRecord, Transcript
 from ..decoding.domain import Domain
 from ..values.catalogue import Catalogue
@@ -17,13 +14,11 @@ from .lexicon import NUMBER, WordClass, class_of, number_class
 from .search import Beam, Fusion, Search, run
 from .voice_activity import SpeechDetector
 from .whisper import Decoding, Whisper
+from .witness import credible, has_lost_cue, spaced
 
 logger = logging.getLogger(__name__)
 
 BEAM = 5
-_LEAST_KEPT = 0.6  # Of the letters that the unguided search heard.
-_LEAST_LIKENESS = 45  # To those, in percent.
-_CHAIN = re.compile(r"[^\W\d]+(?:-\w+){2,}")
 
 
 class Guidance(NamedTuple):
@@ -66,7 +61,22 @@ class Listener:
         witness = plain.results[0]
         if speech.afterthought is not None:
             witness = self._with_afterthought(witness, speech.afterthought, domain.language)
-        return self._transcript(guided.results, witness, domain.language)
+        beams = credible(guided.results, witness, guidance.most_strain, domain.language)
+        likeliest = max(each.acoustic for each in (*guided.results, witness))
+        unguided, catalogues = (
+            _text(witness, whisper),
+            [*domain.catalogues.values(), *values.values()],
+        )
+        is_known = partial(self._is_known, catalogues=catalogues)
+        return Transcript(
+            hypotheses=tuple(spaced(_text(each, whisper), unguided, is_known) for each in beams),
+            scores=[each.score for each in beams],
+            search=SearchRecord(
+                unguided=unguided,
+                strains=[likeliest - each.acoustic for each in beams],
+                is_cut_off=not beams[0].is_finished,
+            ),
+        )
 
     def classes(self, domain: Domain, values: Mapping[str, Catalogue]) -> dict[str, WordClass]:
         language, classes = domain.language, {NUMBER: number_class(domain.language)}
@@ -85,45 +95,13 @@ class Listener:
         search = Search(self.whisper, width=1)
         run(self.whisper, Decoding(self.whisper, self.whisper.encode(audio)), [search])
         more = search.results[0]
-        if not (more.is_finished and _has_lost_cue(more, plain, language)):
+        if not (more.is_finished and has_lost_cue(more, plain, language)):
             return plain
         return plain._replace(tokens=plain.tokens + more.tokens, words=plain.words + more.words)
 
-    def _transcript(self, guided: Sequence[Beam], plain: Beam, language: str) -> Transcript:
-        likeliest = max(each.acoustic for each in (*guided, plain))
-        beams = [e for e in guided if likeliest - e.acoustic <= self.guidance.most_strain]
-        if beams[:1] != guided[:1] or _is_replaced(plain, guided[0], language):
-            beams = [plain]
-        elif guided[0].spoken == plain.spoken:  # The others could only talk the decoder out of it.
-            beams = beams[:1]
-        return Transcript(
-            hypotheses=tuple(_unchained(_text(each, self.whisper)) for each in beams),
-            scores=[each.score for each in beams],
-            search=SearchRecord(
-                unguided=_text(plain, self.whisper),
-                strains=[likeliest - each.acoustic for each in beams],
-                is_cut_off=not beams[0].is_finished,
-            ),
-        )
-
-
-def _is_replaced(plain: Beam, guided: Beam, language: str) -> bool:
-    """Words that the examples lack are costly, so a `never mind` may be lost, or all of them."""
-    if not plain.is_finished:
-        return False
-    if _has_lost_cue(plain, guided, language):
-        return True
-    heard, kept = "".join(plain.spoken), "".join(guided.spoken)
-    return len(kept) < _LEAST_KEPT * len(heard) or fuzz.ratio(heard, kept) < _LEAST_LIKENESS
-
-
-def _has_lost_cue(heard: Beam, kept: Beam, language: str) -> bool:
-    return bool(cue_words(language).reversing.intersection(heard.spoken).difference(kept.spoken))
-
-
-def _unchained(text: str) -> str:
-    """A hyphen costs the language model no more than a space, so values may be strung together."""
-    return _CHAIN.sub(lambda found: found[0].replace("-", " "), text)
+    def _is_known(self, word: str, catalogues: Iterable[Catalogue]) -> bool:
+        wordings = (wording for each in catalogues for wording in (*each.listed, *each.seen))
+        return word in self.ngrams.ids or any(word in each.casefold() for each in wordings)
 
 
 def _mean_score(beam: Beam) -> float:

@@ -40,7 +40,7 @@ class SpeechDetector:
             return None
         starts = np.flatnonzero(probabilities >= _MAYBE_SPEECH) * _FRAME
         *earlier, last = np.split(starts, np.flatnonzero(np.diff(starts) > _LONG_PAUSE) + 1)
-        has_more = bool(earlier) and len(last) >= _LEAST_FRAMES
+        has_more = earlier and (probabilities[last // _FRAME] >= _SPEECH).sum() >= _LEAST_FRAMES
         return Speech(
             whole=_with_short_pauses(audio, starts),
             afterthought=_with_short_pauses(audio, last) if has_more else None,
