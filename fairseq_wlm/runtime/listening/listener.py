@@ -12,7 +12,7 @@ from .audio import Audio
 from .language_model import DomainModel, Ngrams
 from .lexicon import NUMBER, WordClass, class_of, number_class
 from .search import Beam, Fusion, Search, run
-from .voice_activity import SpeechDetector
+from .voice_activity import MARGIN, SpeechDetector, with_silence
 from .whisper import Decoding, Whisper
 from .witness import credible, has_lost_cue, spaced
 
@@ -30,16 +30,18 @@ class Guidance(NamedTuple):
 
 
 def transcribe(whisper: Whisper, audio: Audio) -> Transcript:
-    """Whisper's own n-best list. A score is the mean log-probability of a hypothesis's tokens."""
-    search = Search(whisper, BEAM)
-    run(whisper, Decoding(whisper, whisper.encode(audio)), [search])
-    beams = sorted(search.results, key=_mean_score, reverse=True)
-    beams = [each for each in beams if each.is_finished] or beams
+    """Whisper's own n-best list. A score is a hypothesis's log-probability.
+
+    By the mean for a token, a sentence that is said twice would often come first.
+    """
+    search, padded = Search(whisper, BEAM), with_silence(audio, before=MARGIN, after=MARGIN)
+    run(whisper, Decoding(whisper, whisper.encode(padded)), [search])
+    beams = [each for each in search.results if each.is_finished] or search.results
     if not beams[0].is_finished:
         logger.warning("Whisper repeated itself on a recording, and its text is cut off there.")
     return Transcript(
         hypotheses=tuple(_text(each, whisper) for each in beams),
-        scores=[round(_mean_score(each), 4) for each in beams],
+        scores=[round(each.acoustic, 4) for each in beams],
     )
 
 
@@ -102,10 +104,6 @@ class Listener:
     def _is_known(self, word: str, catalogues: Iterable[Catalogue]) -> bool:
         wordings = (wording for each in catalogues for wording in (*each.listed, *each.seen))
         return word in self.ngrams.ids or any(word in each.casefold() for each in wordings)
-
-
-def _mean_score(beam: Beam) -> float:
-    return beam.acoustic / (len(beam.tokens) + 1)  # The end is a token too.
 
 
 def _text(beam: Beam, whisper: Whisper) -> str:

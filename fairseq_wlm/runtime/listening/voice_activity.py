@@ -18,7 +18,7 @@ _FRAME, _CONTEXT = 512, 64  # Samples that the graph judges at a time, and sees 
 _STATE = np.zeros((1, 1, 128), np.float32)
 _LEAST_FRAMES = 5  # A `no` has about eight.
 _SPEECH, _MAYBE_SPEECH = 0.5, 0.15  # Probabilities. Nothing that may be speech is cut away.
-_MARGIN, _LONG_PAUSE = RATE // 2, RATE  # In samples.
+MARGIN, _LONG_PAUSE = RATE // 2, RATE  # In samples.
 
 
 class Speech(NamedTuple):
@@ -54,11 +54,13 @@ def _with_short_pauses(audio: Audio, starts: NDArray[np.intp]) -> Audio:
     """
     is_kept = np.zeros(len(audio), bool)
     for start in starts.tolist():
-        is_kept[max(start - _MARGIN // 2, 0) : start + _FRAME + _MARGIN // 2] = True
+        is_kept[max(start - MARGIN // 2, 0) : start + _FRAME + MARGIN // 2] = True
     first, end = int(starts[0]), int(starts[-1]) + _FRAME
-    is_kept[max(first - _MARGIN, 0) : first] = is_kept[end : end + _MARGIN] = True
-    speech = audio[is_kept]
-    room = (LONGEST_SECONDS * RATE - len(speech)) // 2
-    lacking = _MARGIN - first, _MARGIN - (len(audio) - end)
-    before, after = (min(max(each, 0), room) for each in lacking)
-    return np.pad(speech, (before, after))
+    is_kept[max(first - MARGIN, 0) : first] = is_kept[end : end + MARGIN] = True
+    return with_silence(audio[is_kept], before=MARGIN - first, after=MARGIN - (len(audio) - end))
+
+
+def with_silence(audio: Audio, before: int, after: int) -> Audio:
+    """The audio between so many samples of silence, as far as Whisper has room for them."""
+    room = max(LONGEST_SECONDS * RATE - len(audio), 0) // 2
+    return np.pad(audio, (min(max(before, 0), room), min(max(after, 0), room)))
