@@ -48,7 +48,7 @@ class Judge(NamedTuple):
         """The decision. `ceiling` is the probability that the words were meant as they stand."""
         intent = choice.intent_among(self.intents)
         slots, questions = settled_slots(choice)
-        is_ours = self._is_bare_value(choice, intent) or self._fits_template(choice)
+        is_ours = self._is_bare_value(choice, intent) or self._fits_template(choice, intent)
         if not is_ours and is_out_of_scope(choice, intent, self.domain):
             return Verdict(
                 "reject", confidence=0.0, slots=slots, questions=(), reason="out_of_scope"
@@ -88,12 +88,14 @@ class Judge(NamedTuple):
             *meaningful_words(choice.hypothesis, self.domain.language)
         }
 
-    def _fits_template(self, choice: Choice) -> bool:
-        """Whether it has a listed value among the templates' own words, however odd the value."""
-        if self.domain.grammar is None:
+    def _fits_template(self, choice: Choice, label: str | None) -> bool:
+        """Whether it has known values among mostly the templates' words, however odd it is."""
+        grammar, own = self.domain.grammar, choice.best
+        if grammar is None or label is None or "off_grammar" in own.whole:
             return False
-        own = choice.best.features()
-        return bool(own["exact"] and own["unknown_words"] <= 0 and not own["off_grammar"])
+        stray = list(grammar.stray_words(label, own, self.domain.language))
+        has_value = any(each.meaning.value is not None for each in own.candidates)
+        return has_value and len(stray) <= len(own.lattice.hypothesis.words) / 3
 
     def _against_templates(
         self, choice: Choice, label: str | None, is_in_doubt: bool

@@ -37,6 +37,7 @@ def transcribe(whisper: Whisper, audio: Audio) -> Transcript:
     search, padded = Search(whisper, BEAM), with_silence(audio, before=MARGIN, after=MARGIN)
     run(whisper, Decoding(whisper, whisper.encode(padded)), [search])
     beams = [each for each in search.results if each.is_finished] or search.results
+    beams = [beams[0], *(e for e in beams[1:] if not any(_repeats(e, other) for other in beams))]
     if not beams[0].is_finished:
         logger.warning("Whisper repeated itself on a recording, and its text is cut off there.")
     return Transcript(
@@ -104,6 +105,12 @@ class Listener:
     def _is_known(self, word: str, catalogues: Iterable[Catalogue]) -> bool:
         wordings = (wording for each in catalogues for wording in (*each.listed, *each.seen))
         return word in self.ngrams.ids or any(word in each.casefold() for each in wordings)
+
+
+def _repeats(beam: Beam, other: Beam) -> bool:
+    """Whether it is another hypothesis, which then starts again."""
+    again = (*other.spoken, *other.spoken[:1])
+    return bool(again) and beam.spoken[: len(again)] == again
 
 
 def _text(beam: Beam, whisper: Whisper) -> str:
