@@ -220,10 +220,24 @@ class Scoring:
             resolved = [in_template_terms(each, grammar) for each in resolved]
         rows = zip(resolved, predicted, predictions, texts, strict=True)
         cases = [
-            Case(one, other, p["request_confidence"], *own, chosen=p["text"])
+            Case(
+                one,
+                other,
+                p["request_confidence"],
+                *own,
+                chosen=p["text"],
+                is_in_doubt=_is_in_doubt(p),
+            )
             for one, other, p, own in rows
         ]
         return Outcome({**score_requests(resolved, predicted, self.exact_intents)}, cases)
+
+
+def _is_in_doubt(answer: Answer) -> bool:
+    """A doubt makes the confidence 0. So may rounding, where it is only unsure."""
+    return not answer["request_confidence"] and any(
+        e["reason"] != "unsure" for e in answer["doubts"]
+    )
 
 
 def _splits_of(given: TestSet) -> dict[str, list[Utterance]]:

@@ -33,6 +33,7 @@ class Case(NamedTuple):
     said: str | None  # If it is known.
     id: Any = None
     chosen: str | None = None  # The hypothesis that the answer came from.
+    is_in_doubt: bool = False  # Whether it would be asked about at any threshold.
 
 
 def diagnose(cases: Sequence[Case], spelling: Normalization, exact_intents: bool) -> Row:
@@ -156,7 +157,7 @@ def _at_threshold(cases: Sequence[Case], verdicts: Sequence[bool], threshold: fl
         verdict
         for each, verdict in zip(cases, verdicts, strict=True)
         if each.confidence >= threshold and not each.predicted.is_out_of_scope
-        if each.confidence or each.predicted.decision != "ask"  # No threshold overrules a doubt.
+        if not each.is_in_doubt
     ]
     return {
         "threshold": threshold,
