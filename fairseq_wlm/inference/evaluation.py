@@ -15,7 +15,6 @@ from fairseq_wlm.formats.labelled import (
     LabelledFormat,
     read_labelled,
     read_reference,
-    read_utterances,
     rows_of_split,
 )
 from fairseq_wlm.formats.labelled.dataset import read_dataset
@@ -115,11 +114,11 @@ class Scoring:
         if self.hypotheses or given.read_as != AS_DETECTED:
             flags = "--hypotheses, --plain and --columns"
             raise WlmError(f"{path} is labelled text, not a recogniser's. Leave out {flags}.")
-        gold = read_utterances(source, split, given.form)
+        rows = rows_of_split(read_labelled(source, split, given.form).rows, split, path)
+        gold = [row.utterance for row in rows]
         said = read_reference(given.labels_source, split, gold, path) if reference else None
         labeler = with_stand_ins(self.labeler, gold) if is_prepared(path) else self.labeler
         scores, cases, _ = replace(self, labeler=labeler)._on_labelled(path, gold, said)
-        rows = rows_of_split(read_labelled(source, split, given.form).rows, split, path)
         return Outcome(scores, [e._replace(id=row.id) for e, row in zip(cases, rows, strict=False)])
 
     def with_report(self, given: TestSet, page: Path) -> Outcome:

@@ -86,9 +86,10 @@ def choose(
     by_hypothesis: dict[Hypothesis, float] = defaultdict(float)
     for reading, share in zip(readings, _shares(readings), strict=True):
         by_hypothesis[reading.lattice.hypothesis] += share
-    by_intent = _mixture(by_hypothesis)
     if domain.grammar:
         by_intent = _within_grammar(readings, intents, domain)
+    else:
+        by_intent = _mixture(by_hypothesis)
     intent = int(by_intent.argmax()) if intents else None
     shape = domain.shapes.get("" if intent is None else intents[intent], {})
 

@@ -48,8 +48,11 @@ class Judge(NamedTuple):
         """The decision. `ceiling` is the probability that the words were meant as they stand."""
         intent = choice.intent_among(self.intents)
         slots, questions = settled_slots(choice)
-        is_ours = self._is_bare_value(choice, intent) or self._fits_template(choice, intent)
-        if not is_ours and is_out_of_scope(choice, intent, self.domain):
+        if (
+            not self._is_bare_value(choice, intent)
+            and is_out_of_scope(choice, intent, self.domain)
+            and not self._fits_template(choice, intent)
+        ):
             return Verdict(
                 "reject", confidence=0.0, slots=slots, questions=(), reason="out_of_scope"
             )

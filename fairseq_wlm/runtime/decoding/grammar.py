@@ -13,10 +13,10 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from ...text.cue_words import cue_words
-from ..decoding.small_talk import is_courtesy
 from ..limits import LIMITS
 from ..values.sounds import Key, key_of
 from .readings import Reading
+from .small_talk import is_courtesy
 
 _MOST_PARTS = 4
 

@@ -66,10 +66,8 @@ class Listener:
             witness = self._with_afterthought(witness, speech.afterthought, domain.language)
         beams = credible(guided.results, witness, guidance.most_strain, domain.language)
         likeliest = max(each.acoustic for each in (*guided.results, witness))
-        unguided, catalogues = (
-            _text(witness, whisper),
-            [*domain.catalogues.values(), *values.values()],
-        )
+        unguided = _text(witness, whisper)
+        catalogues = [*domain.catalogues.values(), *values.values()]
         is_known = partial(self._is_known, catalogues=catalogues)
         return Transcript(
             hypotheses=tuple(spaced(_text(each, whisper), unguided, is_known) for each in beams),

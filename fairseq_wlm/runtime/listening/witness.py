@@ -39,8 +39,8 @@ def spaced(guided: str, unguided: str, is_known: Callable[[str], bool]) -> str:
     A hyphen costs no more than a space, and one unknown word less than two: `Bistroutalia`.
     """
     words, heard = _CHAIN.sub(lambda e: e[0].replace("-", " "), guided).split(), unguided.split()
-    keys = ([as_spoken(word).strip() for word in each] for each in (words, heard))
-    edits = SequenceMatcher(None, next(keys), next(keys), autojunk=False).get_opcodes()
+    ours, theirs = ([as_spoken(word).strip() for word in each] for each in (words, heard))
+    edits = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     for _, start, end, first, last in reversed(edits):
         own = as_spoken(" ".join(words[start:end])).split()
         if end - start < last - first and not all(e.isdecimal() or is_known(e) for e in own):
