@@ -88,6 +88,7 @@ def fit(
     heard: str | os.PathLike[str] | None = None,
     precision: str | None = None,
     recogniser: str | os.PathLike[str] | None = None,
+    small: bool = False,
     options: Mapping[str, object] | None = None,
     overwrite: bool = False,
 ) -> Labeler:
@@ -107,6 +108,7 @@ def fit(
             precision=precision,
             options=options or {},
             recogniser=recogniser,
+            small=small,
         )
         fit(settings, Path(out), overwrite)
         return load_labeler(Path(out))

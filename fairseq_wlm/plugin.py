@@ -10,6 +10,7 @@ import fairseq_wlm.extensions.ambert.model
 import fairseq_wlm.extensions.classic_lm.causal_model
 import fairseq_wlm.extensions.classic_lm.neural
 import fairseq_wlm.extensions.classic_lm.stock_task
+import fairseq_wlm.extensions.distillation.criterion
 import fairseq_wlm.extensions.questions.checkpoints
 import fairseq_wlm.extensions.spelling.confusion
 import fairseq_wlm.extensions.spelling.soft_masked

@@ -27,6 +27,9 @@ def fit(
     values: options.Values = None,
     heard: options.HeardFile = None,
     recogniser: options.Recogniser = None,
+    small: Annotated[
+        bool, Option("--small", help="Distil it into a model of a few MB, which takes longer.")
+    ] = False,
     precision: options.ExportPrecision = None,
     form: options.Format = None,
     overwrite: options.Overwrite = False,
@@ -51,6 +54,7 @@ def fit(
         options=changes,
         form=form,
         recogniser=recogniser,
+        small=small,
     )
     fit(settings, out, overwrite=overwrite)
 

@@ -1,4 +1,4 @@
-"""`wlm import-hf`, `import-fairseq`, `export-hf` and `export-onnx`."""
+"""`wlm import-hf`, `import-fairseq`, `shrink`, `export-hf` and `export-onnx`."""
 
 import logging
 from collections.abc import Sequence
@@ -41,6 +41,24 @@ def import_fairseq(
     from fairseq_wlm.conversion.import_fairseq import import_fairseq
 
     import_fairseq(checkpoint, dictionary, out, spm, gpt2_bpe, overwrite)
+    _report(out)
+
+
+def shrink(
+    checkpoint: CheckpointPath,
+    data: Annotated[Path, Option(help="The labelled data that it was trained on.")],
+    out: OutCheckpoint,
+    layers: Annotated[int, Option(min=1, help="The student's.")] = 3,
+    heads: Annotated[int, Option(min=1, help="Of attention. Each adds 32 to the width.")] = 4,
+    vocab_size: Annotated[
+        int | None, Option(min=1000, help="At most.  [default: 12000; 20000 if multilingual]")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make a small encoder from a fine-tuned model, to distil that model into."""
+    from fairseq_wlm.extensions.distillation.student import shrink
+
+    shrink(checkpoint, data, out, layers=layers, heads=heads, size=vocab_size, overwrite=overwrite)
     _report(out)
 
 

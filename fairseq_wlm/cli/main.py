@@ -40,7 +40,7 @@ JOBS: dict[str, list[Any]] = {
     "Train": [train.train, correct.phrase_table, language_models.ngram, train.path],
     "Use a model": [predict.predict, correct.correct, language_models.rescore, predict.fill],
     "Measure": [evaluate.evaluate, evaluate.score, language_models.perplexity, train.experiment],
-    "Import": [import_export.import_hf, import_export.import_fairseq],
+    "Import": [import_export.import_hf, import_export.import_fairseq, import_export.shrink],
     "Export": [import_export.export_hf, import_export.export_onnx],
 }
 

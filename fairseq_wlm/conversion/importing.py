@@ -57,7 +57,7 @@ def write_checkpoint(
     weights: Weights,
     model: WlmConfig,
     vocabulary: Vocabulary,
-    origin: Origin,
+    origin: Origin | None,
     rates: WarpRates = MLM,
     labels: LabelSet | None = None,
 ) -> None:

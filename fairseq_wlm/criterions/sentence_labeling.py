@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
+from fairseq_wlm.models.labeling import Outputs
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
 from fairseq_wlm.runtime.heads.base import cross_entropy
 from fairseq_wlm.text.stances import Stance
@@ -58,15 +59,12 @@ class SentenceLabelingCriterion(SummedCriterion):
     def forward(
         self, model: Any, sample: Mapping[str, Any], reduce: bool = True
     ) -> tuple[Tensor, int, dict[str, Any]]:
-        losses = []
-        if "anchors" in sample or "stances" in sample:
+        losses: list[Tensor] = []
+        if self.needs_outputs(model, sample):
             streams, outputs = model(**sample["net_input"], every_stream=True, with_outputs=True)
+            losses += self.more_losses(model, outputs, sample)
         else:
             streams = model(**sample["net_input"], every_stream=True)
-        if "anchors" in sample:
-            losses.append(self._drift(model, outputs.embeddings, sample))
-        if "stances" in sample:
-            losses.append(self.stance_weight * _stance_loss(outputs.stances, sample["stances"]))
         losses += [
             (self.slot_weight if isinstance(head, TagHead) else 1)
             * head.loss(logits[head.per_word], sample)
@@ -84,6 +82,20 @@ class SentenceLabelingCriterion(SummedCriterion):
             predicted = model.label(sample["gold"], *streams[0])
             log |= count_labels(model.heads, sample["gold"], predicted)
         return loss, size, log
+
+    def needs_outputs(self, model: Any, sample: Mapping[str, Any]) -> bool:
+        """Whether `more_losses` is to be called."""
+        return "anchors" in sample or "stances" in sample
+
+    def more_losses(self, model: Any, outputs: Outputs, sample: Mapping[str, Any]) -> list[Tensor]:
+        """The losses on the sentence embeddings and the stances."""
+        losses = []
+        if "anchors" in sample:
+            losses.append(self._drift(model, outputs.embeddings, sample))
+        if "stances" in sample:
+            assert outputs.stances is not None
+            losses.append(self.stance_weight * _stance_loss(outputs.stances, sample["stances"]))
+        return losses
 
     def _drift(self, model: Any, pooled: Tensor, sample: Mapping[str, Any]) -> Tensor:
         """The loss that keeps background sentences apart from the examples."""

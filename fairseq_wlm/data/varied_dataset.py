@@ -4,6 +4,7 @@ import random
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -21,7 +22,13 @@ from fairseq_wlm.text.warp import Ints
 from fairseq_wlm.text.words import Words
 from fairseq_wlm.warping.row_random import RowRandom
 from fairseq_wlm.warping.speaker.speaker import SimulatedSpeaker
-from fairseq_wlm.warping.variations import as_heard, shortened, values_by_intent, with_other_values
+from fairseq_wlm.warping.variations import (
+    as_heard,
+    shortened,
+    values_by_intent,
+    with_other_values,
+    with_random_words,
+)
 
 _MORE_PIECES = 16  # The room that a batch keeps for longer values and inserted words.
 _MORE_WHEN_SPOKEN = 32  # And for a second request.
@@ -36,6 +43,7 @@ class Shares:
     noisy: float = 0  # Of the examples.
     spoken: float = 0  # Of the examples, which the simulated speaker says.
     background: float = 0  # Background sentences, for each example.
+    unlabelled: float = 0  # Of all sentences, which get random words, for a teacher to label.
 
 
 class VariedDataset(BatchDataset):
@@ -84,11 +92,12 @@ class VariedDataset(BatchDataset):
         generators = RowRandom(self.seed + 2, self.epoch, indices).generators()
         examples = []
         for index, rng in zip(indices, generators, strict=True):
-            if index >= len(self._clean):
-                examples.append(rng.choice(self._background))
-                continue
-            given = next(clean)
-            utterance, window = varied = self._example(self._varied(given[0], rng))
+            is_background = index >= len(self._clean)
+            given = rng.choice(self._background) if is_background else next(clean)
+            utterance = given[0] if is_background else self._varied(given[0], rng)
+            if self._shares.unlabelled and rng.random() < self._shares.unlabelled:
+                utterance = with_random_words(utterance, self._word_pools, rng)
+            _, window = varied = given if utterance is given[0] else self._example(utterance)
             fits = utterance.words and len(window.tokens) <= self.sizes[index]
             examples.append(varied if fits else given)
         return examples
@@ -110,6 +119,12 @@ class VariedDataset(BatchDataset):
             "background_rows": torch.tensor([*numbers], dtype=torch.int64),
             "background_numbers": torch.tensor([*numbers.values()], dtype=torch.int64),
         }
+
+    @cached_property
+    def _word_pools(self) -> list[Sequence[str]]:
+        """The examples' words, and the vocabulary's. A script without case has only the first."""
+        own = [word for row in self._clean.rows for word in row.utterance.words]
+        return [each for each in (own, self._vocabulary.whole_words()) if each]
 
     def _varied(self, given: Utterance, rng: random.Random) -> Utterance:
         def value_for(slot: str) -> Words:

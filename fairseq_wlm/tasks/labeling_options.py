@@ -12,7 +12,14 @@ from fairseq_wlm.text.utterance import LabelSet
 from fairseq_wlm.training.options import option
 from fairseq_wlm.warping.speaker.speaker import WARPS
 
-_SHARES = ("noisy_share", "short_share", "swapped_share", "background_share", "speaker_share")
+_SHARES = (
+    "noisy_share",
+    "short_share",
+    "swapped_share",
+    "background_share",
+    "speaker_share",
+    "unlabelled_share",
+)
 _NEED_COSINES = ("start_heads", "background_share")
 _FOR_REQUESTS = ("out_of_scope", "start_heads", "intent_names", "valid_repeats", *_SHARES)
 
@@ -29,6 +36,9 @@ class SentenceLabelingConfig(NoisyTaskConfig):
     swapped_share: float = option(0.0, "give this share of the slots another example's value")
     background_share: float = option(0.0, "background sentences to train on, for each example")
     speaker_share: float = option(0.0, "have the simulated speaker say this share of the examples")
+    unlabelled_share: float = option(
+        0.0, "give this share of the examples random words and no labels, for a teacher to label"
+    )
     speaker_warps: str = option("-".join(WARPS), "what the speaker may do to an example")
     valid_repeats: int = option(
         0, "train on the validation split too, this often an epoch, and keep the start's thresholds"

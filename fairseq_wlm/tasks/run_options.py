@@ -23,7 +23,8 @@ _NO_LEARNING_RATE = [0.25]
 
 def require_criterion(run: Any, name: str) -> None:
     """Refuse a criterion that is for another task. A user's own may be for any."""
-    if run.criterion._name != name and not _has_users_criterion(run):
+    given = CRITERION_REGISTRY.get(run.criterion._name, object)
+    if not (issubclass(given, CRITERION_REGISTRY[name]) or _has_users_criterion(run)):
         raise WlmError(
             f"the task {run.task._name} cannot be trained with the criterion "
             f"{run.criterion._name}. Add `--criterion {name}`."

@@ -125,6 +125,7 @@ class SentenceLabelingTask(WlmTask):
             noisy=cfg.noisy_share or 0,
             spoken=cfg.speaker_share,
             background=cfg.background_share,
+            unlabelled=cfg.unlabelled_share,
         )
         if shares == Shares():
             return clean

@@ -13,6 +13,7 @@ from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import Words
 
 _KEPT_SHARE = 0.3  # Of a shortened example's other slots, and of the runs of words between them.
+_RANDOM_SHARE = 0.2  # Of an unlabelled sentence's words.
 
 
 def values_by_intent(examples: Sequence[Utterance]) -> dict[tuple[str | None, str], list[Words]]:
@@ -54,6 +55,17 @@ def shortened(given: Utterance, rng: random.Random) -> Utterance:
         for place in range(start, end)
     ]
     return given.reworded([given.words[place] for place in kept], kept)
+
+
+def with_random_words(
+    given: Utterance, pools: Sequence[Sequence[str]], rng: random.Random
+) -> Utterance:
+    """RAND on whole words, each from one of the `pools`. Its labels may not hold, and so go."""
+    words = (
+        rng.choice(rng.choice(pools)) if rng.random() < _RANDOM_SHARE else word
+        for word in given.words
+    )
+    return Utterance(tuple(words))
 
 
 def as_heard(said: Utterance, heard: Sequence[str], recogniser: SimulatedRecogniser) -> Utterance:

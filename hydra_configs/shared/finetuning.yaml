@@ -13,6 +13,7 @@ task:
   speaker_share: 0.0
   speaker_warps: reword-shorten-correct-rule_out-negate-ask-join-hesitate-repeat-courtesy
   background_share: 0.0
+  unlabelled_share: 0.0
   valid_repeats: 0
 
 model:

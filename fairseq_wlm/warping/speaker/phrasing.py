@@ -68,6 +68,13 @@ class Phrasing:
         }
         return cls(lines=lines, verbs=verbs, endings=endings)
 
+    @property
+    def words(self) -> list[str]:
+        """Every word that the speaker adds to a request."""
+        templates = (each for lines in self.lines.values() for line in lines for each in line)
+        items = (item for each in templates for item in each.items if not _is_field(item))
+        return sorted({*items, *(form for forms in self.verbs.values() for form in forms.values())})
+
     def phrases(self, section: str) -> set[Words]:
         return {tuple(bare_words(each.items)) for line in self.lines[section] for each in line}
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -44,7 +44,7 @@ class DataSize(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """The options for `finetune_robust`, in each of its runs."""
+    """The options for a recipe, in each of its runs."""
 
     training: Options
     finishing: Options | None  # It goes on from the first, and learns what that held out.
@@ -71,6 +71,8 @@ _TINY_WIDTH = 128
 _HEAD_RATE = 3e-3
 _MANY_EXAMPLES = 4000
 _UPDATES_FOR_STANCES = 210  # The speaker's cues take as long to learn from few examples as many.
+_STUDENT_BATCH, _STUDENT_EPOCHS = 32, 12
+_LEAST_FOR_STUDENT = 40_000  # Sentences to train on.
 _SAVES = 8  # Checkpoints in a long run, so that a kill loses at most an eighth of it.
 _LEAST_UPDATES_TO_SAVE = 100  # A wide model's checkpoint takes as long to write as several do.
 
@@ -119,7 +121,38 @@ def plan_training(
             options |= _from_embeddings(tuning, size, overrides)
         if tuning.has_speaker:
             options |= _speaker(size)
+
+    def suitable_updates(per_epoch: int) -> int:
+        updates = updates_for(size, per_epoch, width, tuning.is_default)
+        if _number(options.get("task.speaker_share", 0)):
+            return max(updates, min(_UPDATES_FOR_STANCES, 2 * updates))
+        return updates
+
     options |= overrides
+    return _in_runs(options, size, width, suitable_updates)
+
+
+def plan_distillation(tuning: Tuning, size: DataSize, overrides: Mapping[str, str]) -> Plan:
+    """The same for a student. Its text is made anew in each epoch, so it can train for long."""
+    options: Options = {
+        **tuning.recipe,
+        "task.noise": tuning.recipe.get("task.noise", 1.0),
+        "task.out_of_scope": True,
+        "model.crf": bool(size.tags),
+        **_variations(size),
+        **_from_embeddings(tuning, size, overrides),
+        **(_speaker(size) if tuning.has_speaker else {}),
+        "dataset.batch_size": _STUDENT_BATCH,
+        **overrides,
+    }
+    least = _LEAST_FOR_STUDENT // _count(options, "dataset.batch_size")
+    return _in_runs(options, size, _TINY_WIDTH, lambda epoch: max(_STUDENT_EPOCHS * epoch, least))
+
+
+def _in_runs(
+    options: Options, size: DataSize, width: int, suitable_updates: Callable[[int], int]
+) -> Plan:
+    """Divide the training between the runs. `suitable_updates` is given an epoch's."""
 
     def per_epoch(count: int) -> int:
         """The updates for `count` examples, and the names and background sentences among them."""
@@ -133,9 +166,7 @@ def plan_training(
     elif "optimization.max_epoch" in options:
         updates = _count(options, "optimization.max_epoch") * whole
     else:
-        updates = updates_for(size, whole, width, tuning.is_default)
-        if _number(options.get("task.speaker_share", 0)):
-            updates = max(updates, min(_UPDATES_FOR_STANCES, 2 * updates))
+        updates = suitable_updates(whole)
     if not size.held_out:
         return Plan(_scheduled(options, updates, whole, width), finishing=None)
 

@@ -21,10 +21,11 @@ from fairseq_wlm.workflows.fit.settings import FitSettings
 
 ENCODER, REPORT, CORRECTOR = "encoder.pt", "report.html", "corrector.json"
 TRAINING, FINISHING = "training", "finishing"  # The folders of the two runs.
+TEACHER = "teacher"  # With --small, a folder like this one, without an export.
 BEST = "checkpoint_best.pt"
 _OWN_FILES = (
     *(RECORD, ENCODER, CHECKPOINT, CORRECTOR, REPORT),
-    *(f"{folder}/*" for folder in (DATA, TRAINING, FINISHING, MODEL)),
+    *(f"{folder}/*" for folder in (DATA, TRAINING, FINISHING, TEACHER, MODEL)),
     *(".*.partial-*", ".*.wlm-lock"),
 )
 
@@ -44,6 +45,7 @@ def identity_of(
         "--values": settings.values
         and _digest("\n".join(read_all_lines(settings.values)).encode()),
         "--heard": heard and _digest(repr(heard).encode()),
+        "--small": settings.small or None,
         "options": dict(settings.overrides),
     }
 
@@ -102,24 +104,24 @@ def start_or_resume(
     changed = [name for name in identity if saved.get("of", {}).get(name) != identity[name]]
     if not changed and not (overwrite and saved.get("finished")):
         return
-    has_trained = (
-        (out / MODEL).exists() or (out / CHECKPOINT).exists() or any((out / TRAINING).glob("*.pt"))
-    )
+    has_trained = (out / MODEL).exists() or any(map(_has_checkpoint, (out, out / TEACHER)))
     if saved and has_trained and not overwrite:
         raise WlmError(
             f"{out} was fitted with other {' and '.join(changed)}. Add --overwrite to replace it, "
             "or name another."
         )
-    keeps_encoder = (
-        saved and not overwrite and saved["of"].get("--encoder") == identity["--encoder"]
-    )
+    keeps_encoder = saved and not overwrite and {"--encoder", "--small"}.isdisjoint(changed)
     require_replaceable(out, overwrite or bool(saved), _OWN_FILES, inputs)
-    for name in (FINISHING, TRAINING, DATA):
+    for name in (FINISHING, TRAINING, DATA, TEACHER):
         if (out / name).exists():
             shutil.rmtree(out / name)
     if not keeps_encoder:
         (out / ENCODER).unlink(missing_ok=True)
     _write_record(out, {"of": identity})
+
+
+def _has_checkpoint(out: Path) -> bool:
+    return (out / CHECKPOINT).exists() or any((out / TRAINING).glob("*.pt"))
 
 
 def read_record(out: Path) -> dict[str, Any]:

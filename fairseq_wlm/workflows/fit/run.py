@@ -1,8 +1,10 @@
 """Import an encoder, prepare the data, train, export and report. A finished step is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from fairseq_wlm.conversion.precision import Precision
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled.dataset import WHOLE, declared_language, read_dataset
 from fairseq_wlm.formats.output import claimed_folder
@@ -13,6 +15,7 @@ from fairseq_wlm.formats.transcripts import read_transcripts
 from fairseq_wlm.runtime.decoding.domain import language_of_examples
 from fairseq_wlm.text.numbers.language import can_spell, language_code
 from fairseq_wlm.text.transcript import Transcript
+from fairseq_wlm.text.utterance import Utterance
 from fairseq_wlm.text.words import UNKNOWN_LANGUAGE
 from fairseq_wlm.warping.speaker.phrasing import speaker_languages
 from fairseq_wlm.workflows.fit import defaults
@@ -20,6 +23,7 @@ from fairseq_wlm.workflows.fit.folder import (
     BEST,
     ENCODER,
     REPORT,
+    TEACHER,
     TRAINING,
     identity_of,
     read_record,
@@ -31,6 +35,16 @@ from fairseq_wlm.workflows.fit.settings import FitSettings
 from fairseq_wlm.workflows.shell import Shell
 
 _ENOUGH_HEARD = 100  # Utterances to report on, however large the validation split is.
+
+
+class _Job(NamedTuple):
+    """The settings, with what follows from them and from the data."""
+
+    settings: FitSettings
+    examples: Sequence[Utterance]
+    language: str
+    tuning: defaults.Tuning
+    holds_out: bool  # Whether the validation split is taken from the user's examples.
 
 
 def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
@@ -51,8 +65,12 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
     given = settings.values, settings.heard, Path(tuning.encoder)
     inputs = [part.path for part in parts] + [*filter(None, given)]
     identity = identity_of(settings, parts, language, tuning.encoder)
+    holds_out = all(part.split != "valid" for part in parts)
+    job = _Job(settings, examples, language, tuning, holds_out)
     with claimed_folder(out):
         start_or_resume(out, identity, inputs, overwrite)
+        if settings.small and not _is_trained(out):
+            _fit_teacher(job, out / TEACHER, identity)
         with Shell(out) as wlm:
             wlm.show("cd", str(out))
             if not tuning.has_speaker:
@@ -60,22 +78,48 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
                     f"The simulated speaker knows only {', '.join(speaker_languages())}, so this "
                     "model may act on a negated command, or on a value that was taken back."
                 )
-            if not (read_record(out).get("finished") and (out / CHECKPOINT).exists()):
-                # It imports torch, which takes no longer while the shell's process does so too.
-                from fairseq_wlm.workflows.fit.training import train
-
-                start = _import(wlm, out, tuning.encoder)
-                if not (out / DATA).exists():
-                    as_written = defaults.reads_as_written(examples, settings.overrides)
-                    wlm.run(_preparation(settings, language, start, as_written))
-                holds_out = all(part.split != "valid" for part in parts)
-                train(wlm, out, start, tuning, settings.overrides, holds_out=holds_out)
-                update_record(out, finished=True, exported=None, additions=None)
+            if not _is_trained(out):
+                _train(wlm, out, job)
             validation = _validation(wlm, out)
             _export(wlm, out, settings, is_heard=bool(validation))
             _report(wlm, out, validation)
     wlm.explain(f"The model is {out / MODEL}, and {out / REPORT} shows its errors. Try it with:")
     wlm.show("wlm", "serve", str(out / MODEL))
+
+
+def _is_trained(out: Path) -> bool:
+    return bool(read_record(out).get("finished")) and (out / CHECKPOINT).exists()
+
+
+def _fit_teacher(job: _Job, out: Path, identity: Mapping[str, Any]) -> None:
+    out.mkdir(exist_ok=True)
+    start_or_resume(out, identity, inputs=(), overwrite=False)
+    if not _is_trained(out):
+        with Shell(out) as wlm:
+            wlm.explain("First the teacher, which is the model that fit makes without --small.")
+            wlm.show("cd", str(out))
+            _train(wlm, out, job._replace(settings=job.settings.of_teacher))
+
+
+def _train(wlm: Shell, out: Path, job: _Job) -> None:
+    # It imports torch, which takes no longer while the shell's process does so too.
+    from fairseq_wlm.workflows.fit.training import train
+
+    settings, overrides = job.settings, job.settings.own_overrides
+    start = _shrink(wlm, out) if settings.small else _import(wlm, out, job.tuning.encoder)
+    if not (out / DATA).exists():
+        as_written = defaults.reads_as_written(job.examples, overrides)
+        wlm.run(_preparation(settings, job.language, start, as_written))
+    train(wlm, out, start, job.tuning, overrides, holds_out=job.holds_out, distils=settings.small)
+    update_record(out, finished=True, exported=None, additions=None)
+
+
+def _shrink(wlm: Shell, out: Path) -> str:
+    if not (out / ENCODER).exists():
+        # This one has not seen the validation split.
+        teacher = f"{TEACHER}/{TRAINING}/{BEST}"
+        wlm.run(["shrink", teacher, "--data", f"{TEACHER}/{DATA}", "--out", ENCODER])
+    return ENCODER
 
 
 def _import(wlm: Shell, out: Path, encoder: str) -> str:
@@ -120,7 +164,8 @@ def _validation(wlm: Shell, out: Path) -> Sequence[Transcript]:
 
 
 def _export(wlm: Shell, out: Path, settings: FitSettings, is_heard: bool) -> None:
-    record, precision = read_record(out), settings.precision
+    record = read_record(out)
+    precision = settings.precision or (Precision.INT8 if settings.small else None)
     choice = ["--precision", precision.value] if precision else ["--valid", DATA]
     choice += ["--recogniser", _from_anywhere(settings.recogniser)] if settings.recogniser else []
     if record.get("exported") == choice and (out / MODEL).exists():

@@ -20,6 +20,7 @@ from fairseq_wlm.workflows.fit import defaults
 from fairseq_wlm.workflows.fit.folder import (
     BEST,
     FINISHING,
+    TEACHER,
     TRAINING,
     read_record,
     update_record,
@@ -27,6 +28,7 @@ from fairseq_wlm.workflows.fit.folder import (
 from fairseq_wlm.workflows.fit.settings import option_text
 from fairseq_wlm.workflows.shell import Shell
 
+_TEACHER_OPTION = "criterion.teacher"
 _UPDATES = re.compile(r"\bnum_updates=(\d+)")
 _LAST_UPDATE = "Stopping training due to num_updates"
 _LOGGED_WARNING = re.compile(r"\[WARNING\] - (.*)")
@@ -39,13 +41,15 @@ def train(
     tuning: defaults.Tuning,
     overrides: Mapping[str, str],
     holds_out: bool,
+    distils: bool = False,
 ) -> None:
     """Write the checkpoint. `holds_out` says that the validation split is of the user's examples.
 
-    The options are recorded, so that any machine or release resumes alike.
+    If it `distils`, the teacher's folder is within `out`. The options are recorded, so that any
+    machine or release resumes alike.
     """
     if "training" not in read_record(out):
-        update_record(out, **_plan(out, start, tuning, overrides, holds_out)._asdict())
+        update_record(out, **_plan(out, start, tuning, overrides, holds_out, distils)._asdict())
     record, trained = read_record(out), f"{TRAINING}/{BEST}"
     if not (out / FINISHING).exists():
         then = "Setting the confidence and the scope, on the validation split."
@@ -58,9 +62,13 @@ def train(
 
 
 def _plan(
-    out: Path, start: str, tuning: defaults.Tuning, overrides: Mapping[str, str], holds_out: bool
+    out: Path,
+    start: str,
+    tuning: defaults.Tuning,
+    overrides: Mapping[str, str],
+    holds_out: bool,
+    distils: bool,
 ) -> defaults.Plan:
-    shape = Checkpoint.read(out / start).cfg.model
     data = PreparedFolder(out / DATA)
     splits = data.manifest["splits"]
     size = defaults.DataSize(
@@ -71,6 +79,15 @@ def _plan(
     )
     if (out / DATA / heard.PROFILE).exists() and overrides.get("task.noise") != "0":
         overrides = {"task.noise_profile": f"{DATA}/{heard.PROFILE}", **overrides}
+    if distils:
+        first, second = defaults.plan_distillation(tuning, size, overrides)
+        # The student is calibrated on the validation split, so its teacher must not know that yet.
+        early = f"{TEACHER}/{TRAINING}/{BEST}" if second else f"{TEACHER}/{CHECKPOINT}"
+        return defaults.Plan(
+            training={_TEACHER_OPTION: early, **first},
+            finishing=second and {_TEACHER_OPTION: f"{TEACHER}/{CHECKPOINT}", **second},
+        )
+    shape = Checkpoint.read(out / start).cfg.model
     return defaults.plan_training(
         tuning,
         size,
@@ -88,7 +105,8 @@ def _run(
     options = {**places, "checkpoint.save_dir": folder, **options}
     pairs = (f"{key}={option_text(value)}" for key, value in options.items())
     with _progress(wlm, folder.capitalize(), options["optimization.max_update"], then) as follow:
-        wlm.run(["train", "finetune_robust", *pairs], follow)
+        recipe = "distil" if _TEACHER_OPTION in options else "finetune_robust"
+        wlm.run(["train", recipe, *pairs], follow)
 
 
 @contextmanager

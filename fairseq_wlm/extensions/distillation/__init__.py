@@ -1,0 +1,1 @@
+"""Knowledge distillation: a small student that learns to answer as a fine-tuned labeler does."""
