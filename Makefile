@@ -33,7 +33,8 @@ lint: $(VENV)/.dev
 	cd build/lint && "$(abspath $(BIN))/lint-imports" --no-cache
 
 bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks --text "$(TEXT)" --atis "$(ATIS)" --out runs/bench
+	$(BIN)/python -m benchmarks --text "$(TEXT)" --atis "$(ATIS)" --out runs/bench \
+		$(if $(DATA),--data "$(DATA)") $(if $(RASA),--rasa "$(RASA)")
 
 # By way of an sdist, so that no stale file in build/ gets into the toolkit's wheel.
 wheels: $(VENV)/.dev

@@ -3,6 +3,7 @@
 import itertools
 import json
 import platform
+import random
 import statistics
 import subprocess
 import sys
@@ -15,14 +16,18 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import batches, predicting, training
-from benchmarks.catalogues import catalogue_costs
+from benchmarks.commands import command_costs, fit_costs
+from benchmarks.costs import WLM
+from benchmarks.diet import against_diet
+from benchmarks.lists import SLOT, list_costs, made_up_names, misheard
 from benchmarks.preparing import preparation_scale, preparation_speed
 from benchmarks.race import Contender, race
 from benchmarks.serving import service_figures
+from benchmarks.small import small_against_default
 from benchmarks.training import TINY_BERT, Pretraining
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
-from fairseq_wlm.preprocess.cores import usable_cores
+from fairseq_wlm.runtime.cores import usable_cores
 from fairseq_wlm.training.kernels.bfloat16 import has_fast_bfloat16
 from fairseq_wlm.workflows.fit.defaults import ENGLISH
 
@@ -37,8 +42,13 @@ ROWS = (
     "predict",
     "latency",
     "service",
-    "catalogue",
+    "lists",
+    "commands",
+    "fit",
 )
+# These need other corpora, and the last needs Rasa too.
+MORE_ROWS = {"stock": ["data"], "small": ["data"], "diet": ["data", "rasa"]}
+CAFE = Path(__file__).parents[1] / "examples/cafe/nlu.yml"
 FP32, BF16 = "task.bf16_autocast=false", "task.bf16_autocast=true"
 
 
@@ -50,6 +60,8 @@ class Bench:
     atis: Path
     out: Path
     turns: int
+    data: Path
+    rasa: Path
 
     def prepare(self) -> dict[str, Any]:
         return preparation_speed(self.text)
@@ -71,6 +83,12 @@ class Bench:
     def paper(self) -> dict[str, Any]:
         return self._pretraining(Pretraining(self._corpus(), "paper", 12, 512, 16), steps=1)
 
+    def stock(self) -> dict[str, Any]:
+        corpus = self._make("wikitext", "prepare-text", self.data / "wikitext2")
+        job = Pretraining(corpus, "tiny", 2, 128, 2, max_tokens=2048)
+        contenders = {"ours": job.ours_by_stock_command(), "fairseq": job.fairseq()}
+        return self._race(contenders, steps=8, threads=1)
+
     def finetune(self) -> dict[str, Any]:
         ours = training.our_finetuning(self._labels(), self._bert())
         theirs = partial(training.transformers_finetuning, self._labels())
@@ -90,27 +108,53 @@ class Bench:
         return self._race(contenders, steps=10)
 
     def predict(self) -> dict[str, Any]:
-        export = self._make("export", "export-hf", self._finetuned())
-        texts = list(itertools.islice(itertools.cycle(self._texts("train")), 10_000))
-        ours = partial(predicting.our_predictions, self._finetuned(), texts)
-        theirs = partial(predicting.pipeline_predictions, export, texts)
-        return self._race({"ours": ours, "transformers": theirs}, steps=1)
+        """No two requests need be the same, since each is misheard in its own way."""
+        rng, said = random.Random(0), itertools.cycle(self._texts("train"))
+        texts = [misheard(each, rng) for each in itertools.islice(said, 10_000)]
+        stock = self._make("fitted-export", "export-hf", self._fitted())
+        contenders: dict[str, Contender] = {
+            "ours": partial(predicting.our_predictions, self._export(), texts),
+            "transformers": partial(predicting.pipeline_predictions, stock, texts),
+        }
+        return self._race(contenders, steps=1)
 
     def latency(self) -> dict[str, Any]:
-        fitted, texts = self._fitted(), self._texts("test")
-        stock = self._make("fitted-export", "export-hf", fitted)
+        export, texts = self._export(), self._texts("test")
+        stock = self._make("fitted-export", "export-hf", self._fitted())
         contenders: dict[str, Contender] = {
-            "ours": partial(predicting.our_requests, fitted, texts),
-            "onnxruntime": partial(predicting.bare_graph, fitted, texts),
+            "ours": partial(predicting.our_requests, export, texts),
+            "onnxruntime": partial(predicting.bare_graph, export, texts),
             "transformers": partial(predicting.two_pipelines, ENGLISH.encoder, stock, texts),
         }
         return self._race(contenders, steps=1, threads=1)
 
     def service(self) -> dict[str, Any]:
-        return service_figures(self._fitted() / "model", self.out / "bare", self._texts("test"))
+        names = {SLOT: {"closed": True, "values": made_up_names(100_000, random.Random(0))}}
+        (values := self.out / "names.json").write_text(json.dumps(names))
+        with_names = self._export("with-names", "--values", values)
+        return service_figures(self._export(), with_names, self.out / "bare", self._texts("test"))
 
-    def catalogue(self) -> dict[str, Any]:
-        return catalogue_costs(self._finetuned(), self._texts("test"))
+    def lists(self) -> dict[str, Any]:
+        return list_costs(self._export(), self._texts("test"))
+
+    def commands(self) -> dict[str, Any]:
+        paths = {
+            "name": ENGLISH.encoder,
+            "encoder": self._bert(),
+            "checkpoint": self._fitted() / "checkpoint.pt",
+            "data": self._fitted() / "data",
+            "export": self._export(),
+        }
+        return command_costs(read_utterances(self.atis / "train"), paths)
+
+    def fit(self) -> dict[str, Any]:
+        return fit_costs(CAFE)
+
+    def small(self) -> dict[str, Any]:
+        return small_against_default(self.data, self.out, ["barista", "slurp", "german"])
+
+    def diet(self) -> dict[str, Any]:
+        return against_diet(self.data, self.rasa)
 
     def _pretraining(self, job: Pretraining, steps: int) -> dict[str, Any]:
         # A heat's contenders are all in memory at once, and six of the paper's size take 30 GB.
@@ -155,14 +199,8 @@ class Bench:
     def _labels(self) -> Path:
         return self._make("labels", "prepare-labels", self.atis, "--tokenizer", self._bert())
 
-    def _finetuned(self) -> Path:
-        checkpoint = self.out / "finetuned" / "checkpoint_best.pt"
-        if not checkpoint.exists():
-            start = f"checkpoint.finetune_from_model={self._bert()}"
-            where = f"task.data={self._labels()}", f"checkpoint.save_dir={checkpoint.parent}"
-            # In full: a model that is unsure of its tags has more spans to try.
-            _wlm("train", "finetune", start, *where, "dataset.validate_interval=10")
-        return checkpoint
+    def _export(self, name: str = "export", *options: object) -> Path:
+        return self._make(name, "export-onnx", self._fitted(), "--precision", "int8", *options)
 
     def _fitted(self) -> Path:
         if not (self.out / "fitted" / "report.html").exists():
@@ -176,7 +214,7 @@ class Bench:
 
 
 def _wlm(*arguments: object) -> None:
-    command = [sys.executable, "-m", "fairseq_wlm", *map(str, arguments)]
+    command = [*WLM, *map(str, arguments)]
     if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
         sys.exit(1)
 
@@ -186,14 +224,26 @@ def main() -> None:
     parser.add_argument("--text", type=Path, required=True, help="a corpus of 30 MB or more")
     parser.add_argument("--atis", type=Path, required=True, help="from wlm download atis")
     parser.add_argument("--out", type=Path, required=True, help="for inputs and results.json")
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--data", type=Path, help="the corpora that docs/results.md names")
+    parser.add_argument("--rasa", type=Path, help="the Python of an environment with Rasa 3.6")
+    parser.add_argument("--rows", nargs="+", choices=[*ROWS, *MORE_ROWS])
     parser.add_argument("--turns", type=int, default=5)
     options = parser.parse_args()
     for path in (options.text, options.atis):
         if not path.exists():
             parser.error(f"{path} does not exist. Fetch it with `wlm download`.")
+    possible = [*ROWS, *(row for row, own in MORE_ROWS.items() if all(map(vars(options).get, own)))]
+    for row in (row for row in options.rows or () if row not in possible):
+        parser.error(f"the row {row} needs --{' and --'.join(MORE_ROWS[row])}.")
     options.out.mkdir(parents=True, exist_ok=True)
-    bench = Bench(options.text, options.atis, options.out.resolve(), options.turns)
+    bench = Bench(
+        text=options.text,
+        atis=options.atis.resolve(),
+        out=options.out.resolve(),
+        turns=options.turns,
+        data=options.data and options.data.resolve(),
+        rasa=options.rasa and options.rasa.absolute(),
+    )
 
     path = options.out / "results.json"
     results = json.loads(path.read_text()) if path.exists() else {}
@@ -202,7 +252,7 @@ def main() -> None:
     setting |= {name: str(getattr(options, name).resolve()) for name in ("text", "atis")}
     if results.setdefault("setting", setting) != setting:
         parser.error(f"{options.out} is of other data or another machine. Name a new --out.")
-    for row in options.rows:
+    for row in options.rows or possible:
         measure: Callable[[], dict[str, Any]] = getattr(bench, row)
         results[row] = measure()
         path.write_text(json.dumps(results, indent=2) + "\n")

@@ -75,7 +75,7 @@ def development_sets(domain: str, data: Path, models: Path) -> Iterator[Set]:
     """No example of these is in `test_sets`, but for barista's even rows."""
     labeler, rng = model_of(domain, data, models), random.Random(0)
     if domain == "barista":
-        lists = [e for size in ("tiny", "base") for e in _barista(data, size)[::2]]
+        lists = [e for size in ("tiny", "base") for e in barista_lists(data, size)[::2]]
         yield Set("n-best", labeler, lists, weight=3)
         yield Set("one best", labeler, [(_first(heard), gold) for heard, gold in lists])
         written = read_utterances(Source(data / "barista/nlu.yml"), "train")
@@ -101,15 +101,15 @@ def development_sets(domain: str, data: Path, models: Path) -> Iterator[Set]:
         unlisted = with_unlisted_values(labeler, written[:150], rng)
         yield Set("unlisted", labeler, _written(unlisted, labeler), weight=0.5)
     else:
-        yield Set("Kaldi", labeler, rng.sample(_slurp(data, "dev", "kaldi"), 1500), weight=0.5)
-        yield Set("Whisper", labeler, rng.sample(_slurp(data, "dev", "whisper"), 400))
+        yield Set("Kaldi", labeler, rng.sample(slurp_lists(data, "dev", "kaldi"), 1500), weight=0.5)
+        yield Set("Whisper", labeler, rng.sample(slurp_lists(data, "dev", "whisper"), 400))
 
 
 def test_sets(domain: str, data: Path, models: Path) -> Iterator[Set]:
     labeler = model_of(domain, data, models)
     if domain == "barista":
-        yield Set("Barista, Whisper tiny", labeler, _barista(data, "tiny"))
-        yield Set("Its odd rows", labeler, _barista(data, "tiny")[1::2])
+        yield Set("Barista, Whisper tiny", labeler, barista_lists(data, "tiny"))
+        yield Set("Its odd rows", labeler, barista_lists(data, "tiny")[1::2])
         orders = rows_of(data / "barista/spoken-orders.jsonl")
         for kind, requests in (("unlisted", "Unlisted items"), ("plain", "Plain orders")):
             rows = [each for each in orders if each["kind"] == kind]
@@ -123,7 +123,9 @@ def test_sets(domain: str, data: Path, models: Path) -> Iterator[Set]:
             yield Set(f"ATIS {noise}", labeler, _atis(data, noise, "test", labeler))
     else:
         for recogniser in ("Kaldi", "Whisper"):
-            yield Set(f"SLURP, {recogniser}", labeler, _slurp(data, "test", recogniser.lower()))
+            yield Set(
+                f"SLURP, {recogniser}", labeler, slurp_lists(data, "test", recogniser.lower())
+            )
 
 
 def rows_of(path: Path) -> list[Any]:
@@ -141,7 +143,7 @@ def _of_row(row: Any) -> Example:
     return heard, Request(row["intent"], [Filler(*each) for each in row["slots"].items()])
 
 
-def _barista(data: Path, size: str) -> list[Example]:
+def barista_lists(data: Path, size: str) -> list[Example]:
     return list(map(_of_row, rows_of(data / f"barista/whisper-{size}.jsonl")))
 
 
@@ -188,7 +190,7 @@ def _atis(data: Path, noise: str, split: str, labeler: Labeler) -> list[Example]
     return [(own, gold) for own, (_, gold) in zip(heard, written, strict=True)]
 
 
-def _slurp(data: Path, split: str, recogniser: str) -> list[Example]:
+def slurp_lists(data: Path, split: str, recogniser: str) -> list[Example]:
     folder, gold = data / "slurp_asr" / split, {}
     for row in rows_of(folder / "gold.jsonl.xz"):
         words = [each["surface"].lower() for each in row["tokens"]]

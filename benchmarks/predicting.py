@@ -9,12 +9,13 @@ from typing import Any
 from benchmarks.race import Tick
 
 
-def our_predictions(checkpoint: Path, texts: Sequence[str], tick: Tick) -> None:
+def our_predictions(model: Path, texts: Sequence[str], tick: Tick) -> None:
+    """On every core: a checkpoint by torch's threads, and an export by workers."""
     from fairseq_wlm.inference.loading import load_labeler
 
-    labeler = load_labeler(checkpoint)
+    labeler = load_labeler(model)
     while True:
-        tick(len(list(labeler.stream(texts))))
+        tick(len(list(labeler.stream(texts, workers=0 if labeler.can_fork else 1))))
 
 
 def pipeline_predictions(export: Path, texts: Sequence[str], tick: Tick) -> None:

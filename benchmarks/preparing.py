@@ -1,15 +1,11 @@
 """The speed of `wlm prepare-text`, and how its cost grows with the corpus."""
 
 import itertools
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.race import peak_megabytes
+from benchmarks.costs import WLM, cost_of
 from fairseq_wlm.formats.corpus import corpus_files, read_documents
 
 MOST_CHARACTERS = 40_000_000
@@ -49,24 +45,4 @@ def preparation_speed(text: Path) -> dict[str, dict[str, float]]:
 
 
 def _prepare(corpus: Path, out: Path, *options: str) -> dict[str, float]:
-    """The cost of one run. Processor time includes the workers; memory is the largest process's."""
-    command = [
-        sys.executable,
-        "-m",
-        "fairseq_wlm",
-        "prepare-text",
-        str(corpus),
-        "--out",
-        str(out),
-        *options,
-    ]
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return {
-        "seconds": time.perf_counter() - started,
-        "processor_seconds": usage.ru_utime + usage.ru_stime,
-        "peak_megabytes": peak_megabytes(usage),
-    }
+    return cost_of([*WLM, "prepare-text", corpus, "--out", out, *options])

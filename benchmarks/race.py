@@ -31,6 +31,7 @@ def race(
 ) -> dict[str, Any]:
     """The first contender is ours. Its ratio to each other is the median of the turns' ratios."""
     context = multiprocessing.get_context("spawn")
+    earlier = dict(os.environ)
     os.environ["OMP_NUM_THREADS"] = str(threads)
     results = {name: Result() for name in contenders}
     running = {}
@@ -52,6 +53,8 @@ def race(
                 if turn:  # The first is a warm-up.
                     results[name].rates.append(rate)
     finally:
+        os.environ.clear()
+        os.environ.update(earlier)
         for process, _ in running.values():
             process.kill()
             process.join()

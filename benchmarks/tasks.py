@@ -21,7 +21,7 @@ from fairseq_wlm.extensions.questions.question import Question, Reply, Script, q
 from fairseq_wlm.extensions.questions.scoring import score_answers
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.lines import read_all_lines
-from fairseq_wlm.preprocess.cores import usable_cores
+from fairseq_wlm.runtime.cores import usable_cores
 from fairseq_wlm.text.words import scored_words
 
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"

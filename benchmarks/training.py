@@ -45,10 +45,18 @@ class Pretraining:
         recipe += ["checkpoint.save_dir={scratch}", *options]
         return partial(train_with_command, ["wlm", "train", "pretrain", *recipe])
 
+    def ours_by_stock_command(self) -> Contender:
+        """As in the README, with none of a recipe's choices."""
+        own = "--user-dir fairseq_wlm --task warped_lm --criterion label_shift --arch wlm"
+        return self._stock_command(f"{own} --pack-lines")
+
     def fairseq(self) -> Contender:
+        own = "--task masked_lm --criterion masked_lm --arch roberta --sample-break-mode none"
+        return self._stock_command(own)
+
+    def _stock_command(self, own: str) -> Contender:
         options = (
-            "--task masked_lm --criterion masked_lm --arch roberta --sample-break-mode none "
-            f"--encoder-layers {self.layers} --encoder-embed-dim {self.width} "
+            f"{own} --encoder-layers {self.layers} --encoder-embed-dim {self.width} "
             f"--encoder-ffn-embed-dim {4 * self.width} --encoder-attention-heads {self.heads} "
             f"--tokens-per-sample {BLOCK} --max-tokens {self.max_tokens} --optimizer adam "
             "--lr 1e-4 --weight-decay 0.01 --clip-norm 1 --disable-validation --no-save "

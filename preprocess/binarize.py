@@ -11,9 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from fairseq_wlm.runtime.cores import chunks
 from fairseq_wlm.text.vocabulary import EOS, UNK, Vocabulary
-
-from .cores import chunks
 
 # An index has this header, then each line's length, then each line's offset in the .bin file.
 _HEADER = struct.Struct("<9sQBQ")  # Magic, version, the code of the ids' type, number of lines.

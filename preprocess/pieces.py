@@ -12,6 +12,7 @@ from sentencepiece import SentencePieceTrainer
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.stored.prepared import PreparedFolder
+from fairseq_wlm.runtime.cores import usable_cores
 from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
 from fairseq_wlm.text.vocabulary import (
     BOS,
@@ -23,7 +24,6 @@ from fairseq_wlm.text.vocabulary import (
     require_fitting_tokenizer,
 )
 
-from .cores import usable_cores
 from .spool import Spool
 
 logger = logging.getLogger(__name__)

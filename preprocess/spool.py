@@ -14,8 +14,7 @@ from fairseq_wlm.formats.corpus import read_documents
 from fairseq_wlm.formats.corpus.document import Document
 from fairseq_wlm.formats.corpus.wikitext import TangledMarkupError
 from fairseq_wlm.progress import Advance, progress_bar
-
-from .cores import chunks, parallel_map
+from fairseq_wlm.runtime.cores import chunks, parallel_map
 
 HELD_OUT_SHARE = 0.01
 MOST_HELD_OUT = 5000

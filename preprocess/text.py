@@ -21,12 +21,12 @@ from fairseq_wlm.formats.corpus import corpus_files
 from fairseq_wlm.formats.output import resumable_folder
 from fairseq_wlm.formats.stored.prepared import PREPARED_FILES, write_manifest, write_vocabulary
 from fairseq_wlm.progress import Advance, progress_bar
+from fairseq_wlm.runtime.cores import chunks
 from fairseq_wlm.text.tokenizers import SentencePieceTokenizer
 from fairseq_wlm.text.vocabulary import Vocabulary
 from fairseq_wlm.version import __version__
 
 from .binarize import SplitSize, split_files, write_packed_split
-from .cores import chunks
 from .coverage import require_coverage, summarize
 from .encoding import LineEncoder
 from .pieces import learn_sentencepiece, read_vocabulary

@@ -1,7 +1,8 @@
 """`wlm predict` and `fill`."""
 
 import logging
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 from rich.console import Console
 from rich.text import Text
@@ -21,11 +22,12 @@ from fairseq_wlm.cli.printing import print_json, print_table, with_id
 from fairseq_wlm.extensions.questions.formats import read_questions
 from fairseq_wlm.extensions.questions.replies import as_submitted
 from fairseq_wlm.formats.columns import ReadAs
-from fairseq_wlm.formats.lines import STANDARD_INPUT
+from fairseq_wlm.formats.lines import STANDARD_INPUT, is_pipe
 from fairseq_wlm.formats.recordings import recordings_at
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.formats.transcripts import stream_transcripts
 from fairseq_wlm.terminal import printable
+from fairseq_wlm.text.transcript import Transcript
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +56,8 @@ def predict(
     """
     from fairseq_wlm.extensions.questions.answerer import QuestionAnswerer
     from fairseq_wlm.inference.loading import load_checkpoint, load_corrector, load_labeler
-    from fairseq_wlm.runtime.labeler import CHUNK_SIZE
+    from fairseq_wlm.runtime.cores import forked_map
+    from fairseq_wlm.runtime.labeler import CHUNK_SIZE, WORKER_CHUNK_SIZE
 
     read_as = ReadAs.of_flags(plain, columns)
     model = load_checkpoint(checkpoint, device)
@@ -83,13 +86,24 @@ def predict(
             answer = labeler.predict(each.path, reject_below, now=now, explain=explain)
             print_json({"id": each.id, **answer})
         return
-    for part in stream_transcripts(file, read_as, has_tabs=labeler.labels.reads_pairs):
-        for start in range(0, len(part.transcripts), CHUNK_SIZE):
-            chunk = part.transcripts[start : start + CHUNK_SIZE]
-            predictions = labeler.answers(
-                file, chunk, hypotheses, reject_below=reject_below, now=now, explain=explain
-            )
-            print_json(*map(with_id, chunk, predictions))
+
+    def answered(chunk: Sequence[Transcript]) -> list[Mapping[str, Any]]:
+        answers = labeler.answers(
+            file, chunk, hypotheses, reject_below=reject_below, now=now, explain=explain
+        )
+        return list(map(with_id, chunk, answers))
+
+    # Workers read ahead, and a pipe's writer may be waiting for each answer.
+    workers, size = (
+        (0, WORKER_CHUNK_SIZE) if labeler.can_fork and not is_pipe(file) else (1, CHUNK_SIZE)
+    )
+    chunks = (
+        part.transcripts[start : start + size]
+        for part in stream_transcripts(file, read_as, has_tabs=labeler.labels.reads_pairs)
+        for start in range(0, len(part.transcripts), size)
+    )
+    for answers in forked_map(answered, chunks, workers):
+        print_json(*answers)
 
 
 def fill(

@@ -31,10 +31,14 @@ from fairseq_wlm.inference.evaluation import Scoring, TestSet
 from fairseq_wlm.inference.labeler import Labeler
 from fairseq_wlm.inference.loading import kind_of, load_checkpoint, load_corrector, load_labeler
 from fairseq_wlm.runtime.corrector import ModelEdits, TableEdits
+from fairseq_wlm.runtime.decoding.domain import Domain
 from fairseq_wlm.runtime.listening.voice_activity import DETECTOR_GRAPH
 from fairseq_wlm.runtime.stored import export
 from fairseq_wlm.runtime.stored.migrations import RETIRED_EXPORT_FILES
 from fairseq_wlm.runtime.stored.state import TaskState
+from fairseq_wlm.runtime.values.key_table import KeyTable
+from fairseq_wlm.runtime.values.resolver import LONG_LIST
+from fairseq_wlm.text.normalization import Normalization
 
 logger = logging.getLogger(__name__)
 
@@ -130,8 +134,19 @@ def _write_labeler(folder: Path, labeler: Labeler) -> tuple[dict[str, Any], list
         "precision": Precision.FP32,
         "graph_ids": np.unique(tokenizer.our_ids, return_index=True)[1].tolist(),
         "state": _state_of(labeler).to_plain(),
+        "listed_keys": _listed_keys(labeler.domain),
     }
     return stored, tokenizer.notes
+
+
+def _listed_keys(domain: Domain) -> dict[str, Any]:
+    """The keys of each long list, so that the runtime need not work them out at every start."""
+    spelling = Normalization.of_values(domain.language)
+    return {
+        name: KeyTable.of_wordings([*each.listed], spelling).state()
+        for name, each in domain.catalogues.items()
+        if len(each.listed) > LONG_LIST
+    }
 
 
 def _state_of(labeler: Labeler) -> TaskState:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 from typing_extensions import Self
 
@@ -28,6 +28,7 @@ from .arguments import (
     require_transcript,
 )
 from .backend import Backend
+from .cores import forked_map
 from .corrector import Corrector
 from .decoding.candidates import SpanFinder
 from .decoding.clauses import Clause, ClauseFinder
@@ -56,6 +57,7 @@ from .template_answers import in_template_terms
 from .values.catalogue import Catalogue
 from .values.compounds import CompoundSplitter
 from .values.meaning import Phrase
+from .values.recent import RecentValues
 from .values.resolver import Resolver, resolvers_for
 from .values.sounds import key_of
 from .values.types import quantities
@@ -63,9 +65,17 @@ from .values.types import quantities
 logger = logging.getLogger(__name__)
 
 CHUNK_SIZE = 2048
+WORKER_CHUNK_SIZE = 256  # Less, so that no worker is left with much to do at the end.
 _LONGEST_UNSPACED_WORD = 5  # In characters. A longer run is likely to be several words.
 
 Values = Mapping[str, Any] | os.PathLike[str]  # By slot, as in a values file; or the file.
+
+
+class _CallValues(NamedTuple):
+    """The values that came with a call, and every slot's resolver for that call."""
+
+    catalogues: dict[str, Catalogue]
+    resolvers: dict[str, Resolver]
 
 
 class Labeler:
@@ -82,8 +92,11 @@ class Labeler:
         self.listener: Listener | None = None
         self._has_warned = False
         self._spelling = Normalization.of_values(self.domain.language)
-        self.resolvers = self._trained = resolvers_for(self.domain.catalogues, self._spelling)
-        self._added: dict[str, Catalogue] = {}
+        self.resolvers = {
+            name: Resolver(each, self._spelling, listed_keys=state.listed_keys.get(name))
+            for name, each in self.domain.catalogues.items()
+        }
+        self._recent: RecentValues[_CallValues] = RecentValues()
 
     @property
     def labels(self) -> LabelSet:
@@ -140,9 +153,7 @@ class Labeler:
             self.hear(each, values) if self._is_audio(each) else require_transcript(each, number)
             for number, each in enumerate(require_iterable(text), 1)
         ]
-        resolvers = self.resolvers
-        if values is not None:
-            resolvers = resolvers_for(self.parse_values(values), self._spelling, resolvers)
+        resolvers = self.resolvers if values is None else self._for_call(values).resolvers
         if expect or any(each.expect for each in heard):
             heard = [replace(e, expect=require_slots(e.expect or expect, resolvers)) for e in heard]
         if self.labels.is_sentence_task:
@@ -172,7 +183,7 @@ class Labeler:
             raise WlmError(
                 "this model has no recogniser. Export it with --recogniser, or give text."
             )
-        catalogues = {} if values is None else self.parse_values(values)
+        catalogues = {} if values is None else self._for_call(values).catalogues
         return self.listener.hear(read_audio(audio), self.domain, catalogues)
 
     def stream(
@@ -180,20 +191,37 @@ class Labeler:
         texts: Iterable[RecogniserOutput],
         chunk_size: int = CHUNK_SIZE,
         reject_below: float | None = None,
+        workers: int = 1,
     ) -> Iterator[Answer]:
-        """Predict in order, holding `chunk_size` utterances at a time."""
+        """Predict in order, holding `chunk_size` utterances at a time.
+
+        An export can share them among forked `workers`, where 0 is one for each core.
+        """
+        if workers != 1 and not self.can_fork:
+            raise WlmError("workers need an export on one thread, and fork. Leave them out.")
         remaining = iter(require_iterable(texts))
-        while chunk := list(islice(remaining, chunk_size)):
-            yield from self.predict(chunk, reject_below)
+        size = chunk_size if workers == 1 else min(chunk_size, WORKER_CHUNK_SIZE)
+        chunks = iter(lambda: list(islice(remaining, size)), [])
+        for answers in forked_map(lambda chunk: self.predict(chunk, reject_below), chunks, workers):
+            yield from answers
+
+    @property
+    def can_fork(self) -> bool:
+        """Whether a forked process can use it. One that has a pool of threads would hang."""
+        parts: Any = self.tagger, self.corrector and self.corrector.propose
+        backends = (each.backend for each in parts if hasattr(each, "backend"))
+        return hasattr(os, "fork") and all(getattr(each, "threads", 0) == 1 for each in backends)
 
     def add_values(self, values: Values) -> None:
         """Add values for every later call, as in `{"amount": {"type": "money"}}`."""
         catalogues = self.parse_values(values)
         self.domain = self.domain.with_values(catalogues)
-        joined = {name: self._added.get(name, Catalogue()) | e for name, e in catalogues.items()}
-        self._added = self._added | joined
-        added = resolvers_for(joined, self._spelling, self._trained)
-        self.resolvers = self.resolvers | {name: added[name] for name in joined}
+        known = self.resolvers
+        self.resolvers = known | {
+            name: known[name].grown(each) if name in known else Resolver(each, self._spelling)
+            for name, each in catalogues.items()
+        }
+        self._recent = RecentValues()
         vars(self).pop("_finder", None)
 
     def with_values(self, values: Values) -> Self:
@@ -288,6 +316,15 @@ class Labeler:
         phrase = Phrase(tuple(text.split()), key_of(text, self._spelling))
         meaning = resolver.exact_meaning(phrase, now or datetime.now())
         return meaning and meaning.value
+
+    def _for_call(self, values: Values) -> _CallValues:
+        def indexed() -> _CallValues:
+            catalogues = self.parse_values(values)
+            return _CallValues(
+                catalogues, resolvers_for(catalogues, self._spelling, self.resolvers)
+            )
+
+        return self._recent.get(values, indexed)
 
     def _is_audio(self, given: object) -> bool:
         """To a model with no recogniser, bytes are more likely to be text that was not decoded."""

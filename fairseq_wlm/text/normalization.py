@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 _MARK_RULES = [("[\u2019\u02bc]", "'"), ("[\u2013\u2014\u2026]", " ")]
 _EDGES = EDGE_PUNCTUATION, ""
+_HYPHEN = re.compile("[-\u2010\u2011]")
 _WITH_LANGUAGE = re.compile(r"(text|numbers):[a-z]{2,3}(_[A-Za-z0-9]+)*")
 
 
@@ -90,6 +91,10 @@ class Normalization(str, Enum):
         return self._value_.partition(":")[2] or None
 
     @property
+    def is_english(self) -> bool:
+        return (self.language or DEFAULT_LANGUAGE).startswith("en")
+
+    @property
     def spells_numbers(self) -> bool:
         return self._value_.startswith("numbers")
 
@@ -141,6 +146,10 @@ class Normalization(str, Enum):
             return _with_numbers(words, forms, self._value_)
         origins = [origin for origin, form in enumerate(forms) for _ in form.words]
         return Alignment(words, [word for form in forms for word in form.words], origins)
+
+    def depends_on_context(self, word: str) -> bool:
+        """Whether the word may be part of a number, which is normalized as a whole."""
+        return self is not Normalization.NONE and _form(word, self._value_).has_number
 
     def of_utterance(self, utterance: Utterance) -> Utterance:
         if self is Normalization.NONE:
@@ -196,8 +205,11 @@ def _form(word: str, value: str) -> _Form:
         has_digits = re.search("[0-9]", word)
         rules = (normalization if has_digits else Normalization.TEXT).rules
         return _Form(_replaced(word.lower(), rules).split())
-    with_marks = _replaced(comparable(word, code), _MARK_RULES)
-    words = re.sub(*_EDGES, with_marks).split()
+    if (with_marks := comparable(word, code)).isalpha() and word.isascii():
+        words = [with_marks]  # Most words have no mark, and the rules are slow.
+    else:
+        with_marks = _replaced(with_marks, _MARK_RULES)
+        words = re.sub(*_EDGES, with_marks).split()
     if not normalization.spells_numbers:
         return _Form(words)
     language = language_of(code)
@@ -221,7 +233,7 @@ def _with_numbers(words: Sequence[str], forms: Sequence[_Form], value: str) -> A
 
 
 def _without_hyphens(word: str, language: Language) -> list[str]:
-    parts = re.split("[-\u2010\u2011]", word)
+    parts = _HYPHEN.split(word)
     if len(parts) == 1 or not any(is_number_word(part, language) for part in parts):
         return [word]
     return re.sub(*_EDGES, " ".join(parts)).split()

@@ -275,3 +275,36 @@ def test_the_wyoming_client_gets_intents_or_a_refusal(exported):
         assert "no recogniser" in ask(*sound).data["text"]
         assert "over the limit" in ask(Transcript("a" * 2001).event()).data["text"]
         assert ask(Event("transcript", {"words": 1})).type == "error"
+
+
+def children_of(process):
+    listed = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    return [int(e) for e in listed if b"spawn_main" in Path(f"/proc/{e}/cmdline").read_bytes()]
+
+
+@pytest.mark.skipif(not Path("/proc").is_dir(), reason="it finds the workers in /proc")
+def test_each_worker_answers_alike_and_all_end_with_the_server(exported):
+    heard = {"text": "play some bebop"}
+    expected = fairseq_wlm.load(exported).predict(heard)
+    with serving(exported, "--workers", "2", "--wyoming", "0", WLM_TOKEN="sesame") as running:
+        port, statuses = running.wyoming_port(), []
+        assert running.ask("/predict", heard)[0] == 401
+        while len(workers := children_of(running.process)) < 2:
+            time.sleep(0.05)
+        for stopped in workers:  # So that the other must answer.
+            os.kill(stopped, signal.SIGSTOP)
+            assert running.ask("/predict?token=sesame", heard) == (200, expected)
+            statuses.append(running.ask("/status?token=sesame"))
+            assert Info.is_type(wyoming_replies(port, Describe().event()).type)
+            os.kill(stopped, signal.SIGCONT)
+        assert statuses[0] == statuses[1]
+        running.process.terminate()
+        assert running.process.wait(30) == 0
+        assert not any(Path(f"/proc/{each}").exists() for each in workers)
+
+
+def test_values_that_name_a_file_are_not_read(server, exported):
+    status, answer = server.ask(
+        "/predict", {"text": "a", "values": str(exported.parent / "values.json")}
+    )
+    assert status == 422 and '"values" is not an object' in answer["message"]

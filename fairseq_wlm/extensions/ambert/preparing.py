@@ -5,9 +5,9 @@ import logging
 
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.extensions.ambert.phrases import Segmenter, mine_phrases
-from fairseq_wlm.preprocess.cores import chunks
 from fairseq_wlm.preprocess.pieces import training_sample
 from fairseq_wlm.preprocess.spool import Spool
+from fairseq_wlm.runtime.cores import chunks
 from fairseq_wlm.text.batching import sentences
 from fairseq_wlm.text.vocabulary import EOS, Vocabulary
 

@@ -111,7 +111,7 @@ class SpanFinder:
         for name, resolver in self._spelled.items():
             check_time()
             for index in (*resolver.indexes, *resolver.misheard_indexes):
-                for spelled in sorted(index.by_letters.keys() & places.keys()):
+                for spelled in sorted(index.spellings & places.keys()):
                     yield from (Span(name, *place) for place in places[spelled])
             if resolver.settings.type == PATTERN:
                 phrases = ((a, b, each.phrase(a, b)) for own in places.values() for a, b in own)

@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainValidator,
+    SkipValidation,
     StrictStr,
     TypeAdapter,
     field_validator,
@@ -19,7 +20,7 @@ from ...errors import OverLimitError, WlmError
 from ...text.transcript import MOST_HYPOTHESES, Transcript
 from ..values.catalogue import PATTERN
 from .checking import Fault, RuleError, checked
-from .values import ValuesBySlot, values_error
+from .values import ValuesBySlot
 
 # The server's limits, which keep one request from holding up the others.
 LONGEST_TEXT = 2_000  # In characters, for each hypothesis.
@@ -46,6 +47,8 @@ def _time(given: Any) -> datetime:
 
 Score = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 ServedText = Annotated[StrictStr, Field(max_length=LONGEST_TEXT)]
+# The labeler checks these, unless it remembers the same ones from an earlier request.
+CallValues = Annotated[ValuesBySlot, Field(max_length=MOST_SLOTS), SkipValidation]
 Time = Annotated[datetime, PlainValidator(_time, json_schema_input_type=str)]
 
 
@@ -99,8 +102,8 @@ class Heard(NBestList):
     audio: StrictStr | None = Field(
         None, description="A WAV, FLAC, Ogg or MP3 file in base64, for a model with a recogniser."
     )
-    values: ValuesBySlot | None = Field(
-        None, max_length=MOST_SLOTS, description="More values by slot, for this request alone."
+    values: CallValues | None = Field(
+        None, description="More values by slot, for this request alone."
     )
     now: Time | None = Field(None, description="What dates and times count from, in ISO 8601.")
 
@@ -110,10 +113,15 @@ class Heard(NBestList):
 
     @field_validator("values", mode="before")
     @classmethod
-    def _has_no_pattern(cls, values: Any) -> Any:
-        """A regular expression can take hours to match."""
-        declared = values.values() if isinstance(values, dict) else ()
-        if any(isinstance(each, dict) and PATTERN in each for each in declared):
+    def _are_safe_values(cls, values: Any) -> Any:
+        """A string would be read as a file's name, and a regular expression can take hours."""
+        if values is None:
+            return None
+        if not isinstance(values, dict):
+            raise RuleError(_PROBLEMS["values"])
+        if len(values) > MOST_SLOTS:
+            raise _over_limit(len(values), MOST_SLOTS, 'slots in "values"')
+        if any(isinstance(each, dict) and PATTERN in each for each in values.values()):
             remedy = "Export the model with it, by --values."
             raise RuleError(f"a request may not bring a pattern. {remedy}")
         return values
@@ -144,8 +152,6 @@ def parse_body(given: Mapping[str, Any]) -> Heard:
 
 def _request_error(fault: Fault) -> WlmError:
     key, *within = fault.place or ("",)
-    if key == "values" and within:
-        return values_error(fault._replace(place=tuple(within)))
     if fault.problem:
         return WlmError(fault.problem)
     if fault.kind == "extra_forbidden":
@@ -153,8 +159,7 @@ def _request_error(fault: Fault) -> WlmError:
     if fault.kind == "string_too_long":
         return _over_limit(len(fault.given), fault.context["max_length"], "characters in a text")
     if fault.kind == "too_long":
-        unit = "hypotheses" if key == "hypotheses" else 'slots in "values"'
-        return _over_limit(fault.context["actual_length"], fault.context["max_length"], unit)
+        return _over_limit(fault.context["actual_length"], fault.context["max_length"], str(key))
     if key == "hypotheses" and within:
         item = f"hypothesis {int(within[0]) + 1}, {fault.given!r:.60},"
         return WlmError(f"{item} is not text. Give each as a string.")

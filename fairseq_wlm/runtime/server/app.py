@@ -1,7 +1,6 @@
 """The routes of the HTTP service, and the shape of an error."""
 
 import asyncio
-import uuid
 from collections.abc import Awaitable, Callable, Collection
 from datetime import datetime
 from functools import cache, partial
@@ -13,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import Lifespan
 
 from ...errors import OverLimitError, WlmError
 from ..schema.answer import Answer
@@ -34,10 +34,14 @@ _Handler = Callable[[Request], Awaitable[Response]]
 
 
 def create_app(
-    service: Service, token: str | None = None, other_hosts: Collection[str] | None = None
+    service: Service,
+    token: str | None = None,
+    other_hosts: Collection[str] | None = None,
+    model_id: str = "",
+    lifespan: Lifespan[Starlette] | None = None,
 ) -> Starlette:
     """With `other_hosts`, it answers only under those names and the loopback address's own."""
-    labeler, model_id = service.labeler, uuid.uuid4().hex
+    labeler = service.labeler
     listens = labeler.listener is not None
     overview = cache(partial(overview_of, labeler, service.name))
 
@@ -101,7 +105,7 @@ def create_app(
         route("/", page),
     ]
     errors = dict.fromkeys((HTTPException, WlmError, ClientDisconnect, Exception), _failure)
-    return Starlette(routes=routes, exception_handlers=errors)
+    return Starlette(routes=routes, exception_handlers=errors, lifespan=lifespan)
 
 
 async def _while_connected(

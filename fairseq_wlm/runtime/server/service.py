@@ -32,8 +32,8 @@ class Service:
         self._logs_utterances = logs_utterances
         labeler.predict("", reject_below)  # Refuses a threshold that does not suit the model.
         for resolver in labeler.resolvers.values():
-            if resolver.is_declared:
-                _ = resolver.indexes  # Now, since a long list would use up a request's time.
+            for index in resolver.indexes if resolver.is_declared else ():
+                index.prepare()  # Now, since a long list would use up a request's time.
         if labeler.listener:
             labeler.listener.classes(labeler.domain, values={})
         # One thread, since a labeler's caches have no locks. `/health` still answers meanwhile.

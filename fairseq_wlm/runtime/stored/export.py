@@ -4,6 +4,7 @@ import base64
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from ..listening import whisper
 from ..listening.language_model import Ngrams
 from ..listening.listener import Listener
 from ..listening.voice_activity import DETECTOR_GRAPH, SpeechDetector
+from ..values.key_table import KeyTable
 from . import migrations
 from .checksums import CHECKSUMS, missing_or_damaged, require_checksums, write_checksums
 from .graphs import CorrectorGraph, LabelerGraph, open_session
@@ -167,7 +169,10 @@ def _read_labeler(
         graph_ids=stored["graph_ids"],
         is_int8=stored["precision"] == "int8",
     )
-    return labeler_class(graph, graph.heads, TaskState.from_plain(stored["state"], folder))
+    tables = {name: KeyTable.from_state(e) for name, e in stored.get("listed_keys", {}).items()}
+    keys = {name: table for name, table in tables.items() if table}
+    state = replace(TaskState.from_plain(stored["state"], folder), listed_keys=keys)
+    return labeler_class(graph, graph.heads, state)
 
 
 def _read_corrector(

@@ -32,6 +32,10 @@ def open_session(path: Path, threads: int) -> Any:
         raise missing_or_damaged(path) from error
 
 
+def _threads_of(session: Any) -> int:
+    return session.get_session_options().intra_op_num_threads
+
+
 class StoredCrf:
     def __init__(self, scores: Mapping[str, Any]) -> None:
         self.chain = Chain(**{name: np.array(each, np.float32) for name, each in scores.items()})
@@ -49,7 +53,7 @@ class LabelerGraph:
     def __init__(
         self, session: Any, settings: Mapping[str, Any], graph_ids: Sequence[int], is_int8: bool
     ) -> None:
-        self.session = session
+        self.session, self.threads = session, _threads_of(session)
         self.max_positions: int = settings["max_length"]
         labels = LabelSet.from_state(settings)
         self.heads = heads_for(labels, settings["crf"] and StoredCrf(settings["crf"]))
@@ -90,7 +94,7 @@ class CorrectorGraph:
 
     def __init__(self, session: Any, max_positions: int) -> None:
         self.max_positions = max_positions
-        self._session = session
+        self._session, self.threads = session, _threads_of(session)
         self._inputs = [each.name for each in session.get_inputs()]
 
     def __call__(self, *inputs: Array) -> list[Array]:

@@ -10,6 +10,7 @@ from ...text.utterance import LabelSet
 from ...text.vocabulary import Vocabulary
 from ...text.words import Words, WordSplitter, at_spaces
 from ..decoding.domain import Domain
+from ..values.key_table import KeyTable
 from .migrations import migrate_task_state, version_stamp
 
 
@@ -30,6 +31,8 @@ class TaskState:
     splitter: WordSplitter = at_spaces
     domain: Domain = field(default_factory=Domain)
     origin: Origin | None = None
+    # By slot, the keys of a long list. Only an export stores them, beside this state.
+    listed_keys: Mapping[str, KeyTable] = field(default_factory=dict, compare=False)
 
     def as_read(self, text: str) -> Words:
         """The words that a model with this state reads for a text."""

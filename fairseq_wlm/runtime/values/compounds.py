@@ -26,7 +26,8 @@ class CompoundSplitter:
     def __init__(
         self, resolvers: Mapping[str, Resolver], known: Container[str], language: str
     ) -> None:
-        self._stems = [each.words for each in resolvers.values() if each.is_closed]
+        closed = (each for each in resolvers.values() if each.is_closed)
+        self._stems = [index.words for each in closed for index in each.indexes]
         self._known, self._language = known, language
 
     def __call__(self, words: Sequence[Word]) -> Sequence[Word]:

@@ -1,23 +1,25 @@
 """A gazetteer index, which looks up a slot's values by spelling, by sound or by edit distance."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, KeysView, Sequence
 from functools import cached_property
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 from ...text.normalization import Normalization
 from ...text.words import comparable
 from .catalogue import Catalogue
-from .sounds import Key, key_of, spoken_variants
-from .spelling import rhymes_of, symbols_of
+from .key_table import KeyTable
+from .postings import Places, Postings, trigram_codes, word_codes
+from .sounds import Key, code_of
+from .spelling import rhymes_of, symbols_of_folded
 
 _SHORTLIST = 200  # A longer catalogue is first narrowed to this many, by their trigrams.
+_MOST_REMEMBERED = 2000  # Entries.
 
 
 class Entry(NamedTuple):
@@ -44,117 +46,221 @@ class Match(NamedTuple):
 
 
 class ValueIndex:
-    """One catalogue's wordings and their spoken variants, by each part of their keys."""
+    """One catalogue's wordings and their spoken variants, by each part of their keys.
+
+    It holds rows of a `KeyTable`, and makes an `Entry` of one only when that is asked for.
+    """
 
     def __init__(
-        self, catalogue: Catalogue, normalization: Normalization, with_seen: bool = False
+        self,
+        catalogue: Catalogue,
+        normalization: Normalization,
+        with_seen: bool = False,
+        listed_keys: KeyTable | None = None,
     ) -> None:
         """`with_seen` takes the wordings from training for values too."""
-        values = {comparable(wording): value for wording, value in catalogue.listed.items()}
-        counts = {comparable(wording): count for wording, count in catalogue.seen.items()}
-        most = max(counts.values(), default=0)
-        is_english = (normalization.language or "en").startswith("en")
-        self.by_wording: dict[str, Entry] = {}
-        variants = []
         # A count of 0 marks a value that is borrowed from another role of the slot (a destination
         # from the origins). A slot with a list of its own borrows none.
-        seen = (each for each, count in catalogue.seen.items() if count or not catalogue.listed)
-        for wording in (*catalogue.listed, *(seen if with_seen else ())):
-            if (folded := comparable(wording)) in self.by_wording:
-                continue
-            share = math.log((counts.get(folded, 0) + 1) / (most + 1))
-            key, value = key_of(wording, normalization), values.get(folded, wording)
-            entry = Entry(
-                wording, value, key, key.code, is_listed=folded in values, log_share=share
-            )
-            self.by_wording[folded] = entry
-            for variant in spoken_variants(wording) if is_english else ():
-                key = key_of(variant, normalization)
-                variants.append(entry._replace(key=key, code=key.code))
-        # Where two have one key, a listed one wins, and then the commoner.
-        ranked = sorted(self.by_wording.values(), key=lambda e: (not e.is_listed, -e.log_share))
-        self._entries = [each for each in (*ranked, *variants) if each.key.letters]
-        self.by_letters = {each.key.letters: each for each in reversed(self._entries)}
-        self.by_sounds = {each.key.sounds: each for each in reversed(self._entries)}
-        self.by_spelled = {each.key.spelled: each for each in reversed(self._entries)}
+        seen = [e for e, count in catalogue.seen.items() if count or not catalogue.listed]
+        self._wordings = [*catalogue.listed, *(seen if with_seen else ())]
+        self._keys = listed_keys or KeyTable.of_wordings([*catalogue.listed], normalization)
+        if with_seen:
+            self._keys = self._keys.followed_by(KeyTable.of_wordings(seen, normalization))
+        self._folded = list(map(comparable, self._wordings))
+        self._values = dict(zip(self._folded, catalogue.listed.values(), strict=False))
+        self._counts = {comparable(wording): count for wording, count in catalogue.seen.items()}
+        self._most = max(self._counts.values(), default=0)
+        self._by_wording = _first_rows(self._folded, range(len(self._folded)))
+        self._own_rows = sorted(self._by_wording.values())
+        self._rows = self._ranked(listed=len(catalogue.listed))
+        self._by_letters = _first_rows(self._keys.letters, self._rows)
+        self._known_codes = [""] * len(self._keys)  # Each is filled in when it is first needed.
+        self._entries: dict[int, Entry] = {}
+
+    def __len__(self) -> int:
+        """The number of distinct wordings."""
+        return len(self._own_rows)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return map(self._entry, self._own_rows)
+
+    @property
+    def spellings(self) -> KeysView[str]:
+        """The letters of every key."""
+        return self._by_letters.keys()
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(" ".join(self._folded).split())
+
+    def with_wording(self, folded: str) -> Entry | None:
+        return self._entry_at(self._by_wording.get(folded))
+
+    def with_letters(self, key: Key) -> Entry | None:
+        return self._entry_at(self._by_letters.get(key.letters))
+
+    def with_sounds(self, key: Key) -> Entry | None:
+        return self._entry_at(self._by_sounds.get(key.sounds))
+
+    def with_spelled(self, key: Key) -> Entry | None:
+        return self._entry_at(self._by_spelled.get(key.spelled))
+
+    def with_end_word(self, symbols: str, count: int) -> list[Entry]:
+        """The first `count` entries of several words, whose first or last has these symbols."""
+        if len(self) <= _SHORTLIST and symbols not in self._end_words:
+            return []
+        [rows] = self._by_end_word.find(word_codes([symbols]))
+        found = (row for row in map(int, rows) if symbols in _end_symbols(self._folded[row]))
+        return list(map(self._entry, islice(found, count)))
 
     def nearest(self, keys: Sequence[Key], count: int) -> list[list[Match]]:
         """For each key, the `count` entries with the least length-normalized edit distance."""
-        if len(self._entries) <= _SHORTLIST:
-            return _nearest(keys, self._entries, count)
-        return [_nearest([key], self._shortlist(key), count)[0] for key in keys]
+        if len(self._rows) <= _SHORTLIST:
+            return self._nearest(keys, self._rows, self._all_codes, count)
+        shortlists = ((key, self._shortlist(key)) for key in keys)
+        return [self._nearest([key], rows, self._codes(rows), count)[0] for key, rows in shortlists]
 
     def nearest_spelled(self, spellings: Sequence[str], count: int) -> list[list[Entry]]:
         """The same for spelled symbols, of which one for another that rhymes is half an error."""
-        entries, codes = self._spelled_codes
-        if not entries:
+        rows, codes = self._spelled_codes
+        if not rows:
             return [[] for _ in spellings]
         queries = list(map(_spelled_code, spellings))
         distances = cdist(queries, codes, scorer=Indel.normalized_distance)
-        best = np.argpartition(distances, min(count, len(entries)) - 1, axis=1)[:, :count]
-        return [[entries[place] for place in sorted(row)] for row in best.tolist()]
+        best = np.argpartition(distances, min(count, len(rows)) - 1, axis=1)[:, :count]
+        return [[self._entry(rows[place]) for place in sorted(each)] for each in best.tolist()]
 
-    @cached_property
-    def by_word(self) -> dict[str, list[Entry]]:
-        """The entries of several words, by the symbols of their first and of their last."""
-        found = defaultdict(list)
-        for entry in self.by_wording.values():
-            first, *others = entry.wording.split()
-            for word in dict.fromkeys((first, *others[-1:])) if others else ():
-                found[symbols_of(word)].append(entry)
-        return dict(found)
+    def prepare(self) -> None:
+        """Build now what a misheard request would otherwise wait for."""
+        _ = self._by_sounds, self._by_spelled, self._by_end_word, self._by_trigram, self.words
 
-    @cached_property
-    def _spelled_codes(self) -> tuple[list[Entry], list[str]]:
-        entries = [each for each in self.by_wording.values() if symbols_of(each.wording)]
-        return entries, [_spelled_code(symbols_of(each.wording)) for each in entries]
+    def _ranked(self, listed: int) -> list[int]:
+        """The rows that have letters. Where two have one key, the first of them here wins.
 
-    def _shortlist(self, key: Key) -> list[Entry]:
-        """The entries that share most trigrams with a key, for their lengths."""
-        postings, sizes = self._postings
-        grams = _trigrams(key)
-        lists = [postings[gram] for gram in grams if gram in postings]
-        if not lists:
+        A listed one comes first, then the commoner, and the spoken variants last.
+        """
+        counts, folded = self._counts, self._folded
+        in_training = sorted(self._by_wording[e] for e in counts.keys() & self._by_wording.keys())
+        counted = {row: -counts[folded[row]] for row in in_training if counts[folded[row]]}
+        rows = sorted(counted, key=counted.__getitem__)
+        rows += filterfalse(counted.__contains__, self._own_rows)
+        if len(self._wordings) > listed:
+            rows.sort(key=listed.__le__)
+        for row, own in enumerate(self._keys.variant_of, len(self._wordings)):
+            rows += [row] if self._by_wording[folded[own]] == own else []
+        return list(filter(self._keys.letters.__getitem__, rows))
+
+    def _entry_at(self, row: int | None) -> Entry | None:
+        return None if row is None else self._entry(row)
+
+    def _entry(self, row: int) -> Entry:
+        if row not in self._entries:
+            if len(self._entries) == _MOST_REMEMBERED:
+                self._entries.clear()
+            self._entries[row] = self._make_entry(row)
+        return self._entries[row]
+
+    def _make_entry(self, row: int) -> Entry:
+        variant = row - len(self._wordings)
+        own = row if variant < 0 else self._keys.variant_of[variant]
+        wording, folded, key = self._wordings[own], self._folded[own], self._keys.key(row)
+        return Entry(
+            wording=wording,
+            value=self._values.get(folded, wording),
+            key=key,
+            code=key.code,
+            is_listed=folded in self._values,
+            log_share=math.log((self._counts.get(folded, 0) + 1) / (self._most + 1)),
+        )
+
+    def _nearest(
+        self, keys: Sequence[Key], rows: Sequence[int], codes: Sequence[str], count: int
+    ) -> list[list[Match]]:
+        """The nearest of some rows, which have these `codes`."""
+        if not rows or not keys:
+            return [[] for _ in keys]
+        queries = [key.code for key in keys]
+        differing = cdist(queries, codes, scorer=Indel.distance, dtype=np.int32)
+        total = np.add.outer(list(map(len, queries)), list(map(len, codes)))
+        best = np.argsort(differing / total, axis=1, kind="stable")[:, :count]
+        asked = np.arange(len(keys))[:, None]
+        found = (each.tolist() for each in (best, total[asked, best], differing[asked, best]))
+        return [
+            [
+                Match(self._entry(rows[place]), common=(both - apart) / 2, differing=apart)
+                for place, both, apart in zip(*of_key, strict=True)
+            ]
+            for of_key in zip(*found, strict=True)
+        ]
+
+    def _shortlist(self, key: Key) -> list[int]:
+        """The rows that share most trigrams with a key, for their lengths."""
+        postings, sizes = self._by_trigram
+        grams = np.unique(trigram_codes([key.sounds])[0])
+        if not len(grams) or not len(sharing := np.concatenate(postings.find(grams))):
             return []
-        counts = np.bincount(np.concatenate(lists))
+        counts = np.bincount(sharing)
         places = np.flatnonzero(counts >= min(counts.max(), 2))
         if len(places) > _SHORTLIST:
             shares = counts[places] / (sizes[places] + len(grams))
             places = np.sort(places[np.argpartition(-shares, _SHORTLIST)[:_SHORTLIST]])
-        return [self._entries[place] for place in places.tolist()]
+        return [self._rows[place] for place in places.tolist()]
+
+    def _codes(self, rows: Sequence[int]) -> list[str]:
+        known, keys = self._known_codes, self._keys
+        for row in filterfalse(known.__getitem__, rows):
+            known[row] = code_of(keys.sounds[row], keys.letters[row])
+        return list(map(known.__getitem__, rows))
 
     @cached_property
-    def _postings(self) -> tuple[dict[str, NDArray[np.intp]], NDArray[np.intp]]:
-        """An inverted index from trigrams to entries, and the number of trigrams of each entry."""
-        postings, sizes = defaultdict(list), []
-        for place, entry in enumerate(self._entries):
-            sizes.append(len(grams := _trigrams(entry.key)))
-            for gram in grams:
-                postings[gram].append(place)
-        return {gram: np.array(each) for gram, each in postings.items()}, np.array(sizes)
+    def _all_codes(self) -> list[str]:
+        return self._codes(self._rows)
+
+    @cached_property
+    def _by_sounds(self) -> dict[str, int]:
+        return _first_rows(self._keys.sounds, self._rows)
+
+    @cached_property
+    def _by_spelled(self) -> dict[str, int]:
+        return _first_rows(self._keys.spelled, self._rows)
+
+    @cached_property
+    def _by_trigram(self) -> tuple[Postings, Places]:
+        """From trigrams of sounds to places in `_rows`, and the number of trigrams of each."""
+        postings = Postings(*trigram_codes(list(map(self._keys.sounds.__getitem__, self._rows))))
+        return postings, np.bincount(postings.places, minlength=len(self._rows))
+
+    @cached_property
+    def _by_end_word(self) -> Postings:
+        rows = [row for row in self._own_rows if " " in self._folded[row]]
+        texts = list(map(self._folded.__getitem__, rows))
+        ends = [e.partition(" ")[0] for e in texts] + [e.rpartition(" ")[2] for e in texts]
+        return Postings(word_codes(list(map(symbols_of_folded, ends))), np.array(rows * 2, np.intp))
+
+    @cached_property
+    def _end_words(self) -> set[str]:
+        return {each for folded in self._folded for each in _end_symbols(folded)}
+
+    @cached_property
+    def _spelled_codes(self) -> tuple[list[int], list[str]]:
+        symbols = {row: symbols_of_folded(self._folded[row]) for row in self._own_rows}
+        rows = list(filter(symbols.__getitem__, symbols))
+        return rows, [_spelled_code(symbols[row]) for row in rows]
 
 
-def _nearest(keys: Sequence[Key], entries: Sequence[Entry], count: int) -> list[list[Match]]:
-    if not entries or not keys:
-        return [[] for _ in keys]
-    queries, codes = [key.code for key in keys], [entry.code for entry in entries]
-    differing = cdist(queries, codes, scorer=Indel.distance, dtype=np.int32)
-    total = np.add.outer(list(map(len, queries)), list(map(len, codes)))
-    best = np.argsort(differing / total, axis=1, kind="stable")[:, :count]
-    rows = np.arange(len(keys))[:, None]
-    found = (each.tolist() for each in (best, total[rows, best], differing[rows, best]))
-    return [
-        [Match(entries[at], (both - d) / 2, d) for at, both, d in zip(*row, strict=True)]
-        for row in zip(*found, strict=True)
-    ]
+def _first_rows(column: Sequence[str], rows: Sequence[int]) -> dict[str, int]:
+    """The first of `rows` for each text that they have in a column."""
+    backwards = rows[::-1]
+    return dict(zip(map(column.__getitem__, backwards), backwards, strict=True))
+
+
+def _end_symbols(folded: str) -> list[str]:
+    """The symbols of a wording's first word and of its last, if it has several."""
+    first, *others = folded.split(" ")
+    return [symbols_of_folded(each) for each in (first, others[-1])] if others else []
 
 
 def _spelled_code(symbols: str) -> str:
     return "".join(
         rhyme + symbol for rhyme, symbol in zip(rhymes_of(symbols), symbols, strict=True)
     )
-
-
-def _trigrams(key: Key) -> set[str]:
-    padded = f" {key.sounds} "
-    return {padded[start : start + 3] for start in range(len(padded) - 2)}

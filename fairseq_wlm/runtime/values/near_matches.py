@@ -40,8 +40,8 @@ class NearMatcher:
     def homophone(self, phrase: Phrase) -> Meaning | None:
         """The listed value that is pronounced as the phrase is."""
         for index in self._resolver.indexes:
-            entry = index.by_sounds.get(phrase.key.sounds)
-            if not entry and (spelled := index.by_spelled.get(phrase.key.spelled)):
+            entry = index.with_sounds(phrase.key)
+            if not entry and (spelled := index.with_spelled(phrase.key)):
                 # The dictionary tells Joan from John, and the rules of spelling do not.
                 heard, listed = ({*likeness.words_of(e)} for e in (phrase.text, spelled.wording))
                 entry = None if all(map(is_english_word, heard ^ listed)) else spelled
@@ -98,7 +98,7 @@ class NearMatcher:
                     found[place] += self._by_spelling(phrases[place], symbols, each)
             as_symbols = ((place, spelling.symbols_of(phrases[place].text)) for place in said)
             for place, symbols in (*as_symbols, *spelled):
-                named = index.by_word.get(symbols, ())[: LIMITS.most_options]
+                named = index.with_end_word(symbols, LIMITS.most_options)
                 found[place] += [_Near(e, {}, 1, is_half=True) for e in named if self._is_name(e)]
         return [sorted(each, key=lambda near: -near.similarity) for each in found]
 

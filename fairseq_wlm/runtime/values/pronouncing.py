@@ -51,9 +51,13 @@ _SOUNDS = list(_RESPELLINGS.values())
 
 def pronounced(word: str) -> str:
     """The phones of a word, which must be in lower case and have no apostrophe."""
-    if phones := _dictionary().get(word):
-        return "".join(_PHONES.get(phone, phone.lower()) for phone in phones.split())
-    return as_spelled(word)
+    return in_dictionary(word) or as_spelled(word)
+
+
+def in_dictionary(word: str) -> str:
+    """The same by the dictionary alone, or nothing if that lacks the word."""
+    phones = _dictionary().get(word, "").split()
+    return "".join([_PHONES.get(phone) or phone.lower() for phone in phones])
 
 
 def is_english_word(word: str) -> bool:

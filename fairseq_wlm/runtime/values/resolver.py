@@ -16,10 +16,12 @@ from ..schema.answer import MatchKind
 from . import likeness, spelling, types
 from .catalogue import PATTERN, Catalogue
 from .index import Entry, ValueIndex
+from .key_table import KeyTable
 from .meaning import Meaning, Phrase
 from .near_matches import NearMatcher
 from .patterns import match_pattern
 
+LONG_LIST = 500  # Wordings. A shorter list is indexed in a few milliseconds.
 _YEAR = re.compile(r"(?:19|20)\d\d\b")
 _LEAST_DATED = 5  # So many examples, nearly all with a year, show that a slot needs one.
 _MOST_REMEMBERED = 2000
@@ -35,8 +37,14 @@ class Resolver:
     """
 
     def __init__(
-        self, catalogue: Catalogue, normalization: Normalization, base: "Resolver | None" = None
+        self,
+        catalogue: Catalogue,
+        normalization: Normalization,
+        base: "Resolver | None" = None,
+        listed_keys: KeyTable | None = None,
     ) -> None:
+        """`listed_keys` are those of the catalogue's list, if they are known."""
+        self._listed_keys = listed_keys
         self._own, self._base, self._normalization = catalogue, base, normalization
         earlier = base.settings if base else Catalogue()
         self.settings: Catalogue = earlier | replace(catalogue, listed={}, seen={}, heard={})
@@ -66,13 +74,21 @@ class Resolver:
         return own + (self._layers[1].misheard_indexes if self._layers[1:] else [])
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        """The words of the slot's values."""
-        return frozenset(w for index in self.indexes for e in index.by_wording for w in e.split())
-
-    @cached_property
     def near(self) -> NearMatcher:
         return NearMatcher(self)
+
+    def grown(self, more: Catalogue) -> "Resolver":
+        """A resolver with `more` too, which leaves a long list's index as it is.
+
+        Layers are merged as in a log-structured tree: where the lower is short, or is no longer
+        than the upper. So there are few of them, and a value is seldom indexed again.
+        """
+        below = self
+        while below._base and (
+            more.is_whole or len(below._own.listed) <= max(LONG_LIST, len(more.listed))
+        ):
+            below, more = below._base, below._own | more
+        return Resolver(more, self._normalization, base=below)
 
     def meanings(self, phrases: Sequence[Phrase], now: datetime) -> list[list[Meaning]]:
         """The possible meanings of each phrase, in a slot that has none of `types.TYPES`."""
@@ -100,8 +116,8 @@ class Resolver:
         """The value that the phrase spells."""
         text = comparable(phrase.text)
         found = [
-            (entry, index is self.indexes[0] and self._base is not None)
-            for index in self.indexes
+            (entry, layer._base is not None)
+            for layer, index in zip(self._layers, self.indexes, strict=True)
             for entry in _spelled_by(index, text, phrase)
         ]
         if not found:
@@ -126,7 +142,7 @@ class Resolver:
         return self.settings.prefer or ("past" if is_past else None)
 
     def is_listed(self, phrase: Phrase) -> bool:
-        return any(phrase.key.letters in index.by_letters for index in self.indexes)
+        return any(phrase.key.letters in index.spellings for index in self.indexes)
 
     def as_heard(self, text: str) -> Meaning:
         """The meaning of words that stand for themselves, in a slot that is not closed."""
@@ -150,7 +166,7 @@ class Resolver:
 
     def entry(self, wording: str) -> Entry | None:
         """The entry of a wording that a misheard form stands for. An open slot may have none."""
-        known = (index.by_wording.get(comparable(wording)) for index in self.indexes)
+        known = (index.with_wording(comparable(wording)) for index in self.indexes)
         entry = next(filter(None, known), None)
         if entry is None and self.is_closed:
             raise WlmError(f"heard names {wording!r:.60}, which its closed slot lacks. List it.")
@@ -167,7 +183,9 @@ class Resolver:
 
     def _index(self, with_seen: bool) -> ValueIndex:
         if with_seen not in self._indexes:
-            self._indexes[with_seen] = ValueIndex(self._own, self._normalization, with_seen)
+            self._indexes[with_seen] = ValueIndex(
+                self._own, self._normalization, with_seen, self._listed_keys
+            )
         return self._indexes[with_seen]
 
     @cached_property
@@ -176,7 +194,7 @@ class Resolver:
 
     @cached_property
     def _log_size(self) -> float:
-        return math.log(max(sum(len(index.by_wording) for index in self.indexes), 1))
+        return math.log(max(sum(map(len, self.indexes)), 1))
 
     @cached_property
     def _years(self) -> list[int]:
@@ -209,7 +227,7 @@ class Resolver:
         """Whether the slot takes this parsed value. Only a closed slot with a list refuses any."""
         if not (self.settings.closed and self.has_list):
             return True
-        entries = (each for index in self.indexes for each in index.by_wording.values())
+        entries = (each for index in self.indexes for each in index)
         return any(self._parse_type(each.value, now) == typed for each in entries)
 
     def _parse_type(self, text: str, now: datetime) -> Any:
@@ -221,8 +239,8 @@ class Resolver:
 
 def _spelled_by(index: ValueIndex, text: str, phrase: Phrase) -> Iterator[Entry]:
     """The entries with the phrase's letters: first those that have its spaces and marks too."""
-    if entry := index.by_letters.get(phrase.key.letters):
-        yield from filter(None, map(index.by_wording.get, (text, strip_punctuation(text))))
+    if entry := index.with_letters(phrase.key):
+        yield from filter(None, map(index.with_wording, (text, strip_punctuation(text))))
         yield entry
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...text.normalization import Normalization
 from ...text.words import scored_words
-from .pronouncing import as_spelled, pronounced
+from .pronouncing import as_spelled, in_dictionary
 from .spoken_forms import spoken_forms
 
 _MOST_VARIANTS = 8
@@ -21,6 +21,7 @@ _WITH_CLASS = {
     for number, sounds in enumerate(_CLASSES)
     for sound in sounds
 }
+_BETWEEN_PARTS = re.compile(r"[-_/.,:;!?\"()]")
 _VOWELS = re.compile(f"[{_CLASSES[0]}]+")
 _DROPPED_R = re.compile(f"r(?![{_CLASSES[0]}])")  # Many accents have none before a consonant.
 
@@ -40,12 +41,16 @@ class Key(NamedTuple):
 
     @property
     def code(self) -> str:
-        """The string on which edit distance is measured, so that it counts sound and spelling.
+        return code_of(self.sounds, self.letters)
 
-        It has two symbols for each phone that has a class (the class, then the phone), and then the
-        letters.
-        """
-        return self.sounds.translate(_WITH_CLASS) + self.letters
+
+def code_of(sounds: str, letters: str) -> str:
+    """The string on which edit distance is measured, so that it counts sound and spelling.
+
+    It has two symbols for each phone that has a class (the class, then the phone), and then the
+    letters.
+    """
+    return sounds.translate(_WITH_CLASS) + letters
 
 
 class Outline(NamedTuple):
@@ -68,7 +73,7 @@ def word_keys(words: Sequence[str], normalization: Normalization) -> list[Key]:
 
 def keys_of_tokens(tokens: Sequence[Sequence[str]], normalization: Normalization) -> list[Key]:
     """The same as `word_keys`, for words that `normalization` has already turned into tokens."""
-    is_english = (normalization.language or "en").startswith("en")
+    is_english = normalization.is_english
     return [_word_key(tuple(each), is_english) for each in tokens]
 
 
@@ -84,24 +89,35 @@ def spoken_variants(text: str) -> Iterator[str]:
     return map(" ".join, islice(product(*forms), 1, _MOST_VARIANTS))
 
 
+def has_spoken_variants(word: str) -> bool:
+    return bool(spoken_forms(word.lower())) or word.lower() == "o'clock"
+
+
+def without_silent(pronunciations: Sequence[str]) -> list[str]:
+    """Each without the phones that are lost in connected speech."""
+    return _SILENT.sub("", "\n".join(pronunciations)).split("\n") if pronunciations else []
+
+
 @lru_cache(maxsize=1 << 12)
 def _joined(*parts: Key) -> Key:
     letters, *sounds = map("".join, zip(Key(), *parts, strict=True))
-    return Key(letters, *(_SILENT.sub("", each) for each in sounds))
+    return Key(letters, *without_silent(sounds))
 
 
 @lru_cache(maxsize=1 << 16)
 def _word_key(tokens: tuple[str, ...], is_english: bool) -> Key:
-    keys = (_token_key(token, is_english) for token in tokens)
-    return Key(*map("".join, zip(Key(), *keys, strict=True)))
+    keys = [_token_key(token, is_english) for token in tokens]
+    return keys[0] if len(keys) == 1 else Key(*map("".join, zip(Key(), *keys, strict=True)))
 
 
 def _token_key(token: str, is_english: bool) -> Key:
     if is_english and not token.isascii():
         decomposed = unicodedata.normalize("NFD", token)
         token = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", decomposed))
-    parts = [part for part in re.split(r"[-_/.,:;!?\"()]", token.replace("'", "")) if part]
+    parts = _BETWEEN_PARTS.split(token.replace("'", ""))
     letters = "".join(parts)
     if not is_english:
         return Key(letters, letters, letters)
-    return Key(letters, "".join(map(pronounced, parts)), "".join(map(as_spelled, parts)))
+    spelled = list(map(as_spelled, parts))
+    sounds = [in_dictionary(part) or by_rule for part, by_rule in zip(parts, spelled, strict=True)]
+    return Key(letters, "".join(sounds), "".join(spelled))

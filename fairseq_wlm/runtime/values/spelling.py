@@ -69,7 +69,12 @@ _SHORT = 2  # A word of so few letters may be letters that a recogniser ran toge
 @lru_cache(maxsize=1 << 14)
 def symbols_of(text: str) -> str:
     """A text's letters and digits, with zero as `o`, since people say both as `oh`."""
-    return re.sub(r"[\W_]", "", comparable(text)).replace("0", "o")
+    return symbols_of_folded(comparable(text))
+
+
+def symbols_of_folded(folded: str) -> str:
+    """The same, for text that `comparable` has been applied to."""
+    return folded if folded.isalpha() else re.sub(r"[\W_]", "", folded).replace("0", "o")
 
 
 def rhymes_of(symbols: str) -> str:

@@ -1,7 +1,7 @@
 """Other written forms of a correctly recognised word, as `saint` for `st.`. English only."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from ...text.number_words import spell_numbers
 from ...text.words import Words
@@ -30,6 +30,7 @@ _ABBREVIATIONS = {
     "wanna": ["want to"],
     "won't": ["will not"],
 }
+_LONGEST_ABBREVIATION = max(map(len, _ABBREVIATIONS))
 _CONTRACTIONS = {
     "n't": "not",
     "'d": "would",
@@ -43,9 +44,11 @@ _TAKES_IS = re.compile(r"(he|here|how|it|she|that|there|what|when|where|who)'s")
 _LETTERS = re.compile(r"[b-df-hj-np-tv-xz]{2,4}|([a-z]\.){2,4}")
 
 
-@cache
+@lru_cache(maxsize=1 << 14)
 def spoken_forms(word: str, after_number: bool = False) -> tuple[Words, ...]:
     """The alternative forms of a lower-case word. Most words have none."""
+    if word.isalpha() and len(word) > _LONGEST_ABBREVIATION:
+        return ()
     forms = list(_ABBREVIATIONS.get(word.removesuffix("."), ()))
     if not forms and (_LETTERS.fullmatch(word) or (after_number and word == "am")):
         letters = word.replace(".", "")

@@ -20,14 +20,15 @@ def end_workers_with_epoch(batches: EpochBatchIterator) -> EpochBatchIterator:
 
 
 def wait_for_loaders() -> None:
-    """Python aborts if it exits while a loader's thread is in torch, stopping its workers.
+    """Python aborts if it exits while a loader's thread is in torch, as for a batch it fetches.
 
-    A thread whose queue is full is waiting in Python, and is harmless.
+    A thread that waits for room in its queue is harmless. A full queue does not show that, since
+    the thread fetches one more batch before it waits.
     """
     deadline = time.monotonic() + _LONGEST_WAIT
     for thread in threading.enumerate():
         while isinstance(thread, BackgroundConsumer) and thread.is_alive():
-            if thread._queue.full() or time.monotonic() > deadline:
+            if thread._queue.not_full._waiters or time.monotonic() > deadline:
                 break
             thread.join(0.02)
 

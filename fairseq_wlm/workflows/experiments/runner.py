@@ -15,7 +15,7 @@ from pathlib import Path
 from fairseq_wlm.errors import WlmError
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.source import Source
-from fairseq_wlm.preprocess.cores import usable_cores
+from fairseq_wlm.runtime.cores import usable_cores
 from fairseq_wlm.training.kernels.bfloat16 import IN_BFLOAT16
 from fairseq_wlm.workflows.experiments.cells import DONE, STDERR, STDOUT, Cell, locate, with_needs
 from fairseq_wlm.workflows.experiments.devices import VISIBLE_GPUS, gpus_of_job

@@ -19,12 +19,12 @@ from fairseq_wlm.formats.labelled import LabelledFormat
 from fairseq_wlm.formats.labelled.dataset import read_dataset
 from fairseq_wlm.formats.output import staged_file
 from fairseq_wlm.formats.transcript_record import as_record
-from fairseq_wlm.preprocess.cores import usable_cores
 from fairseq_wlm.progress import progress_bar
 from fairseq_wlm.recogniser.speech.audio import read_noise
 from fairseq_wlm.recogniser.speech.noise import in_noise
 from fairseq_wlm.recogniser.speech.recognisers import Command, Recogniser
 from fairseq_wlm.recogniser.speech.voices import ENGLISH_VOICES, Voice
+from fairseq_wlm.runtime.cores import usable_cores
 from fairseq_wlm.runtime.decoding.domain import language_of_examples
 from fairseq_wlm.runtime.listening.audio import Audio
 from fairseq_wlm.runtime.listening.listener import transcribe
