@@ -87,6 +87,8 @@ class Bench:
         corpus = self._make("wikitext", "prepare-text", self.data / "wikitext2")
         job = Pretraining(corpus, "tiny", 2, 128, 2, max_tokens=2048)
         contenders = {"ours": job.ours_by_stock_command(), "fairseq": job.fairseq()}
+        if has_fast_bfloat16():
+            contenders["ours_bf16"] = job.ours_by_stock_command("--bf16-autocast")
         return self._race(contenders, steps=8, threads=1)
 
     def finetune(self) -> dict[str, Any]:

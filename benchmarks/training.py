@@ -45,10 +45,10 @@ class Pretraining:
         recipe += ["checkpoint.save_dir={scratch}", *options]
         return partial(train_with_command, ["wlm", "train", "pretrain", *recipe])
 
-    def ours_by_stock_command(self) -> Contender:
+    def ours_by_stock_command(self, flags: str = "") -> Contender:
         """As in the README, with none of a recipe's choices."""
         own = "--user-dir fairseq_wlm --task warped_lm --criterion label_shift --arch wlm"
-        return self._stock_command(f"{own} --pack-lines")
+        return self._stock_command(f"{own} --pack-lines {flags}")
 
     def fairseq(self) -> Contender:
         own = "--task masked_lm --criterion masked_lm --arch roberta --sample-break-mode none"

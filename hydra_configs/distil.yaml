@@ -18,9 +18,9 @@ model:
 criterion:
   slot_weight: 0.3
   teacher: ???
-  teacher_weight: 2.0
+  teacher_weight: 4.0
   temperature: 2.0
-  similarity_weight: 20.0
+  similarity_weight: 40.0
 
 dataset:
   batch_size_valid: 256

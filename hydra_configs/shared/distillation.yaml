@@ -3,7 +3,7 @@
 
 task:
   noisy_share: 0.5
-  unlabelled_share: 0.3
+  unlabelled_share: 0.4
 
 criterion:
   _name: distillation

@@ -29,9 +29,9 @@ from fairseq_wlm.training.options import option
 @dataclass
 class DistillationCriterionConfig(SentenceLabelingCriterionConfig):
     teacher: str = option("", "the fine-tuned checkpoint to learn from")
-    teacher_weight: float = option(2.0, "weight of the teacher's answers; that of the labels is 1")
+    teacher_weight: float = option(4.0, "weight of the teacher's answers; that of the labels is 1")
     temperature: float = option(2.0, "soften both models' probabilities by this much")
-    similarity_weight: float = option(20.0, "weight of the cosines between a batch's sentences")
+    similarity_weight: float = option(40.0, "weight of the cosines between a batch's sentences")
 
 
 @register_criterion("distillation", dataclass=DistillationCriterionConfig)

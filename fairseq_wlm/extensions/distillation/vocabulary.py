@@ -50,7 +50,7 @@ def choose_pieces(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> list
 def cut_tokenizer(tokenizer: Tokenizer, kept: Sequence[int]) -> HuggingFaceTokenizer:
     """A tokenizer of the `kept` ids alone, which are numbered anew in that order."""
     settings = json.loads(tokenizer.to_str())
-    numbers = {tokenizer.id_to_token(old): new for new, old in enumerate(kept)}
+    numbers = {str(tokenizer.id_to_token(old)): new for new, old in enumerate(kept)}
     model = settings["model"]
     if model["type"] == "Unigram":
         scores = dict(model["vocab"])
