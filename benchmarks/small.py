@@ -1,12 +1,20 @@
 """`wlm fit --small` beside the default model, which is its teacher: size, accuracy and time."""
 
+import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from benchmarks.costs import WLM, cost_of, megabytes_in
-from benchmarks.decision_sets import FITS, OFF_THE_MENU, Example, barista_lists, slurp_lists
+from benchmarks.decision_sets import (
+    FITS,
+    OFF_THE_MENU,
+    Example,
+    barista_lists,
+    rows_of,
+    slurp_lists,
+)
 from fairseq_wlm.formats.labelled import read_utterances
 from fairseq_wlm.formats.source import Source
 from fairseq_wlm.inference.loading import load_labeler
@@ -20,7 +28,7 @@ _TIMED = 300  # Requests.
 def small_against_default(data: Path, models: Path, domains: Sequence[str]) -> dict[str, Any]:
     results = {}
     for domain in domains:
-        arguments, test = _domain(domain, data)
+        arguments, test = _domain(domain, data, models)
         out = models / f"{domain}-small"
         fitting = None if (out / "model").exists() else _fit(arguments, out)
         default = models / f"{domain}-teacher"
@@ -34,12 +42,15 @@ def small_against_default(data: Path, models: Path, domains: Sequence[str]) -> d
     return results
 
 
-def _domain(name: str, data: Path) -> tuple[list[str], list[Example]]:
-    """The arguments of `fit`, and the test."""
+def _domain(name: str, data: Path, models: Path) -> tuple[list[str], list[Example]]:
+    """The arguments of `fit`, and the test. German is every fifth of MASSIVE's examples."""
     if name == "german":
         path = data / "massive/de-DE.jsonl.xz"
         written = read_utterances(Source(path), "test")
-        return [str(path)], [(Transcript((e.text,)), Request.of_utterance(e)) for e in written]
+        rows = [each for each in rows_of(path) if each["partition"] != "test"][::5]
+        (fifth := models / "german.jsonl").write_text("".join(f"{json.dumps(e)}\n" for e in rows))
+        arguments = [str(fifth), "--language", "de"]
+        return arguments, [(Transcript((e.text,)), Request.of_utterance(e)) for e in written]
     test = barista_lists(data, "tiny") if name == "barista" else slurp_lists(data, "test", "kaldi")
     return [each.format(data=data) for each in FITS[name].split()], test
 

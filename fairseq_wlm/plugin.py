@@ -23,6 +23,7 @@ import fairseq_wlm.training.optim.linear_decay
 from fairseq_wlm.inference.pretrained import extend_robertas_from_pretrained
 from fairseq_wlm.tasks.sentence_prediction import extend_sentence_prediction
 from fairseq_wlm.training.repairs.checkpoint_copies import copy_checkpoints_atomically
+from fairseq_wlm.training.repairs.config_copies import copy_options_without_parents
 from fairseq_wlm.training.repairs.divergence import stop_at_divergence
 from fairseq_wlm.training.repairs.gather import replace_all_gather_list
 from fairseq_wlm.training.repairs.out_of_memory import stop_when_no_batch_fits
@@ -31,6 +32,7 @@ from fairseq_wlm.training.stored_config import migrate_checkpoints_on_load
 
 migrate_checkpoints_on_load()
 copy_checkpoints_atomically()
+copy_options_without_parents()
 replace_all_gather_list()
 quicken_updates()
 stop_at_divergence()

@@ -31,16 +31,24 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         "fairseq_wlm.cli.main",  # Before fairseq, so that a command must still register the plugin.
+        "fairseq_wlm.inference.loading",
+        "fairseq_wlm.runtime.schema.request",
         "fairseq",
         "babel.dates",
         "chardet",
         "pytest",  # Each fork imports this module.
+        "onnxscript.function_libs.torch_lib.ops",
+        "onnxscript.optimizer",
+        "scipy.optimize",
+        "tensorboardX",
         "torch._dynamo",
+        "torch.export._trace",
         "torch.onnx._internal.exporter._compat",
         "unicode_rbnf",
         "transformers.models.auto.tokenization_auto",
+        "transformers.models.bert.modeling_bert",
         "rich.progress",
-        "typer",
+        "typer._adapters",
     ]
 )
 

@@ -23,7 +23,8 @@ from fairseq_wlm.training.repairs.side_effects import without_import_side_effect
 
 _PR_SET_PDEATHSIG = 1
 _SECONDS_TO_TIDY = 3
-_PRELOADED = ("fairseq", "fairseq_wlm.plugin", "torch._dynamo")  # Every optimizer needs the last.
+# Every optimizer needs torch._dynamo, and every calibration scipy.
+_PRELOADED = ("fairseq", "fairseq_wlm.plugin", "torch._dynamo", "scipy.optimize")
 _GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 
 

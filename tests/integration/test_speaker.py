@@ -27,7 +27,7 @@ def trained(tiny_bert, tmp_path_factory):
         "fairseq-train data --user-dir fairseq_wlm --task sentence_labeling --arch wlm "
         f"--criterion sentence_labeling --finetune-from-model {tiny_bert} --speaker-share 0.8 "
         "--optimizer adam --lr 1e-3 --batch-size 32 --max-update 900 --validate-interval 1000 "
-        "--save-interval 1000 --save-dir run",
+        "--save-interval 1000 --num-workers 0 --save-dir run",
         folder,
     )
     run("wlm export-onnx run/checkpoint_last.pt --out export", folder)

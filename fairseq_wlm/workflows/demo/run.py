@@ -46,7 +46,7 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.run(
             "train finetune task.data=labels checkpoint.save_dir=finetuned "
             "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
-            "optimization.max_epoch=12",
+            "optimization.max_epoch=12 dataset.validate_interval=4",
             _validation_only,
         )
         wlm.explain("Score it on phrasings that it has not seen, and try it.")
@@ -62,7 +62,7 @@ def run_demo(out: Path, overwrite: bool = False) -> None:
         wlm.run(
             "train finetune_robust task.data=labels checkpoint.save_dir=robust "
             "checkpoint.finetune_from_model=pretrained/checkpoint_best.pt "
-            "optimization.max_epoch=12",
+            "optimization.max_epoch=12 dataset.validate_interval=4",
             _validation_only,
         )
         for name, model in (("Plain", "finetuned"), ("Robust", "robust")):
