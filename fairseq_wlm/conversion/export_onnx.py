@@ -37,12 +37,12 @@ from fairseq_wlm.runtime.stored import export
 from fairseq_wlm.runtime.stored.migrations import RETIRED_EXPORT_FILES
 from fairseq_wlm.runtime.stored.state import TaskState
 from fairseq_wlm.runtime.values.key_table import KeyTable
-from fairseq_wlm.runtime.values.resolver import LONG_LIST
 from fairseq_wlm.text.normalization import Normalization
 
 logger = logging.getLogger(__name__)
 
 _DETECTOR_GRAPH = "silero_vad/data/silero_vad_16k_sequence.onnx"
+_LONG_LIST = 500  # Wordings. The keys of a shorter list take milliseconds to work out.
 _OWN_FILES = (
     "README.md",
     origins.LICENCE_FILE,
@@ -145,7 +145,7 @@ def _listed_keys(domain: Domain) -> dict[str, Any]:
     return {
         name: KeyTable.of_wordings([*each.listed], spelling).state()
         for name, each in domain.catalogues.items()
-        if len(each.listed) > LONG_LIST
+        if len(each.listed) > _LONG_LIST
     }
 
 

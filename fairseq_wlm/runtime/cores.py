@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -69,6 +70,9 @@ def parallel_map(
             raise WlmError(
                 "a worker was killed, perhaps for lack of memory. Run the command again."
             ) from error
+        finally:
+            for each in pending:
+                each.cancel()
 
 
 def forked_map(
@@ -90,6 +94,7 @@ def forked_map(
 def _start_worker(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops the pool.
     end_with_parent()
 
 

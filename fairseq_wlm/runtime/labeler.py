@@ -320,11 +320,12 @@ class Labeler:
     def _for_call(self, values: Values) -> _CallValues:
         def indexed() -> _CallValues:
             catalogues = self.parse_values(values)
-            return _CallValues(
-                catalogues, resolvers_for(catalogues, self._spelling, self.resolvers)
-            )
+            resolvers = resolvers_for(catalogues, self._spelling, self.resolvers)
+            return _CallValues(catalogues, resolvers)
 
-        return self._recent.get(values, indexed)
+        catalogues, kept = self._recent.get(values, indexed)
+        # What each caller said would take far more memory than their lists do.
+        return _CallValues(catalogues, kept | {name: kept[name].afresh() for name in catalogues})
 
     def _is_audio(self, given: object) -> bool:
         """To a model with no recogniser, bytes are more likely to be text that was not decoded."""

@@ -51,7 +51,9 @@ def test_a_teacher_that_cannot_teach_is_refused(here):
 def test_fit_small_exports_a_student_that_was_calibrated_on_what_its_teacher_had_not_seen(here):
     lengths = "teacher.optimization.max_update=6 optimization.max_update=60"
     command = f"wlm fit corpus/labelled/train --encoder nlu.pt --small {lengths} --out bot"
-    run(command, here)
+    mistyped = run(f"{command} optimization.max_updates=9", here, check=False)
+    assert mistyped.code and "max_updates" in mistyped.stderr
+    assert "wlm train finetune_robust" not in run(command, here).stdout  # The teacher is kept.
     record, of_teacher = (
         json.loads((here / folder / "fit.json").read_text()) for folder in ("bot", "bot/teacher")
     )

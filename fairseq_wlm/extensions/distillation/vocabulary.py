@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain, pairwise
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -19,9 +20,8 @@ _PRIOR_COUNT = 2000  # So many n-grams of the whole vocabulary smooth those of a
 def choose_pieces(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> list[int]:
     """The ids of at most `size` pieces to keep, in their order.
 
-    The special symbols come first, then single characters so that any word can be spelled, then
-    the pieces of `texts`, and then the commonest that look like their language. Pieces in another
-    script are dropped.
+    They are the special symbols, single letters so that any word can be spelled, the pieces of
+    `texts`, and then the commonest that look like their language. Other scripts are dropped.
     """
     special = {*tokenizer.get_added_tokens_decoder()}
     encoded = tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
@@ -41,10 +41,18 @@ def choose_pieces(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> list
         if scripts.issuperset(map(_script_of, text)) and not text.startswith("[unused")
     }
     characters = [id_ for id_, text in own.items() if len(text) <= 1]
-    characters.sort(key=lambda id_: (not own[id_].isascii(), id_ not in used))
+    first = [id_ for id_ in characters if own[id_].isascii() or id_ in used]
+    letters = [id_ for id_ in characters if own[id_].isalpha()]  # Chinese has thousands.
     commonest = [id_ for id_, _ in used.most_common()]
-    in_order = [*special, *characters[: size // 4], *commonest, *_by_language(own, texts)]
-    return sorted([*dict.fromkeys(in_order)][:size])
+    in_order = chain(
+        sorted(special), first, commonest[: size // 3], letters, commonest, _by_language(own, texts)
+    )
+    kept: dict[int, None] = {}
+    for id_ in _after_their_parts(in_order, tokenizer):
+        if len(kept) == size:
+            break
+        kept[id_] = None
+    return sorted(kept)
 
 
 def cut_tokenizer(tokenizer: Tokenizer, kept: Sequence[int]) -> HuggingFaceTokenizer:
@@ -64,6 +72,20 @@ def cut_tokenizer(tokenizer: Tokenizer, kept: Sequence[int]) -> HuggingFaceToken
         each["id"] = numbers[each["content"]]
     _renumber(settings["post_processor"], numbers)
     return HuggingFaceTokenizer(Tokenizer.from_str(json.dumps(settings)).to_str().encode())
+
+
+def _after_their_parts(ids: Iterable[int], tokenizer: Tokenizer) -> Iterator[int]:
+    """The ids, each after those that BPE merges on its way to it. Other models have no such way."""
+    merges = json.loads(tokenizer.to_str())["model"].get("merges", ())
+    ranks = {tuple(pair): rank for rank, pair in enumerate(merges)}
+    numbers = tokenizer.get_vocab()
+    for id_ in ids:
+        parts = list(tokenizer.id_to_token(id_) or "")
+        while steps := [(ranks[e], n) for n, e in enumerate(pairwise(parts)) if e in ranks]:
+            _, place = min(steps)
+            yield from (numbers[each] for each in parts[place : place + 2])
+            parts[place : place + 2] = [parts[place] + parts[place + 1]]
+        yield id_
 
 
 def _by_language(spellings: dict[int, str], texts: Sequence[str]) -> list[int]:

@@ -39,7 +39,7 @@ HELP = {
     "workers": "Processes that answer, each with a copy of the model. 0 is one for each core.",
 }
 _GRACE = 10  # Seconds for requests in progress to end.
-_PATIENCE_WITH_WORKER = 60  # Seconds. One that is still importing torch is not stuck.
+_PATIENCE_WITH_WORKER = 20  # Seconds. One that is still importing torch is not stuck.
 
 
 def serve(
@@ -120,9 +120,10 @@ def _in_one_process(config: "Config", listener: socket.socket) -> Callable[[], N
 def _in_several(config: "Config", listener: socket.socket) -> Callable[[], None]:
     """The same, by uvicorn's supervisor, which replaces a worker that dies."""
     from uvicorn.config import STARTUP_FAILURE
-    from uvicorn.supervisors import Multiprocess
 
-    supervisor = Multiprocess(config, [listener])
+    from .worker import Supervisor
+
+    supervisor = Supervisor(config, [listener])
 
     def run() -> None:
         supervisor.run()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable, Collection
@@ -11,6 +12,7 @@ from functools import partial
 
 from starlette.applications import Starlette
 from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
 
 from ...errors import WlmError
 from ..cores import end_with_parent
@@ -63,6 +65,16 @@ class Worker:
             loop = asyncio.get_running_loop()
             await loop.create_server(partial(protocol_for, service), sock=self.wyoming)
         yield
+
+
+class Supervisor(Multiprocess):
+    def init_processes(self) -> None:
+        """Start them deaf to Ctrl-C. uvicorn would wait for one that it ended while importing."""
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            super().init_processes()
+        finally:
+            signal.signal(signal.SIGINT, handler)
 
 
 def log_to_standard_error() -> None:

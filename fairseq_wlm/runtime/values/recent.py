@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 _Indexed = TypeVar("_Indexed")
 
-# A list takes about 40 times its own size once it is indexed.
+# The size is that of the JSON. An index takes some 50 times as much memory.
 MOST_LISTS, MOST_BYTES = 256, 2_000_000
 
 

@@ -1,5 +1,6 @@
 """Entity resolution: the values that a span of words may have in a slot, each with its features."""
 
+import copy
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +22,6 @@ from .meaning import Meaning, Phrase
 from .near_matches import NearMatcher
 from .patterns import match_pattern
 
-LONG_LIST = 500  # Wordings. A shorter list is indexed in a few milliseconds.
 _YEAR = re.compile(r"(?:19|20)\d\d\b")
 _LEAST_DATED = 5  # So many examples, nearly all with a year, show that a slot needs one.
 _MOST_REMEMBERED = 2000
@@ -78,17 +78,25 @@ class Resolver:
         return NearMatcher(self)
 
     def grown(self, more: Catalogue) -> "Resolver":
-        """A resolver with `more` too, which leaves a long list's index as it is.
+        """A resolver with `more` too. The keys of the values that it had are not worked out again.
 
-        Layers are merged as in a log-structured tree: where the lower is short, or is no longer
-        than the upper. So there are few of them, and a value is seldom indexed again.
+        All that is added after training is one layer, so the answers do not depend on its order.
         """
-        below = self
-        while below._base and (
-            more.is_whole or len(below._own.listed) <= max(LONG_LIST, len(more.listed))
-        ):
-            below, more = below._base, below._own | more
-        return Resolver(more, self._normalization, base=below)
+        if self._base is None:
+            return Resolver(more, self._normalization, base=self)
+        keys = None
+        if self._listed_keys and not more.is_whole:
+            new = [each for each in more.listed if each not in self._own.listed]
+            keys = self._listed_keys.followed_by(KeyTable.of_wordings(new, self._normalization))
+        return Resolver(self._own | more, self._normalization, self._base, listed_keys=keys)
+
+    def afresh(self) -> "Resolver":
+        """A copy for one call, which shares the indexes, and has its own memory of phrases."""
+        _ = self.indexes, self.misheard_indexes
+        other = copy.copy(self)
+        other._meanings = {}
+        vars(other).pop("near", None)
+        return other
 
     def meanings(self, phrases: Sequence[Phrase], now: datetime) -> list[list[Meaning]]:
         """The possible meanings of each phrase, in a slot that has none of `types.TYPES`."""
@@ -182,6 +190,8 @@ class Resolver:
         return not self.settings.type and spelling.is_spelled(phrase.words, self.language)
 
     def _index(self, with_seen: bool) -> ValueIndex:
+        if self._listed_keys is None:
+            self._listed_keys = KeyTable.of_wordings([*self._own.listed], self._normalization)
         if with_seen not in self._indexes:
             self._indexes[with_seen] = ValueIndex(
                 self._own, self._normalization, with_seen, self._listed_keys

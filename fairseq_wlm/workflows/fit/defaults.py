@@ -72,7 +72,7 @@ _HEAD_RATE = 3e-3
 _MANY_EXAMPLES = 4000
 _UPDATES_FOR_STANCES = 210  # The speaker's cues take as long to learn from few examples as many.
 _STUDENT_BATCH, _STUDENT_EPOCHS = 32, 18
-_LEAST_FOR_STUDENT = 40_000  # Sentences to train on.
+_LEAST_FOR_STUDENT, _LEAST_FOR_LABEL = 40_000, 800  # Sentences: in all, and for each label.
 _SAVES = 8  # Checkpoints in a long run, so that a kill loses at most an eighth of it.
 _LEAST_UPDATES_TO_SAVE = 100  # A wide model's checkpoint takes as long to write as several do.
 
@@ -145,7 +145,8 @@ def plan_distillation(tuning: Tuning, size: DataSize, overrides: Mapping[str, st
         "dataset.batch_size": _STUDENT_BATCH,
         **overrides,
     }
-    least = _LEAST_FOR_STUDENT // _count(options, "dataset.batch_size")
+    sentences = max(_LEAST_FOR_STUDENT, _LEAST_FOR_LABEL * (size.intents + size.tags))
+    least = sentences // _count(options, "dataset.batch_size")
     return _in_runs(options, size, _TINY_WIDTH, lambda epoch: max(_STUDENT_EPOCHS * epoch, least))
 
 

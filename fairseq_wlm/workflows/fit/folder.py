@@ -22,6 +22,7 @@ from fairseq_wlm.workflows.fit.settings import FitSettings
 ENCODER, REPORT, CORRECTOR = "encoder.pt", "report.html", "corrector.json"
 TRAINING, FINISHING = "training", "finishing"  # The folders of the two runs.
 TEACHER = "teacher"  # With --small, a folder like this one, without an export.
+OPTIONS = "options"  # The one part of an identity that a teacher does not depend on.
 BEST = "checkpoint_best.pt"
 _OWN_FILES = (
     *(RECORD, ENCODER, CHECKPOINT, CORRECTOR, REPORT),
@@ -46,7 +47,8 @@ def identity_of(
         and _digest("\n".join(read_all_lines(settings.values)).encode()),
         "--heard": heard and _digest(repr(heard).encode()),
         "--small": settings.small or None,
-        "options": dict(settings.overrides),
+        "options for the teacher": settings.of_teacher.overrides or None,
+        OPTIONS: settings.own_overrides,
     }
 
 
@@ -98,23 +100,26 @@ def start_or_resume(
     """Keep `out` if it was fitted with the same `identity`, or else clear it for a new run.
 
     Once there was training, clearing needs `overwrite`. The old model stays until a new one
-    replaces it.
+    replaces it, and a teacher stays if only its student's options have changed.
     """
     saved = read_record(out)
     changed = [name for name in identity if saved.get("of", {}).get(name) != identity[name]]
     if not changed and not (overwrite and saved.get("finished")):
         return
-    has_trained = (out / MODEL).exists() or any(map(_has_checkpoint, (out, out / TEACHER)))
+    own_folders = [out] if changed == [OPTIONS] else [out, out / TEACHER]
+    has_trained = (out / MODEL).exists() or any(map(_has_checkpoint, own_folders))
     if saved and has_trained and not overwrite:
         raise WlmError(
             f"{out} was fitted with other {' and '.join(changed)}. Add --overwrite to replace it, "
             "or name another."
         )
-    keeps_encoder = saved and not overwrite and {"--encoder", "--small"}.isdisjoint(changed)
+    # A student's start is made from its teacher, and so from the data.
+    depends_on = {*identity} - {OPTIONS} if identity["--small"] else {"--encoder", "--small"}
+    keeps_encoder = saved and not overwrite and depends_on.isdisjoint(changed)
     require_replaceable(out, overwrite or bool(saved), _OWN_FILES, inputs)
-    for name in (FINISHING, TRAINING, DATA, TEACHER):
-        if (out / name).exists():
-            shutil.rmtree(out / name)
+    for folder in (out / FINISHING, out / TRAINING, out / DATA, *own_folders[1:]):
+        if folder.exists():
+            shutil.rmtree(folder)
     if not keeps_encoder:
         (out / ENCODER).unlink(missing_ok=True)
     _write_record(out, {"of": identity})

@@ -22,6 +22,7 @@ from fairseq_wlm.workflows.fit import defaults
 from fairseq_wlm.workflows.fit.folder import (
     BEST,
     ENCODER,
+    OPTIONS,
     REPORT,
     TEACHER,
     TRAINING,
@@ -93,7 +94,7 @@ def _is_trained(out: Path) -> bool:
 
 def _fit_teacher(job: _Job, out: Path, identity: Mapping[str, Any]) -> None:
     out.mkdir(exist_ok=True)
-    start_or_resume(out, identity, inputs=(), overwrite=False)
+    start_or_resume(out, {**identity, OPTIONS: None}, inputs=(), overwrite=False)
     if not _is_trained(out):
         with Shell(out) as wlm:
             wlm.explain("First the teacher, which is the model that fit makes without --small.")

@@ -86,12 +86,42 @@ def test_a_long_list_grows_without_being_indexed_again(indexed):
     for each in later:
         labeler.add_values({"payee": [each]})
         assert payee(labeler, each) == each
-    assert {*indexed} == {*later}
+    assert indexed == later
     assert [payee(labeler, each) for each in (listed[9], later[0])] == [listed[9], later[0]]
-    assert len(labeler.resolvers["payee"].indexes) == 3
     labeler.add_values({"payee": {"closed": True, "values": [later[1]]}})
     found = [payee(labeler, each) for each in (listed[9], later[0], later[1])]
     assert found == [None, None, later[1]]
+
+
+def test_a_list_answers_alike_whether_it_came_at_once_or_in_parts():
+    first = {
+        "values": [*names(600), "St. Clair", {"value": "Rob Tables", "synonyms": ["Bobby Tables"]}]
+    }
+    second = {"values": [*names(40, seed=1), {"value": "Zeb Quark", "synonyms": ["Bobby Tables"]}]}
+    in_parts, at_once = paying(["Tom"]), paying(["Tom"])
+    for each in (first, second):
+        in_parts.add_values({"payee": each})
+        in_parts.predict("pay Tom")
+    at_once.add_values({"payee": [*first["values"][:-1], "Rob Tables", *second["values"]]})
+    said = [*names(5), *names(5, seed=1), "Saint Clair", "Bobby Tables"]
+    heard = [f"pay {each[:cut]}" for each in said for cut in (-1, None)]
+    assert in_parts.predict(heard, explain=True) == at_once.predict(heard, explain=True)
+    assert payee(in_parts, "Bobby Tables") == "Zeb Quark"
+
+
+def test_an_added_value_beats_a_shorter_one_though_the_call_has_values_too():
+    labeler = scripted_labeler(
+        ["light [Bedroom](area) Lamp", "dim [TV](name)"], {"area": ["Bedroom"]}
+    )
+    labeler.add_values({"name": ["Bedroom Lamp"]})
+    answer = labeler.predict("light Bedroom Lamp", values={"name": ["Fan"]})
+    assert [each["resolved"] for each in answer["slots"]] == ["Bedroom Lamp"]
+
+
+def test_what_a_caller_said_is_not_kept_with_their_list():
+    labeler, values = paying(["Tom"]), {"payee": ["Rosa Diaz"]}
+    assert payee(labeler, "Rosa Diaz", values=values) == "Rosa Diaz"
+    assert not labeler._recent.get(values, make=None).resolvers["payee"]._meanings
 
 
 def test_a_callers_list_is_indexed_once_and_reaches_no_other_caller(indexed):
