@@ -22,7 +22,7 @@ from benchmarks.diet import against_diet
 from benchmarks.lists import SLOT, list_costs, made_up_names, misheard
 from benchmarks.preparing import preparation_scale, preparation_speed
 from benchmarks.race import Contender, race
-from benchmarks.serving import service_figures
+from benchmarks.serving import memory_with_lists, service_figures
 from benchmarks.small import small_against_default
 from benchmarks.training import TINY_BERT, Pretraining
 from fairseq_wlm.formats.labelled import read_utterances
@@ -42,6 +42,7 @@ ROWS = (
     "predict",
     "latency",
     "service",
+    "memory",
     "lists",
     "commands",
     "fit",
@@ -135,6 +136,9 @@ class Bench:
         (values := self.out / "names.json").write_text(json.dumps(names))
         with_names = self._export("with-names", "--values", values)
         return service_figures(self._export(), with_names, self.out / "bare", self._texts("test"))
+
+    def memory(self) -> dict[str, Any]:
+        return memory_with_lists(self._export(), self.out / "bare", self._texts("test"))
 
     def lists(self) -> dict[str, Any]:
         return list_costs(self._export(), self._texts("test"))

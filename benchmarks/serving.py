@@ -20,7 +20,7 @@ from fairseq_wlm.inference.loading import load_labeler
 from fairseq_wlm.runtime.cores import usable_cores
 
 CLIENTS, STARTS, SAMPLES = 32, 5, 10
-REQUESTS, REQUESTS_WITH_LISTS = 20_000, 100_000
+REQUESTS, REQUESTS_WITH_LISTS = 10_000, 100_000
 _CALLERS = 2_000  # More than a server remembers.
 
 
@@ -28,8 +28,7 @@ def service_figures(
     export: Path, with_names: Path, environment: Path, texts: Sequence[str]
 ) -> dict[str, Any]:
     """`with_names` is the same export with a long list."""
-    subprocess.run([sys.executable, "-m", "venv", "--clear", environment], check=True)
-    subprocess.run([environment / "bin/pip", "install", "-q", f"{export}[serve]"], check=True)
+    _install(export, environment)
     bodies = [json.dumps({"text": text}).encode() for text in texts]
     figures: dict[str, Any] = {
         "export_mb": megabytes_in(export),
@@ -42,11 +41,18 @@ def service_figures(
     for workers in sorted({1, usable_cores()}):
         with _serving(environment, export, workers) as (pid, port):
             figures[f"{workers} workers"] = asyncio.run(_load(pid, port, bodies, REQUESTS))
-    with _serving(environment, export) as (pid, port):
-        figures["with lists"] = asyncio.run(
-            _load(pid, port, _with_lists(texts), REQUESTS_WITH_LISTS)
-        )
     return figures
+
+
+def memory_with_lists(export: Path, environment: Path, texts: Sequence[str]) -> dict[str, Any]:
+    _install(export, environment)
+    with _serving(environment, export) as (pid, port):
+        return asyncio.run(_load(pid, port, _with_lists(texts), REQUESTS_WITH_LISTS))
+
+
+def _install(export: Path, environment: Path) -> None:
+    subprocess.run([sys.executable, "-m", "venv", "--clear", environment], check=True)
+    subprocess.run([environment / "bin/pip", "install", "-q", f"{export}[serve]"], check=True)
 
 
 def _lean_megabytes(export: Path, environment: Path) -> float:

@@ -1,5 +1,6 @@
 """An ordered parallel map that runs in bounded memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -94,6 +95,7 @@ def forked_map(
 def _start_worker(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    gc.freeze()  # Or each collection in a fork walks, and so copies, all that it inherited.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops the pool.
     end_with_parent()
 

@@ -9,6 +9,7 @@ import base64
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,8 +51,13 @@ class Scope:
 
     def squared_distances(self, embedding: Floats) -> Floats:
         norm = max(math.sqrt(embedding @ embedding), 1e-9)
-        offsets = self.centres - embedding @ self.whitening / norm
+        whitened = embedding if self._is_euclidean else embedding @ self.whitening
+        offsets = self.centres - whitened / norm
         return np.einsum("ij,ij->i", offsets, offsets)
+
+    @cached_property
+    def _is_euclidean(self) -> bool:
+        return np.array_equal(self.whitening, np.eye(len(self.whitening)))
 
     def state(self) -> dict[str, Any]:
         rows = np.concatenate([self.whitening, self.centres]).astype("<f4")

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...text.iob import OUTSIDE, Span, spans
+from ..backend import Array
 from ..limits import LIMITS
 from .hypotheses import Hypothesis
 
@@ -20,15 +21,21 @@ class TagStates:
     def __init__(self, tags: Sequence[str]) -> None:
         self.slots = sorted({tag[2:] for tag in tags if tag != OUTSIDE})
         self.places = {slot: place for place, slot in enumerate(self.slots)}
-        self.of_tags = np.zeros((len(tags), 2 * len(self.slots) + 1))
-        for row, tag in enumerate(tags):
-            if tag == OUTSIDE:
-                self.of_tags[row, -1] = 1
-                continue
-            # A tagger is less sure of where a slot begins than of which slot it is.
-            begins = 2 * self.places[tag[2:]]
-            self.of_tags[row, begins : begins + 2] = LIMITS.other_edge
-            self.of_tags[row, begins + (tag[0] == "I")] = 1
+        # Each state's own tag, and the slot's other one. -1 is a tag that the model lacks.
+        ids = {tag: id_ for id_, tag in enumerate(tags)}
+        own, other = ([f"{edge}-{slot}" for slot in self.slots for edge in e] for e in ("BI", "IB"))
+        self._own = np.array([ids.get(tag, -1) for tag in (*own, OUTSIDE)])
+        self._other = np.array([*(ids.get(tag, -1) for tag in other), -1])
+
+    def shares(self, tags: Array) -> Array:
+        """From [words, tags] to [words, states].
+
+        It is no matrix product, for which numpy would start threads that slow other workers down.
+        """
+        padded = np.zeros((len(tags), tags.shape[1] + 1))
+        padded[:, :-1] = tags
+        # A tagger is less sure of where a slot begins than of which slot it is.
+        return padded[:, self._own] + LIMITS.other_edge * padded[:, self._other]
 
 
 class TagScores:
@@ -38,7 +45,7 @@ class TagScores:
         self._hypothesis, self._states = each, states
         has_tags = states.slots and each.words
         self._shares = (
-            each.tagged.tags @ states.of_tags if has_tags else np.ones((len(each.words), 1))
+            states.shares(each.tagged.tags) if has_tags else np.ones((len(each.words), 1))
         )
         odds = self._shares / self._shares.max(axis=1, keepdims=True)
         self._logs = np.log(odds + math.exp(-LIMITS.tag_floor))

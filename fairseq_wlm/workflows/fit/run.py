@@ -35,6 +35,8 @@ from fairseq_wlm.workflows.fit.heard_additions import choose_additions
 from fairseq_wlm.workflows.fit.settings import FitSettings
 from fairseq_wlm.workflows.shell import Shell
 
+# torch's threads spin while they wait for each other, which doubles the time on a busy machine.
+_ENVIRONMENT = {"OMP_WAIT_POLICY": "PASSIVE"}
 _ENOUGH_HEARD = 100  # Utterances to report on, however large the validation split is.
 
 
@@ -72,7 +74,7 @@ def fit(settings: FitSettings, out: Path, overwrite: bool = False) -> None:
         start_or_resume(out, identity, inputs, overwrite)
         if settings.small and not _is_trained(out):
             _fit_teacher(job, out / TEACHER, identity)
-        with Shell(out) as wlm:
+        with Shell(out, _ENVIRONMENT) as wlm:
             wlm.show("cd", str(out))
             if not tuning.has_speaker:
                 wlm.explain(
@@ -96,7 +98,7 @@ def _fit_teacher(job: _Job, out: Path, identity: Mapping[str, Any]) -> None:
     out.mkdir(exist_ok=True)
     start_or_resume(out, {**identity, OPTIONS: None}, inputs=(), overwrite=False)
     if not _is_trained(out):
-        with Shell(out) as wlm:
+        with Shell(out, _ENVIRONMENT) as wlm:
             wlm.explain("First the teacher, which is the model that fit makes without --small.")
             wlm.show("cd", str(out))
             _train(wlm, out, job._replace(settings=job.settings.of_teacher))
