@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fairseq.criterions import register_criterion
 from fairseq.dataclass import FairseqDataclass
@@ -11,13 +11,15 @@ from torch.nn import functional
 
 from fairseq_wlm.criterions.summed import SummedCriterion
 from fairseq_wlm.errors import WlmError
-from fairseq_wlm.models.labeling import Outputs
 from fairseq_wlm.runtime.heads import TagHead, count_labels, label_metrics
 from fairseq_wlm.runtime.heads.base import cross_entropy
 from fairseq_wlm.text.stances import Stance
 from fairseq_wlm.text.utterance import UNSEEN
 from fairseq_wlm.training.anchoring import drift
 from fairseq_wlm.training.options import option
+
+if TYPE_CHECKING:
+    from fairseq_wlm.models.labeling import Outputs
 
 _MORE_FOR_NEXT = 4
 
@@ -87,7 +89,9 @@ class SentenceLabelingCriterion(SummedCriterion):
         """Whether `more_losses` is to be called."""
         return "anchors" in sample or "stances" in sample
 
-    def more_losses(self, model: Any, outputs: Outputs, sample: Mapping[str, Any]) -> list[Tensor]:
+    def more_losses(
+        self, model: Any, outputs: "Outputs", sample: Mapping[str, Any]
+    ) -> list[Tensor]:
         """The losses on the sentence embeddings and the stances."""
         losses = []
         if "anchors" in sample:
