@@ -20,8 +20,9 @@ pytestmark = pytest.mark.slow
 def interrupted_in(stage, signal_number=signal.SIGKILL):
     """Python that sends the signal when the stage has written its files, and adds half a line."""
     return f"""
-import os
+import os, signal
 from fairseq_wlm.preprocess.stages import Stages
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
 real = Stages.run
 def run(self, name, work, outputs=()):
     def die():
