@@ -13,6 +13,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from benchmarks.costs import WLM, cost_of
 from benchmarks.decision_sets import barista_lists
 from fairseq_wlm.formats.labelled import read_utterances
@@ -67,12 +69,12 @@ def _compare(
 
 
 def _as_rasa_file(examples: Sequence[Utterance]) -> str:
-    """Examples that have no slots, in JSON, which is YAML too."""
+    """Rasa's YAML, for examples that have no slots."""
     lines: dict[str | None, str] = defaultdict(str)
     for each in examples:
         lines[each.intent] += f"- {each.text}\n"
     intents = [{"intent": name, "examples": own} for name, own in lines.items()]
-    return json.dumps({"version": "3.1", "nlu": intents}, indent=2, ensure_ascii=False)
+    return yaml.safe_dump({"version": "3.1", "nlu": intents}, sort_keys=False, allow_unicode=True)
 
 
 def _request_of_rasa(answer: Any) -> Request:
